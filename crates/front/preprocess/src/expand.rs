@@ -215,6 +215,12 @@ impl Preprocessor<'_> {
                     arguments.push(take(&mut argument));
                     continue;
                 }
+                (TokenKind::Punctuator, [b'(']) if depth == limits::ARGUMENT_PARENTHESES => {
+                    self.stop(
+                        name.span,
+                        format!("parentheses in a macro's argument nest past the limit of {depth} levels"),
+                    );
+                }
                 (TokenKind::Punctuator, [b'(']) => depth += 1,
                 (TokenKind::Punctuator, [b')']) => depth -= 1,
                 _ => {}

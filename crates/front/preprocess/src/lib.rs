@@ -40,7 +40,7 @@ pub struct Preprocessed {
     pub definitions: Vec<String>,
 }
 
-/// Preprocesses `text`, the contents of the file at the path `name`.
+/// Preprocesses `text`, the contents of the file at the path `name`. The deepest nesting allowed needs a stack of 8 MB.
 pub fn preprocess(
     name: &str,
     text: &[u8],

@@ -8,6 +8,8 @@ pub const TOTAL_EXPANSION_TOKENS: usize = 100_000_000;
 pub const OUTPUT_TOKENS: usize = 30_000_000;
 /// Macro calls within arguments of macro calls. A chain of macros that name one another is not nesting.
 pub const ARGUMENT_NESTING: usize = 1024;
+/// Parentheses within one another in a macro's argument.
+pub const ARGUMENT_PARENTHESES: usize = 10_000;
 /// Parentheses and operators within one another in `#if`.
 pub const CONDITION_NESTING: usize = 1024;
 pub const INCLUDE_NESTING: usize = 200;

@@ -144,11 +144,13 @@ fn limits_give_one_error() {
     let nest = |open: &str, depth: usize| format!("{}x{}", open.repeat(depth), ")".repeat(depth));
     for source in [
         format!("#define F(x) x\n{}", nest("F(", 1100)),
+        format!("#define F(x) x\n{}", nest("F(", 1_000_000)),
         format!("#define D(x) x x\n{}", nest("D(", 60)),
         format!("#define P(x) x##x\n#define D(x) P(x)\n{}", nest("D(", 60)),
         format!("#if {}\n#endif", nest("(", 100_000)),
     ] {
-        let messages = run(source).messages;
+        let thread = std::thread::Builder::new().stack_size(8 << 20).spawn(|| run(source).messages);
+        let messages = thread.unwrap().join().unwrap();
         assert!(messages.contains("the limit of") && messages.matches("error:").count() == 1, "{messages}");
     }
 }
