@@ -3,15 +3,11 @@
 //! `build.rs` expands the macros of `library/` and files each declaration under its name, so that a compilation reads
 //! only what it uses.
 
-include!(concat!(env!("OUT_DIR"), "/index.rs"));
-
-fn find(table: &[(&str, &'static str)], name: &str) -> Option<&'static str> {
-    table.binary_search_by_key(&name, |entry| entry.0).ok().map(|index| table[index].1)
-}
+static DECLARATIONS: &[(&str, &str)] = include!(concat!(env!("OUT_DIR"), "/index.rs"));
 
 /// The declarations of `name`, free of macros: all overloads of a function, a struct or a constant.
 pub fn lookup(name: &str) -> Option<&'static str> {
-    find(DECLARATIONS, name)
+    DECLARATIONS.binary_search_by_key(&name, |entry| entry.0).ok().map(|index| DECLARATIONS[index].1)
 }
 
 /// Every name that [`lookup`] knows, sorted. Those that start with `__` are the library's own helpers.
@@ -21,5 +17,5 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 /// The headers that come with the compiler, as names and texts.
 pub fn headers() -> &'static [(&'static str, &'static str)] {
-    HEADERS
+    &[("short_vec.isph", include_str!("../include/short_vec.isph")), ("amx.isph", include_str!("../include/amx.isph"))]
 }

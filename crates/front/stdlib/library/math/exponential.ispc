@@ -1,0 +1,165 @@
+// Exponentials, logarithms and powers.
+
+// Rounds to an integer `k`, and leaves `k + 2 * BIAS` in the low bits.
+#define EXPONENT_ROUNDER (ROUNDER + 2 * BIAS)
+// Beyond this every exponential is 0 or infinite.
+#define EXPONENT_LIMIT BY_TYPE(160.0, 1400.0)
+// The operands are ordered so that a NaN survives.
+#define BOUNDED(x, limit) __min(limit, __max(-limit, x))
+
+// `y * 2^k`, in two factors, so that overflow and gradual underflow need no test.
+static inline V T __scale(V T y, V T rounded) {
+    V UNSIGNED both = __to_bits(rounded);
+    V UNSIGNED first = both >> 1;
+    return y * __from_bits(first << FRACTION_BITS) * __from_bits((both - first) << FRACTION_BITS);
+}
+
+static inline V T __round_exponent(V T x) { return x * LOG2_E + EXPONENT_ROUNDER; }
+
+// `x - k * log(2)`. The first product is exact.
+static inline V T __exponent_rest(V T x, V T rounded) {
+    V T k = rounded - EXPONENT_ROUNDER;
+    return x - k * SHORT_LN2_0 - k * SHORT_LN2_1;
+}
+
+static inline V T __small_expm1(V T x) { return x + (x * x) * __expm1_series(x); }
+
+static inline V T exp(V T x) {
+    UNLESS_SYSTEM(exp);
+    V T bounded = BOUNDED(x, EXPONENT_LIMIT);
+    V T rounded = __round_exponent(bounded);
+    V T rest = __exponent_rest(bounded, rounded);
+    return __scale(K(1.0) + rest * __exp_series(rest), rounded);
+}
+
+// `exp(a) / 2` for a positive `a`, even where `exp(a)` overflows.
+static inline V T __half_exp(V T a) {
+    V T bounded = __min(EXPONENT_LIMIT, a);
+    V T rounded = __round_exponent(bounded);
+    return __scale(K(0.5) + K(0.5) * __small_expm1(__exponent_rest(bounded, rounded)), rounded);
+}
+
+static inline V T expm1(V T x) {
+    UNLESS_SYSTEM(expm1);
+    V T bounded = __min(EXPONENT_LIMIT, __max(K(-40.0), x));
+    V T rounded = __round_exponent(bounded);
+    V T small = __small_expm1(__exponent_rest(bounded, rounded));
+    // 2^k * (small + 1 - 2^-k), where the last term stops mattering long before it would underflow.
+    V T inverse = __scale((V T)K(1.0), __max(K(2.0) * EXPONENT_ROUNDER - rounded, EXPONENT_ROUNDER - BITS));
+    return __copysign(__scale(small + (K(1.0) - inverse), rounded), x);
+}
+
+// Whether `x` is anything but a positive normal number.
+#define IS_IRREGULAR(x) \
+    ((V SIGNED)(__to_bits(x) + __to_bits(LEAST_NORMAL)) < (uniform SIGNED)__to_bits(K(2.0) * LEAST_NORMAL))
+
+// Splits `x` into a significand in [sqrt(1/2), sqrt(2)) and an exponent. Where the logarithm is infinite or a NaN,
+// so is the exponent.
+static inline V T __split(V T x, V T *uniform exponent) {
+    V T normal = x;
+    V T offset = ROUNDER + BIAS;
+    if (ANY(IS_IRREGULAR(x))) {
+        V bool subnormal = x < LEAST_NORMAL;
+        normal = __select(subnormal, x * POWER_OF_TWO(BITS), x);
+        V T positive = __select(subnormal, offset + BITS, __select(x < INFINITE, offset, -x));
+        offset = __select(x == ZERO, INFINITE, __select(x < ZERO, NOT_A_NUMBER, positive));
+    }
+    V UNSIGNED bits = __to_bits(normal) + (__to_bits(K(1.0)) - __to_bits(SQRT_HALF));
+    V T biased = __from_bits(bits >> FRACTION_BITS | __to_bits(ROUNDER));
+    unmasked { *exponent = biased - offset; }
+    return __from_bits((bits & (ALL_ONES >> (BITS - FRACTION_BITS))) + __to_bits(SQRT_HALF));
+}
+
+static inline V T log(V T x) {
+    UNLESS_SYSTEM(log);
+    V T exponent;
+    V T f = __split(x, &exponent) - K(1.0);
+#if BITS == 32
+    return exponent * LN2 + (f + (f * f) * __log1p_series(f));
+#else
+    // log(1 + f) is 2 * atanh(s), and 2 * s is f - s * f.
+    V T s = f / (K(2.0) + f);
+    V T square = s * s;
+    return exponent * LN2 + (f - s * (f - square * __atanh_series(square)));
+#endif
+}
+
+static inline V T log1p(V T x) {
+    UNLESS_SYSTEM(log1p);
+    V T sum = K(1.0) + x;
+    V T lost = (x - (sum - K(1.0))) / sum;
+    return __copysign(log(sum) + __select(__abs(lost) < K(1.0), lost, ZERO), x);
+}
+
+// `a` to the power `y`, for `a` that is not negative. The exponent magnifies the error of the logarithm, which
+// therefore needs more precision than T has.
+#if BITS == 32
+static inline V T __positive_power(V T a, V T y) {
+    if (FAST)
+        return exp(y * log(a));
+    V T exponent;
+    V double significand = (V double)__split(a, &exponent);
+    V double s = (significand - 1.0d) / (significand + 1.0d);
+    V double product = (V double)y * ((V double)exponent + s * __log2_series(s * s));
+    V T nearest = (V T)product;
+    V T rounded = BOUNDED(nearest, 240.0f) + EXPONENT_ROUNDER;
+    V T rest = (V T)(product - (V double)(rounded - EXPONENT_ROUNDER));
+    V T bounded = BOUNDED(rest, 1.0f);
+    return __scale(1.0f + bounded * __exp2_series(bounded), rounded);
+}
+#else
+// Adds `term` to the unevaluated sum `high + low`, whose magnitude is 0 or at least that of `term`.
+#define ACCUMULATE(term)                    \
+    {                                       \
+        V T sum = high + (term);            \
+        low += (term) - (sum - high);       \
+        high = sum;                         \
+    }
+
+static inline V T __positive_power(V T a, V T y) {
+    V T exponent;
+    V T f = __split(a, &exponent) - 1.0d;
+    V T divisor = 2.0d + f;
+    V T s = f / divisor;
+    V T undone = s * divisor;
+    V T s_low = ((f - undone) - __product_error(s, divisor, undone) - s * (f - (divisor - 2.0d))) / divisor;
+    V T square = s * s;
+    V T cube = square * s;
+    V T cube_low = __product_error(square, s, cube) + __product_error(s, s, square) * s;
+    V T third = cube * TWO_THIRDS_0;
+    V T third_low = __product_error(cube, (V T)TWO_THIRDS_0, third) + cube * TWO_THIRDS_1 + cube_low * TWO_THIRDS_0;
+
+    V T high = exponent * SHORT_LN2_0;
+    V T low = third_low + 2.0d * s_low * (1.0d + square + square * square);
+    V T rough = high + 2.0d * s;
+    V T tail = cube * square * __atanh_tail_series(square);
+    ACCUMULATE(2.0d * s)
+    ACCUMULATE(third)
+    ACCUMULATE(exponent * SHORT_LN2_1 + tail)
+
+    // The sums are NaN where the logarithm is infinite.
+    V T product = y * high;
+    V bool in_range = __abs(product) < EXPONENT_LIMIT;
+    V T bounded = __select(in_range, product, BOUNDED(y * rough, EXPONENT_LIMIT));
+    V T correction = __select(in_range, __product_error(y, high, product) + y * low, ZERO);
+    V T rounded = __round_exponent(bounded);
+    return __scale(1.0d + __small_expm1(__exponent_rest(bounded, rounded) + correction), rounded);
+}
+#endif
+
+// C's rules for a negative base, and for the products of 0 and infinity that leave `magnitude` a NaN.
+static noinline V T __irregular_power(V T x, V T y, V T magnitude) {
+    V bool whole = __trunc(y) == y;
+    V bool odd = and(whole, __trunc(K(0.5) * y) != K(0.5) * y);
+    V bool one = or(y == ZERO, or(x == K(1.0), and(x == K(-1.0), whole)));
+    V T result = __copysign(__select(one, K(1.0), magnitude), __select(odd, x, ZERO));
+    return __select(and(!whole, and(x < ZERO, x > -INFINITE)), NOT_A_NUMBER, result);
+}
+
+static inline V T pow(V T x, V T y) {
+    UNLESS_SYSTEM2(pow, x, y);
+    V T result = __positive_power(__abs(x), y);
+    if (ANY(or(IS_NEGATIVE(x), !(result == result))))
+        result = __irregular_power(x, y, result);
+    return result;
+}
