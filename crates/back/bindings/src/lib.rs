@@ -1,0 +1,122 @@
+//! What a compiled program offers to its host, as a C header or as Rust bindings.
+
+mod header;
+mod rust;
+
+pub use header::{HeaderOptions, header};
+pub use rust::rust_bindings;
+
+/// The exported functions of one target, and the types that they mention.
+#[derive(Clone, Debug, Default)]
+pub struct Interface {
+    pub enums: Vec<Enum>,
+    /// Each comes after those that it holds by value.
+    pub structs: Vec<Struct>,
+    pub functions: Vec<Function>,
+}
+
+/// A type as it lies in memory. A varying scalar is an array of its lanes.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Type {
+    Void,
+    Scalar(Scalar),
+    Enum(String),
+    Struct(String),
+    Vector(Vector),
+    Const(Box<Type>),
+    Pointer(Box<Type>),
+    Reference(Box<Type>),
+    Array(Box<Type>, u64),
+    /// The result and the parameters.
+    Function(Box<Type>, Vec<Type>),
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Scalar {
+    Bool,
+    Signed(u32),
+    Unsigned(u32),
+    Float(u32),
+}
+
+/// A uniform short vector. Its size is its alignment rounded up to hold the elements.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Vector {
+    pub element: Scalar,
+    pub count: u64,
+    pub align: u64,
+}
+
+#[derive(Clone, Debug)]
+pub struct Enum {
+    pub name: String,
+    pub enumerators: Vec<(String, i64)>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Struct {
+    pub name: String,
+    /// `None` for a struct that is declared and never defined.
+    pub layout: Option<Layout>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Layout {
+    pub size: u64,
+    pub align: u64,
+    pub members: Vec<Member>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Member {
+    pub name: String,
+    pub ty: Type,
+    pub offset: u64,
+    pub size: u64,
+    /// Given where it is stricter than C's alignment of the type.
+    pub align: Option<u64>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Function {
+    pub name: String,
+    pub result: Type,
+    pub parameters: Vec<(String, Type)>,
+}
+
+impl Type {
+    /// Visits this type and every type inside it, without entering structs.
+    fn walk(&self, visit: &mut impl FnMut(&Type)) {
+        visit(self);
+        match self {
+            Type::Const(inner) | Type::Pointer(inner) | Type::Reference(inner) | Type::Array(inner, _) => {
+                inner.walk(visit)
+            }
+            Type::Function(result, parameters) => parameters.iter().chain([&**result]).for_each(|ty| ty.walk(visit)),
+            Type::Void | Type::Scalar(_) | Type::Enum(_) | Type::Struct(_) | Type::Vector(_) => {}
+        }
+    }
+}
+
+impl Vector {
+    /// The name that ispc gives it, such as `float4`.
+    fn name(&self) -> String {
+        format!("{}{}", header::scalar_name(self.element), self.count)
+    }
+}
+
+impl Interface {
+    fn vectors(&self) -> Vec<Vector> {
+        let members = self.structs.iter().flat_map(|record| &record.layout).flat_map(|layout| &layout.members);
+        let parameters = self.functions.iter().flat_map(|function| &function.parameters).map(|parameter| &parameter.1);
+        let results = self.functions.iter().map(|function| &function.result);
+        let mut vectors = Vec::new();
+        for ty in members.map(|member| &member.ty).chain(parameters).chain(results) {
+            ty.walk(&mut |ty| match ty {
+                Type::Vector(vector) if !vectors.contains(vector) => vectors.push(*vector),
+                _ => {}
+            });
+        }
+        vectors
+    }
+}

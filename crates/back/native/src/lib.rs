@@ -1,0 +1,110 @@
+//! Machine code from IR text, through an LLVM that is found at run time.
+//!
+//! LLVM only generates code and converts bitcode. None of its optimization passes is run.
+
+mod api;
+mod clang;
+mod library;
+mod locate;
+
+use std::fmt;
+use std::path::PathBuf;
+use std::sync::OnceLock;
+
+/// What code is generated for, and how.
+#[derive(Clone, Debug, Default)]
+pub struct Machine {
+    pub triple: String,
+    pub cpu: String,
+    /// LLVM's feature string, such as `+avx2,+fma`.
+    pub features: String,
+    /// From 0 to 3.
+    pub opt_level: u8,
+    pub position_independent: bool,
+    pub large_code_model: bool,
+    /// LLVM keeps this choice for the rest of the process.
+    pub intel_syntax: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Format {
+    Object,
+    Assembly,
+}
+
+#[derive(Clone, Debug)]
+pub enum Error {
+    /// No usable LLVM. Each line names a place that was tried, and what was wrong there.
+    NotFound(Vec<String>),
+    /// LLVM does not accept the IR or the bitcode.
+    Rejected(String),
+    /// LLVM cannot generate code for valid IR on this machine.
+    Failed(String),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Error::NotFound(places) => write!(
+                f,
+                "no LLVM was found to generate code with; looked in:\n  {}\nInstall libLLVM or clang, version {} or \
+                 later (on Debian, the package `libllvm19`), or set LANEWRIGHT_LLVM to the path of either",
+                places.join("\n  "),
+                locate::OLDEST_VERSION
+            ),
+            Error::Rejected(message) => write!(f, "LLVM rejects the module: {message}"),
+            Error::Failed(message) => write!(f, "LLVM cannot generate code: {message}"),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+enum Task {
+    Generate(Machine, Format),
+    WriteBitcode,
+    WriteText,
+}
+
+enum Engine {
+    Library(Box<api::Api>),
+    Clang(PathBuf),
+}
+
+/// The LLVM of this process.
+pub struct Llvm {
+    engine: Engine,
+    version: u32,
+}
+
+impl Llvm {
+    /// Finds and loads LLVM on the first call. A library is never unloaded, so there is one for the process.
+    pub fn get() -> Result<&'static Llvm, Error> {
+        static LOADED: OnceLock<Result<Llvm, Error>> = OnceLock::new();
+        LOADED.get_or_init(locate::find).as_ref().map_err(Error::clone)
+    }
+
+    /// The major version, which the IR text must be written for.
+    pub fn version(&self) -> u32 {
+        self.version
+    }
+
+    pub fn generate(&'static self, ir: String, machine: &Machine, format: Format) -> Result<Vec<u8>, Error> {
+        self.run(ir.into_bytes(), Task::Generate(machine.clone(), format))
+    }
+
+    pub fn text_to_bitcode(&'static self, ir: String) -> Result<Vec<u8>, Error> {
+        self.run(ir.into_bytes(), Task::WriteBitcode)
+    }
+
+    pub fn bitcode_to_text(&'static self, bitcode: Vec<u8>) -> Result<Vec<u8>, Error> {
+        self.run(bitcode, Task::WriteText)
+    }
+
+    fn run(&'static self, input: Vec<u8>, task: Task) -> Result<Vec<u8>, Error> {
+        match &self.engine {
+            Engine::Library(api) => library::run(api, input, task),
+            Engine::Clang(program) => clang::run(program, &input, &task),
+        }
+    }
+}
