@@ -1,0 +1,14 @@
+//! The ISPC syntax tree and its parser. Internal to Lanewright.
+//!
+//! The parser is recursive descent over preprocessed tokens. As in C it must know which names are types, so it keeps
+//! scopes of its own. It recovers at statements and declarations, and reports several errors a run.
+
+pub mod ast;
+mod declaration;
+mod expression;
+mod literal;
+mod parser;
+mod statement;
+mod word;
+
+pub use parser::{MAX_NESTING, parse};
