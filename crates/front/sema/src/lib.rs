@@ -1,3 +1,77 @@
 //! Turns the syntax tree into a typed tree. Internal to Lanewright.
+//!
+//! Each expression is typed once. In the result, conversions, variability and overloads are all resolved and constants
+//! are folded. Bodies of templates and of library functions are checked only if they are called, after the rest.
 
+mod access;
+mod call;
+mod checker;
+mod convert;
+mod expression;
+mod fold;
+mod function;
+mod initializer;
+mod intrinsic;
+mod layout;
+mod operator;
+mod overload;
 pub mod primitives;
+mod resolve;
+mod scope;
+mod statement;
+mod template;
+pub mod tree;
+pub mod types;
+mod variable;
+
+pub use lanewright_syntax::ast::{BinaryOp, Scalar, UnaryOp, Unroll};
+pub use layout::Layout;
+pub use tree::{Linkage, Program};
+
+use lanewright_source::{Diagnostic, Symbols, Token};
+use lanewright_target::Target;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum MathLib {
+    #[default]
+    Default,
+    Fast,
+    System,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Options {
+    pub target: Target,
+    pub addressing_64: bool,
+    pub math_lib: MathLib,
+    pub fast_math: bool,
+    pub stdlib: bool,
+    pub assertions: bool,
+    pub llvm_intrinsics: bool,
+    /// Whether ISPC code can call `export` functions.
+    pub internal_exports: bool,
+}
+
+impl Options {
+    pub fn new(target: Target) -> Options {
+        Options {
+            target,
+            addressing_64: false,
+            math_lib: MathLib::Default,
+            fast_math: false,
+            stdlib: true,
+            assertions: true,
+            llvm_intrinsics: false,
+            internal_exports: true,
+        }
+    }
+}
+
+/// Parses and checks preprocessed tokens. There is a program unless a diagnostic is an error.
+pub fn check(tokens: &[Token], symbols: &mut Symbols, options: &Options) -> (Option<Program>, Vec<Diagnostic>) {
+    let (items, errors) = lanewright_syntax::parse(tokens, symbols, &|name| scope::is_predeclared_type(name, options));
+    if !errors.is_empty() {
+        return (None, errors);
+    }
+    checker::Checker::new(symbols, options).check(items)
+}

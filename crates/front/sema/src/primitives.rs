@@ -9,6 +9,8 @@
 //! |---|---|
 //! | `__math_lib` | 0 for the default library, 1 for `fast`, 2 for `system` |
 //! | `__have_fma`, `__fast_math` | Whether the target fuses multiply and add; whether `--opt=fast-math` is given |
+//! | `__have_f16c`, `__have_rdrand` | Whether the target converts `float16`; whether it has `__rdrand` |
+//! | `__target_os` | 0 for Linux, 1 for Windows, 3 for Android, 2 for the rest |
 
 /// The type of a parameter or of the result.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -124,6 +126,8 @@ primitives! {
     StreamingLoad "__streaming_load" (PointerToT) -> T;
     StreamingStore "__streaming_store" (PointerToT, T) -> Void;
     Clock "__clock" () -> UniformInt64;
+    /// A random `uint32` from the hardware, or -1 if it has none ready.
+    Rdrand "__rdrand" () -> UniformInt64;
     Assume "__assume" (UniformBool) -> Void;
     /// Calls the C function of that name, whose parameters and result have type `T`: once a lane if `T` is varying.
     Libm1 "__libm1" (Text, T) -> T;

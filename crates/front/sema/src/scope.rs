@@ -1,0 +1,237 @@
+//! Names: nested scopes, the user's and the library's global scopes, and what is built in.
+//!
+//! The library is loaded a name at a time. Its code sees none of the user's names.
+
+use crate::checker::{Checked, Checker, Reported, suggest};
+use crate::tree::{Constant, Expr, ExprKind, FunctionId, GlobalId, LocalId};
+use crate::types::{Rate, Type};
+use crate::{Options, Scalar};
+use lanewright_source::{Diagnostic, Span, Symbol};
+use lanewright_syntax::ast::Name;
+use lanewright_target::Os;
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(crate) enum Namespace {
+    Value,
+    Type,
+}
+
+#[derive(Clone, Copy)]
+pub(crate) enum Entity {
+    Local(LocalId),
+    Global(GlobalId),
+    Constant(Type, u64),
+    Type(Type),
+    /// A template's non-type parameter, in a pattern for deduction.
+    Length(u32),
+    /// Its declaration failed, so its uses are not reported.
+    Erroneous,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Overload {
+    Function(FunctionId),
+    Template(usize),
+}
+
+type Key = (Symbol, Namespace);
+
+#[derive(Default)]
+pub(crate) struct Globals {
+    entities: FxHashMap<Key, Entity>,
+    /// Each with its position among all overloads of all names.
+    overloads: FxHashMap<Symbol, Vec<(Overload, usize)>>,
+    pub overload_count: usize,
+}
+
+/// What the code being checked can see, besides the global scopes.
+#[derive(Default)]
+pub(crate) struct Context {
+    pub is_library: bool,
+    /// In a template's body, hides the overloads that were declared after its use.
+    pub horizon: Option<usize>,
+    entities: FxHashMap<Key, (Entity, u32)>,
+    shadowed: Vec<(Key, Option<(Entity, u32)>)>,
+    depth: u32,
+}
+
+impl Context {
+    pub fn is_global(&self) -> bool {
+        self.depth == 0
+    }
+}
+
+const BUILTIN_TYPES: [&str; 4] = ["size_t", "ptrdiff_t", "intptr_t", "uintptr_t"];
+
+pub(crate) fn is_predeclared_type(name: &str, options: &Options) -> bool {
+    let declares_type = |text: &str| ["struct", "enum", "typedef"].iter().any(|word| text.trim_start().starts_with(word));
+    BUILTIN_TYPES.contains(&name) || (options.stdlib && lanewright_stdlib::lookup(name).is_some_and(declares_type))
+}
+
+impl Checker<'_> {
+    fn own_globals(&mut self) -> &mut Globals {
+        if self.context.is_library { &mut self.library } else { &mut self.user }
+    }
+
+    pub fn scoped<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let mark = self.context.shadowed.len();
+        self.context.depth += 1;
+        let result = check(self);
+        let Context { entities, shadowed, depth, .. } = &mut self.context;
+        *depth -= 1;
+        for (key, before) in shadowed.drain(mark..).rev() {
+            match before {
+                Some(before) => entities.insert(key, before),
+                None => entities.remove(&key),
+            };
+        }
+        result
+    }
+
+    /// Runs `check` at file scope, away from the function being checked.
+    pub fn at_file_scope<T>(&mut self, is_library: bool, check: impl FnOnce(&mut Self) -> T) -> T {
+        let context = std::mem::replace(&mut self.context, Context { is_library, ..Context::default() });
+        let state = std::mem::take(&mut self.state);
+        let result = check(self);
+        (self.context, self.state) = (context, state);
+        result
+    }
+
+    pub fn bind(&mut self, symbol: Symbol, namespace: Namespace, entity: Entity) {
+        let key = (symbol, namespace);
+        if self.context.is_global() {
+            self.own_globals().entities.insert(key, entity);
+        } else {
+            let before = self.context.entities.insert(key, (entity, self.context.depth));
+            self.context.shadowed.push((key, before));
+        }
+    }
+
+    /// Binds a name that must be new to the innermost scope.
+    pub fn bind_new(&mut self, name: Name, namespace: Namespace, entity: Entity) {
+        if self.lookup_innermost(name.symbol, namespace).is_some_and(|earlier| !matches!(earlier, Entity::Erroneous)) {
+            self.error(name.span, format!("`{}` is already declared in this scope", self.text(name.symbol)));
+        }
+        self.bind(name.symbol, namespace, entity);
+    }
+
+    pub fn lookup_innermost(&mut self, symbol: Symbol, namespace: Namespace) -> Option<Entity> {
+        if self.context.is_global() {
+            return self.lookup_global(symbol, namespace);
+        }
+        let &(entity, depth) = self.context.entities.get(&(symbol, namespace))?;
+        (depth == self.context.depth).then_some(entity)
+    }
+
+    pub fn lookup_global(&mut self, symbol: Symbol, namespace: Namespace) -> Option<Entity> {
+        self.own_globals().entities.get(&(symbol, namespace)).copied()
+    }
+
+    pub fn lookup(&mut self, symbol: Symbol, namespace: Namespace) -> Option<Entity> {
+        let key = (symbol, namespace);
+        let found = self.context.entities.get(&key).map(|entry| entry.0).or_else(|| self.lookup_global(symbol, namespace));
+        if found.is_some() {
+            return found;
+        }
+        self.load_from_library(symbol);
+        let builtin = BUILTIN_TYPES.iter().position(|name| namespace == Namespace::Type && *name == self.text(symbol));
+        let scalar = match builtin {
+            None => return self.library.entities.get(&key).copied(),
+            Some(0) => self.address_sized(false),
+            Some(index) => Scalar::integer(self.options.target.pointer_bits(), index != 3),
+        };
+        Some(Entity::Type(Type::scalar(scalar, Rate::Unbound)))
+    }
+
+    pub fn add_overload(&mut self, symbol: Symbol, overload: Overload) {
+        let globals = self.own_globals();
+        globals.overloads.entry(symbol).or_default().push((overload, globals.overload_count));
+        globals.overload_count += 1;
+    }
+
+    /// The overloads that a new declaration may repeat.
+    pub fn own_overloads(&mut self, symbol: Symbol) -> Vec<Overload> {
+        self.own_globals().overloads.get(&symbol).into_iter().flatten().map(|entry| entry.0).collect()
+    }
+
+    /// The overloads that a call can reach, the user's first.
+    pub fn overloads(&mut self, symbol: Symbol) -> Vec<Overload> {
+        self.load_from_library(symbol);
+        let horizon = if self.context.is_library { 0 } else { self.context.horizon.unwrap_or(usize::MAX) };
+        let own = self.user.overloads.get(&symbol).into_iter().flatten().filter(|entry| entry.1 < horizon);
+        own.chain(self.library.overloads.get(&symbol).into_iter().flatten()).map(|entry| entry.0).collect()
+    }
+
+    fn load_from_library(&mut self, symbol: Symbol) {
+        if !self.options.stdlib || !self.sought.insert(symbol) {
+            return;
+        }
+        let Some(text) = lanewright_stdlib::lookup(self.text(symbol)) else { return };
+        let tokens = lanewright_preprocess::tokenize(text, None, self.symbols);
+        let options = self.options;
+        let (items, errors) = lanewright_syntax::parse(&tokens, self.symbols, &|name| is_predeclared_type(name, options));
+        let first = self.diagnostics.len();
+        errors.into_iter().for_each(|error| self.report(error));
+        self.at_file_scope(true, |checker| items.into_iter().for_each(|item| checker.item(item)));
+        let note = format!("in the library's `{}`", self.text(symbol));
+        self.diagnostics[first..].iter_mut().for_each(|error| error.notes.push((None, note.clone())));
+    }
+
+    pub fn builtin_value(&mut self, symbol: Symbol, span: Span) -> Option<Expr> {
+        let Options { target, math_lib, fast_math, .. } = *self.options;
+        let integer = |value: u32| Expr::constant(value.into(), Type::uniform(Scalar::Int32), span);
+        let flag = |value: bool| Expr::constant(value.into(), Type::uniform(Scalar::Bool), span);
+        Some(match self.text(symbol) {
+            "programCount" => integer(target.width),
+            "programIndex" => {
+                let lanes = Constant::Lanes((0..target.width.into()).collect());
+                Expr::new(ExprKind::Constant(lanes), Type::scalar(Scalar::Int32, Rate::Varying), span)
+            }
+            "__mask" => {
+                let mask = Expr::new(ExprKind::Mask, Type::scalar(Scalar::Bool, Rate::Varying), span);
+                if self.context.is_library || target.mask_bits == 1 {
+                    return Some(mask);
+                }
+                let ty = Type::scalar(Scalar::integer(target.mask_bits, false), Rate::Varying);
+                let [on, off] = [u64::MAX >> (64 - target.mask_bits), 0].map(|bits| Expr::constant(bits, ty, span));
+                Expr::new(ExprKind::Conditional(Box::new([mask, on, off])), ty, span)
+            }
+            "__math_lib" => integer(math_lib as u32),
+            "__fast_math" => flag(fast_math),
+            "__have_fma" => flag(target.isa.has_fma),
+            "__have_f16c" => flag(target.isa.has_half),
+            "__have_rdrand" => flag(target.isa.features.contains(&"+rdrnd")),
+            "__target_os" => integer(match target.os {
+                Os::Linux => 0,
+                Os::Windows => 1,
+                Os::Android => 3,
+                _ => 2,
+            }),
+            _ => return None,
+        })
+    }
+
+    pub fn undeclared<T>(&mut self, name: Name) -> Checked<T> {
+        if self.error_count >= 50 {
+            // Suggestions cost a pass over every name.
+            return self.fail(name.span, format!("undeclared name `{}`", self.text(name.symbol)));
+        }
+        if self.lookup(name.symbol, Namespace::Type).is_some() {
+            let message = format!("syntax error: expected a value, found the type `{}`", self.text(name.symbol));
+            return self.fail(name.span, message);
+        }
+        let text = self.text(name.symbol);
+        let entities = self.context.entities.keys().chain(self.user.entities.keys()).map(|key| key.0);
+        let own = entities.chain(self.user.overloads.keys().copied()).map(|symbol| self.text(symbol));
+        let library = lanewright_stdlib::names().map(|name| -> &str { name }).chain(["programIndex", "programCount"]);
+        let mut error = Diagnostic::error(name.span, format!("undeclared name `{text}`"));
+        error.help = if crate::tree::TASK_VARIABLES.contains(&text) {
+            Some("it exists only in a `task` function".to_owned())
+        } else {
+            suggest(text, own.chain(library))
+        };
+        self.report(error);
+        Err(Reported)
+    }
+}
