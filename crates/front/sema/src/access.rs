@@ -55,7 +55,8 @@ impl Checker<'_> {
         let Some(structure) = self.types.structure_within(place.stored) else { return Ok(()) };
         if let (true, Some(member)) = (place.is_varying, &structure.uniform_member) {
             let name = &structure.name;
-            return self.fail(span, format!("cannot {operation} `struct {name}`, because its member `{member}` is uniform"));
+            return self
+                .fail(span, format!("cannot {operation} `struct {name}`, because its member `{member}` is uniform"));
         }
         self.require_complete(place.stored, span, "a value")
     }
@@ -180,7 +181,8 @@ impl Checker<'_> {
                 let whole = self.place_of(base);
                 let (stored, slice) = (self.types.element(whole.stored), whole.slice);
                 let is_varying = whole.is_varying || index.ty.is_varying();
-                Ok(self.place(Place { kind: PlaceKind::Element(Box::new(whole), index), stored, is_varying, slice }, span))
+                Ok(self
+                    .place(Place { kind: PlaceKind::Element(Box::new(whole), index), stored, is_varying, slice }, span))
             }
             Kind::Array(..) | Kind::Pointer(..) => {
                 let pointer = self.operand(base)?;
@@ -190,7 +192,8 @@ impl Checker<'_> {
                 let address = self.offset(pointer, index, span)?;
                 self.dereference(address, span)
             }
-            _ => self.fail(base.span, format!("cannot index `{}`: it is no array, vector or pointer", self.show(base.ty))),
+            _ => self
+                .fail(base.span, format!("cannot index `{}`: it is no array, vector or pointer", self.show(base.ty))),
         }
     }
 
@@ -213,7 +216,8 @@ impl Checker<'_> {
         let Some(&position) = structure.positions.get(&name.symbol) else {
             let text = self.text(name.symbol);
             let reason = if structure.is_defined { "" } else { ": it is declared but not defined" };
-            let mut error = Diagnostic::error(name.span, format!("`struct {}` has no member `{text}`{reason}", structure.name));
+            let mut error =
+                Diagnostic::error(name.span, format!("`struct {}` has no member `{text}`{reason}", structure.name));
             error.help = suggest(text, structure.members.iter().map(|member| member.name.as_str()));
             return self.reject(error);
         };
@@ -225,9 +229,11 @@ impl Checker<'_> {
 
     fn swizzle(&mut self, base: Expr, length: u32, name: Name, span: Span) -> Checked<Expr> {
         let position = |letter| ["xru", "ygv", "zb", "wa"].iter().position(|names| names.contains(letter));
-        let positions = self.text(name.symbol).chars().map(|letter| position(letter).filter(|&at| at < length as usize));
+        let positions =
+            self.text(name.symbol).chars().map(|letter| position(letter).filter(|&at| at < length as usize));
         let Some(positions) = positions.collect::<Option<Vec<_>>>() else {
-            return self.fail(name.span, format!("`{}` has no element `{}`", self.show(base.ty), self.text(name.symbol)));
+            return self
+                .fail(name.span, format!("`{}` has no element `{}`", self.show(base.ty), self.text(name.symbol)));
         };
         if let [only] = positions[..] {
             return self.element(base, Expr::constant(only as u64, Type::uniform(Scalar::Int32), span), span);

@@ -31,7 +31,9 @@ impl Checker<'_> {
     fn call_result(&mut self, call: Call, span: Span) -> Checked<Expr> {
         let mut ty = call.signature.result;
         if matches!(&call.callee, Callee::Pointer(pointer) if pointer.ty.is_varying()) {
-            if self.types.structure_within(ty).is_some_and(|structure| structure.uniform_member.is_some()) || ty.is_soa() {
+            if self.types.structure_within(ty).is_some_and(|structure| structure.uniform_member.is_some())
+                || ty.is_soa()
+            {
                 return self.fail(span, "a call through a varying pointer cannot return a struct with uniform members");
             }
             ty = ty.with_rate(Rate::Varying);
@@ -44,24 +46,36 @@ impl Checker<'_> {
             return self.bind_named_call(*symbol, explicit, arguments, span);
         }
         let pointer = self.operand(callee)?;
-        let Some(Kind::Function(signature)) = self.types.target(pointer.ty).map(|target| self.types.kind(target)) else {
-            return self.fail(pointer.span, format!("cannot call `{}`: it is no function or pointer to one", self.show(pointer.ty)));
+        let Some(Kind::Function(signature)) = self.types.target(pointer.ty).map(|target| self.types.kind(target))
+        else {
+            return self.fail(
+                pointer.span,
+                format!("cannot call `{}`: it is no function or pointer to one", self.show(pointer.ty)),
+            );
         };
         let signature = Rc::clone(self.types.signature(signature));
         if arguments.len() != signature.parameters.len() {
-            let message = format!("the function takes {} arguments, not {}", signature.parameters.len(), arguments.len());
+            let message =
+                format!("the function takes {} arguments, not {}", signature.parameters.len(), arguments.len());
             return self.fail(span, message);
         }
         let arguments = self.pass_all(arguments, &signature.parameters)?;
         Ok(Call { callee: Callee::Pointer(Box::new(pointer)), signature, arguments })
     }
 
-    fn bind_named_call(&mut self, symbol: Symbol, explicit: &[TemplateArgument], arguments: Vec<Expr>, span: Span) -> Checked<Call> {
+    fn bind_named_call(
+        &mut self,
+        symbol: Symbol,
+        explicit: &[TemplateArgument],
+        arguments: Vec<Expr>,
+        span: Span,
+    ) -> Checked<Call> {
         let mut arguments = arguments;
         let id = self.resolve_call(symbol, explicit, &arguments, span)?;
         self.mark_used(id, span)?;
         let function = &self.functions[id.0];
-        arguments.extend(function.parameters[arguments.len()..].iter().filter_map(|parameter| parameter.default.clone()));
+        arguments
+            .extend(function.parameters[arguments.len()..].iter().filter_map(|parameter| parameter.default.clone()));
         let signature = Rc::clone(&function.signature);
         let arguments = self.pass_all(arguments, &signature.parameters)?;
         Ok(Call { callee: Callee::Direct(id), signature, arguments })
@@ -87,7 +101,13 @@ impl Checker<'_> {
         self.call_result(call, span)
     }
 
-    pub fn launch(&mut self, counts: &[ast::Expr], callee: &ast::Expr, arguments: &[ast::Expr], span: Span) -> Checked<Expr> {
+    pub fn launch(
+        &mut self,
+        counts: &[ast::Expr],
+        callee: &ast::Expr,
+        arguments: &[ast::Expr],
+        span: Span,
+    ) -> Checked<Expr> {
         let counts = self.expressions(counts)?.into_iter();
         let counts = counts.map(|count| self.convert(count, Type::uniform(Scalar::Int32), "the count of `launch`"));
         let counts = counts.collect::<Checked<_>>()?;
@@ -139,7 +159,9 @@ impl Checker<'_> {
         let generic = self.generic_type(&arguments, slots, span)?;
         let arguments = arguments.into_iter().zip(slots).map(|(argument, &slot)| match slot {
             Slot::Text if matches!(argument.kind, ExprKind::String(_)) => Ok(argument),
-            Slot::PointerToT | Slot::Pointer if self.types.is_pointer(argument.ty) && !argument.ty.is_varying() => Ok(argument),
+            Slot::PointerToT | Slot::Pointer if self.types.is_pointer(argument.ty) && !argument.ty.is_varying() => {
+                Ok(argument)
+            }
             _ => self.convert(argument, slot_type(slot, generic), "the argument"),
         });
         let arguments = arguments.collect::<Checked<_>>()?;

@@ -51,7 +51,8 @@ impl Checker<'_> {
             // A function that takes no mask can ignore one.
             (Kind::Function(source), Kind::Function(target)) => {
                 let [source, target] = [source, target].map(|id| self.types.signature(id));
-                (&source.parameters, source.result, source.is_task) == (&target.parameters, target.result, target.is_task)
+                (&source.parameters, source.result, source.is_task)
+                    == (&target.parameters, target.result, target.is_task)
                     && (target.takes_mask || !source.takes_mask)
             }
             (Kind::Array(a, _), Kind::Array(b, 0)) => a == b && source.rate == target.rate,

@@ -44,12 +44,16 @@ impl Checker<'_> {
             }
             Source::Unary(op, operand) => self.expression(operand).and_then(|operand| self.unary(*op, operand, span)),
             Source::AddressOf(operand) => self.expression(operand).and_then(|operand| self.address_of(operand, span)),
-            Source::Dereference(pointer) => self.expression(pointer).and_then(|pointer| self.dereference(pointer, span)),
+            Source::Dereference(pointer) => {
+                self.expression(pointer).and_then(|pointer| self.dereference(pointer, span))
+            }
             Source::Step { op, is_postfix, target } => {
                 self.expression(target).and_then(|target| self.step(*op, *is_postfix, target, span))
             }
             Source::Binary(first, rest) => self.chain(first, rest),
-            Source::Assign(op, target, value) => self.pair(target, value).and_then(|(a, b)| self.assign(*op, a, b, span)),
+            Source::Assign(op, target, value) => {
+                self.pair(target, value).and_then(|(a, b)| self.assign(*op, a, b, span))
+            }
             Source::Conditional(operands) => {
                 let operands = self.expressions(&operands[..])?;
                 self.conditional(operands.try_into().map_err(|_| Reported)?, span)
@@ -61,7 +65,9 @@ impl Checker<'_> {
             }
             Source::SizeOfType(name) => self.type_name(name).and_then(|ty| self.size_of(ty, span)),
             Source::SizeOf(operand) => self.expression(operand).and_then(|operand| self.size_of(operand.ty, span)),
-            Source::Index(base, index) => self.pair(base, index).and_then(|(base, index)| self.element(base, index, span)),
+            Source::Index(base, index) => {
+                self.pair(base, index).and_then(|(base, index)| self.element(base, index, span))
+            }
             Source::Member { base, member, is_arrow } => {
                 self.expression(base).and_then(|base| self.member(base, *member, *is_arrow, span))
             }
@@ -93,14 +99,21 @@ impl Checker<'_> {
     }
 
     fn overloaded(&mut self, symbol: Symbol, arguments: &[TemplateArgument], span: Span) -> Expr {
-        Expr::new(ExprKind::Overloads(symbol, arguments.into()), self.types.intern(Kind::Overloads, Rate::Uniform), span)
+        Expr::new(
+            ExprKind::Overloads(symbol, arguments.into()),
+            self.types.intern(Kind::Overloads, Rate::Uniform),
+            span,
+        )
     }
 
     fn chain(&mut self, first: &ast::Expr, rest: &[(BinaryOp, ast::Expr)]) -> Checked<Expr> {
         let mut pieces = Vec::new();
         let mut left = self.expression(first)?;
         for (count, (op, source)) in rest.iter().enumerate() {
-            if count % CHAIN_PIECE == CHAIN_PIECE - 1 && !matches!(left.kind, ExprKind::Constant(_)) && !left.ty.is_void() {
+            if count % CHAIN_PIECE == CHAIN_PIECE - 1
+                && !matches!(left.kind, ExprKind::Constant(_))
+                && !left.ty.is_void()
+            {
                 let value = self.operand(left)?;
                 let (ty, span) = (value.ty, value.span);
                 let local = self.add_local(String::new(), ty, span);
@@ -129,7 +142,8 @@ impl Checker<'_> {
     }
 
     fn size_of(&mut self, ty: Type, span: Span) -> Checked<Expr> {
-        let ty = if let Kind::Reference(target) = self.types.kind(ty) { target } else { self.types.bind(ty, Rate::Varying) };
+        let ty =
+            if let Kind::Reference(target) = self.types.kind(ty) { target } else { self.types.bind(ty, Rate::Varying) };
         self.require_complete(ty, span, "the operand of `sizeof`")?;
         let size = self.types.layout(ty).size;
         let scalar = if size > u32::MAX.into() { Scalar::Uint64 } else { self.address_sized(false) };
@@ -143,14 +157,17 @@ impl Checker<'_> {
         let rate = Rate::varying_if(!new.is_uniform);
         let count_type = Type::scalar(Scalar::Uint64, rate);
         let count = match &new.count {
-            Some(_) if new.initializer.is_some() => return self.fail(span, "`new` takes a count or an initializer, not both"),
+            Some(_) if new.initializer.is_some() => {
+                return self.fail(span, "`new` takes a count or an initializer, not both");
+            }
             Some(count) => self.value(count).and_then(|count| self.convert(count, count_type, "the count of `new`"))?,
             None => Expr::constant(1, count_type, span),
         };
         let ty = self.types.pointer(allocated, rate);
         let mut initializer = None;
         if let Some(list) = &new.initializer {
-            let pointee = self.dereference(Expr::constant(0, ty, span), span).and_then(|pointee| self.loaded(pointee))?;
+            let pointee =
+                self.dereference(Expr::constant(0, ty, span), span).and_then(|pointee| self.loaded(pointee))?;
             initializer = Some(Box::new(self.initializer(list, pointee.ty)?));
         }
         Ok(Expr::new(ExprKind::New { count: Box::new(count), initializer }, ty, span))

@@ -51,7 +51,11 @@ impl Checker<'_> {
         let parameters = if declared.parameters.len() == signature.parameters.len() {
             declared.parameters
         } else {
-            signature.parameters.iter().map(|&ty| Parameter { name: None, ty, is_noescape: false, default: None }).collect()
+            signature
+                .parameters
+                .iter()
+                .map(|&ty| Parameter { name: None, ty, is_noescape: false, default: None })
+                .collect()
         };
         if parameters.windows(2).any(|pair| pair[0].default.is_some() && pair[1].default.is_none()) {
             return self.fail(name.span, "every parameter after one with a default value needs one too");
@@ -116,7 +120,9 @@ impl Checker<'_> {
                 _ => continue,
             };
             let message = format!("{what} of a function shared with the application cannot be {problem}");
-            self.report(Diagnostic::error(function.span, message).with_note(None, format!("its type is `{}`", self.show(ty))));
+            self.report(
+                Diagnostic::error(function.span, message).with_note(None, format!("its type is `{}`", self.show(ty))),
+            );
         }
         if self.error_count == errors { Ok(()) } else { Err(Reported) }
     }
@@ -209,7 +215,10 @@ impl Checker<'_> {
     pub fn mark_used(&mut self, id: FunctionId, span: Span) -> Checked<()> {
         let function = &self.functions[id.0];
         if function.is_external_only {
-            return self.fail(span, format!("the exported function `{}` has no version that ISPC code can call", function.name));
+            return self.fail(
+                span,
+                format!("the exported function `{}` has no version that ISPC code can call", function.name),
+            );
         }
         if let Some(reason) = &function.deprecation {
             self.warn(span, format!("`{}` is deprecated{reason}", function.name));
@@ -218,7 +227,8 @@ impl Checker<'_> {
             return Ok(());
         }
         let user = self.state.function;
-        let outer = user.filter(|user| self.origins[user.0].template.is_some()).and_then(|user| self.origins[user.0].first_use);
+        let outer =
+            user.filter(|user| self.origins[user.0].template.is_some()).and_then(|user| self.origins[user.0].first_use);
         let depth = outer.map_or(0, |outer| outer.depth + 1);
         if depth > MAX_TEMPLATE_DEPTH || self.instances.len() > MAX_TEMPLATE_INSTANCES {
             self.pending.clear();
@@ -256,7 +266,11 @@ impl Checker<'_> {
             checker.scoped(|checker| {
                 for name in TASK_VARIABLES.iter().filter(|_| signature.is_task) {
                     let symbol = checker.symbols.intern(name);
-                    let local = checker.add_local((*name).to_owned(), Type::uniform(Scalar::Uint32).with_const(true), name_span);
+                    let local = checker.add_local(
+                        (*name).to_owned(),
+                        Type::uniform(Scalar::Uint32).with_const(true),
+                        name_span,
+                    );
                     if !matches!(checker.lookup(symbol, Namespace::Value), Some(Entity::Local(_))) {
                         checker.bind(symbol, Namespace::Value, Entity::Local(local));
                     }
@@ -266,11 +280,15 @@ impl Checker<'_> {
         });
         self.check_labels();
         if !signature.result.is_void() && !statement.jumps.has(Jumps::RETURN) && self.error_count == 0 {
-            self.warn(name_span, format!("`{}` has a result type but never returns a value", self.functions[id.0].name));
+            self.warn(
+                name_span,
+                format!("`{}` has a result type but never returns a value", self.functions[id.0].name),
+            );
         }
         let state = std::mem::take(&mut self.state);
         let label_count = state.labels.len();
-        self.functions[id.0].body = Some(Body { locals: state.locals, statement, launches: state.launches, label_count });
+        self.functions[id.0].body =
+            Some(Body { locals: state.locals, statement, launches: state.launches, label_count });
     }
 
     /// A function with no body here must come from another object, whatever its declaration says.

@@ -42,7 +42,8 @@ impl Checker<'_> {
             let message = format!("`{}` takes at most {count} initializers, not {}", self.show(ty), items.len());
             return self.fail(span, message);
         }
-        let members = items.iter().enumerate().map(|(index, item)| self.initializer(item, self.types.member(ty, index)));
+        let members =
+            items.iter().enumerate().map(|(index, item)| self.initializer(item, self.types.member(ty, index)));
         let members = members.collect::<Vec<_>>().into_iter().collect::<Checked<_>>()?;
         Ok(Expr::new(ExprKind::Aggregate(members), ty.mutable(), span))
     }
@@ -58,7 +59,8 @@ impl Checker<'_> {
             [only] if !ty.is_soa() => return self.initializer(only, ty),
             _ if items.len() == width && !self.types.is_slice(ty) => {}
             _ => {
-                let choices = if width == 1 { "1 initializer".to_owned() } else { format!("1 or {width} initializers") };
+                let choices =
+                    if width == 1 { "1 initializer".to_owned() } else { format!("1 or {width} initializers") };
                 return self.fail(span, format!("`{}` takes {choices}, not {}", self.show(ty), items.len()));
             }
         }
@@ -143,9 +145,10 @@ impl Checker<'_> {
             PlaceKind::Member(whole, index) => {
                 displaced(self.static_address(whole)?, self.types.member_offset(whole.stored, *index))
             }
-            PlaceKind::Element(whole, index) => {
-                displaced(self.static_address(whole)?, index.as_splat()?.wrapping_mul(self.types.layout(place.stored).size))
-            }
+            PlaceKind::Element(whole, index) => displaced(
+                self.static_address(whole)?,
+                index.as_splat()?.wrapping_mul(self.types.layout(place.stored).size),
+            ),
             PlaceKind::Local(_) | PlaceKind::Temporary(_) => None,
         }
     }

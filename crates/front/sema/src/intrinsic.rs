@@ -64,7 +64,9 @@ impl Checker<'_> {
         if FAMILIES.iter().any(|(prefix, archs)| name.starts_with(prefix) && !archs.contains(&arch)) {
             return self.fail(span, format!("the intrinsic `{name}` does not exist on `{}`", arch.name()));
         }
-        if ["llvm.ispc.", "llvm.genx.", "llvm.x86.t"].iter().any(|prefix| name.starts_with(prefix)) || name.contains("tilecfg") {
+        if ["llvm.ispc.", "llvm.genx.", "llvm.x86.t"].iter().any(|prefix| name.starts_with(prefix))
+            || name.contains("tilecfg")
+        {
             return self.fail(span, format!("the intrinsic `{name}` is not supported"));
         }
         let arguments = arguments.into_iter().map(|argument| self.operand(argument)).collect::<Checked<Vec<_>>>()?;

@@ -43,7 +43,9 @@ impl Checker<'_> {
             UnaryOp::Negate => *scalar != Scalar::Bool,
             UnaryOp::Complement => scalar.is_integer(),
         });
-        let Some(scalar) = scalar.filter(|_| !ty.is_soa()) else { return self.invalid_operand(op.spelling(), ty, span) };
+        let Some(scalar) = scalar.filter(|_| !ty.is_soa()) else {
+            return self.invalid_operand(op.spelling(), ty, span);
+        };
         let folded = constant_of(&operand).and_then(|a| Constant::combine([a], |[a]| Some(fold::unary(op, a, scalar))));
         Ok(Expr::new(folded.map_or_else(|| ExprKind::Unary(op, Box::new(operand)), ExprKind::Constant), ty, span))
     }
@@ -77,7 +79,10 @@ impl Checker<'_> {
         };
         match common {
             Some(ty) => Ok(ty),
-            None => self.fail(span, format!("`{}` and `{}` have no common type for {purpose}", self.show(a.ty), self.show(b.ty))),
+            None => self.fail(
+                span,
+                format!("`{}` and `{}` have no common type for {purpose}", self.show(a.ty), self.show(b.ty)),
+            ),
         }
     }
 
@@ -107,7 +112,9 @@ impl Checker<'_> {
             // A `bool` takes part in arithmetic only by converting to the other operand's type.
             let is_bool = |value: &Expr| self.types.representation(value.ty) == Some(Scalar::Bool);
             let converts = is_bool(&left) != is_bool(&right);
-            if let Some(bad) = [&left, &right].into_iter().find(|value| !(self.accepts(op, value.ty) || converts && is_bool(value))) {
+            if let Some(bad) =
+                [&left, &right].into_iter().find(|value| !(self.accepts(op, value.ty) || converts && is_bool(value)))
+            {
                 return self.invalid_operand(op.spelling(), bad.ty, bad.span);
             }
         }
@@ -125,7 +132,11 @@ impl Checker<'_> {
         }
         let operands = constant_of(&left).zip(constant_of(&right));
         let folded = operands.and_then(|(a, b)| Constant::combine([a, b], |[a, b]| fold::binary(op, a, b, scalar)));
-        Ok(Expr::new(folded.map_or_else(|| ExprKind::Binary(op, Box::new([left, right])), ExprKind::Constant), result, span))
+        Ok(Expr::new(
+            folded.map_or_else(|| ExprKind::Binary(op, Box::new([left, right])), ExprKind::Constant),
+            result,
+            span,
+        ))
     }
 
     /// The left operand keeps its own rate, since a uniform one decides by a plain branch.
@@ -133,13 +144,19 @@ impl Checker<'_> {
         if self.types.vector_length(left.ty).or(self.types.vector_length(right.ty)).is_some() {
             let [a, b] = [left.ty, right.ty].map(|ty| self.reshaped(ty, Scalar::Bool));
             let (left, right) = (self.convert(left, a, "a condition")?, self.convert(right, b, "a condition")?);
-            return self.binary(if op == BinaryOp::And { BinaryOp::BitAnd } else { BinaryOp::BitOr }, left, right, span);
+            return self.binary(
+                if op == BinaryOp::And { BinaryOp::BitAnd } else { BinaryOp::BitOr },
+                left,
+                right,
+                span,
+            );
         }
         let (left, right) = (self.condition(left)?, self.condition(right)?);
         let ty = right.ty.varying_if(left.ty.is_varying());
         let right = self.converted(right, ty);
         let operands = constant_of(&left).zip(constant_of(&right));
-        let folded = operands.and_then(|(a, b)| Constant::combine([a, b], |[a, b]| fold::binary(op, a, b, Scalar::Bool)));
+        let folded =
+            operands.and_then(|(a, b)| Constant::combine([a, b], |[a, b]| fold::binary(op, a, b, Scalar::Bool)));
         Ok(match (folded, left.as_splat()) {
             (Some(constant), _) => Expr::new(ExprKind::Constant(constant), ty, span),
             (_, Some(bits)) if (bits != 0) == (op == BinaryOp::Or) => Expr::constant(bits, ty, span),
@@ -193,18 +210,31 @@ impl Checker<'_> {
         if !ty.is_void() {
             (a, b) = (self.convert(a, ty, "`?:`")?, self.convert(b, ty, "`?:`")?);
         }
-        if let (true, Some(member)) = (test.ty.is_varying(), self.types.structure_within(ty).and_then(|s| s.uniform_member.as_ref())) {
-            return self.fail(span, format!("a varying condition cannot choose a struct whose member `{member}` is uniform"));
+        if let (true, Some(member)) =
+            (test.ty.is_varying(), self.types.structure_within(ty).and_then(|s| s.uniform_member.as_ref()))
+        {
+            return self
+                .fail(span, format!("a varying condition cannot choose a struct whose member `{member}` is uniform"));
         }
         if let Some(bits) = test.as_splat() {
             let chosen = if bits != 0 { a } else { b };
-            return Ok(if constant_of(&chosen).is_some() { chosen } else { Expr::new(ExprKind::Sequence(vec![chosen]), ty, span) });
+            return Ok(if constant_of(&chosen).is_some() {
+                chosen
+            } else {
+                Expr::new(ExprKind::Sequence(vec![chosen]), ty, span)
+            });
         }
         let folded = match [&test, &a, &b].map(constant_of) {
-            [Some(test), Some(a), Some(b)] => Constant::combine([test, a, b], |[test, a, b]| Some(if test != 0 { a } else { b })),
+            [Some(test), Some(a), Some(b)] => {
+                Constant::combine([test, a, b], |[test, a, b]| Some(if test != 0 { a } else { b }))
+            }
             _ => None,
         };
-        Ok(Expr::new(folded.map_or_else(|| ExprKind::Conditional(Box::new([test, a, b])), ExprKind::Constant), ty, span))
+        Ok(Expr::new(
+            folded.map_or_else(|| ExprKind::Conditional(Box::new([test, a, b])), ExprKind::Constant),
+            ty,
+            span,
+        ))
     }
 
     /// As in ispc and unlike in C, `a op= b` converts `b` to the type of `a` first.
@@ -221,7 +251,14 @@ impl Checker<'_> {
         self.assign_builtin(op, target, value, false, span)
     }
 
-    fn assign_builtin(&mut self, op: Option<BinaryOp>, target: Expr, value: Expr, yields_old_value: bool, span: Span) -> Checked<Expr> {
+    fn assign_builtin(
+        &mut self,
+        op: Option<BinaryOp>,
+        target: Expr,
+        value: Expr,
+        yields_old_value: bool,
+        span: Span,
+    ) -> Checked<Expr> {
         let target = self.assignable(target)?;
         let ty = target.value_type();
         let value = match op {
@@ -242,7 +279,11 @@ impl Checker<'_> {
         let integer = |bits| Expr::constant(bits, Type::uniform(Scalar::Int32), span);
         let one = match self.types.kind(target.ty) {
             Kind::Struct(_) if !target.ty.is_soa() => {
-                return self.call_operator(spelling, [target].into_iter().chain(is_postfix.then(|| integer(0))).collect(), span);
+                return self.call_operator(
+                    spelling,
+                    [target].into_iter().chain(is_postfix.then(|| integer(0))).collect(),
+                    span,
+                );
             }
             Kind::Pointer(..) => integer(1),
             Kind::Enum(_) => Expr::constant(1, target.ty.mutable(), span),

@@ -48,7 +48,9 @@ impl Checker<'_> {
         }
         let (mut from, to) = (argument.ty.mutable(), parameter.mutable());
         match (self.types.kind(from), &argument.kind) {
-            (_, ExprKind::Overloads(symbol, explicit)) => return self.matching_function(*symbol, explicit, to).map(|_| 0),
+            (_, ExprKind::Overloads(symbol, explicit)) => {
+                return self.matching_function(*symbol, explicit, to).map(|_| 0);
+            }
             (Kind::Array(..), ExprKind::Load(place)) => {
                 from = self.types.pointer(self.types.element(place.stored), Rate::varying_if(place.is_varying));
             }
@@ -63,7 +65,8 @@ impl Checker<'_> {
         if self.refusal(from, to, false).is_some() {
             return None;
         }
-        let is_same_target = self.types.target(from).is_some_and(|a| Some(a.mutable()) == self.types.target(to).map(Type::mutable));
+        let is_same_target =
+            self.types.target(from).is_some_and(|a| Some(a.mutable()) == self.types.target(to).map(Type::mutable));
         let is_widening = from.as_scalar().zip(to.as_scalar()).is_some_and(|(from, to)| widens(from, to));
         Some(match (from.rate != to.rate, from.core == to.core || is_same_target, is_widening) {
             (false, true, _) => DIFFERENT_CONST,
@@ -102,7 +105,12 @@ impl Checker<'_> {
     }
 
     /// The functions that match best: one, unless the call is ambiguous or nothing matches.
-    pub fn best_overloads(&mut self, symbol: Symbol, explicit: &[TemplateArgument], arguments: &[Expr]) -> Vec<FunctionId> {
+    pub fn best_overloads(
+        &mut self,
+        symbol: Symbol,
+        explicit: &[TemplateArgument],
+        arguments: &[Expr],
+    ) -> Vec<FunctionId> {
         let mut best = Vec::new();
         let mut best_rank = None;
         for overload in self.overloads(symbol) {
@@ -129,12 +137,19 @@ impl Checker<'_> {
         best
     }
 
-    pub fn resolve_call(&mut self, symbol: Symbol, explicit: &[TemplateArgument], arguments: &[Expr], span: Span) -> Checked<FunctionId> {
+    pub fn resolve_call(
+        &mut self,
+        symbol: Symbol,
+        explicit: &[TemplateArgument],
+        arguments: &[Expr],
+        span: Span,
+    ) -> Checked<FunctionId> {
         let best = self.best_overloads(symbol, explicit, arguments);
         if let [only] = best[..] {
             return Ok(only);
         }
-        let call = format!("{}({})", self.text(symbol), self.show_all(arguments.iter().map(|argument| argument.ty.mutable())));
+        let call =
+            format!("{}({})", self.text(symbol), self.show_all(arguments.iter().map(|argument| argument.ty.mutable())));
         let (message, candidates) = if best.is_empty() {
             (format!("no overload matches the call `{call}`"), self.overloads(symbol))
         } else {
@@ -143,8 +158,12 @@ impl Checker<'_> {
         let mut error = Diagnostic::error(span, message);
         for &candidate in candidates.iter().take(CANDIDATES_SHOWN) {
             let (span, text) = match candidate {
-                Overload::Function(id) => (self.functions[id.0].span, self.describe(id) + "`" + &self.mismatch(id, arguments)),
-                Overload::Template(index) => (self.templates[index].name.span, format!("{}`, a template", self.text(symbol))),
+                Overload::Function(id) => {
+                    (self.functions[id.0].span, self.describe(id) + "`" + &self.mismatch(id, arguments))
+                }
+                Overload::Template(index) => {
+                    (self.templates[index].name.span, format!("{}`, a template", self.text(symbol)))
+                }
             };
             error.notes.push((Some(span).filter(|&span| span != Span::default()), format!("candidate: `{text}")));
         }
@@ -194,7 +213,8 @@ impl Checker<'_> {
         let ExprKind::Overloads(symbol, explicit) = &name.kind else { return Ok(name) };
         let matching = wanted.and_then(|wanted| self.matching_function(*symbol, explicit, wanted));
         let Some(id) = matching.or_else(|| self.only_function(*symbol, explicit)) else {
-            return self.fail(name.span, format!("the use of the overloaded function `{}` is ambiguous", self.text(*symbol)));
+            return self
+                .fail(name.span, format!("the use of the overloaded function `{}` is ambiguous", self.text(*symbol)));
         };
         self.mark_used(id, name.span)?;
         self.functions[id.0].is_address_taken = true;

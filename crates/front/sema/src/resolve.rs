@@ -145,7 +145,12 @@ impl Checker<'_> {
         }
     }
 
-    pub fn declared_type(&mut self, base: Type, specifiers: &Specifiers, declarator: &ast::Declarator) -> Checked<Declared> {
+    pub fn declared_type(
+        &mut self,
+        base: Type,
+        specifiers: &Specifiers,
+        declarator: &ast::Declarator,
+    ) -> Checked<Declared> {
         let span = declarator.span;
         let mut declared = Declared { ty: base, parameters: Vec::new() };
         for derivation in &declarator.derivations {
@@ -335,7 +340,8 @@ impl Checker<'_> {
         let text = self.text(name.symbol).to_owned();
         let declared = self.declared_type(base, specifiers, declarator)?.ty;
         self.refuse_function_qualifiers(specifiers, declared, span)?;
-        if specifiers.storage != Storage::None || declarator.initializer.is_some() || !specifiers.attributes.is_empty() {
+        if specifiers.storage != Storage::None || declarator.initializer.is_some() || !specifiers.attributes.is_empty()
+        {
             return self.fail(span, "a member cannot have a storage class, an attribute or an initializer");
         }
         self.require_complete(self.types.bind(declared, Rate::Uniform), span, "a member")?;
@@ -368,7 +374,8 @@ impl Checker<'_> {
                 Some(Entity::Type(ty)) if matches!(self.types.kind(ty), Kind::Enum(_)) => Ok(ty),
                 _ => {
                     let mut error = lanewright_source::Diagnostic::error(tag.span, format!("unknown enum `{name}`"));
-                    error.help = crate::checker::suggest(&name, self.types.enumerations.iter().map(|e| e.name.as_str()));
+                    error.help =
+                        crate::checker::suggest(&name, self.types.enumerations.iter().map(|e| e.name.as_str()));
                     self.reject(error)
                 }
             };

@@ -65,7 +65,8 @@ impl Context {
 const BUILTIN_TYPES: [&str; 4] = ["size_t", "ptrdiff_t", "intptr_t", "uintptr_t"];
 
 pub(crate) fn is_predeclared_type(name: &str, options: &Options) -> bool {
-    let declares_type = |text: &str| ["struct", "enum", "typedef"].iter().any(|word| text.trim_start().starts_with(word));
+    let declares_type =
+        |text: &str| ["struct", "enum", "typedef"].iter().any(|word| text.trim_start().starts_with(word));
     BUILTIN_TYPES.contains(&name) || (options.stdlib && lanewright_stdlib::lookup(name).is_some_and(declares_type))
 }
 
@@ -130,7 +131,8 @@ impl Checker<'_> {
 
     pub fn lookup(&mut self, symbol: Symbol, namespace: Namespace) -> Option<Entity> {
         let key = (symbol, namespace);
-        let found = self.context.entities.get(&key).map(|entry| entry.0).or_else(|| self.lookup_global(symbol, namespace));
+        let found =
+            self.context.entities.get(&key).map(|entry| entry.0).or_else(|| self.lookup_global(symbol, namespace));
         if found.is_some() {
             return found;
         }
@@ -170,7 +172,8 @@ impl Checker<'_> {
         let Some(text) = lanewright_stdlib::lookup(self.text(symbol)) else { return };
         let tokens = lanewright_preprocess::tokenize(text, None, self.symbols);
         let options = self.options;
-        let (items, errors) = lanewright_syntax::parse(&tokens, self.symbols, &|name| is_predeclared_type(name, options));
+        let (items, errors) =
+            lanewright_syntax::parse(&tokens, self.symbols, &|name| is_predeclared_type(name, options));
         let first = self.diagnostics.len();
         errors.into_iter().for_each(|error| self.report(error));
         self.at_file_scope(true, |checker| items.into_iter().for_each(|item| checker.item(item)));
@@ -201,7 +204,7 @@ impl Checker<'_> {
             "__fast_math" => flag(fast_math),
             "__have_fma" => flag(target.isa.has_fma),
             "__have_f16c" => flag(target.isa.has_half),
-            "__have_rdrand" => flag(target.isa.features.contains(&"+rdrnd")),
+            "__have_rdrand" => flag(target.features().contains("+rdrnd")),
             "__target_os" => integer(match target.os {
                 Os::Linux => 0,
                 Os::Windows => 1,
@@ -224,7 +227,7 @@ impl Checker<'_> {
         let text = self.text(name.symbol);
         let entities = self.context.entities.keys().chain(self.user.entities.keys()).map(|key| key.0);
         let own = entities.chain(self.user.overloads.keys().copied()).map(|symbol| self.text(symbol));
-        let library = lanewright_stdlib::names().map(|name| -> &str { name }).chain(["programIndex", "programCount"]);
+        let library: Vec<&str> = lanewright_stdlib::names().chain(["programIndex", "programCount"]).collect();
         let mut error = Diagnostic::error(name.span, format!("undeclared name `{text}`"));
         error.help = if crate::tree::TASK_VARIABLES.contains(&text) {
             Some("it exists only in a `task` function".to_owned())

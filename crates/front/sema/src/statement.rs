@@ -72,7 +72,9 @@ fn block_of(statements: Vec<Stmt>, span: Span) -> Stmt {
 /// Lifts the statements out of the blocks that hold `case` labels.
 fn flatten_cases(statement: Stmt, flat: &mut Vec<Stmt>) {
     match statement.kind {
-        StmtKind::Block(inner) if statement.jumps.has(Jumps::CASE) => inner.into_iter().for_each(|inner| flatten_cases(inner, flat)),
+        StmtKind::Block(inner) if statement.jumps.has(Jumps::CASE) => {
+            inner.into_iter().for_each(|inner| flatten_cases(inner, flat))
+        }
         _ => flat.push(statement),
     }
 }
@@ -115,9 +117,14 @@ impl Checker<'_> {
             }
             Source::ForeachActive(name, body) => self.scoped(|checker| {
                 let lane = checker.declare_local(*name, Type::uniform(Scalar::Int64).with_const(true));
-                Ok((StmtKind::ForeachActive(lane, Box::new(checker.parallel_body(body, "foreach_active"))), Jumps::NONE))
+                Ok((
+                    StmtKind::ForeachActive(lane, Box::new(checker.parallel_body(body, "foreach_active"))),
+                    Jumps::NONE,
+                ))
             }),
-            Source::ForeachUnique(name, values, body) => self.scoped(|checker| checker.foreach_unique(*name, values, body)),
+            Source::ForeachUnique(name, values, body) => {
+                self.scoped(|checker| checker.foreach_unique(*name, values, body))
+            }
             Source::Switch(selector, body) => self.switch(selector, body, span),
             Source::Case(value) => self.case(Some(value), span),
             Source::Default => self.case(None, span),
@@ -173,7 +180,12 @@ impl Checker<'_> {
         jumps.without(Jumps::LABEL | Jumps::CASE).made_varying()
     }
 
-    fn if_statement(&mut self, sources: &[(ast::Expr, ast::Stmt)], otherwise: Option<&ast::Stmt>, span: Span) -> Checked<(StmtKind, Jumps)> {
+    fn if_statement(
+        &mut self,
+        sources: &[(ast::Expr, ast::Stmt)],
+        otherwise: Option<&ast::Stmt>,
+        span: Span,
+    ) -> Checked<(StmtKind, Jumps)> {
         let (mut arms, mut otherwise) = (Vec::new(), otherwise);
         let mut first_varying = None;
         for (condition, body) in sources {
@@ -204,7 +216,10 @@ impl Checker<'_> {
 
     fn unroll(&mut self, pragma: &ast::UnrollPragma) -> Checked<Unroll> {
         let Some(Name { symbol, span }) = pragma.named_count else { return Ok(pragma.hint) };
-        let count = self.integer_constant(&ast::Expr { kind: ast::ExprKind::Name(symbol), span }, "the count of `#pragma unroll`")?;
+        let count = self.integer_constant(
+            &ast::Expr { kind: ast::ExprKind::Name(symbol), span },
+            "the count of `#pragma unroll`",
+        )?;
         match u32::try_from(count) {
             Ok(count @ 1..) => Ok(Unroll::Times(count)),
             _ => self.fail(span, format!("the count of `#pragma unroll` must be positive, not {count}")),
@@ -216,12 +231,14 @@ impl Checker<'_> {
         let condition = source.condition.as_ref().map(|condition| self.test(condition)).transpose();
         let step = source.step.as_ref().map(|step| self.effect(step)).transpose();
         let mark = self.mark();
-        let body = self.body_within(&source.body, Enclosing { may_break: true, may_continue: true, ..self.state.enclosing });
+        let body =
+            self.body_within(&source.body, Enclosing { may_break: true, may_continue: true, ..self.state.enclosing });
         let condition = condition?.filter(|condition| condition.as_splat() != Some(1));
         let has_varying_exit = body.jumps.has_varying(Jumps::EXITS);
         let is_varying = condition.as_ref().is_some_and(|condition| condition.ty.is_varying())
             || has_varying_exit && body.jumps.has(Jumps::BREAK | Jumps::RETURN);
-        let jumps = if is_varying || has_varying_exit { self.close_varying(mark, body.jumps, span) } else { body.jumps };
+        let jumps =
+            if is_varying || has_varying_exit { self.close_varying(mark, body.jumps, span) } else { body.jumps };
         let (tests_first, unroll) = (source.tests_first, self.unroll(&source.unroll)?);
         let checked = Loop { init, condition, step: step?, body, tests_first, unroll, is_varying };
         Ok((StmtKind::Loop(Box::new(checked)), jumps.without(Jumps::BREAK | Jumps::CONTINUE)))
@@ -258,8 +275,12 @@ impl Checker<'_> {
         let ty = Type::scalar(Scalar::Int32, Rate::Varying).with_const(true);
         let indices: Vec<_> = sources.iter().map(|source| self.declare_local(source.name, ty)).collect();
         let body = self.parallel_body(body, if is_tiled { "foreach_tiled" } else { "foreach" });
-        let dimensions = indices.into_iter().zip(bounds).map(|(index, (start, end))| Ok(Dimension { index, start: start?, end: end? }));
-        let foreach = Foreach { dimensions: dimensions.collect::<Checked<_>>()?, is_tiled, unroll: self.unroll(unroll)?, body };
+        let dimensions = indices
+            .into_iter()
+            .zip(bounds)
+            .map(|(index, (start, end))| Ok(Dimension { index, start: start?, end: end? }));
+        let foreach =
+            Foreach { dimensions: dimensions.collect::<Checked<_>>()?, is_tiled, unroll: self.unroll(unroll)?, body };
         Ok((StmtKind::Foreach(Box::new(foreach)), Jumps::NONE))
     }
 
@@ -267,7 +288,10 @@ impl Checker<'_> {
         let values = self.value(source)?;
         let ty = values.ty;
         if !matches!(self.types.kind(ty), Kind::Scalar(_) | Kind::Enum(_) | Kind::Pointer(..)) || ty.is_soa() {
-            return self.fail(source.span, format!("`foreach_unique` needs a basic type, an enum or a pointer, not `{}`", self.show(ty)));
+            return self.fail(
+                source.span,
+                format!("`foreach_unique` needs a basic type, an enum or a pointer, not `{}`", self.show(ty)),
+            );
         }
         let values = self.converted(values, ty.with_rate(Rate::Varying));
         let local = self.declare_local(name, ty.with_rate(Rate::Uniform).with_const(true));
@@ -277,14 +301,20 @@ impl Checker<'_> {
     fn switch(&mut self, selector: &ast::Expr, source: &ast::Stmt, span: Span) -> Checked<(StmtKind, Jumps)> {
         let selector = self.value(selector).and_then(|value| {
             let is_wide = value.ty.as_scalar().is_some_and(|scalar| scalar.bits() == 64);
-            let ty = Type::scalar(if is_wide { Scalar::Int64 } else { Scalar::Int32 }, Rate::varying_if(value.ty.is_varying()));
+            let ty = Type::scalar(
+                if is_wide { Scalar::Int64 } else { Scalar::Int32 },
+                Rate::varying_if(value.ty.is_varying()),
+            );
             self.convert(value, ty, "`switch`")
         });
         let scalar = selector.as_ref().ok().and_then(|selector| selector.ty.as_scalar());
         self.state.switches.push(Cases { scalar, ..Cases::default() });
         let mark = self.mark();
         let mut body = Vec::new();
-        flatten_cases(self.body_within(source, Enclosing { may_break: true, may_label_case: true, ..self.state.enclosing }), &mut body);
+        flatten_cases(
+            self.body_within(source, Enclosing { may_break: true, may_label_case: true, ..self.state.enclosing }),
+            &mut body,
+        );
         let cases = self.state.switches.pop().ok_or(Reported)?.values;
         let selector = selector?;
         let mut jumps = jumps_of(body.iter().filter(|statement| !matches!(statement.kind, StmtKind::Case(_))));
@@ -301,7 +331,8 @@ impl Checker<'_> {
         }
         let written = source.map(|source| self.integer_constant(source, "the value of a `case`")).transpose()?;
         let cases = self.state.switches.last_mut().ok_or(Reported)?;
-        let value = written.map(|value| fold::convert(value as u64, Scalar::Int64, cases.scalar.unwrap_or(Scalar::Int64)));
+        let value =
+            written.map(|value| fold::convert(value as u64, Scalar::Int64, cases.scalar.unwrap_or(Scalar::Int64)));
         if !cases.seen.insert(value) {
             let value = written.map_or(String::new(), |value| format!(" {value}"));
             return self.fail(span, format!("duplicate `{word}{value}` in the `switch`"));
@@ -346,27 +377,40 @@ impl Checker<'_> {
         }
         let result = self.functions[self.state.function.ok_or(Reported)?.0].signature.result;
         let Some(source) = source else {
-            return if result.is_void() { Ok(None) } else { self.fail(span, format!("`return` needs a `{}`", self.show(result))) };
+            return if result.is_void() {
+                Ok(None)
+            } else {
+                self.fail(span, format!("`return` needs a `{}`", self.show(result)))
+            };
         };
         let value = self.expression(source)?;
         match self.types.kind(result) {
             Kind::Void if value.ty.is_void() => Ok(Some(value)),
-            Kind::Void => self.fail(source.span, format!("a `void` function cannot return a `{}`", self.show(value.ty))),
+            Kind::Void => {
+                self.fail(source.span, format!("a `void` function cannot return a `{}`", self.show(value.ty)))
+            }
             Kind::Reference(target) => self.bind_reference(value, target, false, "`return`").map(Some),
             _ => self.convert(value, result, "`return`").map(Some),
         }
     }
 
     fn print(&mut self, format: &[u8], sources: &[ast::Expr], span: Span) -> Checked<StmtKind> {
-        let values = self.expressions(sources)?.into_iter().map(|value| self.operand(value)).collect::<Checked<Vec<_>>>()?;
-        let is_printable = |ty: Type| matches!(self.types.kind(ty), Kind::Scalar(_) | Kind::Enum(_) | Kind::Pointer(..)) && !ty.is_soa();
+        let values =
+            self.expressions(sources)?.into_iter().map(|value| self.operand(value)).collect::<Checked<Vec<_>>>()?;
+        let is_printable = |ty: Type| {
+            matches!(self.types.kind(ty), Kind::Scalar(_) | Kind::Enum(_) | Kind::Pointer(..)) && !ty.is_soa()
+        };
         if let Some(bad) = values.iter().find(|value| !is_printable(value.ty)) {
-            return self.fail(bad.span, format!("`print` takes only basic types and pointers, not `{}`", self.show(bad.ty)));
+            return self
+                .fail(bad.span, format!("`print` takes only basic types and pointers, not `{}`", self.show(bad.ty)));
         }
         let wanted = format.iter().filter(|&&byte| byte == b'%').count();
         if wanted != values.len() {
             let amount = if wanted < values.len() { "too many" } else { "too few" };
-            return self.fail(span, format!("{amount} arguments for `print`: the format has {wanted} `%`, and {} follow", values.len()));
+            return self.fail(
+                span,
+                format!("{amount} arguments for `print`: the format has {wanted} `%`, and {} follow", values.len()),
+            );
         }
         Ok(StmtKind::Print(format.to_vec(), values))
     }

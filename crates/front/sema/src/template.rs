@@ -71,13 +71,18 @@ impl Checker<'_> {
         for overload in self.own_overloads(name.symbol) {
             let Overload::Template(index) = overload else { continue };
             let earlier = &mut self.templates[index];
-            let kinds = |parameters: &[(Name, Option<Type>)]| parameters.iter().map(|entry| entry.1).collect::<Vec<_>>();
-            if earlier.patterns != patterns || earlier.result != result || kinds(&earlier.parameters) != kinds(&parameters) {
+            let kinds =
+                |parameters: &[(Name, Option<Type>)]| parameters.iter().map(|entry| entry.1).collect::<Vec<_>>();
+            if earlier.patterns != patterns
+                || earlier.result != result
+                || kinds(&earlier.parameters) != kinds(&parameters)
+            {
                 continue;
             }
             if definition.is_some() {
                 if earlier.definition.is_some() {
-                    return self.fail(name.span, format!("the template `{}` is already defined", self.text(name.symbol)));
+                    return self
+                        .fail(name.span, format!("the template `{}` is already defined", self.text(name.symbol)));
                 }
                 (earlier.definition, earlier.parameters, earlier.horizon) = (definition, parameters, horizon);
             }
@@ -86,7 +91,17 @@ impl Checker<'_> {
         let (is_library, declared_names) = (self.context.is_library, parameters.iter().map(|entry| entry.0).collect());
         self.add_overload(name.symbol, Overload::Template(self.templates.len()));
         let declaration = function;
-        self.templates.push(Template { name, parameters, patterns, result, declaration, declared_names, definition, is_library, horizon });
+        self.templates.push(Template {
+            name,
+            parameters,
+            patterns,
+            result,
+            declaration,
+            declared_names,
+            definition,
+            is_library,
+            horizon,
+        });
         Ok(())
     }
 
@@ -145,7 +160,9 @@ impl Checker<'_> {
     /// Deduces the parameters from `first` on. Fails only where two deductions conflict.
     fn unify(&self, pattern: Type, actual: Type, first: usize, deduced: &mut [Option<TemplateArgument>]) -> Option<()> {
         match (self.types.kind(pattern), self.types.kind(actual)) {
-            (Kind::Parameter(index), kind) if index as usize >= first && !matches!(kind, Kind::Overloads | Kind::String) => {
+            (Kind::Parameter(index), kind)
+                if index as usize >= first && !matches!(kind, Kind::Overloads | Kind::String) =>
+            {
                 // A rate written on the parameter is taken to be there to override the opposite one.
                 let rate = match pattern.rate {
                     Rate::Uniform => Rate::Varying,
@@ -160,9 +177,8 @@ impl Checker<'_> {
                 deduced[index as usize] = Some(TemplateArgument::Type(ty));
                 Some(())
             }
-            (Kind::Pointer(pattern, _), Kind::Pointer(actual, _)) | (Kind::Reference(pattern), Kind::Reference(actual)) => {
-                self.unify(pattern, actual, first, deduced)
-            }
+            (Kind::Pointer(pattern, _), Kind::Pointer(actual, _))
+            | (Kind::Reference(pattern), Kind::Reference(actual)) => self.unify(pattern, actual, first, deduced),
             (Kind::Array(_, wanted), Kind::Array(_, length)) | (Kind::Vector(_, wanted), Kind::Vector(_, length)) => {
                 let index = wanted.checked_sub(FIRST_DEPENDENT_LENGTH).map(|index| index as usize);
                 if let Some(slot) = index.filter(|&index| index >= first).and_then(|index| deduced.get_mut(index)) {
@@ -173,7 +189,8 @@ impl Checker<'_> {
             }
             (Kind::Function(pattern), Kind::Function(actual)) => {
                 let [pattern, actual] = [pattern, actual].map(|id| self.types.signature(id));
-                let pairs = pattern.parameters.iter().zip(&actual.parameters).chain([(&pattern.result, &actual.result)]);
+                let pairs =
+                    pattern.parameters.iter().zip(&actual.parameters).chain([(&pattern.result, &actual.result)]);
                 pairs.into_iter().try_for_each(|(&pattern, &actual)| self.unify(pattern, actual, first, deduced))
             }
             _ => Some(()),

@@ -233,7 +233,10 @@ pub enum ExprKind {
     Launch(Box<Call>, Vec<Expr>),
     Sync,
     /// The count is a `uint64` of the pointer's rate.
-    New { count: Box<Expr>, initializer: Option<Box<Expr>> },
+    New {
+        count: Box<Expr>,
+        initializer: Option<Box<Expr>>,
+    },
     Delete(Box<Expr>),
     Alloca(Box<Expr>),
     Assert(Rc<[u8]>, Box<Expr>),
@@ -327,7 +330,10 @@ pub enum StmtKind {
     Expr(Expr),
     Declare(LocalId, Option<Expr>),
     Block(Vec<Stmt>),
-    If { arms: Vec<(Expr, Stmt)>, otherwise: Option<Box<Stmt>> },
+    If {
+        arms: Vec<(Expr, Stmt)>,
+        otherwise: Option<Box<Stmt>>,
+    },
     Loop(Box<Loop>),
     Foreach(Box<Foreach>),
     ForeachActive(LocalId, Box<Stmt>),
@@ -376,6 +382,10 @@ impl Place {
     /// The type of what a load gives.
     pub fn value_type(&self) -> Type {
         let is_one_slot = self.slice != Slice::No;
-        if self.is_varying || is_one_slot { self.stored.with_rate(crate::types::Rate::varying_if(self.is_varying)) } else { self.stored }
+        if self.is_varying || is_one_slot {
+            self.stored.with_rate(crate::types::Rate::varying_if(self.is_varying))
+        } else {
+            self.stored
+        }
     }
 }

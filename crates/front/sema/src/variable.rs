@@ -45,7 +45,8 @@ impl Checker<'_> {
                 ("aligned", Some(value)) => {
                     let alignment = self.integer_constant(value, "an alignment")?;
                     if !(1..=MAX_ALIGNMENT).contains(&alignment) || alignment.count_ones() != 1 {
-                        return self.fail(value.span, format!("an alignment must be a power of 2 up to {MAX_ALIGNMENT}"));
+                        return self
+                            .fail(value.span, format!("an alignment must be a power of 2 up to {MAX_ALIGNMENT}"));
                     }
                     attributes.alignment = Some(alignment as u32);
                 }
@@ -66,7 +67,8 @@ impl Checker<'_> {
         let mut statements = Vec::new();
         for declarator in &declaration.declarators {
             let name = declarator.name.ok_or(Reported)?;
-            let declared = base.as_ref().map_err(|_| Reported).and_then(|&base| self.declarator(base, specifiers, declarator));
+            let declared =
+                base.as_ref().map_err(|_| Reported).and_then(|&base| self.declarator(base, specifiers, declarator));
             let namespace = if specifiers.storage == Storage::Typedef { Namespace::Type } else { Namespace::Value };
             match declared {
                 Ok(kind) => statements.extend(kind.map(|kind| Stmt { kind, span: name.span, jumps: Jumps::NONE })),
@@ -80,7 +82,12 @@ impl Checker<'_> {
         Ok(statements)
     }
 
-    fn declarator(&mut self, base: Type, specifiers: &Specifiers, declarator: &ast::Declarator) -> Checked<Option<StmtKind>> {
+    fn declarator(
+        &mut self,
+        base: Type,
+        specifiers: &Specifiers,
+        declarator: &ast::Declarator,
+    ) -> Checked<Option<StmtKind>> {
         let name = declarator.name.ok_or(Reported)?;
         let declared = self.declared_type(base, specifiers, declarator)?;
         let is_function = matches!(self.types.kind(declared.ty), Kind::Function(_));
@@ -132,13 +139,16 @@ impl Checker<'_> {
             *own_name = text;
         }
         match self.lookup_innermost(name.symbol, Namespace::Type) {
-            Some(Entity::Type(earlier)) if earlier.core == ty.core => self.bind(name.symbol, Namespace::Type, Entity::Type(ty)),
+            Some(Entity::Type(earlier)) if earlier.core == ty.core => {
+                self.bind(name.symbol, Namespace::Type, Entity::Type(ty))
+            }
             _ => self.bind_new(name, Namespace::Type, Entity::Type(ty)),
         }
     }
 
     pub fn add_local(&mut self, name: String, ty: Type, span: Span) -> LocalId {
-        let local = Local { name, span, ty, alignment: None, is_address_taken: false, is_assigned: false, constant: None };
+        let local =
+            Local { name, span, ty, alignment: None, is_address_taken: false, is_assigned: false, constant: None };
         self.state.locals.push(local);
         LocalId(self.state.locals.len() - 1)
     }
