@@ -6,6 +6,8 @@ mod rust;
 pub use header::{HeaderOptions, header};
 pub use rust::rust_bindings;
 
+use std::collections::HashSet;
+
 /// The exported functions of one target, and the types that they mention.
 #[derive(Clone, Debug, Default)]
 pub struct Interface {
@@ -118,5 +120,21 @@ impl Interface {
             });
         }
         vectors
+    }
+
+    /// What a dispatcher offers: the types of all its variants, and `void *` where a parameter's type depends on the width.
+    pub fn common(variants: &[&Interface]) -> Interface {
+        let mut common = variants[0].clone();
+        for variant in &variants[1..] {
+            let known: HashSet<String> = common.structs.iter().map(|record| record.name.clone()).collect();
+            common.structs.extend(variant.structs.iter().filter(|record| !known.contains(&record.name)).cloned());
+            for (function, other) in common.functions.iter_mut().zip(&variant.functions) {
+                let parameters = function.parameters.iter_mut().zip(&other.parameters).map(|(a, b)| (&mut a.1, &b.1));
+                for (ty, _) in parameters.chain([(&mut function.result, &other.result)]).filter(|(a, b)| **a != **b) {
+                    *ty = Type::Pointer(Box::new(Type::Void));
+                }
+            }
+        }
+        common
     }
 }

@@ -37,12 +37,16 @@ struct File {
 }
 
 impl File {
-    /// The index of the line that holds `offset`, and the offset at which that line starts.
-    fn line_at(&self, offset: u32) -> (u32, u32) {
-        let starts = self.line_starts.get_or_init(|| {
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
             let ends = self.text.iter().zip(self.start + 1..).filter(|&(&byte, _)| byte == b'\n');
             std::iter::once(self.start).chain(ends.map(|(_, next)| next)).collect()
-        });
+        })
+    }
+
+    /// The index of the line that holds `offset`, and the offset at which that line starts.
+    fn line_at(&self, offset: u32) -> (u32, u32) {
+        let starts = self.line_starts();
         let index = starts.partition_point(|&start| start <= offset) - 1;
         (index as u32, starts[index])
     }
@@ -117,6 +121,14 @@ impl SourceMap {
             None => (index + 1, &file.name),
         };
         Some(Location { file: id, name, line, column: offset - line_start + 1 })
+    }
+
+    /// The byte at a line and column of the file of that name, unless `#line` has moved it.
+    pub fn span_at(&self, name: &str, line: u32, column: u32) -> Option<Span> {
+        let file = self.files.iter().find(|file| file.name == name)?;
+        let start = file.line_starts().get(line.checked_sub(1)? as usize)? + column.checked_sub(1)?;
+        let span = Span { start, end: start + 1, ..Span::default() };
+        self.locate(span).filter(|at| (at.name, at.line) == (name, line)).map(|_| span)
     }
 
     /// The bytes that `span` covers, as far as they lie in one file.

@@ -1,9 +1,11 @@
 //! What ISPC programs compile for: an instruction set and a gang's shape, on an architecture and an operating system.
 
+mod cpu;
 mod isa;
 mod macros;
 mod platform;
 
+pub use cpu::{CPUS, Cpu};
 pub use isa::{ISAS, Isa};
 pub use platform::{Arch, Os};
 

@@ -1,0 +1,64 @@
+//! The `lanewright` command: it picks a subcommand, and turns the outcome into a message and an exit status.
+
+mod arguments;
+mod compile;
+mod flags;
+mod help;
+mod run;
+
+use lanewright_driver::Error;
+use std::ffi::OsString;
+use std::io::{self, Write};
+use std::path::Path;
+use std::process::{self, ExitCode};
+use std::{env, panic};
+
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
+/// The exit status for a bug of ours. It is `EX_SOFTWARE`.
+const INTERNAL_ERROR: u8 = 70;
+
+/// A command takes the arguments that follow its name.
+type Command = fn(Vec<OsString>) -> Result<ExitCode, Error>;
+
+const SUBCOMMANDS: &[(&str, Command)] = &[("run", run::main)];
+/// A link with one of these names is that command.
+const LINK_NAMES: &[(&str, Command)] = &[("ispc", compile::main)];
+
+fn main() -> ExitCode {
+    if env::var_os("RUST_BACKTRACE").is_none() {
+        panic::set_hook(Box::new(|info| {
+            complain(&Error::Internal(info.to_string().replace('\n', " ")));
+            process::exit(INTERNAL_ERROR.into());
+        }));
+    }
+    let mut arguments = env::args_os();
+    let program = arguments.next().unwrap_or_default();
+    let mut arguments: Vec<OsString> = arguments.collect();
+    let find = |table: &[(&str, Command)], name: Option<&std::ffi::OsStr>| {
+        table.iter().find(|row| name.is_some_and(|name| name == row.0)).map(|row| row.1)
+    };
+    let command = find(LINK_NAMES, Path::new(&program).file_stem()).or_else(|| {
+        find(SUBCOMMANDS, arguments.first().map(OsString::as_os_str)).inspect(|_| drop(arguments.remove(0)))
+    });
+    command.unwrap_or(compile::main)(arguments).unwrap_or_else(|error| {
+        complain(&error);
+        ExitCode::from(if matches!(error, Error::Internal(_)) { INTERNAL_ERROR } else { 1 })
+    })
+}
+
+fn complain(error: &Error) {
+    match error {
+        Error::InSource => {}
+        Error::Other(message) => tell(&format!("lanewright: error: {message}\n")),
+        Error::Internal(message) => {
+            tell(&format!("lanewright: internal error, which is a bug in Lanewright: {message}\n"))
+        }
+    }
+}
+
+/// Writes to standard error. If that fails, there is nowhere left to say so.
+fn tell(text: &str) {
+    io::stderr().write_all(text.as_bytes()).ok();
+}

@@ -1,0 +1,19 @@
+//! The one test binary. Each module turns a topic, mostly data files under `tests/` at the root, into trials.
+//!
+//! `cargo test --test suite -- WORD` runs the trials whose names hold `WORD`. Trials named `peers/...` need more than
+//! Rust and a C compiler, so they are ignored unless `--ignored` is given.
+
+mod command_line;
+mod programs;
+mod support;
+
+use libtest_mimic::Arguments;
+
+fn main() {
+    let topics = [command_line::trials, programs::trials];
+    let trials = topics.into_iter().flat_map(|trials| trials()).map(|trial| {
+        let needs_peers = trial.name().starts_with("peers/");
+        trial.with_ignored_flag(needs_peers)
+    });
+    libtest_mimic::run(&Arguments::from_args(), trials.collect()).exit()
+}

@@ -1,0 +1,40 @@
+//! The options that reach code generation as properties of the module's symbols.
+
+use crate::{Options, StackProtector};
+use lanewright_ir::{AttrKind, Attribute, DllStorage, Module};
+use lanewright_target::{Arch, Os, Target};
+
+pub fn apply(module: &mut Module, target: &Target, options: &Options) {
+    let cx = module.cx.clone();
+    let text = |key, value| Attribute::text(&cx, key, value);
+    let features = options.features(target);
+    let mut added = vec![text("target-cpu", options.cpu_name(target)), text("target-features", &features)];
+    if options.keep_frame_pointer {
+        added.push(text("frame-pointer", "all"));
+    }
+    if options.disable_zmm {
+        added.extend([text("prefer-vector-width", "256"), text("min-legal-vector-width", "256")]);
+    }
+    match options.stack_protector {
+        StackProtector::None => {}
+        StackProtector::On => added.push(AttrKind::Ssp.into()),
+        StackProtector::Strong => added.push(AttrKind::SspStrong.into()),
+        StackProtector::All => added.push(AttrKind::SspReq.into()),
+    }
+
+    let is_elf =
+        !matches!(target.os, Os::Windows | Os::MacOs | Os::Ios) && !matches!(target.arch, Arch::Wasm32 | Arch::Wasm64);
+    module.triple = options.triple(target);
+    for id in module.globals.ids().collect::<Vec<_>>() {
+        let global = &mut module.globals[id];
+        let Some(function) = global.function_mut().filter(|function| function.is_defined) else { continue };
+        let own = cx.attr_items(function.attrs.function);
+        function.attrs.function = cx.attrs(own.iter().chain(&added).cloned());
+        if options.function_sections && is_elf {
+            global.section = cx.name([b".text.", cx.name_bytes(global.name)].concat());
+        }
+        if options.dll_export && target.os == Os::Windows && !global.linkage.is_local() {
+            global.dll_storage = DllStorage::Export;
+        }
+    }
+}

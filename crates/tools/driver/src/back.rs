@@ -1,0 +1,47 @@
+//! From a module to the bytes of an output.
+
+use crate::{Emit, Error, Options};
+use lanewright_ir::Module;
+use lanewright_native::{Format, Llvm, Machine};
+use lanewright_source::{Diagnostic, SourceMap};
+use lanewright_target::{Arch, Target};
+
+/// The version that `--emit-llvm-text` writes for.
+const TEXT_VERSION: u32 = 22;
+
+pub fn optimize(_module: &mut Module, _options: &Options) -> Result<(), Error> {
+    Ok(())
+}
+
+pub fn performance_warnings(_module: &Module, _sources: &SourceMap, _options: &Options) -> Vec<Diagnostic> {
+    Vec::new()
+}
+
+pub fn machine(target: &Target, options: &Options) -> Machine {
+    Machine {
+        triple: options.triple(target),
+        cpu: options.cpu_name(target).to_owned(),
+        features: options.features(target),
+        opt_level: if options.level() == 0 { 0 } else { options.level().max(2) },
+        position_independent: options.position_independent,
+        large_code_model: options.large_code_model,
+        intel_syntax: options.intel_syntax && matches!(target.arch, Arch::X86 | Arch::X86_64),
+    }
+}
+
+fn print(_module: &Module, _version: u32) -> String {
+    String::new()
+}
+
+pub fn emit(module: Module, machine: &Machine, emit: Emit) -> Result<Vec<u8>, Error> {
+    if emit == Emit::LlvmText {
+        return Ok(print(&module, TEXT_VERSION).into_bytes());
+    }
+    let llvm = Llvm::get()?;
+    let text = print(&module, llvm.version());
+    Ok(match emit {
+        Emit::Bitcode => llvm.text_to_bitcode(text)?,
+        Emit::Assembly => llvm.generate(text, machine, Format::Assembly)?,
+        _ => llvm.generate(text, machine, Format::Object)?,
+    })
+}

@@ -1,0 +1,123 @@
+//! The stages of a compilation in order, with each target on a thread of its own.
+
+use crate::{Emit, Error, Messages, Options, attributes, back, dispatch, front};
+use lanewright_bindings::Interface;
+use lanewright_ir::Module;
+use lanewright_native::Llvm;
+use lanewright_target::Target;
+use std::any::Any;
+use std::io::Read;
+use std::path::{Path, PathBuf};
+use std::{fs, io, thread};
+
+/// The front end recurses as deep as its nesting limits allow. Only the pages that are touched cost memory.
+const STACK_BYTES: usize = 512 << 20;
+
+#[derive(Clone, Debug)]
+pub struct Source {
+    /// None for text that came from no file.
+    pub path: Option<PathBuf>,
+    pub text: Vec<u8>,
+}
+
+impl Source {
+    /// The path `-` stands for standard input.
+    pub fn read(path: &Path) -> Result<Source, Error> {
+        let failure = |error| Error::Other(format!("cannot read `{}`: {error}", path.display()));
+        if path != Path::new("-") {
+            return Ok(Source { path: Some(path.to_owned()), text: fs::read(path).map_err(failure)? });
+        }
+        let mut text = Vec::new();
+        io::stdin().read_to_end(&mut text).map_err(failure)?;
+        Ok(Source { path: None, text })
+    }
+
+    pub fn name(&self) -> String {
+        self.path.as_ref().map_or("<stdin>".into(), |path| path.to_string_lossy().into_owned())
+    }
+}
+
+pub struct Variant {
+    pub target: Target,
+    /// In the form that [`Options::emit`] asks for.
+    pub code: Vec<u8>,
+    pub interface: Interface,
+}
+
+pub struct Compilation {
+    /// The least target first.
+    pub variants: Vec<Variant>,
+    /// The code that chooses among several variants at run time.
+    pub dispatcher: Option<Vec<u8>>,
+    pub included: Vec<PathBuf>,
+}
+
+pub fn compile(source: &Source, options: &Options, messages: &mut Messages) -> Result<Compilation, Error> {
+    let targets = options.resolve_targets()?;
+    if matches!(options.emit, Emit::Object | Emit::Assembly | Emit::Bitcode) {
+        // Loading takes as long as a small program's front end. A failure is reported where LLVM is needed.
+        thread::Builder::new().spawn(|| Llvm::get().is_ok()).ok();
+    }
+    let mut units =
+        in_parallel(targets, messages, |target, messages| front::translate(source, target, options, messages))?;
+
+    let mut included: Vec<PathBuf> = Vec::new();
+    for unit in &units {
+        let fresh: Vec<_> = unit.included.iter().filter(|path| !included.contains(path)).cloned().collect();
+        included.extend(fresh);
+    }
+    let mut dispatcher = None;
+    if units.len() > 1 && !matches!(options.emit, Emit::Preprocessed | Emit::Nothing) {
+        let (module, baseline) = dispatch::link(&mut units)?;
+        dispatcher = Some(finish(module, &baseline, options, |_| Ok(()))?);
+    }
+    let variants = in_parallel(units, messages, |unit, messages| {
+        let front::Unit { target, module, preprocessed, interface, sources, .. } = unit;
+        let warn = |module: &Module| {
+            messages.report(back::performance_warnings(module, &sources, options), &sources, &options.warnings)
+        };
+        let code = module.map_or(Ok(preprocessed.into_bytes()), |module| finish(module, &target, options, warn))?;
+        Ok(Variant { target, code, interface })
+    })?;
+    Ok(Compilation { variants, dispatcher, included })
+}
+
+fn finish(
+    mut module: Module,
+    target: &Target,
+    options: &Options,
+    inspect: impl FnOnce(&Module) -> Result<(), Error>,
+) -> Result<Vec<u8>, Error> {
+    attributes::apply(&mut module, target, options);
+    back::optimize(&mut module, options)?;
+    inspect(&module)?;
+    back::emit(module, &back::machine(target, options), options.emit)
+}
+
+/// Messages and the first error come in the order of `items`, whatever the scheduling.
+fn in_parallel<Item: Send, Output: Send>(
+    items: Vec<Item>,
+    messages: &mut Messages,
+    work: impl Fn(Item, &mut Messages) -> Result<Output, Error> + Sync,
+) -> Result<Vec<Output>, Error> {
+    let work = &|item| {
+        let mut messages = Messages::default();
+        (work(item, &mut messages), messages)
+    };
+    thread::scope(|scope| {
+        let spawn = |item| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || work(item));
+        let threads: Vec<_> = items.into_iter().map(spawn).collect();
+        let outcomes = threads.into_iter().map(|thread| {
+            let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
+            let (outcome, own) = thread.join().map_err(describe_panic)?;
+            own.iter().for_each(|text| messages.push(text.to_owned()));
+            outcome
+        });
+        outcomes.collect::<Vec<_>>().into_iter().collect()
+    })
+}
+
+fn describe_panic(payload: Box<dyn Any + Send>) -> Error {
+    let text = payload.downcast_ref::<String>().map(String::as_str).or(payload.downcast_ref::<&str>().copied());
+    Error::Internal(text.unwrap_or("a panic").to_owned())
+}

@@ -1,0 +1,56 @@
+//! The ISPC compiler as a library. It returns its errors and its messages; it never prints and never exits.
+//!
+//! [`compile`] turns a source into bytes for each target. [`Job::run`] names those as ispc does, and [`Outputs`] writes
+//! them whole or not at all.
+
+mod attributes;
+mod back;
+mod compile;
+mod depfile;
+mod dispatch;
+mod front;
+mod job;
+mod messages;
+mod options;
+mod outputs;
+
+pub use compile::{Compilation, Source, Variant, compile};
+pub use job::{Dependencies, Job};
+pub use messages::Messages;
+pub use options::{Emit, FastMath, MathLibrary, Options, StackProtector, Warnings};
+pub use outputs::Outputs;
+
+use std::fmt;
+
+#[derive(Clone, Debug)]
+pub enum Error {
+    /// The source has errors, which are among the [`Messages`].
+    InSource,
+    /// What is wrong with the options, a file or the machine.
+    Other(String),
+    /// A bug in Lanewright.
+    Internal(String),
+}
+
+impl fmt::Display for Error {
+    fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        match self {
+            Error::InSource => f.write_str("the source has errors"),
+            Error::Other(message) | Error::Internal(message) => f.write_str(message),
+        }
+    }
+}
+
+impl std::error::Error for Error {}
+
+impl From<String> for Error {
+    fn from(message: String) -> Error {
+        Error::Other(message)
+    }
+}
+
+impl From<lanewright_native::Error> for Error {
+    fn from(error: lanewright_native::Error) -> Error {
+        Error::Other(error.to_string())
+    }
+}
