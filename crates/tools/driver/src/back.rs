@@ -3,18 +3,11 @@
 use crate::{Emit, Error, Options};
 use lanewright_ir::Module;
 use lanewright_native::{Format, Llvm, Machine};
-use lanewright_source::{Diagnostic, SourceMap};
 use lanewright_target::{Arch, Target};
-
-/// The version that `--emit-llvm-text` writes for.
-const TEXT_VERSION: u32 = 22;
+use lanewright_text::{LLVM_VERSION, print};
 
 pub fn optimize(_module: &mut Module, _options: &Options) -> Result<(), Error> {
     Ok(())
-}
-
-pub fn performance_warnings(_module: &Module, _sources: &SourceMap, _options: &Options) -> Vec<Diagnostic> {
-    Vec::new()
 }
 
 pub fn machine(target: &Target, options: &Options) -> Machine {
@@ -29,13 +22,9 @@ pub fn machine(target: &Target, options: &Options) -> Machine {
     }
 }
 
-fn print(_module: &Module, _version: u32) -> String {
-    String::new()
-}
-
 pub fn emit(module: Module, machine: &Machine, emit: Emit) -> Result<Vec<u8>, Error> {
     if emit == Emit::LlvmText {
-        return Ok(print(&module, TEXT_VERSION).into_bytes());
+        return Ok(print(&module, LLVM_VERSION).into_bytes());
     }
     let llvm = Llvm::get()?;
     let text = print(&module, llvm.version());

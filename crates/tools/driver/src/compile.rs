@@ -1,6 +1,6 @@
 //! The stages of a compilation in order, with each target on a thread of its own.
 
-use crate::{Emit, Error, Messages, Options, attributes, back, dispatch, front};
+use crate::{Emit, Error, Messages, Options, attributes, back, dispatch, front, performance};
 use lanewright_bindings::Interface;
 use lanewright_ir::Module;
 use lanewright_native::Llvm;
@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io, thread};
 
 /// The front end recurses as deep as its nesting limits allow. Only the pages that are touched cost memory.
-const STACK_BYTES: usize = 512 << 20;
+const STACK_BYTES: usize = 1 << 30;
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -72,10 +72,8 @@ pub fn compile(source: &Source, options: &Options, messages: &mut Messages) -> R
         dispatcher = Some(finish(module, &baseline, options, |_| Ok(()))?);
     }
     let variants = in_parallel(units, messages, |unit, messages| {
-        let front::Unit { target, module, preprocessed, interface, sources, .. } = unit;
-        let warn = |module: &Module| {
-            messages.report(back::performance_warnings(module, &sources, options), &sources, &options.warnings)
-        };
+        let front::Unit { target, module, preprocessed, interface, reporter, .. } = unit;
+        let warn = |module: &Module| reporter.report(performance::warnings(module, &reporter.sources, options), messages);
         let code = module.map_or(Ok(preprocessed.into_bytes()), |module| finish(module, &target, options, warn))?;
         Ok(Variant { target, code, interface })
     })?;

@@ -1,16 +1,18 @@
 //! From source text to a module, for one target.
 
-use crate::{Emit, Error, Messages, Options, Source};
+use crate::messages::Reporter;
+use crate::{Emit, Error, FastMath, MathLibrary, Messages, Options, Source, interface};
 use lanewright_bindings::Interface;
 use lanewright_ir::Module;
 use lanewright_preprocess::{preprocess, print_tokens};
+use lanewright_sema::MathLib;
 use lanewright_source::{SourceMap, Symbols};
 use lanewright_target::Target;
 use std::path::PathBuf;
 
 pub struct Unit {
     pub target: Target,
-    pub sources: SourceMap,
+    pub reporter: Reporter,
     pub included: Vec<PathBuf>,
     /// Empty unless it is what the options ask for.
     pub preprocessed: String,
@@ -21,24 +23,51 @@ pub struct Unit {
 
 pub fn translate(source: &Source, target: Target, options: &Options, messages: &mut Messages) -> Result<Unit, Error> {
     let (mut sources, mut symbols) = (SourceMap::default(), Symbols::default());
-    let settings = lanewright_preprocess::Options {
+    let expanded = preprocess(&source.name(), &source.text, &for_preprocessor(target, options), &mut sources, &mut symbols);
+    let reporter = Reporter::new(sources, &options.warnings, &expanded.tokens, &symbols);
+    if !options.ignore_preprocessor_errors {
+        reporter.report(expanded.diagnostics, messages)?;
+    }
+    let (mut preprocessed, mut interface, module) = (String::new(), Interface::default(), None);
+    if options.emit == Emit::Preprocessed {
+        preprocessed.extend(expanded.definitions.iter().map(|line| format!("{line}\n")));
+        if !options.print_only_definitions {
+            preprocessed += &print_tokens(&expanded.tokens, &reporter.sources, &symbols);
+        }
+    } else {
+        let (program, diagnostics) = lanewright_sema::check(&expanded.tokens, &mut symbols, &for_checker(target, options));
+        reporter.report(diagnostics, messages)?;
+        let program = program.ok_or(Error::InSource)?;
+        interface = interface::describe(&program);
+        if options.emit != Emit::Nothing {
+            return Err(Error::Other("this build only checks programs".into()));
+        }
+    }
+    Ok(Unit { target, reporter, included: expanded.included, preprocessed, interface, module })
+}
+
+fn for_preprocessor(target: Target, options: &Options) -> lanewright_preprocess::Options {
+    lanewright_preprocess::Options {
         macros: [target.predefined_macros(), options.macros.clone()].concat(),
         include_paths: options.include_paths.clone(),
         builtin_files: lanewright_stdlib::headers().to_vec(),
         list_definitions: options.print_definitions || options.print_only_definitions,
-    };
-    let expanded = preprocess(&source.name(), &source.text, &settings, &mut sources, &mut symbols);
-    if !options.ignore_preprocessor_errors {
-        messages.report(expanded.diagnostics, &sources, &options.warnings)?;
     }
-    let (mut preprocessed, interface, module) = (String::new(), Interface::default(), None);
-    if options.emit == Emit::Preprocessed {
-        preprocessed.extend(expanded.definitions.iter().map(|line| format!("{line}\n")));
-        if !options.print_only_definitions {
-            preprocessed += &print_tokens(&expanded.tokens, &sources, &symbols);
-        }
-    } else {
-        return Err(Error::Other("this build has only the preprocessor".into()));
+}
+
+fn for_checker(target: Target, options: &Options) -> lanewright_sema::Options {
+    lanewright_sema::Options {
+        target,
+        addressing_64: options.addressing_64,
+        math_lib: match options.math_library {
+            MathLibrary::Default => MathLib::Default,
+            MathLibrary::Fast => MathLib::Fast,
+            MathLibrary::System => MathLib::System,
+        },
+        fast_math: options.fast_math != FastMath::Off,
+        stdlib: !options.no_stdlib,
+        assertions: !options.disable_assertions,
+        llvm_intrinsics: options.llvm_intrinsics,
+        internal_exports: !options.no_internal_exports,
     }
-    Ok(Unit { target, sources, included: expanded.included, preprocessed, interface, module })
 }

@@ -9,10 +9,12 @@ mod compile;
 mod depfile;
 mod dispatch;
 mod front;
+mod interface;
 mod job;
 mod messages;
 mod options;
 mod outputs;
+mod performance;
 
 pub use compile::{Compilation, Source, Variant, compile};
 pub use job::{Dependencies, Job};

@@ -1,6 +1,6 @@
-//! The standard library is checked only where a program uses it. This calls every overload, at every width.
+//! The standard library as a whole: every overload compiles at every width, and the math keeps its bounds.
 
-use crate::support::{Outcome, Run, Scratch};
+use crate::support::{Outcome, Run, Scratch, data, lanewright};
 use libtest_mimic::Trial;
 
 const TARGETS: [&str; 5] = ["sse2-i32x4", "avx2-i32x8", "neon-i8x16", "avx2-i8x32", "avx512skx-x64"];
@@ -8,10 +8,17 @@ const TARGETS: [&str; 5] = ["sse2-i32x4", "avx2-i32x8", "neon-i8x16", "avx2-i8x3
 pub fn trials() -> Vec<Trial> {
     let settings = TARGETS.map(|target| format!("--target={target}")).into_iter();
     let settings = settings.chain(["fast", "system"].map(|library| format!("--math-lib={library}")));
-    settings.map(|flag| Trial::test(format!("library/every body {flag}"), move || compile_every_body(&flag))).collect()
+    let bodies = settings.map(|flag| Trial::test(format!("library/every body {flag}"), move || compile_every_body(&flag)));
+    let accuracy = ["--target=host", "--target=generic-i32x4", "-DUNIFORM", "--math-lib=system"]
+        .map(|flag| Trial::test(format!("library/accuracy {flag}"), move || measure_accuracy(flag)));
+    bodies.chain(accuracy).collect()
 }
 
-/// Bitcode passes through LLVM's verifier.
+fn measure_accuracy(flag: &str) -> Outcome {
+    lanewright().args(["run", flag, "kernels.ispc", "accuracy.c"]).current_dir(data().join("math")).succeeds().map(drop)
+}
+
+/// A body is checked only where it is called. Bitcode passes through LLVM's verifier.
 fn compile_every_body(flag: &str) -> Outcome {
     let public = lanewright_stdlib::names().filter(|name| !name.starts_with("__"));
     let lines = public.flat_map(|name| lanewright_stdlib::lookup(name).unwrap().lines());

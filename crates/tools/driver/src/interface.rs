@@ -1,0 +1,131 @@
+//! A checked program's exported functions and their types, as they lie in memory.
+
+use lanewright_bindings::{Enum, Function, Interface, Layout, Member, Scalar, Struct, Type, Vector};
+use lanewright_sema::types::{self as ispc, Kind, Rate, Types};
+use lanewright_sema::{self as sema, Linkage, Program};
+use std::collections::HashSet;
+
+pub fn describe(program: &Program) -> Interface {
+    let mut describer = Describer {
+        types: &program.types,
+        width: program.options.target.width.into(),
+        interface: Interface::default(),
+        described: HashSet::new(),
+        pointed_to: Vec::new(),
+    };
+    for function in program.functions.iter().filter(|function| function.linkage == Linkage::Export && function.body.is_some()) {
+        let parameters = function.parameters.iter().map(|parameter| {
+            (parameter.name.clone().unwrap_or_default(), describer.ty(parameter.ty, true))
+        });
+        let parameters = parameters.collect();
+        let result = describer.ty(function.signature.result.mutable(), true);
+        describer.interface.functions.push(Function { name: function.name.clone(), result, parameters });
+    }
+    // The host may declare a global for itself, with a type from the header.
+    for global in program.globals.iter().filter(|global| !global.is_internal) {
+        describer.ty(global.ty, true);
+    }
+    while let Some(ty) = describer.pointed_to.pop() {
+        describer.ty(ty, true);
+    }
+    describer.interface
+}
+
+struct Describer<'a> {
+    types: &'a Types,
+    width: u64,
+    interface: Interface,
+    described: HashSet<String>,
+    /// Structs that wait for their turn, since they may hold the one being described.
+    pointed_to: Vec<ispc::Type>,
+}
+
+impl Describer<'_> {
+    fn ty(&mut self, ty: ispc::Type, by_value: bool) -> Type {
+        let types = self.types;
+        let qualified = |inner: Type| if ty.is_const { Type::Const(Box::new(inner)) } else { inner };
+        let lane = match types.kind(ty) {
+            Kind::Scalar(element) => Type::Scalar(scalar(element)),
+            Kind::Enum(id) => self.enumeration(id),
+            // C cannot point to an array of unknown length in any useful way.
+            Kind::Pointer(target, _) if matches!(types.kind(target), Kind::Array(_, 0)) => {
+                Type::Pointer(Box::new(self.ty(types.element(target), false)))
+            }
+            Kind::Pointer(target, _) => Type::Pointer(Box::new(self.ty(target, false))),
+            Kind::Reference(target) => return Type::Reference(Box::new(self.ty(target, false))),
+            Kind::Vector(_, count) if ty.rate == Rate::Uniform => {
+                let element = types.element(ty).as_scalar().map_or(Scalar::Unsigned(32), scalar);
+                Type::Vector(Vector { element, count: count.into(), align: types.layout(ty).align })
+            }
+            Kind::Array(_, count) | Kind::Vector(_, count) => {
+                return Type::Array(Box::new(self.ty(types.element(ty), by_value)), count.into());
+            }
+            Kind::Struct(id) => return qualified(self.structure(id, ty, by_value)),
+            Kind::Function(id) => {
+                let signature = types.signature(id);
+                let parameters = signature.parameters.iter().map(|&parameter| self.ty(parameter, false)).collect();
+                return Type::Function(Box::new(self.ty(signature.result, false)), parameters);
+            }
+            Kind::Void | Kind::Parameter(_) | Kind::Overloads | Kind::String => return qualified(Type::Void),
+        };
+        match ty.rate {
+            Rate::Uniform => qualified(lane),
+            Rate::Soa(width) => Type::Array(Box::new(qualified(lane)), width.into()),
+            Rate::Varying | Rate::Unbound => Type::Array(Box::new(qualified(lane)), self.width),
+        }
+    }
+
+    fn enumeration(&mut self, id: ispc::EnumId) -> Type {
+        let enumeration = self.types.enumeration(id);
+        let name = if enumeration.name.is_empty() { format!("anonymous_enum_{}", id.0) } else { enumeration.name.clone() };
+        if self.described.insert(format!("enum {name}")) {
+            let enumerators = enumeration.enumerators.iter().map(|(name, value)| (name.clone(), (*value as i32).into()));
+            self.interface.enums.push(Enum { name: name.clone(), enumerators: enumerators.collect() });
+        }
+        Type::Enum(name)
+    }
+
+    fn structure(&mut self, id: ispc::StructId, ty: ispc::Type, by_value: bool) -> Type {
+        let structure = self.types.structure(id);
+        let plain = if structure.name.is_empty() { format!("anonymous_struct_{}", id.0) } else { structure.name.clone() };
+        let name = match ty.rate {
+            Rate::Uniform => plain,
+            Rate::Soa(width) => format!("{plain}_SOA{width}"),
+            Rate::Varying | Rate::Unbound => format!("v{}_varying_{plain}", self.width),
+        };
+        if !by_value && !self.described.contains(&name) {
+            self.pointed_to.push(ty);
+        } else if self.described.insert(name.clone()) {
+            let layout = structure.is_defined.then(|| self.layout(structure, ty.mutable()));
+            self.interface.structs.push(Struct { name: name.clone(), layout });
+        }
+        Type::Struct(name)
+    }
+
+    fn layout(&mut self, structure: &ispc::Structure, ty: ispc::Type) -> Layout {
+        let types = self.types;
+        let members = structure.members.iter().enumerate().map(|(index, member)| {
+            let member_type = types.member(ty, index);
+            let sema::Layout { size, align } = types.layout(member_type);
+            Member {
+                name: member.name.clone(),
+                ty: self.ty(member_type, true),
+                offset: types.member_offset(ty, index),
+                size,
+                align: member_type.is_varying().then_some(align),
+            }
+        });
+        let sema::Layout { size, align } = types.layout(ty);
+        Layout { size, align, members: members.collect() }
+    }
+}
+
+fn scalar(scalar: sema::Scalar) -> Scalar {
+    use sema::Scalar::*;
+    match scalar {
+        Bool => Scalar::Bool,
+        Int8 | Int16 | Int32 | Int64 => Scalar::Signed(scalar.bits()),
+        Uint8 | Uint16 | Uint32 | Uint64 => Scalar::Unsigned(scalar.bits()),
+        Float16 | Float | Double => Scalar::Float(scalar.bits()),
+    }
+}
