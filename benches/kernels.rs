@@ -66,7 +66,9 @@ fn compare(source: &Path, compilers: [&str; 2], target: &str, input: &[f32]) -> 
     let folder = tempfile::tempdir().unwrap();
     let file = |side: usize, extension| folder.path().join(format!("{side}.{extension}"));
     let flags = ["-O2", "--pic", "--woff", &format!("--target={target}"), "-o"];
-    let compile = best_of(COMPILE_ROUNDS, |side| execute(Command::new(compilers[side]).arg(source).args(flags).arg(file(side, "o"))));
+    let compile = best_of(COMPILE_ROUNDS, |side| {
+        execute(Command::new(compilers[side]).arg(source).args(flags).arg(file(side, "o")))
+    });
     let libraries = [0, 1].map(|side| {
         execute(Command::new("cc").arg("-shared").arg(file(side, "o")).args(["-lm", "-o"]).arg(file(side, "so")));
         // SAFETY: the library has no initializers.
@@ -76,7 +78,9 @@ fn compare(source: &Path, compilers: [&str; 2], target: &str, input: &[f32]) -> 
     let kernels = libraries.each_ref().map(|library| *unsafe { library.get::<Kernel>(b"kernel") }.unwrap());
     let mut outputs = [vec![0.0; input.len()], vec![0.0; input.len()]];
     // SAFETY: both arrays hold four floats an element.
-    let run = best_of(RUN_ROUNDS, |side| unsafe { kernels[side](outputs[side].as_mut_ptr(), input.as_ptr(), ELEMENTS as i32) });
+    let run = best_of(RUN_ROUNDS, |side| unsafe {
+        kernels[side](outputs[side].as_mut_ptr(), input.as_ptr(), ELEMENTS as i32)
+    });
     Comparison { run, compile, agrees: agree(&outputs[0], &outputs[1]) }
 }
 
@@ -103,6 +107,7 @@ fn agree(ours: &[f32], peer: &[f32]) -> bool {
 
 /// The same numbers in [0, 1) on every run.
 fn random_input() -> Vec<f32> {
-    let states = std::iter::successors(Some(1u64), |state| Some(state.wrapping_mul(6364136223846793005).wrapping_add(1)));
+    let states =
+        std::iter::successors(Some(1u64), |state| Some(state.wrapping_mul(6364136223846793005).wrapping_add(1)));
     states.skip(1).take(4 * ELEMENTS).map(|state| (state >> 40) as f32 / (1 << 24) as f32).collect()
 }

@@ -73,7 +73,8 @@ pub fn compile(source: &Source, options: &Options, messages: &mut Messages) -> R
     }
     let variants = in_parallel(units, messages, |unit, messages| {
         let front::Unit { target, module, preprocessed, interface, reporter, .. } = unit;
-        let warn = |module: &Module| reporter.report(performance::warnings(module, &reporter.sources, options), messages);
+        let warn =
+            |module: &Module| reporter.report(performance::warnings(module, &reporter.sources, options), messages);
         let code = module.map_or(Ok(preprocessed.into_bytes()), |module| finish(module, &target, options, warn))?;
         Ok(Variant { target, code, interface })
     })?;

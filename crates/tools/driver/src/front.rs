@@ -23,7 +23,8 @@ pub struct Unit {
 
 pub fn translate(source: &Source, target: Target, options: &Options, messages: &mut Messages) -> Result<Unit, Error> {
     let (mut sources, mut symbols) = (SourceMap::default(), Symbols::default());
-    let expanded = preprocess(&source.name(), &source.text, &for_preprocessor(target, options), &mut sources, &mut symbols);
+    let expanded =
+        preprocess(&source.name(), &source.text, &for_preprocessor(target, options), &mut sources, &mut symbols);
     let reporter = Reporter::new(sources, &options.warnings, &expanded.tokens, &symbols);
     if !options.ignore_preprocessor_errors {
         reporter.report(expanded.diagnostics, messages)?;
@@ -35,7 +36,8 @@ pub fn translate(source: &Source, target: Target, options: &Options, messages: &
             preprocessed += &print_tokens(&expanded.tokens, &reporter.sources, &symbols);
         }
     } else {
-        let (program, diagnostics) = lanewright_sema::check(&expanded.tokens, &mut symbols, &for_checker(target, options));
+        let (program, diagnostics) =
+            lanewright_sema::check(&expanded.tokens, &mut symbols, &for_checker(target, options));
         reporter.report(diagnostics, messages)?;
         let program = program.ok_or(Error::InSource)?;
         interface = interface::describe(&program);

@@ -13,10 +13,13 @@ pub fn describe(program: &Program) -> Interface {
         described: HashSet::new(),
         pointed_to: Vec::new(),
     };
-    for function in program.functions.iter().filter(|function| function.linkage == Linkage::Export && function.body.is_some()) {
-        let parameters = function.parameters.iter().map(|parameter| {
-            (parameter.name.clone().unwrap_or_default(), describer.ty(parameter.ty, true))
-        });
+    for function in
+        program.functions.iter().filter(|function| function.linkage == Linkage::Export && function.body.is_some())
+    {
+        let parameters = function
+            .parameters
+            .iter()
+            .map(|parameter| (parameter.name.clone().unwrap_or_default(), describer.ty(parameter.ty, true)));
         let parameters = parameters.collect();
         let result = describer.ty(function.signature.result.mutable(), true);
         describer.interface.functions.push(Function { name: function.name.clone(), result, parameters });
@@ -77,9 +80,11 @@ impl Describer<'_> {
 
     fn enumeration(&mut self, id: ispc::EnumId) -> Type {
         let enumeration = self.types.enumeration(id);
-        let name = if enumeration.name.is_empty() { format!("anonymous_enum_{}", id.0) } else { enumeration.name.clone() };
+        let name =
+            if enumeration.name.is_empty() { format!("anonymous_enum_{}", id.0) } else { enumeration.name.clone() };
         if self.described.insert(format!("enum {name}")) {
-            let enumerators = enumeration.enumerators.iter().map(|(name, value)| (name.clone(), (*value as i32).into()));
+            let enumerators =
+                enumeration.enumerators.iter().map(|(name, value)| (name.clone(), (*value as i32).into()));
             self.interface.enums.push(Enum { name: name.clone(), enumerators: enumerators.collect() });
         }
         Type::Enum(name)
@@ -87,7 +92,8 @@ impl Describer<'_> {
 
     fn structure(&mut self, id: ispc::StructId, ty: ispc::Type, by_value: bool) -> Type {
         let structure = self.types.structure(id);
-        let plain = if structure.name.is_empty() { format!("anonymous_struct_{}", id.0) } else { structure.name.clone() };
+        let plain =
+            if structure.name.is_empty() { format!("anonymous_struct_{}", id.0) } else { structure.name.clone() };
         let name = match ty.rate {
             Rate::Uniform => plain,
             Rate::Soa(width) => format!("{plain}_SOA{width}"),

@@ -15,11 +15,15 @@ pub fn warnings(module: &Module, sources: &SourceMap, options: &Options) -> Vec<
     for (_, body) in module.bodies.iter() {
         for inst in body.blocks().flat_map(|block| body.insts(block)) {
             let message = match body.op(inst) {
-                Op::Intrinsic(Intrinsic::Gather, _) => "this load needs a gather, as its lanes' addresses are not consecutive",
-                Op::Intrinsic(Intrinsic::Scatter, _) => "this store needs a scatter, as its lanes' addresses are not consecutive",
+                Op::Intrinsic(Intrinsic::Gather, _) => {
+                    "this load needs a gather, as its lanes' addresses are not consecutive"
+                }
+                Op::Intrinsic(Intrinsic::Scatter, _) => {
+                    "this store needs a scatter, as its lanes' addresses are not consecutive"
+                }
                 _ => continue,
             };
-            let location = body.location(inst).and_then(|node| cx.as_location(node));
+            let location = body.location(inst).and_then(|node| cx.location(node));
             let span = location.and_then(|at| sources.span_at(&cx.name_text(at.file), at.line, at.column));
             places.extend(span.map(|span| ((span.start, message), span)));
         }
