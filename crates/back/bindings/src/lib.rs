@@ -122,12 +122,26 @@ impl Interface {
         vectors
     }
 
+    /// Adds another file's functions, and those of its types that are new or that it defines.
+    pub fn extend(&mut self, other: Interface) {
+        let names = |structs: &[Struct], defined: bool| -> HashSet<String> {
+            let matching = structs.iter().filter(|record| record.layout.is_some() || !defined);
+            matching.map(|record| record.name.clone()).collect()
+        };
+        let defined = names(&other.structs, true);
+        self.structs.retain(|record| record.layout.is_some() || !defined.contains(&record.name));
+        let known = names(&self.structs, false);
+        self.structs.extend(other.structs.into_iter().filter(|record| !known.contains(&record.name)));
+        let known: HashSet<String> = self.enums.iter().map(|enumeration| enumeration.name.clone()).collect();
+        self.enums.extend(other.enums.into_iter().filter(|enumeration| !known.contains(&enumeration.name)));
+        self.functions.extend(other.functions);
+    }
+
     /// What a dispatcher offers: the types of all its variants, and `void *` where a parameter's type depends on the width.
     pub fn common(variants: &[&Interface]) -> Interface {
         let mut common = variants[0].clone();
         for variant in &variants[1..] {
-            let known: HashSet<String> = common.structs.iter().map(|record| record.name.clone()).collect();
-            common.structs.extend(variant.structs.iter().filter(|record| !known.contains(&record.name)).cloned());
+            common.extend(Interface { functions: Vec::new(), ..Interface::clone(variant) });
             for (function, other) in common.functions.iter_mut().zip(&variant.functions) {
                 let parameters = function.parameters.iter_mut().zip(&other.parameters).map(|(a, b)| (&mut a.1, &b.1));
                 for (ty, _) in parameters.chain([(&mut function.result, &other.result)]).filter(|(a, b)| **a != **b) {

@@ -1,0 +1,3 @@
+fn main() {
+    lanewright_build::Build::new().file("src/particles.ispc").compile("particles");
+}
