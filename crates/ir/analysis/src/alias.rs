@@ -1,0 +1,267 @@
+//! Alias analysis: whether two accesses overlap, and what an instruction may do to a place.
+//!
+//! An answer holds where each SSA value in the two addresses means one and the same evaluation. A caller that looks
+//! across a back edge must first see to that.
+
+use crate::type_alias::metadata_separates;
+use crate::{Address, Extension, Term, View};
+use lanewright_ir::{
+    Attachments, AttrKind, GlobalKind, Inst, Intrinsic, MemoryEffects, ModRef, Name, Op, Ordering, Tail, Value,
+    ValueKind, int,
+};
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Alias {
+    No,
+    May,
+    /// They overlap, and the first starts this many bytes after the second.
+    At(i64),
+}
+
+/// Some bytes of memory.
+#[derive(Clone, Debug)]
+pub struct Place {
+    pub address: Address,
+    /// An upper bound. Without one, the bytes may also lie before the address.
+    pub size: Option<u64>,
+    /// Whether all `size` bytes are accessed.
+    pub is_exact: bool,
+    pub object: Value,
+    pub metadata: Attachments,
+}
+
+impl View<'_> {
+    pub fn place(self, pointer: Value, size: Option<u64>) -> Place {
+        let address = self.address(pointer);
+        let size = size.filter(|&size| size < 1 << 60 && self.cx.is_pointer(self.type_of(pointer)));
+        Place {
+            object: self.underlying_object(address.base),
+            address,
+            size,
+            is_exact: true,
+            metadata: Attachments::NONE,
+        }
+    }
+
+    fn operand_place(self, inst: Inst, index: usize, size: Option<u64>, is_exact: bool) -> Option<Place> {
+        Some(Place { metadata: self.attachments(inst), is_exact, ..self.place(self.operand(inst, index), size) })
+    }
+
+    fn length(self, inst: Inst) -> Option<u64> {
+        self.cx.as_int(self.operand(inst, 2))?.try_into().ok()
+    }
+
+    /// What a load of any kind, or a copy, reads.
+    pub fn read_place(self, inst: Inst) -> Option<Place> {
+        let size = || self.cx.fixed_size(self.type_of(inst));
+        match self.op(inst) {
+            Op::Load(_) => self.operand_place(inst, 0, size(), true),
+            Op::Intrinsic(Intrinsic::MaskedLoad | Intrinsic::Gather, _) => self.operand_place(inst, 0, size(), false),
+            Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove, _) => {
+                self.operand_place(inst, 1, self.length(inst), true)
+            }
+            _ => None,
+        }
+    }
+
+    /// What a store of any kind, a copy, a fill or a lifetime marker writes.
+    pub fn written_place(self, inst: Inst) -> Option<Place> {
+        use Intrinsic::*;
+        let size = || self.cx.fixed_size(self.type_of(self.operand(inst, 0)));
+        match self.op(inst) {
+            Op::Store(_) => self.operand_place(inst, 1, size(), true),
+            Op::Intrinsic(MaskedStore | Scatter, _) => self.operand_place(inst, 1, size(), false),
+            Op::Intrinsic(Memcpy | Memmove | Memset, _) => self.operand_place(inst, 0, self.length(inst), true),
+            Op::Intrinsic(LifetimeStart | LifetimeEnd, _) => {
+                self.operand_place(inst, 0, self.object_size(self.operand(inst, 0)), true)
+            }
+            _ => None,
+        }
+    }
+}
+
+/// Remembers which objects are captured. It stays right while no edit adds a capture.
+#[derive(Default)]
+pub struct Aliases {
+    captured: FxHashMap<Value, bool>,
+}
+
+impl Aliases {
+    /// Whether the object is local, and reached only through pointers derived from it here.
+    pub fn is_private(&mut self, f: View, object: Value) -> bool {
+        f.is_local_object(object)
+            && !*self.captured.entry(object).or_insert_with(|| f.find_capture(object, |by| f.op(by) != Op::Ret))
+    }
+
+    pub fn alias(&mut self, f: View, first: &Place, second: &Place) -> Alias {
+        if first.size == Some(0) || second.size == Some(0) {
+            return Alias::No;
+        }
+        let by_address = if first.address.base == second.address.base {
+            compare_offsets(f, first, second)
+        } else if self.in_different_objects(f, first, second) {
+            Alias::No
+        } else {
+            Alias::May
+        };
+        if by_address == Alias::May && metadata_separates(f.cx, first.metadata, second.metadata) {
+            Alias::No
+        } else {
+            by_address
+        }
+    }
+
+    fn in_different_objects(&mut self, f: View, first: &Place, second: &Place) -> bool {
+        let too_small = |object: Value, access: &Place| {
+            access.is_exact && f.object_size(object).zip(access.size).is_some_and(|(room, size)| room < size)
+        };
+        let mut differ = |a: Value, b: Value| {
+            a != b && (self.excludes(f, a, b) || self.excludes(f, b, a) || too_small(a, second) || too_small(b, first))
+        };
+        if differ(first.object, second.object) {
+            return true;
+        }
+        let merges = |object| matches!(f.definition(object), Some((Op::Phi | Op::Select, _)));
+        if !merges(first.object) && !merges(second.object) {
+            return false;
+        }
+        let objects = f.underlying_objects(first.object).zip(f.underlying_objects(second.object));
+        objects.is_some_and(|(left, right)| left.iter().all(|&a| right.iter().all(|&b| differ(a, b))))
+    }
+
+    /// Whether what is known of `object` shows that `other`, a different value, does not point into it.
+    fn excludes(&mut self, f: View, object: Value, other: Value) -> bool {
+        let is_global = |value| {
+            f.cx.as_global(value)
+                .is_some_and(|id| matches!(f.globals[id].kind, GlobalKind::Variable(_) | GlobalKind::Function(_)))
+        };
+        if object.is_constant() {
+            return is_global(object) && is_global(other);
+        }
+        if !f.is_local_object(object) {
+            return false;
+        }
+        match other.kind() {
+            ValueKind::Argument(_) | ValueKind::Constant(_) => true,
+            ValueKind::Inst(_) if f.is_local_object(other) => true,
+            ValueKind::Inst(inst) => {
+                use lanewright_ir::CastOp::IntToPtr;
+                matches!(
+                    f.op(inst),
+                    Op::Load(_) | Op::Call(_) | Op::Invoke(_) | Op::Cast(IntToPtr) | Op::ExtractValue(_)
+                ) && self.is_private(f, object)
+            }
+        }
+    }
+
+    /// What `inst` may do to `place`.
+    pub fn effect_on(&mut self, f: View, inst: Inst, place: &Place) -> ModRef {
+        let effect = f.memory_effect(inst);
+        if effect == ModRef::NONE {
+            return effect;
+        }
+        let limit = if f.is_constant_object(place.object) { ModRef::READ } else { ModRef::BOTH };
+        let mut touching = |accessed: Option<Place>, effect: ModRef| match accessed {
+            Some(accessed) if self.alias(f, &accessed, place) != Alias::No => effect,
+            _ => ModRef::NONE,
+        };
+        let found = match f.op(inst) {
+            Op::Load(access) if access.ordering <= Ordering::Unordered => touching(f.read_place(inst), effect),
+            Op::Store(access) if access.ordering <= Ordering::Unordered => touching(f.written_place(inst), effect),
+            Op::Intrinsic(Intrinsic::StackRestore, _) => effect,
+            Op::Intrinsic(intrinsic, _) if intrinsic.effect() != lanewright_ir::Effect::Anything => {
+                touching(f.read_place(inst), ModRef::READ) | touching(f.written_place(inst), ModRef::WRITE)
+            }
+            op if op.call().is_some() => self.call_effect_on(f, inst, place),
+            _ => effect,
+        };
+        found & limit
+    }
+
+    fn call_effect_on(&mut self, f: View, call: Inst, place: &Place) -> ModRef {
+        if f.metadata(call, Name::TBAA).is_none() && metadata_separates(f.cx, f.attachments(call), place.metadata) {
+            return ModRef::NONE;
+        }
+        let effects = f.call_effects(call);
+        let mut result = effects.at(MemoryEffects::OTHER);
+        if !f.is_alloca(place.object) {
+            result = result | effects.at(MemoryEffects::ERRNO);
+        }
+        if place.object == call.into() {
+            return ModRef::BOTH;
+        }
+        let is_tail = f.call_info(call).is_some_and(|info| info.tail == Tail::Tail);
+        let is_out_of_reach = (is_tail && f.is_alloca(place.object)) || self.is_private(f, place.object);
+        if is_out_of_reach && !f.call_has(call, AttrKind::ReturnsTwice) {
+            result = ModRef::NONE;
+        }
+        let on_arguments = effects.at(MemoryEffects::ARGUMENTS);
+        for (index, &argument) in f.operands(call).iter().enumerate() {
+            if result | on_arguments == result {
+                break;
+            }
+            let is_pointer = f.cx.address_space(f.type_of(argument)).is_some();
+            if is_pointer
+                && f.callee(call) != Some(argument)
+                && self.alias(f, &f.place(argument, None), place) != Alias::No
+            {
+                result = result | on_arguments & f.argument_effect(call, index);
+            }
+        }
+        result
+    }
+}
+
+impl View<'_> {
+    /// What the attributes of a call's argument allow to be done through it.
+    pub fn argument_effect(self, call: Inst, index: usize) -> ModRef {
+        const LIMITS: [(AttrKind, ModRef); 4] = [
+            (AttrKind::ByVal, ModRef::READ),
+            (AttrKind::ReadNone, ModRef::NONE),
+            (AttrKind::ReadOnly, ModRef::READ),
+            (AttrKind::WriteOnly, ModRef::WRITE),
+        ];
+        let sets = self.call_attrs(call, |list| list.parameter(index));
+        let found = LIMITS.iter().find(|limit| sets.iter().any(|&attrs| self.cx.has_attr(attrs, limit.0)));
+        found.map_or(ModRef::BOTH, |limit| limit.1)
+    }
+}
+
+/// For two places with one base.
+fn compare_offsets(f: View, first: &Place, second: &Place) -> Alias {
+    let (Some(first_size), Some(second_size)) = (first.size, second.size) else { return Alias::May };
+    let (first_size, second_size) = (i128::from(first_size), i128::from(second_size));
+    let bits = f.cx.layout().index_bits(f.cx.address_space(f.type_of(first.address.base)).unwrap_or(0)).min(64);
+    let distance = int::signed(first.address.offset.wrapping_sub(second.address.offset) as u128, bits);
+    let are_apart = |least: i128, most: i128| least >= second_size || most <= -first_size;
+    if first.address.terms == second.address.terms {
+        return if are_apart(distance, distance) { Alias::No } else { Alias::At(distance as i64) };
+    }
+    let mut difference = first.address.clone();
+    second
+        .address
+        .terms
+        .iter()
+        .for_each(|term| difference.add_term(Term { scale: term.scale.wrapping_neg(), ..*term }));
+    // Offsets wrap, so only a power of two is sure to divide what the terms add.
+    let zeros =
+        difference.terms.iter().map(|term| term.scale.trailing_zeros() + f.known_bits(term.value).trailing_zeros());
+    let modulus = 1i128 << zeros.min().unwrap_or(0).min(bits - 1);
+    let remainder = distance.rem_euclid(modulus);
+    if remainder >= second_size && modulus - remainder >= first_size {
+        return Alias::No;
+    }
+    let (mut least, mut most) = (distance, distance);
+    for term in &difference.terms {
+        let Some(range) = f.range(term.value) else { return Alias::May };
+        let range = if term.extension == Extension::Signed { range.signed() } else { range.unsigned() };
+        let ends = [range.0, range.1].map(|end| end.saturating_mul(term.scale.into()));
+        (least, most) = (least.saturating_add(ends[0].min(ends[1])), most.saturating_add(ends[0].max(ends[1])));
+    }
+    if int::fits_signed(least, bits) && int::fits_signed(most, bits) && are_apart(least, most) {
+        Alias::No
+    } else {
+        Alias::May
+    }
+}

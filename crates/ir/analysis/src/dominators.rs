@@ -1,0 +1,163 @@
+//! The dominator tree, by the Semi-NCA algorithm, and the reverse postorder of the reachable blocks.
+
+use lanewright_ir::{Block, Body, Entity, EntityMap};
+use smallvec::SmallVec;
+
+#[derive(Clone, Default)]
+struct Node {
+    parent: Option<Block>,
+    children: SmallVec<[Block; 4]>,
+    /// The block's subtree is numbered from `enter` up to `leave`. Both are 0 in an unreachable block.
+    enter: u32,
+    leave: u32,
+    depth: u32,
+    order: u32,
+}
+
+pub struct DominatorTree {
+    nodes: EntityMap<Block, Node>,
+    order: Vec<Block>,
+}
+
+/// Of the path from `start` up to the first node before `limit`, the least semidominator. Shortens the path.
+fn least_on_path(start: u32, limit: u32, ancestor: &mut [u32], least: &mut [u32], path: &mut Vec<u32>) -> u32 {
+    let mut node = start;
+    while ancestor[node as usize] >= limit {
+        path.push(node);
+        node = ancestor[node as usize];
+    }
+    while let Some(child) = path.pop() {
+        least[child as usize] = least[child as usize].min(least[node as usize]);
+        ancestor[child as usize] = ancestor[node as usize];
+        node = child;
+    }
+    least[start as usize]
+}
+
+impl DominatorTree {
+    pub fn new(body: &Body) -> DominatorTree {
+        let mut number = vec![u32::MAX; body.block_bound()];
+        let (mut preorder, mut parent, mut order) = (vec![body.entry()], vec![0u32], Vec::new());
+        number[body.entry().index()] = 0;
+        let mut stack = vec![(body.entry(), body.successors(body.entry()))];
+        while let Some((block, successors)) = stack.last_mut() {
+            // The last successor first, so that the reverse postorder follows the source.
+            let Some((&next, rest)) = successors.split_last() else {
+                order.push(*block);
+                stack.pop();
+                continue;
+            };
+            *successors = rest;
+            if number[next.index()] == u32::MAX {
+                number[next.index()] = preorder.len() as u32;
+                preorder.push(next);
+                parent.push(number[block.index()]);
+                stack.push((next, body.successors(next)));
+            }
+        }
+        order.reverse();
+
+        let count = preorder.len();
+        let mut semi: Vec<u32> = (0..count as u32).collect();
+        let (mut least, mut ancestor, mut path) = (semi.clone(), parent.clone(), Vec::new());
+        for node in (1..count).rev() {
+            for predecessor in body.predecessors(preorder[node]) {
+                let candidate = match number[predecessor.index()] {
+                    u32::MAX => continue,
+                    from if from as usize <= node => from,
+                    from => least_on_path(from, node as u32 + 1, &mut ancestor, &mut least, &mut path),
+                };
+                semi[node] = semi[node].min(candidate);
+            }
+            least[node] = semi[node];
+        }
+        let mut nodes: EntityMap<Block, Node> = EntityMap::with_len(body.block_bound());
+        for node in 1..count {
+            while parent[node] > semi[node] {
+                parent[node] = parent[parent[node] as usize];
+            }
+            nodes[preorder[node]].parent = Some(preorder[parent[node] as usize]);
+        }
+        Self::number(&mut nodes, &order);
+        DominatorTree { nodes, order }
+    }
+
+    fn number(nodes: &mut EntityMap<Block, Node>, order: &[Block]) {
+        // Until a block is entered, `leave` is the size of its subtree.
+        for &block in order.iter().rev() {
+            nodes[block].leave += 1;
+            if let Some(parent) = nodes[block].parent {
+                nodes[parent].leave += nodes[block].leave;
+            }
+        }
+        for (position, &block) in order.iter().enumerate() {
+            let (mut enter, mut depth) = (1, 0);
+            if let Some(parent) = nodes[block].parent {
+                let above = &nodes[parent];
+                enter = above.children.last().map_or(above.enter + 1, |&sibling| nodes[sibling].leave);
+                depth = above.depth + 1;
+                nodes[parent].children.push(block);
+            }
+            let node = &mut nodes[block];
+            (node.enter, node.leave, node.depth, node.order) = (enter, enter + node.leave, depth, position as u32);
+        }
+    }
+
+    /// The reachable blocks in reverse postorder.
+    pub fn order(&self) -> &[Block] {
+        &self.order
+    }
+
+    /// A reachable block's place in [`order`](Self::order).
+    #[inline]
+    pub fn position(&self, block: Block) -> u32 {
+        self.nodes[block].order
+    }
+
+    /// A reachable block's place in a preorder walk of the tree.
+    #[inline]
+    pub fn preorder_number(&self, block: Block) -> u32 {
+        self.nodes[block].enter
+    }
+
+    #[inline]
+    pub fn is_reachable(&self, block: Block) -> bool {
+        self.nodes[block].enter != 0
+    }
+
+    /// The immediate dominator.
+    #[inline]
+    pub fn parent(&self, block: Block) -> Option<Block> {
+        self.nodes[block].parent
+    }
+
+    /// In reverse postorder.
+    pub fn children(&self, block: Block) -> &[Block] {
+        &self.nodes[block].children
+    }
+
+    pub fn depth(&self, block: Block) -> u32 {
+        self.nodes[block].depth
+    }
+
+    /// A block dominates itself. False if either block is unreachable.
+    #[inline]
+    pub fn dominates(&self, above: Block, below: Block) -> bool {
+        let above = &self.nodes[above];
+        (above.enter..above.leave).contains(&self.nodes[below].enter)
+    }
+
+    /// Whether every path to `block` takes the edge from `from` to `to`, and that is their only edge.
+    pub fn edge_dominates(&self, body: &Body, from: Block, to: Block, block: Block) -> bool {
+        let mut entries = body.predecessors(to).iter().filter(|&&other| !self.dominates(to, other));
+        self.dominates(to, block) && entries.next() == Some(&from) && entries.next().is_none()
+    }
+
+    /// Of two reachable blocks.
+    pub fn common_dominator(&self, mut first: Block, second: Block) -> Block {
+        while let Some(parent) = self.parent(first).filter(|_| !self.dominates(first, second)) {
+            first = parent;
+        }
+        first
+    }
+}

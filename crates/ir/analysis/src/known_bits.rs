@@ -1,0 +1,278 @@
+//! The bits of an integer that are known, in every lane, unless it is poison. Also alignment and being nonzero.
+
+use crate::View;
+use lanewright_ir::{
+    Align, AttrKind, BinOp, CastOp, ConstantKind, Flags, Inst, Intrinsic, Linkage, MdValue, Name, Op, Value, ValueKind,
+};
+
+const MAX_DEPTH: u32 = 5;
+
+/// Of an integer of up to 64 bits. Nothing is known of any other value.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct KnownBits {
+    pub zeros: u64,
+    pub ones: u64,
+    pub width: u32,
+}
+
+fn low_bits(count: u32) -> u64 {
+    lanewright_ir::int::mask(count) as u64
+}
+
+impl KnownBits {
+    pub fn unknown(width: u32) -> KnownBits {
+        KnownBits { zeros: 0, ones: 0, width }
+    }
+
+    fn new(zeros: u64, ones: u64, width: u32) -> KnownBits {
+        KnownBits { zeros: zeros & low_bits(width), ones: ones & low_bits(width), width }
+    }
+
+    fn exactly(value: u64, width: u32) -> KnownBits {
+        KnownBits::new(!value, value, width)
+    }
+
+    fn at_most(limit: u64, width: u32) -> KnownBits {
+        KnownBits::new(!low_bits(64 - limit.leading_zeros()), 0, width)
+    }
+
+    pub fn constant(self) -> Option<u64> {
+        (self.width <= 64 && self.zeros | self.ones == low_bits(self.width)).then_some(self.ones)
+    }
+
+    /// The bits that may be set, which is also the greatest unsigned value.
+    pub fn possible(self) -> u64 {
+        !self.zeros & low_bits(self.width)
+    }
+
+    pub fn is_non_negative(self) -> bool {
+        self.width <= 64 && self.zeros >> (self.width - 1) & 1 != 0
+    }
+
+    pub fn is_negative(self) -> bool {
+        self.width <= 64 && self.ones >> (self.width - 1) & 1 != 0
+    }
+
+    pub fn trailing_zeros(self) -> u32 {
+        self.zeros.trailing_ones()
+    }
+
+    fn either(self, other: KnownBits) -> KnownBits {
+        KnownBits { zeros: self.zeros & other.zeros, ones: self.ones & other.ones, ..self }
+    }
+
+    fn both(self, other: KnownBits) -> KnownBits {
+        KnownBits { zeros: self.zeros | other.zeros, ones: self.ones | other.ones, ..self }
+    }
+
+    fn inverted(self) -> KnownBits {
+        KnownBits { zeros: self.ones, ones: self.zeros, ..self }
+    }
+
+    fn add(self, other: KnownBits, carry: u64) -> KnownBits {
+        let most = (!self.zeros).wrapping_add(!other.zeros).wrapping_add(carry);
+        let least = self.ones.wrapping_add(other.ones).wrapping_add(carry);
+        let carries = !(most ^ self.zeros ^ other.zeros) | (least ^ self.ones ^ other.ones);
+        let known = (self.zeros | self.ones) & (other.zeros | other.ones) & carries;
+        KnownBits::new(!most & known, least & known, self.width)
+    }
+
+    /// Shifts right, with copies of the sign, and gives the result `width` bits.
+    fn spread_sign(self, shift: u32, width: u32) -> KnownBits {
+        let spread = |bits: u64| ((bits << (64 - self.width)) as i64 >> (64 - self.width + shift)) as u64;
+        KnownBits::new(spread(self.zeros), spread(self.ones), width)
+    }
+
+    fn binary(op: BinOp, flags: Flags, a: KnownBits, b: KnownBits) -> KnownBits {
+        let width = a.width;
+        let shift = b.constant().filter(|&count| count < width.into()).map(|count| count as u32);
+        let non_negative_if = |holds: bool| KnownBits::new(u64::from(holds) << (width - 1), 0, width);
+        let stays_non_negative = non_negative_if(flags.has(Flags::NSW) && a.is_non_negative() && b.is_non_negative());
+        let known = match (op, shift) {
+            (BinOp::And, _) => KnownBits::new(a.zeros | b.zeros, a.ones & b.ones, width),
+            (BinOp::Or, _) => KnownBits::new(a.zeros & b.zeros, a.ones | b.ones, width),
+            (BinOp::Xor, _) => {
+                KnownBits::new(a.zeros & b.zeros | a.ones & b.ones, a.zeros & b.ones | a.ones & b.zeros, width)
+            }
+            (BinOp::Add, _) => a.add(b, 0).both(stays_non_negative),
+            (BinOp::Sub, _) => a.add(b.inverted(), 1),
+            (BinOp::Mul, _) => {
+                let low = KnownBits::new(low_bits(a.trailing_zeros() + b.trailing_zeros()), 0, width);
+                low.both(KnownBits::at_most(a.possible().saturating_mul(b.possible()), width)).both(stays_non_negative)
+            }
+            (BinOp::Shl, Some(count)) => KnownBits::new(a.zeros << count | low_bits(count), a.ones << count, width)
+                .both(non_negative_if(flags.has(Flags::NSW) && a.is_non_negative())),
+            (BinOp::Shl, None) => KnownBits::new(low_bits(a.trailing_zeros()), 0, width),
+            (BinOp::LShr, Some(count)) => KnownBits::new(!(a.possible() >> count), a.ones >> count, width),
+            (BinOp::AShr, Some(count)) => a.spread_sign(count, width),
+            (BinOp::LShr, None) => KnownBits::at_most(a.possible(), width),
+            (BinOp::UDiv, _) => KnownBits::at_most(a.possible() / b.ones.max(1), width),
+            (BinOp::URem, _) => KnownBits::at_most(a.possible().min(b.possible().saturating_sub(1)), width),
+            (BinOp::AShr | BinOp::SRem, _) if a.is_non_negative() => KnownBits::at_most(a.possible(), width),
+            (BinOp::SDiv, _) if a.is_non_negative() && b.is_non_negative() => KnownBits::at_most(a.possible(), width),
+            _ => KnownBits::unknown(width),
+        };
+        // A contradiction means poison, of which anything may be said.
+        KnownBits { ones: known.ones & !known.zeros, ..known }
+    }
+}
+
+impl View<'_> {
+    pub fn known_bits(self, value: Value) -> KnownBits {
+        self.known_bits_within(value, MAX_DEPTH)
+    }
+
+    pub(crate) fn known_bits_within(self, value: Value, depth: u32) -> KnownBits {
+        let width = self.cx.int_bits(self.type_of(value)).unwrap_or(128);
+        let known = match value.kind() {
+            _ if width > 64 => None,
+            ValueKind::Constant(constant) => match self.cx.lane_kind(constant) {
+                Some(&ConstantKind::Int(bits)) => Some(KnownBits::exactly(bits as u64, width)),
+                Some(ConstantKind::Aggregate(lanes)) => {
+                    lanes.iter().map(|&lane| self.known_bits_within(lane.into(), 0)).reduce(KnownBits::either)
+                }
+                _ => None,
+            },
+            ValueKind::Inst(inst) if depth > 0 => self.result_bits(inst, width, depth - 1),
+            _ => None,
+        };
+        known.unwrap_or(KnownBits::unknown(width))
+    }
+
+    fn result_bits(self, inst: Inst, width: u32, depth: u32) -> Option<KnownBits> {
+        let operand = |index: usize| self.known_bits_within(self.operand(inst, index), depth);
+        let narrow = |index: usize| Some(operand(index)).filter(|known| known.width <= 64);
+        match self.op(inst) {
+            Op::Binary(op) => Some(KnownBits::binary(op, self.flags(inst), operand(0), operand(1))),
+            Op::Cast(CastOp::Trunc) => narrow(0).map(|x| KnownBits::new(x.zeros, x.ones, width)),
+            Op::Cast(CastOp::ZExt) => narrow(0).map(|x| {
+                let possible = x.possible() & low_bits(x.width - u32::from(self.flags(inst).has(Flags::NNEG)));
+                KnownBits::new(!possible, x.ones & possible, width)
+            }),
+            Op::Cast(CastOp::SExt) => narrow(0).map(|x| x.spread_sign(0, width)),
+            Op::Select => Some(operand(1).either(operand(2))),
+            Op::ExtractElement => Some(operand(0)),
+            Op::InsertElement => Some(operand(0).either(operand(1))),
+            Op::Shuffle(_) => match self.as_splat(inst.into()) {
+                Some(scalar) => Some(self.known_bits_within(scalar, depth)),
+                None if self.cx.is_poison(self.operand(inst, 1)) => Some(operand(0)),
+                None => Some(operand(0).either(operand(1))),
+            },
+            Op::Phi => self.phi_bits(inst, width, depth.min(2)),
+            Op::Intrinsic(Intrinsic::Ctpop | Intrinsic::Ctlz | Intrinsic::Cttz, _) => {
+                Some(KnownBits::at_most(width.into(), width))
+            }
+            Op::Intrinsic(Intrinsic::UMin, _) => {
+                Some(KnownBits::at_most(operand(0).possible().min(operand(1).possible()), width))
+            }
+            Op::Intrinsic(Intrinsic::SMax, _) if operand(1).is_non_negative() => {
+                Some(operand(0).either(operand(1)).both(KnownBits::new(1 << (width - 1), 0, width)))
+            }
+            Op::Intrinsic(Intrinsic::UMax | Intrinsic::SMin | Intrinsic::SMax, _) => {
+                Some(operand(0).either(operand(1)))
+            }
+            Op::Load(_) | Op::Call(_) => {
+                let (_, high) = self.stated_range(inst).filter(|(low, high)| low < high)?;
+                Some(KnownBits::at_most(high as u64 - 1, width))
+            }
+            _ => None,
+        }
+    }
+
+    /// From `!range` or a `range` attribute: the first value, and the one after the last.
+    pub(crate) fn stated_range(self, inst: Inst) -> Option<(u128, u128)> {
+        let (low, high) = match self.metadata(inst, Name::RANGE).map(|node| self.cx.node_items(node)) {
+            Some(&[MdValue::Constant(low), MdValue::Constant(high)]) => (low, high),
+            _ => self.call_attrs(inst, |list| list.result).into_iter().find_map(|attrs| {
+                let lanewright_ir::AttrValue::Range(low, high) = *self.cx.attr(attrs, AttrKind::Range)? else {
+                    return None;
+                };
+                Some((low, high))
+            })?,
+        };
+        self.cx.as_int(low).zip(self.cx.as_int(high))
+    }
+
+    fn phi_bits(self, phi: Inst, width: u32, depth: u32) -> Option<KnownBits> {
+        let operands = Some(self.operands(phi)).filter(|operands| operands.len() <= 4)?;
+        let incoming = |&value: &Value| match self.as_binary(value, BinOp::Add) {
+            // By induction, a counter keeps the low zeros of its step, and its sign if it cannot wrap.
+            Some((counter, step)) if counter == phi.into() => {
+                let step = self.known_bits_within(step, depth);
+                let rises =
+                    step.is_non_negative() && value.as_inst().is_some_and(|add| self.flags(add).has(Flags::NSW));
+                let zeros = low_bits(step.trailing_zeros()) | u64::from(rises) << (width - 1);
+                (KnownBits::new(zeros, 0, width), true)
+            }
+            _ => (self.known_bits_within(value, depth), false),
+        };
+        let (known, counts) = operands.iter().map(incoming).reduce(|a, b| (a.0.either(b.0), a.1 || b.1))?;
+        let inductive = low_bits(known.trailing_zeros()) | 1 << (width - 1);
+        Some(if counts { KnownBits::new(known.zeros & inductive, 0, width) } else { known })
+    }
+
+    pub fn known_align(self, pointer: Value) -> Align {
+        let address = self.address(pointer);
+        let stated = |attrs| self.cx.int_attr(attrs, AttrKind::Align).map_or(Align::ONE, Align::of);
+        let of_base = match address.base.kind() {
+            ValueKind::Argument(index) => stated(self.argument_attrs(index)),
+            ValueKind::Inst(inst) => match self.op(inst) {
+                Op::Alloca { align, .. } => align,
+                _ => self.call_attrs(inst, |list| list.result).map(stated).into_iter().max().unwrap_or_default(),
+            },
+            ValueKind::Constant(constant) => self.cx.as_global(constant).map_or(Align::ONE, |id| {
+                let global = &self.globals[id];
+                global.variable().map_or(Align::ONE, |_| global.align.unwrap_or_else(|| self.cx.abi_align(global.ty)))
+            }),
+        };
+        address
+            .terms
+            .iter()
+            .fold(of_base.at_offset(address.offset as u64), |align, term| align.at_offset(term.scale as u64))
+    }
+
+    /// Whether an integer or a pointer is known not to be zero, in every lane.
+    pub fn is_nonzero(self, value: Value) -> bool {
+        self.is_nonzero_within(value, 3)
+    }
+
+    fn is_nonzero_within(self, value: Value, depth: u32) -> bool {
+        let ty = self.type_of(value);
+        let null_is_invalid = ty == lanewright_ir::Type::PTR && !self.has_attr(AttrKind::NullPointerIsValid);
+        let promised = |attrs| {
+            self.cx.has_attr(attrs, AttrKind::NonNull)
+                || (null_is_invalid && self.cx.has_attr(attrs, AttrKind::Dereferenceable))
+        };
+        let by_structure = match value.kind() {
+            ValueKind::Argument(index) => promised(self.argument_attrs(index)),
+            ValueKind::Constant(constant) => {
+                let (base, offset, flags) = self.cx.constant_base(constant);
+                let exists = self.cx.as_global(base).is_some_and(|id| self.globals[id].linkage != Linkage::ExternWeak);
+                exists && null_is_invalid && (offset == 0 || flags.has(Flags::INBOUNDS))
+            }
+            ValueKind::Inst(inst) if depth > 0 => {
+                let operand = |index: usize| self.is_nonzero_within(self.operand(inst, index), depth - 1);
+                let flags = self.flags(inst);
+                match self.op(inst) {
+                    Op::Alloca { .. } => null_is_invalid,
+                    Op::Gep(_) => {
+                        (flags.has(Flags::NUW) || (null_is_invalid && flags.has(Flags::INBOUNDS))) && operand(0)
+                    }
+                    Op::Load(_) => self.metadata(inst, Name::NONNULL).is_some(),
+                    Op::Call(_) | Op::Invoke(_) => self.call_attrs(inst, |list| list.result).into_iter().any(promised),
+                    Op::Cast(CastOp::ZExt | CastOp::SExt) | Op::Intrinsic(Intrinsic::Abs | Intrinsic::Ctpop, _) => {
+                        operand(0)
+                    }
+                    Op::Binary(BinOp::Or) | Op::Intrinsic(Intrinsic::UMax, _) => operand(1) || operand(0),
+                    Op::Binary(BinOp::Add) => flags.has(Flags::NUW) && (operand(1) || operand(0)),
+                    Op::Binary(BinOp::Shl) => flags.has_any(Flags::NUW | Flags::NSW) && operand(0),
+                    Op::Select => operand(1) && operand(2),
+                    Op::Phi => self.operands(inst).len() <= 3 && (0..self.operands(inst).len()).all(operand),
+                    _ => false,
+                }
+            }
+            ValueKind::Inst(_) => false,
+        };
+        by_structure || self.known_bits_within(value, depth).ones != 0
+    }
+}
