@@ -6,20 +6,25 @@ static inline V T ceil(V T x) { return __ceil(x); }
 static inline V T trunc(V T x) { return __trunc(x); }
 static inline V T sqrt(V T x) { return __sqrt(x); }
 
-// A division costs about as much as an estimate, a Newton step and the repairs at 0 and infinity.
-static inline V T rcp(V T x) { return K(1.0) / x; }
-
 #if BITS == 32
+// The estimate is 0 for some normal results, and repairing that costs more than a division.
+static inline V T rcp(V T x) {
+    if (!FAST)
+        return 1.0f / x;
+    V T estimate = __rcp_estimate(x);
+    return estimate + estimate * __min(1.0f - x * estimate, 1.0f);
+}
 static inline V T rcp_fast(V T x) { return __rcp_estimate(x); }
 static inline V T rsqrt_fast(V T x) { return __rsqrt_estimate(x); }
 static inline V T rsqrt(V T x) {
     V T estimate = __rsqrt_estimate(x);
     // A Newton step always falls short, so it aims a little above 1.
     V T shortfall = 0x1.000002p0f - (x * estimate) * estimate;
-    V T refined = estimate + (0.5f * estimate) * shortfall;
-    return __select(shortfall > -1.0f, refined, estimate);
+    // The bound replaces the NaN that 0 and infinity give.
+    return estimate + (0.5f * estimate) * __min(shortfall, 1.0f);
 }
 #else
+static inline V T rcp(V T x) { return K(1.0) / x; }
 static inline V T rcp_fast(V T x) { return K(1.0) / x; }
 static inline V T rsqrt_fast(V T x) { return K(1.0) / __sqrt(x); }
 static inline V T rsqrt(V T x) { return K(1.0) / __sqrt(x); }

@@ -94,18 +94,22 @@ static inline V T log1p(V T x) {
 // `a` to the power `y`, for `a` that is not negative. The exponent magnifies the error of the logarithm, which
 // therefore needs more precision than T has.
 #if BITS == 32
+static inline V double __wide_log2(V T fraction, V T exponent) {
+    V double f = (V double)fraction;
+    V double s = f / (f + 2.0d);
+    return (V double)exponent + s * __log2_series(s * s);
+}
+
 static inline V T __positive_power(V T a, V T y) {
     if (FAST)
         return exp(y * log(a));
     V T exponent;
-    V double significand = (V double)__split(a, &exponent);
-    V double s = (significand - 1.0d) / (significand + 1.0d);
-    V double product = (V double)y * ((V double)exponent + s * __log2_series(s * s));
-    V T nearest = (V T)product;
-    V T rounded = BOUNDED(nearest, 240.0f) + EXPONENT_ROUNDER;
-    V T rest = (V T)(product - (V double)(rounded - EXPONENT_ROUNDER));
-    V T bounded = BOUNDED(rest, 1.0f);
-    return __scale(1.0f + bounded * __exp2_series(bounded), rounded);
+    V T significand = __split(a, &exponent);
+    V double product = (V double)y * __wide_log2(significand - 1.0f, exponent);
+    V double bounded = BOUNDED(product, 240.0d);
+    V double whole = (bounded + 0x1.8p52d) - 0x1.8p52d;
+    V T rest = (V T)(bounded - whole);
+    return __scale(1.0f + rest * __exp2_series(rest), (V T)whole + EXPONENT_ROUNDER);
 }
 #else
 // Adds `term` to the unevaluated sum `high + low`, whose magnitude is 0 or at least that of `term`.
