@@ -23,6 +23,7 @@ mod module;
 mod name;
 mod op;
 mod types;
+mod typing;
 
 pub use attribute::{AttrKind, AttrList, AttrValue, Attribute, Attrs, Captures, MemoryEffects, ModRef};
 pub use body::{Body, Position, Use};

@@ -72,6 +72,15 @@ impl Body {
         slots.for_each(|slot| self.unlink(slot));
     }
 
+    /// Gives back the room that the arenas hold for growth.
+    pub fn shrink_to_fit(&mut self) {
+        self.insts.shrink_to_fit();
+        self.blocks.shrink_to_fit();
+        self.operands.shrink_to_fit();
+        self.links.shrink_to_fit();
+        self.targets.shrink_to_fit();
+    }
+
     pub fn set_argument_name(&mut self, index: usize, name: Name) {
         self.arguments[index].name = name;
     }

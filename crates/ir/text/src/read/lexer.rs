@@ -1,0 +1,215 @@
+//! Tokens, cut from bytes on demand. The lexer has no state but an offset, so the reader can go anywhere in the file.
+
+use crate::spelling::NAME_BYTES;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    End,
+    /// A byte that starts no token, or a quote that is not closed.
+    Bad,
+    Punctuation(u8),
+    Ellipsis,
+    Word,
+    /// `i32`
+    IntType,
+    /// `name:`
+    Label,
+    /// `%name`
+    Local,
+    /// `@name`
+    Global,
+    /// `$name`
+    Comdat,
+    /// `!name` or `!0`
+    Metadata,
+    /// `#0` or `#dbg_value`
+    Hash,
+    String,
+    Integer,
+    Float,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Token<'a> {
+    pub kind: Kind,
+    pub is_quoted: bool,
+    /// Without sigil, quotes or colon. Escapes are not undone.
+    pub text: &'a [u8],
+    pub start: usize,
+    pub end: usize,
+}
+
+impl<'a> Token<'a> {
+    /// The text of a keyword; empty for any other token.
+    #[inline]
+    pub fn word(&self) -> &'a str {
+        if self.kind == Kind::Word { self.bare_text() } else { "" }
+    }
+
+    /// Empty for a token in quotes.
+    #[inline]
+    pub fn bare_text(&self) -> &'a str {
+        // SAFETY: outside quotes the lexer takes only ASCII into a token's text.
+        if self.is_quoted { "" } else { unsafe { str::from_utf8_unchecked(self.text) } }
+    }
+
+    /// The text as a number, if it is all digits.
+    #[inline]
+    pub fn number(&self) -> Option<u64> {
+        let step = |value: u64, &byte: &u8| value.checked_mul(10)?.checked_add(char::from(byte).to_digit(10)?.into());
+        if self.is_quoted || self.text.is_empty() { None } else { self.text.iter().try_fold(0, step) }
+    }
+}
+
+#[inline]
+fn skip_while(source: &[u8], from: usize, holds: impl Fn(u8) -> bool) -> usize {
+    let rest = source.get(from..).unwrap_or_default();
+    from + rest.iter().position(|&byte| !holds(byte)).unwrap_or(rest.len())
+}
+
+#[inline]
+fn name_end(source: &[u8], from: usize) -> usize {
+    skip_while(source, from, |byte| NAME_BYTES[usize::from(byte)])
+}
+
+fn find(source: &[u8], from: usize, byte: u8) -> usize {
+    memchr::memchr(byte, &source[from..]).map_or(source.len(), |offset| from + offset)
+}
+
+/// The offset after the comment at `at`, if one starts there.
+#[inline]
+fn comment_end(source: &[u8], at: usize) -> Option<usize> {
+    match source[at..] {
+        [b';', ..] => Some(memchr::memchr2(b'\n', b'\r', &source[at..]).map_or(source.len(), |offset| at + offset)),
+        [b'/', b'*', ref rest @ ..] => {
+            Some(memchr::memmem::find(rest, b"*/").map_or(source.len(), |offset| at + offset + 4))
+        }
+        _ => None,
+    }
+}
+
+/// The first token at or after `start`.
+#[inline]
+pub fn lex(source: &[u8], mut start: usize) -> Token<'_> {
+    let first = loop {
+        match source.get(start) {
+            Some(b' ' | b'\n' | b'\t' | b'\r' | 0) => start += 1,
+            Some(&byte @ (b';' | b'/')) => match comment_end(source, start) {
+                Some(end) => start = end,
+                None => break byte,
+            },
+            Some(&byte) => break byte,
+            None => return Token { kind: Kind::End, is_quoted: false, text: &[], start, end: start },
+        }
+    };
+    let at = |offset: usize| source.get(offset).copied().unwrap_or(0);
+    let bare =
+        |kind, from: usize, to: usize, end| Token { kind, is_quoted: false, text: &source[from..to], start, end };
+    let bad = || bare(Kind::Bad, start, start, start + 1);
+    let quoted = |kind, open: usize| match find(source, open + 1, b'"') {
+        close if close == source.len() => Token { end: close, ..bad() },
+        close => Token { kind, is_quoted: true, text: &source[open + 1..close], start, end: close + 1 },
+    };
+    let sigil = |kind| match name_end(source, start + 1) {
+        end if end > start + 1 => bare(kind, start + 1, end, end),
+        end if at(end) == b'"' => quoted(kind, end),
+        _ => bad(),
+    };
+    match first {
+        b'%' => sigil(Kind::Local),
+        b'@' => sigil(Kind::Global),
+        b'#' => sigil(Kind::Hash),
+        b'!' => match skip_while(source, start + 1, |byte| NAME_BYTES[usize::from(byte)] || byte == b'\\') {
+            end if end > start + 1 => bare(Kind::Metadata, start + 1, end, end),
+            end => bare(Kind::Punctuation(b'!'), start, end, end),
+        },
+        b'"' => match quoted(Kind::String, start) {
+            token if at(token.end) == b':' => Token { kind: Kind::Label, end: token.end + 1, ..token },
+            token => token,
+        },
+        b',' | b'=' | b'(' | b')' | b'[' | b']' | b'{' | b'}' | b'<' | b'>' | b'*' | b'|' | b':' | b'^' => {
+            bare(Kind::Punctuation(first), start, start + 1, start + 1)
+        }
+        _ => {
+            let word_end = skip_while(source, start, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            let end = name_end(source, word_end);
+            let (kind, end) = match first {
+                _ if end > start && at(end) == b':' => return bare(Kind::Label, start, end, end + 1),
+                b'$' => return sigil(Kind::Comdat),
+                b'i' if at(start + 1).is_ascii_digit() => {
+                    let end = skip_while(source, start + 1, |byte| byte.is_ascii_digit());
+                    return bare(Kind::IntType, start + 1, end, end);
+                }
+                b'u' | b's' if source[start + 1..].starts_with(b"0x") => (Kind::Integer, word_end),
+                b'a'..=b'z' | b'A'..=b'Z' | b'_' => (Kind::Word, word_end),
+                b'0' if at(start + 1) == b'x' && word_end > start + 2 => (Kind::Float, word_end),
+                b'0'..=b'9' => number(source, start),
+                b'-' | b'+' if at(start + 1).is_ascii_digit() => number(source, start + 1),
+                b'.' if source[start..].starts_with(b"...") => (Kind::Ellipsis, start + 3),
+                _ => return bad(),
+            };
+            bare(kind, start, end, end)
+        }
+    }
+}
+
+fn number(source: &[u8], start: usize) -> (Kind, usize) {
+    let digits = |from| skip_while(source, from, |byte| byte.is_ascii_digit());
+    let whole = digits(start);
+    if source.get(whole) != Some(&b'.') {
+        return (Kind::Integer, whole);
+    }
+    let fraction = digits(whole + 1);
+    match source[fraction..] {
+        [b'e' | b'E', b'0'..=b'9', ..] | [b'e' | b'E', b'+' | b'-', b'0'..=b'9', ..] => {
+            (Kind::Float, digits(fraction + 2))
+        }
+        _ => (Kind::Float, fraction),
+    }
+}
+
+/// The offset after the bracket that closes the one at `open`, or the end of the file. Makes no tokens.
+pub fn skip_brackets(source: &[u8], open: usize) -> usize {
+    const MATTERS: [u8; 256] = {
+        let mut table = [0; 256];
+        (table[b'{' as usize], table[b'}' as usize]) = (1, 1);
+        (table[b'(' as usize], table[b')' as usize]) = (2, 2);
+        (table[b'[' as usize], table[b']' as usize]) = (4, 4);
+        (table[b'"' as usize], table[b';' as usize], table[b'/' as usize]) = (7, 7, 7);
+        table
+    };
+    let family = MATTERS[usize::from(source[open])];
+    let (mut at, mut depth) = (open + 1, 1usize);
+    while depth > 0 {
+        at = skip_while(source, at, |byte| MATTERS[usize::from(byte)] & family == 0);
+        match source.get(at) {
+            None => return source.len(),
+            Some(b'"') => at = find(source, at + 1, b'"'),
+            Some(b';' | b'/') => at = comment_end(source, at).map_or(at, |end| end - 1),
+            Some(b'{' | b'(' | b'[') => depth += 1,
+            Some(_) => depth -= 1,
+        }
+        at += 1;
+    }
+    at
+}
+
+pub fn unescape(text: &[u8]) -> std::borrow::Cow<'_, [u8]> {
+    if !text.contains(&b'\\') {
+        return text.into();
+    }
+    let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text);
+    let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;
+    while let Some(&first) = rest.first() {
+        let (byte, length) = match *rest {
+            [b'\\', b'\\', ..] => (b'\\', 2),
+            [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
+                (digit(high) << 4 | digit(low), 3)
+            }
+            _ => (first, 1),
+        };
+        bytes.push(byte);
+        rest = &rest[length..];
+    }
+    bytes.into()
+}

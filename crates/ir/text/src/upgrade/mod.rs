@@ -1,0 +1,57 @@
+//! What old IR means in today's terms. Changes of mere syntax are in the reader; these change the data.
+
+mod debug_info;
+mod exception;
+mod expression;
+mod intrinsic;
+
+pub use debug_info::{DebugInfo, field_label, is_node_kind};
+pub use exception::{exception_type, exceptions};
+pub use expression::Expressions;
+pub use intrinsic::{
+    Argument, Arguments, asm_labels, declaration, declarations, element_types, intrinsic_arguments, lifetimes,
+};
+
+use lanewright_ir::{Context, Md, MdValue, Module, Type, TypeKind};
+
+/// Without the parts that LLVM no longer takes: the alignment of stack objects, and that of `i8`, which is fixed.
+pub fn data_layout(text: &str) -> String {
+    let is_dropped = |part: &&str| part.starts_with('s') || (part.starts_with("i8:") && !part.starts_with("i8:8"));
+    text.split('-').filter(|part| !is_dropped(part)).collect::<Vec<_>>().join("-")
+}
+
+/// A TBAA tag. Before LLVM 3.4 the tag was the scalar type's own node.
+pub fn access_tag(cx: &Context, node: Md) -> Md {
+    let (scalar, constant) = match *cx.node_items(node) {
+        [] | [MdValue::Node(_), _, _, ..] => return node,
+        [name, parent, constant] => (cx.tuple(&[name, parent]), Some(constant)),
+        _ => (node, None),
+    };
+    let tag = [MdValue::Node(scalar), MdValue::Node(scalar), MdValue::Constant(cx.int(Type::I64, 0))];
+    cx.tuple(&tag.into_iter().chain(constant).collect::<Vec<_>>())
+}
+
+/// Gives the entries of `llvm.global_ctors` and `llvm.global_dtors` their third field.
+pub fn structor_lists(module: &mut Module) {
+    let cx = module.cx.clone();
+    for id in ["llvm.global_ctors", "llvm.global_dtors"].map(|name| module.find(name)).into_iter().flatten() {
+        let global = &mut module.globals[id];
+        let TypeKind::Array { element, count } = *cx.type_kind(global.ty) else { continue };
+        let Some(&[priority, function]) = cx.fields(element) else { continue };
+        let entry_type = cx.struct_type(&[priority, function, Type::PTR], false);
+        let ty = cx.array_type(entry_type, count);
+        let Some(variable) = global.variable_mut() else { continue };
+        if let Some(old) = variable.initializer {
+            let entry = |index| {
+                let old = cx.member(old, index)?;
+                Some(cx.aggregate(entry_type, &[cx.member(old, 0)?, cx.member(old, 1)?, cx.zero(Type::PTR)]))
+            };
+            let is_blank = cx.constant_operands(old).is_empty();
+            let Some(entries) = (0..count).take_while(|_| !is_blank).map(entry).collect::<Option<Vec<_>>>() else {
+                continue;
+            };
+            variable.initializer = Some(cx.aggregate(ty, &entries));
+        }
+        global.ty = ty;
+    }
+}
