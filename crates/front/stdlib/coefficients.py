@@ -165,7 +165,8 @@ def evaluation(series: Series, terms: int, form: Format, indent: str) -> str:
     if terms < SPLIT_TERMS:
         polynomial = horner(literals, "x")
     else:
-        polynomial = f"{literals[0]} + x * ({horner(literals[1::2], 'square')} + x * {horner(literals[2::2], 'square')})"
+        odd, even = horner(literals[1::2], "square"), horner(literals[2::2], "square")
+        polynomial = f"{literals[0]} + x * ({odd} + x * {even})"
     text = f"return {polynomial};"
     code = textwrap.fill(text, 118, initial_indent=indent, subsequent_indent=indent + "    ", break_on_hyphens=False)
     return f"{indent}// Within 2^{float(mp.log(error, 2)):.1f}.\n{code}"
@@ -193,7 +194,8 @@ def pieces(name: str, value: mpf, form: Format, precisions: list[int]) -> Iterat
 
 
 def constants(form: Format) -> Iterator[str]:
-    for name, value in [("INVERSE_PI", 1 / mp.pi), ("LN2", mp.ln2), ("LOG2_E", 1 / mp.ln2), ("SQRT_HALF", mp.sqrt(0.5))]:
+    whole = {"INVERSE_PI": 1 / mp.pi, "LN2": mp.ln2, "LOG2_E": 1 / mp.ln2, "SQRT_HALF": mp.sqrt(0.5)}
+    for name, value in whole.items():
         yield f"#define {name} {form.literal(value)}"
     full = form.precision
     yield from pieces("PI", +mp.pi, form, [full] * 3)

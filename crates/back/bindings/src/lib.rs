@@ -137,7 +137,8 @@ impl Interface {
         self.functions.extend(other.functions);
     }
 
-    /// What a dispatcher offers: the types of all its variants, and `void *` where a parameter's type depends on the width.
+    /// What a dispatcher offers: the types of all its variants, and `void *` where a parameter's type depends on the
+    /// width.
     pub fn common(variants: &[&Interface]) -> Interface {
         let mut common = variants[0].clone();
         for variant in &variants[1..] {

@@ -17,9 +17,8 @@ pub fn rust_bindings(interface: &Interface) -> String {
     // An ISPC enum may hold any value, which a Rust enum may not.
     for enumeration in &interface.enums {
         let name = identifier(&enumeration.name);
-        text += &format!(
-            "\n#[repr(transparent)]\n#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]\npub struct {name}(pub u32);\n\nimpl {name} {{\n"
-        );
+        text += "\n#[repr(transparent)]\n#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]\n";
+        text += &format!("pub struct {name}(pub u32);\n\nimpl {name} {{\n");
         for (enumerator, value) in &enumeration.enumerators {
             text += &format!("    pub const {}: Self = Self({});\n", identifier(enumerator), *value as u32);
         }

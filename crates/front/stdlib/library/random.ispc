@@ -12,7 +12,8 @@ static inline void seed_rng(V RNGState *uniform state, V uint32 seed) {
     state->z4 = ((swapped & 0x00ff00ffu) << 8) | ((swapped >> 8) & 0x00ff00ffu);
 }
 
-#define TAUSWORTHE(z, degree, tap, step) (((z & (~0u << (32 - degree))) << step) ^ (((z << tap) ^ z) >> (degree - step)))
+#define TAUSWORTHE(z, degree, tap, step) \
+    (((z & (~0u << (32 - degree))) << step) ^ (((z << tap) ^ z) >> (degree - step)))
 
 static inline V uint32 random(V RNGState *uniform state) {
     V uint32 z1 = state->z1, z2 = state->z2, z3 = state->z3, z4 = state->z4;

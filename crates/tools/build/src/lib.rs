@@ -15,7 +15,8 @@ use std::{env, io};
 
 pub use lanewright_driver::{Error, MathLibrary};
 
-/// What x86 programs are compiled for unless [`Build::target`] is called. The best that the processor runs is chosen at run time.
+/// What x86 programs are compiled for unless [`Build::target`] is called. The best that the processor runs is chosen
+/// at run time.
 const X86_TARGETS: [&str; 3] = ["sse2-i32x4", "sse4-i32x4", "avx2-i32x8"];
 
 /// The files and settings of one static library.
@@ -75,7 +76,8 @@ impl Build {
         self.try_compile(name).unwrap_or_else(|error| panic!("{error}"));
     }
 
-    /// Writes the library `name` and the bindings `name.rs` to `OUT_DIR`, and tells Cargo what to link and what to watch.
+    /// Writes the library `name` and the bindings `name.rs` to `OUT_DIR`, and tells Cargo what to link and what to
+    /// watch.
     pub fn try_compile(&self, name: &str) -> Result<(), Error> {
         let options = self.options_for_cargo()?;
         let (mut members, mut interface) = (Vec::new(), Interface::default());

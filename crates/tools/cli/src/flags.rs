@@ -34,7 +34,8 @@ impl Flag {
 
 /// In each row's action, the three names stand for the invocation, its options and the flag's value.
 macro_rules! flags {
-    (|$all:ident, $options:ident, $value:ident| $($group:literal { $($names:literal $form:expr, $help:literal => $action:expr;)* })*) => {
+    (|$all:ident, $options:ident, $value:ident|
+     $($group:literal { $($names:literal $form:expr, $help:literal => $action:expr;)* })*) => {
         &[$(($group, &[$(Flag {
             spellings: $names,
             form: $form,
@@ -53,7 +54,8 @@ use Form::*;
 
 pub static GROUPS: &[(&str, &[Flag])] = flags! { |all, options, value|
     "Output" {
-        "-o --outfile" Value("FILE"), "Where the code goes; `-` is standard output" => all.job.output = Some(value.into());
+        "-o --outfile" Value("FILE"), "Where the code goes; `-` is standard output"
+            => all.job.output = Some(value.into());
         "-h --header-outfile" Value("FILE"), "Write a C and C++ header" => all.job.header = Some(value.into());
         "--emit-obj" Switch, "Write an object file (the default)" => options.emit = Emit::Object;
         "--emit-asm" Switch, "Write assembly" => options.emit = Emit::Assembly;
@@ -64,7 +66,8 @@ pub static GROUPS: &[(&str, &[Flag])] = flags! { |all, options, value|
         "--no-pragma-once" Switch, "Guard the header with a macro" => all.job.no_pragma_once = true;
         "-M" Switch, "Write a Make rule that names the files read" => all.job.dependencies.rule = true;
         "-MF" Value("FILE"), "Where that rule goes" => all.job.dependencies.rule_file = Some(value.into());
-        "-MT" Value("TARGET"), "The target of that rule" => all.job.dependencies.rule_target = Some(text(value)?.into());
+        "-MT" Value("TARGET"), "The target of that rule"
+            => all.job.dependencies.rule_target = Some(text(value)?.into());
         "-MMM" Value("FILE"), "List the files read, one a line" => all.job.dependencies.list_file = Some(value.into());
     }
     "Target" {
@@ -102,7 +105,8 @@ pub static GROUPS: &[(&str, &[Flag])] = flags! { |all, options, value|
         "--no-wrap-signed-int" Switch, "It is undefined (the default)" => options.wrap_signed_int = false;
         "--nostdlib" Switch, "Leave out the standard library" => options.no_stdlib = true;
         "--enable-llvm-intrinsics" Switch, "Allow calls to `@llvm.` functions" => options.llvm_intrinsics = true;
-        "--force-alignment" Value("BYTES"), "The alignment that `new` gives" => options.force_alignment = Some(alignment(value)?);
+        "--force-alignment" Value("BYTES"), "The alignment that `new` gives"
+            => options.force_alignment = Some(alignment(value)?);
         "--internal-export-functions" Switch, "ISPC code may call `export` functions (the default)"
             => options.no_internal_exports = false;
         "--no-internal-export-functions" Switch, "Only the host may" => options.no_internal_exports = true;
@@ -129,7 +133,8 @@ pub static GROUPS: &[(&str, &[Flag])] = flags! { |all, options, value|
         "--woff" Switch, "No warnings" => options.warnings.off = true;
         "--wno-perf" Switch, "No warnings about speed" => options.warnings.no_performance = true;
         "--werror" Switch, "Warnings are errors" => options.warnings.as_errors = true;
-        "--error-limit" Value("COUNT"), "Show at most this many errors" => options.warnings.error_limit = Some(number(value)?);
+        "--error-limit" Value("COUNT"), "Show at most this many errors"
+            => options.warnings.error_limit = Some(number(value)?);
         "--quiet" Switch, "No messages about the source" => all.quiet = true;
         "--colored-output" Switch, "Colours, even in a pipe" => options.warnings.colored = true;
         "--nowrap --discard-value-names --no-discard-value-names" Switch, "Accepted; they change nothing" => ();
@@ -151,10 +156,10 @@ pub static OPTIMIZATIONS: &[Choice] = &[
     ("disable-gathers", "No gather instructions", |options| options.x86_features.push("+prefer-no-gather".into())),
     ("disable-scatters", "No scatter instructions", |options| options.x86_features.push("+prefer-no-scatter".into())),
     ("disable-zmm", "No 512-bit registers", |options| options.disable_zmm = true),
-    ("disable-apx", "No APX; `=LIST` names parts of it", |options| options.x86_features.extend(APX.map(|part| format!("-{part}")))),
+    ("disable-apx", "No APX; `=LIST` names parts of it", |options| disable(options, &APX)),
     ("fast-math", "Divide by multiplying with the reciprocal", |options| options.fast_math = FastMath::Legacy),
     ("fast-math:legacy", "The same", |options| options.fast_math = FastMath::Legacy),
-    ("fast-math:balanced", "Also reassociate, and ignore the sign of zero", |options| options.fast_math = FastMath::Balanced),
+    ("fast-math:balanced", "Also reassociate", |options| options.fast_math = FastMath::Balanced),
     ("fast-math:aggressive", "Also assume no NaN or infinity", |options| options.fast_math = FastMath::Aggressive),
     ("reset-ftz-daz", "Flush subnormals to zero within exported functions", |options| options.reset_ftz_daz = true),
     ("fast-masked-vload", "A permission that is never used", |_| ()),
@@ -171,8 +176,9 @@ pub static REFUSED: &[(&str, &str)] = &[
     ("--include-float16-conversions", "link with compiler-rt, or with the libgcc of GCC 12 or later"),
     ("--nocpp", "the preprocessor always runs"),
     (
-        "--ast-dump --binary-type --check-bitcode-libs --debug --debug-llvm --debug-phase --debug-pm --debug-pm-time-trace \
-         --dump-file --gen-stdlib --off-phase --print-target --time-trace --time-trace-granularity --time-trace-pm --yydebug",
+        "--ast-dump --binary-type --check-bitcode-libs --debug --debug-llvm --debug-phase --debug-pm \
+         --debug-pm-time-trace --dump-file --gen-stdlib --off-phase --print-target --time-trace \
+         --time-trace-granularity --time-trace-pm --yydebug",
         "it shows the insides of ispc",
     ),
 ];
@@ -180,12 +186,16 @@ pub static REFUSED: &[(&str, &str)] = &[
 fn choose_optimization(options: &mut Options, choice: &str) -> Result<(), String> {
     if let Some(parts) = choice.strip_prefix("disable-apx=") {
         for part in parts.split(',') {
-            options.x86_features.push(format!("-{}", one_of(part.as_ref(), &APX.map(|part| (part, part)))?));
+            disable(options, &[one_of(part.as_ref(), &APX.map(|part| (part, part)))?]);
         }
         return Ok(());
     }
     let choices: Vec<_> = OPTIMIZATIONS.iter().map(|&(name, _, apply)| (name, apply)).collect();
     one_of(choice.as_ref(), &choices).map(|apply| apply(options))
+}
+
+fn disable(options: &mut Options, features: &[&str]) {
+    options.x86_features.extend(features.iter().map(|feature| format!("-{feature}")));
 }
 
 fn math_library(value: &OsStr) -> Result<MathLibrary, String> {

@@ -1,6 +1,6 @@
 //! The stages of a compilation in order, with each target on a thread of its own.
 
-use crate::{Emit, Error, Messages, Options, attributes, back, dispatch, front, performance};
+use crate::{Emit, Error, Messages, Options, attributes, back, dispatch, flush_to_zero, front, performance};
 use lanewright_bindings::Interface;
 use lanewright_ir::Module;
 use lanewright_native::Llvm;
@@ -69,7 +69,7 @@ pub fn compile(source: &Source, options: &Options, messages: &mut Messages) -> R
     let mut dispatcher = None;
     if units.len() > 1 && !matches!(options.emit, Emit::Preprocessed | Emit::Nothing) {
         let (module, baseline) = dispatch::link(&mut units)?;
-        dispatcher = Some(finish(module, &baseline, options, |_| Ok(()))?);
+        dispatcher = Some(finish(module, &baseline, &Options { reset_ftz_daz: false, ..options.clone() }, |_| Ok(()))?);
     }
     let variants = in_parallel(units, messages, |unit, messages| {
         let front::Unit { target, module, preprocessed, interface, reporter, .. } = unit;
@@ -87,6 +87,9 @@ fn finish(
     options: &Options,
     inspect: impl FnOnce(&Module) -> Result<(), Error>,
 ) -> Result<Vec<u8>, Error> {
+    if options.reset_ftz_daz {
+        flush_to_zero::apply(&mut module);
+    }
     attributes::apply(&mut module, target, options);
     back::optimize(&mut module, options)?;
     inspect(&module)?;

@@ -8,6 +8,7 @@ mod back;
 mod compile;
 mod depfile;
 mod dispatch;
+mod flush_to_zero;
 mod front;
 mod interface;
 mod job;

@@ -118,6 +118,12 @@ impl Options {
         if let Some((cpu, target)) = self.cpu.and_then(|cpu| Some((cpu, targets.iter().find(|t| !cpu.runs(t.isa))?))) {
             return Err(format!("the CPU `{}` does not run the target `{}`", cpu.llvm_name(), target.name()));
         }
+        if self.reset_ftz_daz && !matches!(targets[0].arch, Arch::X86 | Arch::X86_64) {
+            return Err("`--opt=reset-ftz-daz` is supported only on x86".into());
+        }
+        if self.vectorcall && targets[0].os == Os::Windows {
+            return Err("`--vectorcall` is not supported; mark functions with `__vectorcall`".into());
+        }
         if targets.len() == 1 {
             return Ok(targets);
         }

@@ -1,7 +1,7 @@
 //! Output files, written whole or not at all.
 //!
-//! Every file is first written beside its place under a temporary name, and only when all are complete are they renamed.
-//! A device or a pipe cannot be replaced, so it is written directly, between those two steps.
+//! Every file is first written beside its place under a temporary name, and only when all are complete are they
+//! renamed. A device or a pipe cannot be replaced, so it is written directly, between those two steps.
 
 use std::fs::{self, OpenOptions};
 use std::io::{self, Write};

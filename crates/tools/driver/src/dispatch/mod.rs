@@ -1,8 +1,8 @@
 //! Several targets in one program.
 //!
 //! Each variant's functions take its instruction set as a suffix. The dispatcher defines the plain names: on the first
-//! call it asks the processor and the operating system what they support, and from then on it jumps to the best variant.
-//! Shared variables live in the least variant.
+//! call it asks the processor and the operating system what they support, and from then on it jumps to the best
+//! variant. Shared variables live in the least variant.
 
 mod cpuid;
 
@@ -14,7 +14,7 @@ use lanewright_ir::{
 use lanewright_target::Target;
 
 /// What separates a function's name from its parameter types. Only ISPC code calls such a function.
-const MANGLING: &str = "___";
+pub const MANGLING: &str = "___";
 
 /// Prepares the variants to be linked together. Returns the dispatcher, and the target that it runs on.
 pub fn link(units: &mut [Unit]) -> Result<(Module, Target), String> {
