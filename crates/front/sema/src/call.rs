@@ -135,7 +135,7 @@ impl Checker<'_> {
         match (self.text(symbol), arguments.next(), arguments.next(), arguments.next()) {
             ("alloca", Some(size), None, None) => {
                 let size = self.convert(size, Type::uniform(Scalar::Uint64), "the argument of `alloca`")?;
-                Ok(Expr::new(ExprKind::Alloca(Box::new(size)), self.types.pointer(Type::VOID, Rate::Uniform), span))
+                Ok(Expr::new(ExprKind::Alloca(Box::new(size)), Type::POINTER, span))
             }
             ("__assert", Some(Expr { kind: ExprKind::String(text), .. }), Some(condition), None) => {
                 let assertion = ExprKind::Assert(text, Box::new(self.condition(condition)?));

@@ -34,7 +34,7 @@ impl Checker<'_> {
         let span = source.span;
         match &source.kind {
             Source::Literal(scalar, bits) => Ok(Expr::constant(*bits, Type::uniform(*scalar), span)),
-            Source::Null => Ok(Expr::constant(0, self.types.pointer(Type::VOID, Rate::Uniform), span)),
+            Source::Null => Ok(Expr::constant(0, Type::POINTER, span)),
             Source::String(bytes) => {
                 Ok(Expr::new(ExprKind::String(bytes[..].into()), self.types.intern(Kind::String, Rate::Uniform), span))
             }

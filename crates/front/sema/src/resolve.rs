@@ -355,6 +355,7 @@ impl Checker<'_> {
         let note = |found: &mut Option<String>, applies: bool, nested: Option<&Option<String>>| {
             *found = found.take().or_else(|| applies.then(|| text.clone())).or_else(|| nested?.clone());
         };
+        structure.has_varying_member |= declared.is_varying() || inner.is_some_and(|inner| inner.has_varying_member);
         let is_uniform = declared.rate == Rate::Uniform || declared.is_soa();
         note(&mut structure.uniform_member, is_uniform, inner.map(|inner| &inner.uniform_member));
         note(&mut structure.bound_member, declared.rate != Rate::Unbound, inner.map(|inner| &inner.bound_member));

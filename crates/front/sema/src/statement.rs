@@ -147,7 +147,7 @@ impl Checker<'_> {
                 let outer = self.state.unmasked_block.replace(span);
                 let body = self.body_within(body, Enclosing { may_label_case: false, ..self.state.enclosing });
                 self.state.unmasked_block = outer;
-                let jumps = body.jumps;
+                let jumps = if body.jumps.has_varying(Jumps::EXITS) { body.jumps.made_varying() } else { body.jumps };
                 Ok((StmtKind::Unmasked(Box::new(body)), jumps))
             }
             Source::Print(format, values) => Ok((self.print(format, values, span)?, Jumps::NONE)),

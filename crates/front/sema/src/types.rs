@@ -92,6 +92,8 @@ pub struct Structure {
     pub is_defined: bool,
     /// Of its variables, from the `aligned` attribute.
     pub alignment: Option<u32>,
+    /// Whether a member, at any depth, is bound to be varying.
+    pub has_varying_member: bool,
     pub(crate) positions: FxHashMap<lanewright_source::Symbol, usize>,
     /// The name of a member, at any depth, that is bound to be uniform; the same for either rate, and for `const`.
     pub(crate) uniform_member: Option<String>,
@@ -114,6 +116,9 @@ const SCALARS: [Scalar; 12] = {
 
 impl Type {
     pub const VOID: Type = Type { core: Core(SCALARS.len() as u32), rate: Rate::Uniform, is_const: false };
+
+    /// `void * uniform`
+    pub const POINTER: Type = Type { core: Core(SCALARS.len() as u32 + 1), rate: Rate::Uniform, is_const: false };
 
     pub const fn scalar(scalar: Scalar, rate: Rate) -> Type {
         Type { core: Core(scalar as u32), rate, is_const: false }
@@ -184,7 +189,7 @@ impl Types {
             enumerations: Vec::new(),
             struct_layouts: RefCell::default(),
         };
-        for kind in SCALARS.map(Kind::Scalar).into_iter().chain([Kind::Void]) {
+        for kind in SCALARS.map(Kind::Scalar).into_iter().chain([Kind::Void, Kind::Pointer(Type::VOID, Slice::No)]) {
             types.intern(kind, Rate::Uniform);
         }
         types
@@ -314,7 +319,7 @@ impl Types {
         }
     }
 
-    pub(crate) fn vector_length(&self, ty: Type) -> Option<u32> {
+    pub fn vector_length(&self, ty: Type) -> Option<u32> {
         if let Kind::Vector(_, length) = self.kind(ty) { Some(length) } else { None }
     }
 

@@ -29,7 +29,7 @@ pub fn translate(source: &Source, target: Target, options: &Options, messages: &
     if !options.ignore_preprocessor_errors {
         reporter.report(expanded.diagnostics, messages)?;
     }
-    let (mut preprocessed, mut interface, module) = (String::new(), Interface::default(), None);
+    let (mut preprocessed, mut interface, mut module) = (String::new(), Interface::default(), None);
     if options.emit == Emit::Preprocessed {
         preprocessed.extend(expanded.definitions.iter().map(|line| format!("{line}\n")));
         if !options.print_only_definitions {
@@ -42,7 +42,7 @@ pub fn translate(source: &Source, target: Target, options: &Options, messages: &
         let program = program.ok_or(Error::InSource)?;
         interface = interface::describe(&program);
         if options.emit != Emit::Nothing {
-            return Err(Error::Other("this build only checks programs".into()));
+            module = Some(lanewright_lower::lower(&program, &reporter.sources, &for_lowering(source, options)));
         }
     }
     Ok(Unit { target, reporter, included: expanded.included, preprocessed, interface, module })
@@ -54,6 +54,16 @@ fn for_preprocessor(target: Target, options: &Options) -> lanewright_preprocess:
         include_paths: options.include_paths.clone(),
         builtin_files: lanewright_stdlib::headers().to_vec(),
         list_definitions: options.print_definitions || options.print_only_definitions,
+    }
+}
+
+fn for_lowering(source: &Source, options: &Options) -> lanewright_lower::Options {
+    lanewright_lower::Options {
+        name: source.name().to_string(),
+        wrap_signed_int: options.wrap_signed_int,
+        fma: !options.disable_fma,
+        force_aligned: options.force_alignment.is_some(),
+        debug_info: options.debug_info,
     }
 }
 

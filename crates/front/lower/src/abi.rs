@@ -1,0 +1,208 @@
+//! How arguments and results are passed. Functions that others can reach follow ispc: aggregates go whole, by value.
+//! A private function takes small aggregates member by member, and large ones through memory.
+
+use crate::emitter::Emitter;
+use crate::function::Version;
+use crate::shape::{Parts, Val};
+use crate::unit::Unit;
+use lanewright_ir::{self as ir, CastOp, IntPred, List, Value};
+use lanewright_sema::tree::{FunctionId, Linkage, TASK_VARIABLES};
+use lanewright_sema::types::{Rate, Signature, Type};
+use lanewright_sema::{Layout, Scalar};
+use std::rc::Rc;
+
+pub(crate) const MASK: Type = Type::scalar(Scalar::Bool, Rate::Varying);
+
+pub(crate) struct Convention {
+    pub signature: Rc<Signature>,
+    pub takes_mask: bool,
+    /// Whether every call is a direct one from this module.
+    pub is_private: bool,
+}
+
+impl Convention {
+    pub fn public(signature: &Rc<Signature>) -> Convention {
+        Convention { signature: Rc::clone(signature), takes_mask: signature.takes_mask, is_private: false }
+    }
+}
+
+impl Unit<'_> {
+    pub fn convention_of(&self, id: FunctionId, version: Version) -> Convention {
+        let function = &self.program.functions[id.0];
+        Convention {
+            signature: Rc::clone(&function.signature),
+            takes_mask: function.signature.takes_mask && version == Version::Ispc,
+            is_private: function.linkage == Linkage::Internal && !function.is_address_taken,
+        }
+    }
+
+    /// The type of a value that is passed whole.
+    fn passed_type(&mut self, ty: Type) -> ir::Type {
+        let (cx, types) = (self.cx, self.types);
+        if types.representation(ty) != Some(Scalar::Bool) {
+            return self.memory_type(ty);
+        }
+        let lane = cx.int_type(if ty.is_varying() { self.program.options.target.mask_bits } else { 1 });
+        let element = if ty.is_varying() { cx.vector_type(lane, self.width) } else { lane };
+        match types.vector_length(ty) {
+            Some(length) if ty.is_varying() => cx.array_type(element, length.into()),
+            Some(length) => cx.vector_type(element, types.padded_length(length)),
+            None => element,
+        }
+    }
+
+    fn is_split(&mut self, ty: Type, is_private: bool) -> Option<usize> {
+        self.types.part_count(ty).filter(|_| is_private && !self.types.is_packed(ty) && !self.is_large(ty))
+    }
+
+    pub fn parameter_types(&mut self, ty: Type, is_private: bool) -> Vec<ir::Type> {
+        match self.is_split(ty, is_private) {
+            Some(count) => {
+                (0..count).flat_map(|index| self.parameter_types(self.types.part(ty, index), true)).collect()
+            }
+            None if is_private && self.is_large(ty) => vec![ir::Type::PTR],
+            None => vec![self.passed_type(ty)],
+        }
+    }
+
+    /// Whether the first argument says where the result goes.
+    pub fn returns_in_memory(&mut self, convention: &Convention) -> bool {
+        convention.is_private && self.is_large(convention.signature.result)
+    }
+
+    pub fn function_type(&mut self, convention: &Convention) -> ir::Type {
+        let Signature { parameters, result, is_task, .. } = &*convention.signature;
+        if *is_task {
+            let parameters: Vec<_> = [ir::Type::PTR].into_iter().chain(TASK_VARIABLES.map(|_| ir::Type::I32)).collect();
+            return self.cx.function_type(ir::Type::VOID, &parameters, false);
+        }
+        let in_memory = self.returns_in_memory(convention);
+        let mut passed = if in_memory { vec![ir::Type::PTR] } else { Vec::new() };
+        for &ty in parameters.iter().chain(convention.takes_mask.then_some(&MASK)) {
+            passed.extend(self.parameter_types(ty, convention.is_private));
+        }
+        let result = if in_memory || result.is_void() { ir::Type::VOID } else { self.passed_type(*result) };
+        self.cx.function_type(result, &passed, false)
+    }
+
+    /// The block in which a task gets its arguments and then its mask: the types, the layout and the offsets.
+    pub fn task_block(&mut self, signature: &Signature) -> (Vec<Type>, Layout, Vec<u64>) {
+        let members: Vec<Type> =
+            signature.parameters.iter().copied().chain(signature.takes_mask.then_some(MASK)).collect();
+        let layouts = members.iter().map(|&ty| {
+            let passed = if ty == MASK { self.passed_type(ty) } else { return self.types.layout(ty) };
+            Layout { size: self.cx.alloc_size(passed), align: self.cx.abi_align(passed).bytes() }
+        });
+        let (layout, offsets) = Layout::of_members(layouts);
+        (members, layout, offsets)
+    }
+}
+
+impl Emitter<'_, '_> {
+    pub fn pack(&mut self, value: Val, ty: Type) -> Value {
+        let passed = self.unit.passed_type(ty);
+        if self.unit.is_large(ty) {
+            let copy = self.spill(value, ty);
+            return self.b.load(passed, copy.pointer, self.unit.alignment(ty, None));
+        }
+        self.assemble(value, passed)
+    }
+
+    fn assemble(&mut self, value: Val, ty: ir::Type) -> Value {
+        let cx = self.b.cx;
+        let parts = match value {
+            Val::Parts(parts) => parts,
+            _ => {
+                let mut leaf = value.one();
+                if let (Some(length), Some(padded)) = (cx.lanes(self.b.type_of(leaf)), cx.lanes(ty)) {
+                    let lanes: Vec<u32> =
+                        (0..padded).map(|lane| if lane < length { lane } else { List::POISON_LANE }).collect();
+                    leaf = self.b.swizzle(leaf, &lanes);
+                }
+                return self.b.cast(if cx.is_vector(ty) { CastOp::SExt } else { CastOp::ZExt }, leaf, ty);
+            }
+        };
+        (0..).zip(parts).fold(cx.poison(ty).into(), |whole, (index, part): (u32, _)| {
+            let member = self.assemble(part, cx.member_type(ty, index.into()).expect("the types agree"));
+            if cx.is_vector(ty) {
+                self.b.insert_lane(whole, member, index)
+            } else {
+                self.b.insert_value(whole, member, &[index])
+            }
+        })
+    }
+
+    pub fn unpack(&mut self, passed: Value, ty: Type) -> Val {
+        let (cx, types) = (self.b.cx, self.unit.types);
+        let passed_type = self.b.type_of(passed);
+        if self.unit.is_large(ty) {
+            let copy = self.temporary(ty);
+            self.b.store(passed, copy.pointer, self.unit.alignment(ty, None));
+            return Val::At(copy);
+        }
+        if let Some(count) = types.part_count(ty).filter(|_| !types.is_packed(ty)) {
+            let parts = (0..count as u32).map(|index| {
+                let is_vector = cx.is_vector(passed_type);
+                let member =
+                    if is_vector { self.b.extract_lane(passed, index) } else { self.b.extract_value(passed, &[index]) };
+                self.unpack(member, types.part(ty, index as usize))
+            });
+            return Val::Parts(parts.collect());
+        }
+        let leaf =
+            types.vector_length(ty).map_or(passed, |length| self.b.swizzle(passed, &(0..length).collect::<Vec<_>>()));
+        if types.representation(ty) != Some(Scalar::Bool) || cx.scalar_type(passed_type) == ir::Type::I1 {
+            return Val::One(leaf);
+        }
+        // Only a varying `bool` that is passed by itself is sure to have all its bits set.
+        let is_mask = ty.is_varying() && cx.int_bits(passed_type) != Some(8);
+        let zero = cx.zero(self.b.type_of(leaf)).into();
+        Val::One(self.b.icmp(if is_mask { IntPred::Slt } else { IntPred::Ne }, leaf, zero))
+    }
+
+    pub fn pass(&mut self, value: Val, ty: Type, is_private: bool, arguments: &mut Vec<Value>) {
+        match (self.unit.is_split(ty, is_private), value) {
+            (Some(_), Val::Parts(parts)) => {
+                for (index, part) in parts.into_iter().enumerate() {
+                    self.pass(part, self.unit.types.part(ty, index), true, arguments);
+                }
+            }
+            (_, value) if is_private && self.unit.is_large(ty) => arguments.push(self.spill(value, ty).pointer),
+            (_, value) => arguments.push(self.pack(value, ty)),
+        }
+    }
+
+    /// The parameter that starts at argument `position`, which moves past it.
+    pub fn receive(&mut self, ty: Type, is_private: bool, position: &mut usize) -> Val {
+        if let Some(count) = self.unit.is_split(ty, is_private) {
+            return Val::Parts(
+                (0..count).map(|index| self.receive(self.unit.types.part(ty, index), true, position)).collect(),
+            );
+        }
+        let argument = Value::argument(*position);
+        *position += 1;
+        if is_private && self.unit.is_large(ty) {
+            Val::At(self.own_memory(argument, ty))
+        } else {
+            self.unpack(argument, ty)
+        }
+    }
+
+    pub fn write_task_argument(&mut self, pointer: Value, value: Val, ty: Type) {
+        if ty == MASK {
+            let passed = self.pack(value, ty);
+            self.b.store(passed, pointer, self.b.cx.abi_align(self.b.type_of(passed)));
+        } else {
+            self.overwrite(self.own_memory(pointer, ty), value);
+        }
+    }
+
+    pub fn read_task_argument(&mut self, pointer: Value, ty: Type) -> Val {
+        if ty != MASK {
+            return self.load(crate::memory::Address::shared(pointer, ty));
+        }
+        let passed_type = self.unit.passed_type(ty);
+        let passed = self.b.load(passed_type, pointer, self.b.cx.abi_align(passed_type));
+        self.unpack(passed, ty)
+    }
+}

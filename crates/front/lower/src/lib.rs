@@ -1,0 +1,48 @@
+//! Turns ISPC's typed tree into IR, as `docs/lowering.md` describes. Internal to Lanewright.
+//!
+//! Only what other objects can reach is lowered: a function or a global is declared when it is first mentioned, and its
+//! body then waits in a queue.
+
+mod abi;
+mod arithmetic;
+mod call;
+mod choice;
+mod constant;
+mod emitter;
+mod expression;
+mod flow;
+mod foreach;
+mod function;
+mod loops;
+mod mangle;
+mod memory;
+mod primitive;
+mod runtime;
+mod shape;
+mod statement;
+mod unit;
+
+use lanewright_ir::{Context, DataLayout, Module};
+use lanewright_sema::Program;
+use lanewright_source::SourceMap;
+
+#[derive(Clone, Debug)]
+pub struct Options {
+    /// The source file's name.
+    pub name: String,
+
+    pub wrap_signed_int: bool,
+    pub fma: bool,
+    /// Whether every pointer to varying data is aligned for the whole of it.
+    pub force_aligned: bool,
+    pub debug_info: bool,
+}
+
+pub fn lower(program: &Program, sources: &SourceMap, options: &Options) -> Module {
+    let target = program.options.target;
+    let cx = Context::new(DataLayout::parse(target.data_layout()).expect("the targets' layouts are valid"));
+    let mut module = Module::new(cx.clone());
+    module.source_filename = cx.name(&options.name);
+    module.triple = target.triple().to_owned();
+    unit::Unit::new(&cx, module, program, sources, options).lower()
+}
