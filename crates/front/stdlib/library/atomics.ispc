@@ -58,18 +58,26 @@ static inline T atomic_and_global(uniform T *uniform pointer, T value) {
 static inline T atomic_or_global(uniform T *uniform pointer, T value) {
     return __atomic_or(pointer, __reduce_or(__select(__mask, value, ZERO))) | exclusive_scan_or(value);
 }
+SCAN(__exclusive_scan_min, __min, GREATEST)
+SCAN(__exclusive_scan_max, __max, LEAST)
+static inline T atomic_min_global(uniform T *uniform pointer, T value) {
+    return __min(__atomic_min(pointer, reduce_min(value)), __exclusive_scan_min(value));
+}
+static inline T atomic_max_global(uniform T *uniform pointer, T value) {
+    return __max(__atomic_max(pointer, reduce_max(value)), __exclusive_scan_max(value));
+}
 #else
 ATOMIC(add, __atomic_add, old + value)
 ATOMIC(subtract, __atomic_sub, old - value)
 ATOMIC_ON_ONE_PLACE(atomic_add_global)
 ATOMIC_ON_ONE_PLACE(atomic_subtract_global)
+ATOMIC_ON_ONE_PLACE(atomic_min_global)
+ATOMIC_ON_ONE_PLACE(atomic_max_global)
 #endif
 
 ATOMIC(min, __atomic_min, __min(old, value))
 ATOMIC(max, __atomic_max, __max(old, value))
 ATOMIC(swap, __atomic_swap, value)
-ATOMIC_ON_ONE_PLACE(atomic_min_global)
-ATOMIC_ON_ONE_PLACE(atomic_max_global)
 ATOMIC_ON_ONE_PLACE(atomic_swap_global)
 
 static inline uniform T atomic_compare_exchange_global(uniform T *uniform pointer, uniform T expected,

@@ -52,11 +52,11 @@
 #define ANY(condition) (condition)
 #endif
 
-#include "atomics.ispc"
 #include "basic.ispc"
 #include "conversions.ispc"
 #include "integer.ispc"
 #include "lanes.ispc"
+#include "atomics.ispc" // Uses the macros of lanes.ispc.
 #include "math/math.ispc"
 #include "memory.ispc"
 #include "random.ispc"
