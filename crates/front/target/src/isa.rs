@@ -60,7 +60,7 @@ const AVX2: Isa = Isa { default_shape: (32, 8), has_fma: true, has_half: true, .
 const AVX512: Isa = Isa { shapes: &[(1, 4), (1, 8), (1, 16), (1, 32), (1, 64)], default_shape: (1, 16), ..AVX2 };
 const AVX512_HALF: Isa = Isa { has_half_arithmetic: true, ..AVX512 };
 
-const HASWELL: &str = "+avx2,+fma,+f16c,+bmi,+bmi2,+lzcnt,+popcnt";
+const HASWELL: &str = "+avx2,+fma,+f16c,+bmi,+bmi2,+lzcnt,+popcnt,+rdrnd";
 const SKYLAKE: &str = "+avx512f,+avx512cd,+avx512dq,+avx512bw,+avx512vl";
 const ICELAKE: &str = "+avx512vnni,+avx512vbmi,+avx512vbmi2,+avx512bitalg,+avx512vpopcntdq,+avx512ifma,+gfni";
 const SAPPHIRE: &str = "+avx512fp16,+avx512bf16,+avxvnni";

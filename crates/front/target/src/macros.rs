@@ -47,6 +47,9 @@ impl Target {
             format!("TARGET_WIDTH={}", self.width),
             format!("TARGET_ELEMENT_WIDTH={}", self.element_bits() / 8),
         ]);
+        if self.features().contains("+rdrnd") {
+            macros.push("ISPC_TARGET_HAS_RAND".to_owned());
+        }
         if isa.has_half {
             macros.push("ISPC_TARGET_HAS_HALF".to_owned());
         }

@@ -19,7 +19,10 @@ pub fn trials() -> Vec<Trial> {
     if cfg!(target_arch = "x86_64") {
         trials.extend(scenarios("builds", named![several_targets_link_and_run]));
     }
-    trials.extend(scenarios("peers/builds", named![the_dispatcher_follows_the_processor, other_llvms_generate_code, cmake_builds_and_rebuilds]));
+    trials.extend(scenarios(
+        "peers/builds",
+        named![the_dispatcher_follows_the_processor, other_llvms_generate_code, cmake_builds_and_rebuilds],
+    ));
     trials
 }
 
@@ -35,7 +38,9 @@ fn headers_serve_c_and_cpp(scratch: &Scratch) -> Outcome {
     copy_project(scratch)?;
     scratch.command("lanewright layout.ispc --pic -o layout.o -h layout.h").succeeds()?;
     for compiler in ["cc -std=c99", "c++ -x c++ -std=c++11"] {
-        scratch.command(&format!("{compiler} -Wall -Wextra -Werror layout_host.c -x none layout.o -o layout")).succeeds()?;
+        scratch
+            .command(&format!("{compiler} -Wall -Wextra -Werror layout_host.c -x none layout.o -o layout"))
+            .succeeds()?;
         scratch.command("./layout").succeeds()?;
     }
     Ok(())
@@ -80,7 +85,8 @@ fn a_link_named_ispc_has_no_subcommands(scratch: &Scratch) -> Outcome {
 
 fn a_missing_llvm_is_explained(scratch: &Scratch) -> Outcome {
     scratch.write("a.ispc", "export void f() {}");
-    let compile = |flags| scratch.command(&format!("env LANEWRIGHT_LLVM=/missing/libLLVM.so {LANEWRIGHT} a.ispc {flags}"));
+    let compile =
+        |flags| scratch.command(&format!("env LANEWRIGHT_LLVM=/missing/libLLVM.so {LANEWRIGHT} a.ispc {flags}"));
     contains(&compile("-o a.o").fails()?, "/missing/libLLVM.so")?;
     contains(&compile("-o - --emit-llvm-text").succeeds()?, "@f(")
 }
@@ -107,7 +113,8 @@ fn build_dispatched(scratch: &Scratch) -> Outcome {
 fn several_targets_link_and_run(scratch: &Scratch) -> Outcome {
     build_dispatched(scratch)?;
     #[cfg(target_arch = "x86_64")]
-    let best = [is_x86_feature_detected!("sse4.2"), is_x86_feature_detected!("avx2"), is_x86_feature_detected!("avx512vl")];
+    let best =
+        [is_x86_feature_detected!("sse4.2"), is_x86_feature_detected!("avx2"), is_x86_feature_detected!("avx512vl")];
     #[cfg(not(target_arch = "x86_64"))]
     let best = [false; 3];
     let width = 4 << best.iter().filter(|&&present| present).count();
@@ -117,7 +124,10 @@ fn several_targets_link_and_run(scratch: &Scratch) -> Outcome {
 fn the_dispatcher_follows_the_processor(scratch: &Scratch) -> Outcome {
     build_dispatched(scratch)?;
     for (processor, width) in [("core2duo", 4), ("Nehalem", 8), ("Haswell", 16), ("Haswell,-xsave", 8)] {
-        contains(&scratch.command(&format!("qemu-x86_64 -cpu {processor} width")).succeeds()?, &format!("width {width},"))?;
+        contains(
+            &scratch.command(&format!("qemu-x86_64 -cpu {processor} width")).succeeds()?,
+            &format!("width {width},"),
+        )?;
     }
     Ok(())
 }

@@ -8,7 +8,8 @@ const TARGETS: [&str; 5] = ["sse2-i32x4", "avx2-i32x8", "neon-i8x16", "avx2-i8x3
 pub fn trials() -> Vec<Trial> {
     let settings = TARGETS.map(|target| format!("--target={target}")).into_iter();
     let settings = settings.chain(["fast", "system"].map(|library| format!("--math-lib={library}")));
-    let bodies = settings.map(|flag| Trial::test(format!("library/every body {flag}"), move || compile_every_body(&flag)));
+    let bodies =
+        settings.map(|flag| Trial::test(format!("library/every body {flag}"), move || compile_every_body(&flag)));
     let accuracy = ["--target=host", "--target=generic-i32x4", "-DUNIFORM", "--math-lib=system"]
         .map(|flag| Trial::test(format!("library/accuracy {flag}"), move || measure_accuracy(flag)));
     bodies.chain(accuracy).collect()

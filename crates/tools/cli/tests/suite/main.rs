@@ -3,14 +3,16 @@
 //! `cargo test --test suite -- WORD` runs the trials whose names hold `WORD`. Trials named `peers/...` need more than
 //! Rust and a C compiler, so they are ignored unless `--ignored` is given.
 
+mod builds;
 mod command_line;
+mod library;
 mod programs;
 mod support;
 
 use libtest_mimic::Arguments;
 
 fn main() {
-    let topics = [command_line::trials, programs::trials];
+    let topics = [builds::trials, command_line::trials, library::trials, programs::trials];
     let trials = topics.into_iter().flat_map(|trials| trials()).map(|trial| {
         let needs_peers = trial.name().starts_with("peers/");
         trial.with_ignored_flag(needs_peers)

@@ -32,6 +32,7 @@ const FEATURES: &[(&str, Word, u32, u32)] = &[
     ("+sse2", BASIC_EDX, 26, 0), ("+sse4.1", BASIC, 19, 0), ("+sse4.2", BASIC, 20, 0), ("+popcnt", BASIC, 23, 0),
     ("+avx", BASIC, 28, YMM), ("+fma", BASIC, 12, YMM), ("+f16c", BASIC, 29, YMM), ("+avx2", EXTENDED_EBX, 5, YMM),
     ("+bmi", EXTENDED_EBX, 3, 0), ("+bmi2", EXTENDED_EBX, 8, 0), ("+lzcnt", AMD, 5, 0), ("+avxvnni", NEWER_EAX, 4, YMM),
+    ("+rdrnd", BASIC, 30, 0),
     ("+avx512f", EXTENDED_EBX, 16, ZMM), ("+avx512dq", EXTENDED_EBX, 17, ZMM), ("+avx512ifma", EXTENDED_EBX, 21, ZMM),
     ("+avx512cd", EXTENDED_EBX, 28, ZMM), ("+avx512bw", EXTENDED_EBX, 30, ZMM), ("+avx512vl", EXTENDED_EBX, 31, ZMM),
     ("+avx512vbmi", EXTENDED_ECX, 1, ZMM), ("+avx512vbmi2", EXTENDED_ECX, 6, ZMM), ("+gfni", EXTENDED_ECX, 8, 0),
