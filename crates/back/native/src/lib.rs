@@ -4,8 +4,11 @@
 
 mod api;
 mod clang;
+mod intrinsics;
 mod library;
 mod locate;
+
+pub use intrinsics::expand_intrinsics;
 
 use std::fmt;
 use std::path::PathBuf;

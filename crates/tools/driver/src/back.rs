@@ -2,7 +2,7 @@
 
 use crate::{Emit, Error, Options};
 use lanewright_ir::Module;
-use lanewright_native::{Format, Llvm, Machine};
+use lanewright_native::{Format, Llvm, Machine, expand_intrinsics};
 use lanewright_target::{Arch, Target};
 use lanewright_text::{LLVM_VERSION, print};
 
@@ -22,7 +22,8 @@ pub fn machine(target: &Target, options: &Options) -> Machine {
     }
 }
 
-pub fn emit(module: Module, machine: &Machine, emit: Emit) -> Result<Vec<u8>, Error> {
+pub fn emit(mut module: Module, machine: &Machine, emit: Emit) -> Result<Vec<u8>, Error> {
+    expand_intrinsics(&mut module, machine);
     if emit == Emit::LlvmText {
         return Ok(print(&module, LLVM_VERSION).into_bytes());
     }

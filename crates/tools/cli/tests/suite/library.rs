@@ -10,13 +10,17 @@ pub fn trials() -> Vec<Trial> {
     let settings = settings.chain(["fast", "system"].map(|library| format!("--math-lib={library}")));
     let bodies =
         settings.map(|flag| Trial::test(format!("library/every body {flag}"), move || compile_every_body(&flag)));
-    let accuracy = ["--target=host", "--target=generic-i32x4", "-DUNIFORM", "--math-lib=system"]
+    let accuracy = ["--target=host", "--target=generic-i32x4", "-DUNIFORM"]
         .map(|flag| Trial::test(format!("library/accuracy {flag}"), move || measure_accuracy(flag)));
     bodies.chain(accuracy).collect()
 }
 
 fn measure_accuracy(flag: &str) -> Outcome {
-    lanewright().args(["run", flag, "kernels.ispc", "accuracy.c"]).current_dir(data().join("math")).succeeds().map(drop)
+    lanewright()
+        .args(["run", "--woff", flag, "kernels.ispc", "accuracy.c"])
+        .current_dir(data().join("math"))
+        .succeeds()
+        .map(drop)
 }
 
 /// A body is checked only where it is called. Bitcode passes through LLVM's verifier.

@@ -1,0 +1,142 @@
+//! Replaces the `lanewright.*` intrinsics with what LLVM knows: the machine's own instructions, or plain IR.
+
+use crate::Machine;
+use lanewright_ir::{Align, BinOp, Builder, CastOp, Constant, Context, Flags, Intrinsic, Module, Op, Type, Value};
+
+/// Lanes, the feature needed, and the intrinsic with `*` for `rcp` or `rsqrt`. The widest comes first.
+const X86_ESTIMATES: [(u32, &str, &str); 3] = [
+    (16, "+avx512f", "llvm.x86.avx512.*14.ps.512"),
+    (8, "+avx", "llvm.x86.avx.*.ps.256"),
+    (4, "+sse", "llvm.x86.sse.*.ps"),
+];
+
+pub fn expand_intrinsics(module: &mut Module, machine: &Machine) {
+    let cx = module.cx.clone();
+    for id in module.globals.ids().collect::<Vec<_>>() {
+        let Some(mut body) = module.bodies.take(id) else { continue };
+        let attrs = module.globals[id].function().expect("it has a body").attrs.function;
+        let avoids_zmm = cx.text_attr(attrs, "min-legal-vector-width").is_some();
+        let insts = body.blocks().flat_map(|block| body.insts(block));
+        let uses: Vec<_> = insts.filter_map(|inst| Some((inst, own_intrinsic(body.op(inst))?))).collect();
+        for (inst, intrinsic) in uses {
+            let operands = body.operands(inst).to_vec();
+            let mut expander = Expander { builder: Builder::before(&cx, &mut body, inst), module, machine, avoids_zmm };
+            let value = match intrinsic {
+                Intrinsic::RcpEstimate => expander.estimate("rcp", operands[0]),
+                Intrinsic::RsqrtEstimate => expander.estimate("rsqrt", operands[0]),
+                Intrinsic::Permute => expander.permute(operands[0], operands[1]),
+                _ => expander.compress(operands[0], operands[1]),
+            };
+            body.replace(inst, value);
+        }
+        module.bodies.put(id, body);
+    }
+}
+
+fn own_intrinsic(op: Op) -> Option<Intrinsic> {
+    use Intrinsic::*;
+    if let Op::Intrinsic(own @ (RcpEstimate | RsqrtEstimate | Permute | Compress), _) = op { Some(own) } else { None }
+}
+
+struct Expander<'a> {
+    builder: Builder<'a>,
+    module: &'a mut Module,
+    machine: &'a Machine,
+    avoids_zmm: bool,
+}
+
+impl Expander<'_> {
+    /// Later sets imply earlier ones, and their names start alike.
+    fn has(&self, feature: &str) -> bool {
+        let implies_sse = feature == "+sse" && self.machine.features.contains("+avx");
+        self.machine.features.contains(feature) || implies_sse
+    }
+
+    fn lanes(&self, value: Value) -> u32 {
+        self.builder.cx.lanes(self.builder.type_of(value)).unwrap_or(1)
+    }
+
+    /// Calls a function whose result has the type of its first argument.
+    fn call(&mut self, name: &str, arguments: &[Value]) -> Value {
+        let types: Vec<Type> = arguments.iter().map(|&argument| self.builder.type_of(argument)).collect();
+        let ty = self.builder.cx.function_type(types[0], &types, false);
+        let callee = self.module.declare_function(name, ty);
+        self.builder.call(ty, self.module.address(callee).into(), arguments).into()
+    }
+
+    fn estimate(&mut self, operation: &str, value: Value) -> Value {
+        let (cx, ty, lanes) = (self.builder.cx, self.builder.type_of(value), self.lanes(value));
+        let is_single = cx.scalar_type(ty) == Type::FLOAT;
+        if is_single && !cx.is_vector(ty) && self.has("+sse") {
+            let vector = self.builder.splat(value, 4);
+            let estimates = self.estimate(operation, vector);
+            return self.builder.extract_lane(estimates, 0);
+        }
+        let fits = |width| is_single && lanes.is_power_of_two() && width <= lanes && !(width == 16 && self.avoids_zmm);
+        let Some(&(width, _, name)) = X86_ESTIMATES.iter().find(|row| fits(row.0) && self.has(row.1)) else {
+            let divisor =
+                if operation == "rcp" { value } else { self.builder.intrinsic(Intrinsic::Sqrt, ty, &[value]) };
+            let one = self.builder.int(cx.with_scalar(ty, Type::I32), 1);
+            let one = self.builder.cast(CastOp::SIToFP, one, ty);
+            return self.builder.binary(BinOp::FDiv, one, divisor);
+        };
+        if width < lanes {
+            let order: Vec<u32> = (0..lanes).collect();
+            let [low, high] = [&order[..order.len() / 2], &order[order.len() / 2..]].map(|half| {
+                let half = self.builder.swizzle(value, half);
+                self.estimate(operation, half)
+            });
+            return self.builder.shuffle(low, high, &order);
+        }
+        // The AVX-512 form also takes a mask, and values for the lanes that it leaves out.
+        let arguments = [value, value, self.builder.int(Type::I16, -1)];
+        self.call(&name.replace('*', operation), &arguments[..if width == 16 { 3 } else { 1 }])
+    }
+
+    /// LLVM recognizes the lane-by-lane form as a permute instruction, where there is one.
+    fn permute(&mut self, values: Value, indices: Value) -> Value {
+        let (cx, lanes) = (self.builder.cx, self.lanes(values));
+        let indices = self.builder.binary_int(BinOp::URem, indices, lanes);
+        let indices: Vec<Value> = (0..lanes).map(|lane| self.builder.extract_lane(indices, lane)).collect();
+        if let Some(order) = indices.iter().map(|&index| Some(cx.as_int(index)? as u32)).collect::<Option<Vec<_>>>() {
+            return self.builder.swizzle(values, &order);
+        }
+        (0..).zip(indices).fold(values, |result, (lane, index)| {
+            let element = self.builder.extract_element(values, index);
+            self.builder.insert_lane(result, element, lane)
+        })
+    }
+
+    fn compress(&mut self, values: Value, mask: Value) -> Value {
+        let (cx, ty, lanes) = (self.builder.cx, self.builder.type_of(values), self.lanes(values));
+        let bits = cx.size_in_bits(cx.scalar_type(ty));
+        if lanes > 8 || bits != 32 || !self.has("+avx2") || self.has("+avx512f") {
+            let integers = cx.with_scalar(ty, cx.int_type(bits as u32));
+            let arguments = [self.builder.cast(CastOp::BitCast, values, integers), mask, cx.poison(integers).into()];
+            let packed = self.call(&format!("llvm.experimental.vector.compress.v{lanes}i{bits}"), &arguments);
+            return self.builder.cast(CastOp::BitCast, packed, ty);
+        }
+        let table = self
+            .module
+            .find(COMPRESS_TABLE)
+            .unwrap_or_else(|| self.module.add_constant(COMPRESS_TABLE, compress_table(cx)));
+        let key = self.builder.cast(CastOp::BitCast, mask, cx.int_type(lanes));
+        let key = self.builder.resize(key, Type::I32, false);
+        let entry = self.builder.gep(Flags::NONE, Type::I32, self.module.address(table).into(), &[key]);
+        let digits = self.builder.load(Type::I32, entry, Align::of(4));
+        let digits = self.builder.splat(digits, lanes);
+        let shifts = cx.int_vector(Type::I32, (0..lanes.into()).map(|lane: i64| 4 * lane));
+        let indices = self.builder.binary(BinOp::LShr, digits, shifts.into());
+        self.permute(values, indices)
+    }
+}
+
+const COMPRESS_TABLE: &str = "lanewright.compress.table";
+
+/// For each mask of 8 lanes, its active lanes in order, one to a hexadecimal digit.
+fn compress_table(cx: &Context) -> Constant {
+    let entry =
+        |mask: u32| (0..8).rev().filter(|lane| mask >> lane & 1 != 0).fold(0u32, |digits, lane| digits << 4 | lane);
+    let entries: Vec<Constant> = (0..256).map(|mask| cx.int(Type::I32, entry(mask))).collect();
+    cx.aggregate(cx.array_type(Type::I32, 256), &entries)
+}
