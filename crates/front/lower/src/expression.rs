@@ -139,7 +139,8 @@ impl Emitter<'_, '_> {
         let Assignment { target, op, value, yields_old_value } = assignment;
         let (address, operand) = (self.address(target), self.value(value));
         self.locate(source.span);
-        let Some(op) = *op else {
+        self.note_assignment(target);
+let Some(op) = *op else {
             self.store(address, operand.clone());
             return operand;
         };

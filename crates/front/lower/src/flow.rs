@@ -22,6 +22,10 @@ struct Arrivals {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Scope(u32);
 
+impl Scope {
+pub const NONE: Scope = Scope(u32::MAX);
+}
+
 pub(crate) struct Region {
     rejoin: Join,
     outer_scope: Scope,
@@ -95,7 +99,7 @@ impl Flow {
     }
 
     pub fn may_skip_declarations(&self) -> bool {
-        !self.labels.is_empty() || !self.switches.is_empty()
+        !self.labels.is_empty() || !self.switches.is_empty() || self.unmasked.iter().any(|block| block.1)
     }
 
     pub fn target(&self, join: Option<Join>, waiting: Option<Value>) -> Target {
@@ -353,9 +357,8 @@ impl Emitter<'_, '_> {
             self.flow.mask = if self.flow.is_reachable { self.b.logical_and(outer, left) } else { outer };
             self.flow.may_be_empty = true;
         } else {
-            self.statement(body);
-            self.flow.mask = outer;
-        }
+            self.under_mask(self.flow.all_on, |emitter| emitter.statement(body));
+self.flow.mask = outer; }
         self.flow.unmasked.pop();
         self.flow.is_inherited = was_inherited;
     }

@@ -33,8 +33,8 @@ pub struct Options {
 
     pub wrap_signed_int: bool,
     pub fma: bool,
-    /// Whether every pointer to varying data is aligned for the whole of it.
-    pub force_aligned: bool,
+    /// What `new` aligns to, in the place of the default.
+pub heap_alignment: Option<u32>,
     pub debug_info: bool,
 }
 

@@ -46,17 +46,16 @@ impl Checker<'_> {
             },
             _ => None,
         };
-        self.check_access(place, "gather", span)?;
+        self.check_readable(place, span)?;
         Ok(Expr { kind: constant.map_or(value.kind, ExprKind::Constant), ty, span })
     }
 
-    /// Checks that the whole of a place can be read or written.
-    fn check_access(&mut self, place: &Place, operation: &str, span: Span) -> Checked<()> {
+    fn check_readable(&mut self, place: &Place, span: Span) -> Checked<()> {
         let Some(structure) = self.types.structure_within(place.stored) else { return Ok(()) };
         if let (true, Some(member)) = (place.is_varying, &structure.uniform_member) {
             let name = &structure.name;
             return self
-                .fail(span, format!("cannot {operation} `struct {name}`, because its member `{member}` is uniform"));
+                .fail(span, format!("cannot gather `struct {name}`, because its member `{member}` is uniform"));
         }
         self.require_complete(place.stored, span, "a value")
     }
@@ -124,7 +123,7 @@ impl Checker<'_> {
         if let Some(member) = self.types.structure_within(ty).and_then(|structure| structure.const_member.as_ref()) {
             return self.fail(span, format!("cannot assign to `{}`: its member `{member}` is `const`", self.show(ty)));
         }
-        self.check_access(&place, "scatter", span)?;
+        self.require_complete(place.stored, span, "a value")?;
         if let PlaceKind::Local(id) = place.root().kind {
             self.state.locals[id.0].is_assigned = true;
         }

@@ -3,7 +3,7 @@
 use crate::Scalar;
 use crate::checker::{Checked, Checker};
 use crate::scope::Overload;
-use crate::tree::{Expr, ExprKind, FunctionId, TemplateArgument};
+use crate::tree::{Expr, ExprKind, FunctionId, PlaceKind, TemplateArgument};
 use crate::types::{Kind, Rate, Type};
 use lanewright_source::{Diagnostic, Span, Symbol};
 
@@ -30,7 +30,16 @@ fn widens(from: Scalar, to: Scalar) -> bool {
 }
 
 impl Checker<'_> {
-    fn conversion_cost(&mut self, argument: &Expr, parameter: Type) -> Option<u64> {
+    /// An argument that names a reference prefers a reference parameter, and any other prefers a value.
+fn conversion_cost(&mut self, argument: &Expr, parameter: Type) -> Option<u64> {
+let cost = self.cost_by_type(argument, parameter)?;
+let is_reference = |ty| matches!(self.types.kind(ty), Kind::Reference(_));
+let names_reference = matches!(&argument.kind, ExprKind::Load(place)
+    if matches!(&place.kind, PlaceKind::Dereference(pointer) if is_reference(pointer.ty)));
+Some(cost + if names_reference == is_reference(parameter) { 0 } else { REFERENCE })
+}
+
+fn cost_by_type(&mut self, argument: &Expr, parameter: Type) -> Option<u64> {
         if let Kind::Reference(target) = self.types.kind(parameter) {
             let actual = argument.ty;
             let is_open_array = matches!(self.types.kind(target), Kind::Array(_, 0))
@@ -42,8 +51,7 @@ impl Checker<'_> {
             let is_const = actual.is_const || !matches!(argument.kind, ExprKind::Load(_));
             return match (is_const, target.is_const) {
                 (true, false) if actual.is_const => None,
-                (true, true) | (false, false) => Some(REFERENCE),
-                _ => Some(2 * REFERENCE),
+                (true, true) | (false, false) => Some(0), _ => Some(REFERENCE + DIFFERENT_CONST),
             };
         }
         let (mut from, to) = (argument.ty.mutable(), parameter.mutable());

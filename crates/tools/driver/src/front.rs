@@ -62,7 +62,7 @@ fn for_lowering(source: &Source, options: &Options) -> lanewright_lower::Options
         name: source.name().to_string(),
         wrap_signed_int: options.wrap_signed_int,
         fma: !options.disable_fma,
-        force_aligned: options.force_alignment.is_some(),
+        heap_alignment: options.force_alignment,
         debug_info: options.debug_info,
     }
 }
