@@ -74,7 +74,19 @@ impl Emitter<'_, '_> {
         let known = stems.find_map(Intrinsic::from_base_name).filter(|known| known.arity() == arguments.len());
         let value = match known {
             Some(known) => self.b.intrinsic(known, result, &arguments),
-            None => self.call_external(name, result, &arguments),
+            None => {
+                // One name may be used at several types. LLVM puts the suffixes of an overloaded intrinsic right.
+                let types: Vec<ir::Type> = arguments.iter().map(|&argument| self.b.type_of(argument)).collect();
+                let (module, wanted) = (&self.unit.module, self.b.cx.function_type(result, &types, false));
+                let mut name = name.to_owned();
+                if module.find(&name).is_some_and(|earlier| module.globals[earlier].ty != wanted) {
+                    for ty in types {
+                        name.push('.');
+                        self.b.cx.mangle_type(ty, &mut name);
+                    }
+                }
+                self.call_external(&name, result, &arguments)
+            }
         };
         if ty.is_void() { Val::VOID } else { Val::One(value) }
     }

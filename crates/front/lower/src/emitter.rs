@@ -121,17 +121,18 @@ impl<'u, 'a> Emitter<'u, 'a> {
     }
 
     /// Once `unmasked` code or a `foreach` has given values to all lanes of a local, its inactive lanes matter.
-pub fn note_assignment(&mut self, target: &Place) {
-    if let PlaceKind::Local(id) = target.root().kind
-        && let Slot::Memory(address) = &mut self.slots[id.0]
-        && !self.flow.is_inherited && self.flow.mask == self.flow.all_on
-        && address.owner != Owner::Local(self.flow.scope)
-    {
-        address.owner = Owner::Local(Scope::NONE);
+    pub fn note_assignment(&mut self, target: &Place) {
+        if let PlaceKind::Local(id) = target.root().kind
+            && let Slot::Memory(address) = &mut self.slots[id.0]
+            && !self.flow.is_inherited
+            && self.flow.mask == self.flow.all_on
+            && address.owner != Owner::Local(self.flow.scope)
+        {
+            address.owner = Owner::Local(Scope::NONE);
+        }
     }
-}
 
-/// Starts the life of a local with its value.
+    /// Starts the life of a local with its value.
     pub fn bind(&mut self, id: LocalId, value: Val) {
         let local = &self.source.locals[id.0];
         let is_fixed = !local.is_assigned && !local.is_address_taken && !matches!(value, Val::At(_));

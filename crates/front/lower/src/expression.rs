@@ -140,7 +140,7 @@ impl Emitter<'_, '_> {
         let (address, operand) = (self.address(target), self.value(value));
         self.locate(source.span);
         self.note_assignment(target);
-let Some(op) = *op else {
+        let Some(op) = *op else {
             self.store(address, operand.clone());
             return operand;
         };

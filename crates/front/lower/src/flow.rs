@@ -23,7 +23,7 @@ struct Arrivals {
 pub(crate) struct Scope(u32);
 
 impl Scope {
-pub const NONE: Scope = Scope(u32::MAX);
+    pub const NONE: Scope = Scope(u32::MAX);
 }
 
 pub(crate) struct Region {
@@ -358,7 +358,8 @@ impl Emitter<'_, '_> {
             self.flow.may_be_empty = true;
         } else {
             self.under_mask(self.flow.all_on, |emitter| emitter.statement(body));
-self.flow.mask = outer; }
+            self.flow.mask = outer;
+        }
         self.flow.unmasked.pop();
         self.flow.is_inherited = was_inherited;
     }

@@ -34,7 +34,7 @@ pub struct Options {
     pub wrap_signed_int: bool,
     pub fma: bool,
     /// What `new` aligns to, in the place of the default.
-pub heap_alignment: Option<u32>,
+    pub heap_alignment: Option<u32>,
     pub debug_info: bool,
 }
 

@@ -183,7 +183,7 @@ impl Emitter<'_, '_> {
         } else if stored.is_varying() && self.is_vector(pointer) {
             pointer = self.advance(pointer, scalar, self.lane_numbers());
         }
-        let is_aligned = matches!(address.owner, Owner::Local(_) | Owner::Global) ;
+        let is_aligned = matches!(address.owner, Owner::Local(_) | Owner::Global);
         let is_whole = is_aligned && !self.is_vector(pointer) && address.position.is_none();
         (pointer, self.unit.alignment(if is_whole { stored } else { scalar }, None))
     }

@@ -127,8 +127,13 @@ impl Emitter<'_, '_> {
     /// Null if there is no memory.
     fn allocate_bytes(&mut self, size: Value, align: u64) -> Value {
         let size_type = self.b.cx.index_type(ir::Type::PTR);
-        let align = self.unit.options.heap_alignment.map_or(align.max(HEAP_ALIGNMENT), u64::from).max(self.pointer_align().bytes());
-let (size, align) = (self.b.resize(size, size_type, false), self.b.int(size_type, align));
+        let align = self
+            .unit
+            .options
+            .heap_alignment
+            .map_or(align.max(HEAP_ALIGNMENT), u64::from)
+            .max(self.pointer_align().bytes());
+        let (size, align) = (self.b.resize(size, size_type, false), self.b.int(size_type, align));
         if self.is_windows() {
             return self.call_external("_aligned_malloc", ir::Type::PTR, &[size, align]);
         }

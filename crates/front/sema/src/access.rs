@@ -54,8 +54,7 @@ impl Checker<'_> {
         let Some(structure) = self.types.structure_within(place.stored) else { return Ok(()) };
         if let (true, Some(member)) = (place.is_varying, &structure.uniform_member) {
             let name = &structure.name;
-            return self
-                .fail(span, format!("cannot gather `struct {name}`, because its member `{member}` is uniform"));
+            return self.fail(span, format!("cannot gather `struct {name}`, because its member `{member}` is uniform"));
         }
         self.require_complete(place.stored, span, "a value")
     }

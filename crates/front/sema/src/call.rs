@@ -30,6 +30,9 @@ impl Checker<'_> {
 
     fn call_result(&mut self, call: Call, span: Span) -> Checked<Expr> {
         let mut ty = call.signature.result;
+        if !ty.is_void() {
+            self.require_complete(ty, span, "the result")?;
+        }
         if matches!(&call.callee, Callee::Pointer(pointer) if pointer.ty.is_varying()) {
             if self.types.structure_within(ty).is_some_and(|structure| structure.uniform_member.is_some())
                 || ty.is_soa()

@@ -35,15 +35,18 @@ impl Checker<'_> {
             }
             (Kind::Pointer(..), Kind::Pointer(..)) if is_cast => None,
             (Kind::Pointer(source, _), Kind::Pointer(target, _)) => {
-                if !target.is_void() && !self.is_same_target(source, target) {
-                    Some("the pointers are incompatible")
-                } else {
-                    (source.is_const && !target.is_const).then_some("that would drop `const`")
-                }
+                (!target.is_void() && !self.is_same_target(source, target)).then_some("the pointers are incompatible")
             }
             _ => Some(""),
         };
         by_kind.or((from.is_varying() && !to.is_varying()).then_some("a varying value cannot become uniform"))
+    }
+
+    pub fn drops_const(&self, from: Type, to: Type) -> bool {
+        self.types
+            .target(from)
+            .zip(self.types.target(to))
+            .is_some_and(|(source, target)| source.is_const && !target.is_const)
     }
 
     fn is_same_target(&self, source: Type, target: Type) -> bool {
@@ -73,7 +76,15 @@ impl Checker<'_> {
         if self.types.is_pointer(to) && self.is_null(&value) && (to.is_varying() || !value.ty.is_varying()) {
             return Ok(Expr::constant(0, to, value.span));
         }
-        let Some(reason) = self.refusal(value.ty, to, is_cast) else { return Ok(self.converted(value, to)) };
+        let Some(reason) = self.refusal(value.ty, to, is_cast) else {
+            if !is_cast && self.drops_const(value.ty, to) {
+                self.warn(
+                    value.span,
+                    format!("converting `{}` to `{}` drops `const`", self.show(value.ty), self.show(to)),
+                );
+            }
+            return Ok(self.converted(value, to));
+        };
         let (from, target) = (self.show(value.ty), self.show(to));
         let separator = if reason.is_empty() { "" } else { ": " };
         let message = format!("cannot convert `{from}` to `{target}` for {purpose}{separator}{reason}");

@@ -105,7 +105,7 @@ impl Checker<'_> {
                 continue;
             }
             let what = name.map_or("the result".to_owned(), |name| format!("the parameter `{name}`"));
-            if self.require_complete(ty, function.span, &what).is_err() {
+            if name.is_some() && self.require_complete(ty, function.span, &what).is_err() {
                 continue;
             }
             let mut pointee = ty;
@@ -113,10 +113,14 @@ impl Checker<'_> {
                 pointee = target;
             }
             let problem = match (function.linkage, kind) {
-                (Linkage::Export | Linkage::C, Kind::Struct(_)) => "a struct by value; use a pointer or a reference",
-                (Linkage::Export, Kind::Vector(..)) => "a short vector by value; use a pointer or a reference",
+                (Linkage::Export | Linkage::C, Kind::Struct(_)) if name.is_some() => {
+                    "a struct by value; use a pointer or a reference"
+                }
+                (Linkage::Export, Kind::Vector(..)) if name.is_some() => {
+                    "a short vector by value; use a pointer or a reference"
+                }
                 (Linkage::Export, _) if ty.is_varying() => "varying; make it uniform",
-                (Linkage::Export, _) if pointee.is_soa() => "`soa` data",
+                (Linkage::Export, _) if pointee.is_soa() && !matches!(kind, Kind::Reference(_)) => "`soa` data",
                 _ => continue,
             };
             let message = format!("{what} of a function shared with the application cannot be {problem}");
@@ -256,6 +260,9 @@ impl Checker<'_> {
         let types: Vec<Type> = function.parameters.iter().map(|parameter| parameter.ty).collect();
         let (signature, name_span) = (Rc::clone(&function.signature), function.span);
         self.state = FunctionState::of(id);
+        if !signature.result.is_void() {
+            let _ = self.require_complete(signature.result, name_span, "the result");
+        }
         let statement = self.scoped(|checker| {
             for (parameter, ty) in source.head.declarator.parameters().into_iter().flatten().zip(types) {
                 match parameter.declarator.name {

@@ -70,7 +70,10 @@ impl Checker<'_> {
             return self.fail(span, format!("the intrinsic `{name}` is not supported"));
         }
         let arguments = arguments.into_iter().map(|argument| self.operand(argument)).collect::<Checked<Vec<_>>>()?;
-        let is_passable = |ty| self.types.member_count(ty).is_none() && !ty.is_void() && !self.types.is_slice(ty);
+        let is_passable = |ty: Type| match self.types.vector_length(ty) {
+            Some(length) => ty.rate == Rate::Uniform && length >= 4,
+            None => self.types.member_count(ty).is_none() && !ty.is_void() && !ty.is_soa() && !self.types.is_slice(ty),
+        };
         if let Some(bad) = arguments.iter().find(|argument| !is_passable(argument.ty)) {
             return self.fail(bad.span, format!("an LLVM intrinsic cannot take `{}`", self.show(bad.ty)));
         }
@@ -78,7 +81,7 @@ impl Checker<'_> {
         let ty = match RESULTS.iter().find(|row| name.contains(row.0)).map_or(Outcome::Like(0), |row| row.1) {
             Outcome::Nothing => Type::VOID,
             Outcome::Like(index) => like(index),
-            Outcome::Lane => like(0).with_rate(Rate::Uniform),
+            Outcome::Lane => self.types.element(like(0)).with_rate(Rate::Uniform),
             Outcome::Uniform(scalar) => Type::uniform(scalar),
             Outcome::Each(scalar) => Type::scalar(scalar, like(0).rate),
         };

@@ -27,6 +27,9 @@ impl Checker<'_> {
 
     pub fn unary(&mut self, op: UnaryOp, operand: Expr, span: Span) -> Checked<Expr> {
         if self.is_struct(&operand) {
+            if op == UnaryOp::Plus && !self.has_operator("+", std::slice::from_ref(&operand)) {
+                return self.operand(operand);
+            }
             return self.call_operator(op.spelling(), vec![operand], span);
         }
         let mut operand = self.operand(operand)?;
@@ -186,7 +189,7 @@ impl Checker<'_> {
     }
 
     fn pointer_step(&mut self, op: BinaryOp, count: Expr) -> Checked<Expr> {
-        if self.types.representation(count.ty).is_none_or(Scalar::is_float) {
+        if self.types.representation(count.ty).is_none() {
             return self.invalid_operand(op.spelling(), count.ty, count.span);
         }
         self.index(count)
@@ -261,6 +264,7 @@ impl Checker<'_> {
     ) -> Checked<Expr> {
         let target = self.assignable(target)?;
         let ty = target.value_type();
+        let is_bool_sum = |op| matches!(op, BinaryOp::Add | BinaryOp::Subtract) && ty.as_scalar() == Some(Scalar::Bool);
         let value = match op {
             Some(op @ (BinaryOp::Add | BinaryOp::Subtract)) if self.types.is_pointer(ty) => {
                 self.check_arithmetic(ty, span)?;
@@ -268,7 +272,9 @@ impl Checker<'_> {
                 let index_type = index.ty.with_rate(if ty.is_varying() { index.ty.rate } else { Rate::Uniform });
                 self.convert(index, index_type, "the assignment")?
             }
-            Some(op) if !self.accepts(op, ty) => return self.invalid_operand(&format!("{}=", op.spelling()), ty, span),
+            Some(op) if !self.accepts(op, ty) && !is_bool_sum(op) => {
+                return self.invalid_operand(&format!("{}=", op.spelling()), ty, span);
+            }
             _ => self.convert(value, ty, "the assignment")?,
         };
         Ok(Expr::new(ExprKind::Assign(Box::new(Assignment { target, op, value, yields_old_value })), ty, span))

@@ -31,15 +31,15 @@ fn widens(from: Scalar, to: Scalar) -> bool {
 
 impl Checker<'_> {
     /// An argument that names a reference prefers a reference parameter, and any other prefers a value.
-fn conversion_cost(&mut self, argument: &Expr, parameter: Type) -> Option<u64> {
-let cost = self.cost_by_type(argument, parameter)?;
-let is_reference = |ty| matches!(self.types.kind(ty), Kind::Reference(_));
-let names_reference = matches!(&argument.kind, ExprKind::Load(place)
+    fn conversion_cost(&mut self, argument: &Expr, parameter: Type) -> Option<u64> {
+        let cost = self.cost_by_type(argument, parameter)?;
+        let is_reference = |ty| matches!(self.types.kind(ty), Kind::Reference(_));
+        let names_reference = matches!(&argument.kind, ExprKind::Load(place)
     if matches!(&place.kind, PlaceKind::Dereference(pointer) if is_reference(pointer.ty)));
-Some(cost + if names_reference == is_reference(parameter) { 0 } else { REFERENCE })
-}
+        Some(cost + if names_reference == is_reference(parameter) { 0 } else { REFERENCE })
+    }
 
-fn cost_by_type(&mut self, argument: &Expr, parameter: Type) -> Option<u64> {
+    fn cost_by_type(&mut self, argument: &Expr, parameter: Type) -> Option<u64> {
         if let Kind::Reference(target) = self.types.kind(parameter) {
             let actual = argument.ty;
             let is_open_array = matches!(self.types.kind(target), Kind::Array(_, 0))
@@ -51,7 +51,8 @@ fn cost_by_type(&mut self, argument: &Expr, parameter: Type) -> Option<u64> {
             let is_const = actual.is_const || !matches!(argument.kind, ExprKind::Load(_));
             return match (is_const, target.is_const) {
                 (true, false) if actual.is_const => None,
-                (true, true) | (false, false) => Some(0), _ => Some(REFERENCE + DIFFERENT_CONST),
+                (true, true) | (false, false) => Some(0),
+                _ => Some(REFERENCE + DIFFERENT_CONST),
             };
         }
         let (mut from, to) = (argument.ty.mutable(), parameter.mutable());
@@ -73,8 +74,8 @@ fn cost_by_type(&mut self, argument: &Expr, parameter: Type) -> Option<u64> {
         if self.refusal(from, to, false).is_some() {
             return None;
         }
-        let is_same_target =
-            self.types.target(from).is_some_and(|a| Some(a.mutable()) == self.types.target(to).map(Type::mutable));
+        let is_same_target = !self.drops_const(from, to)
+            && self.types.target(from).is_some_and(|a| Some(a.mutable()) == self.types.target(to).map(Type::mutable));
         let is_widening = from.as_scalar().zip(to.as_scalar()).is_some_and(|(from, to)| widens(from, to));
         Some(match (from.rate != to.rate, from.core == to.core || is_same_target, is_widening) {
             (false, true, _) => DIFFERENT_CONST,

@@ -118,12 +118,16 @@ impl Checker<'_> {
 
     pub fn integer_constant(&mut self, source: &ast::Expr, what: &str) -> Checked<i128> {
         let value = self.value(source)?;
+        self.as_integer(&value, what)
+    }
+
+    pub fn as_integer(&mut self, value: &crate::tree::Expr, what: &str) -> Checked<i128> {
         let scalar = self.types.representation(value.ty).filter(|scalar| !scalar.is_float());
         match (scalar, value.as_splat()) {
             (Some(scalar), Some(bits)) if self.types.vector_length(value.ty).is_none() => {
                 Ok(if scalar.is_signed() { (bits as i64).into() } else { bits.into() })
             }
-            _ => self.fail(source.span, format!("{what} must be a compile-time integer constant")),
+            _ => self.fail(value.span, format!("{what} must be a compile-time integer constant")),
         }
     }
 

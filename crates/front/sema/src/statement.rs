@@ -146,12 +146,14 @@ impl Checker<'_> {
             Source::Unmasked(body) => {
                 let outer = self.state.unmasked_block.replace(span);
                 let may_label_case = std::mem::take(&mut self.state.enclosing.may_label_case);
-// As in ispc, the braces make no scope.
-let body = match &body.kind {
-    Source::Block(sources) => block_of(sources.iter().map(|source| self.statement(source)).collect(), span),
-    _ => self.statement(body),
-};
-(self.state.unmasked_block, self.state.enclosing.may_label_case) = (outer, may_label_case);
+                // As in ispc, the braces make no scope.
+                let body = match &body.kind {
+                    Source::Block(sources) => {
+                        block_of(sources.iter().map(|source| self.statement(source)).collect(), span)
+                    }
+                    _ => self.statement(body),
+                };
+                (self.state.unmasked_block, self.state.enclosing.may_label_case) = (outer, may_label_case);
                 let jumps = if body.jumps.has_varying(Jumps::EXITS) { body.jumps.made_varying() } else { body.jumps };
                 Ok((StmtKind::Unmasked(Box::new(body)), jumps))
             }

@@ -122,8 +122,8 @@ impl Checker<'_> {
                 Ok(TemplateArgument::Type(self.types.bind(ty, Rate::Varying)))
             }
             ast::TemplateArgument::Value(value) => {
-                let bits = self.integer_constant(value, "a non-type template argument")? as u64;
-                Ok(TemplateArgument::Value(Type::uniform(Scalar::Int64), bits))
+                let value = self.value(value)?;
+                Ok(TemplateArgument::Value(value.ty, self.as_integer(&value, "a non-type template argument")? as u64))
             }
         };
         sources.iter().map(argument).collect()
@@ -148,7 +148,7 @@ impl Checker<'_> {
         let given = explicit.iter().copied().map(Some).chain(deduced.into_iter().skip(explicit.len()));
         let bound = given.zip(&self.templates[index].parameters).map(|pair| match (pair.0?, pair.1.1) {
             (argument @ TemplateArgument::Type(_), None) => Some(argument),
-            (TemplateArgument::Value(_, bits), Some(ty)) => {
+            (TemplateArgument::Value(given, bits), Some(ty)) if ty.as_scalar().is_some() || given.core == ty.core => {
                 Some(TemplateArgument::Value(ty, fold::convert(bits, Scalar::Int64, self.types.representation(ty)?)))
             }
             _ => None,

@@ -161,6 +161,9 @@ impl Checker<'_> {
 
     fn local_variable(&mut self, variable: Variable) -> Checked<Option<StmtKind>> {
         let Variable { name, ty, alignment, initializer, .. } = variable;
+        // As in ispc, an initializer still sees the variable that the new one hides.
+        let hides = self.lookup(name.symbol, Namespace::Value).is_some();
+        let early = initializer.filter(|_| hides).map(|initializer| self.initializer(initializer, ty));
         let id = self.declare_local(name, ty);
         self.state.locals[id.0].alignment = alignment;
         let Some(initializer) = initializer else {
@@ -172,7 +175,7 @@ impl Checker<'_> {
             }
             return Ok(Some(StmtKind::Declare(id, None)));
         };
-        let mut value = self.initializer(initializer, ty)?;
+        let mut value = early.unwrap_or_else(|| self.initializer(initializer, ty))?;
         if let (true, ExprKind::Constant(constant)) = (ty.is_const, &value.kind) {
             self.state.locals[id.0].constant = Some(constant.clone());
         }

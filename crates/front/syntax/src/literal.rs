@@ -41,7 +41,7 @@ fn float(text: &str, is_hex: bool) -> Result<(Scalar, u64), String> {
         None if !is_hex && lower.contains('d') => (lower.replace('d', "e"), Scalar::Double),
         None => (lower.clone(), Scalar::Float),
     };
-    
+
     fn exactly<F: Float + FloatConvert<Double>>(digits: &str) -> Option<f64> {
         let wide: Double = digits.parse::<F>().ok()?.convert(&mut false).value;
         Some(f64::from_bits(wide.to_bits() as u64))

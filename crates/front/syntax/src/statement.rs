@@ -56,7 +56,7 @@ impl Parser<'_> {
             (Word::For | Word::While | Word::Do | Word::Foreach | Word::ForeachTiled | Word::Pragma, _) => {
                 self.scoped(Self::iteration)
             }
-            (Word::ForeachActive | Word::ForeachUnique, _) => self.scoped(Self::lane_iteration),
+            (Word::ForeachActive | Word::ForeachUnique, _) => self.scoped(Self::iteration),
             (Word::Switch, _) => {
                 self.advance();
                 Ok(StmtKind::Switch(self.parenthesized()?, Box::new(self.body()?)))
@@ -155,6 +155,7 @@ impl Parser<'_> {
         }
         match self.peek() {
             Word::For | Word::While | Word::Do | Word::Foreach | Word::ForeachTiled => Ok(pragma),
+            Word::ForeachActive | Word::ForeachUnique => Ok(pragma),
             Word::Pragma => self.fail(self.span(), "a loop can have only one `#pragma unroll` or `#pragma nounroll`"),
             _ => self.fail(span, "`#pragma unroll` and `#pragma nounroll` must stand before a loop"),
         }
@@ -163,6 +164,9 @@ impl Parser<'_> {
     fn iteration(&mut self) -> Parsed<StmtKind> {
         let unroll = self.unroll_pragma()?;
         let word = self.peek();
+        if matches!(word, Word::ForeachActive | Word::ForeachUnique) {
+            return self.lane_iteration();
+        }
         self.advance();
         let (mut init, mut step) = (None, None);
         let (condition, body) = match word {
