@@ -199,6 +199,12 @@ impl Emitter<'_, '_> {
         self.b.resize(lane, ir::Type::I32, false)
     }
 
+    pub fn first_active_lane(&mut self) -> Value {
+        let mask = self.mask();
+        let bits = self.active_bits(mask);
+        self.lowest_lane(bits)
+    }
+
     /// Runs `body` with the number of each active lane. It leaves the mask as it is.
     pub fn each_lane(&mut self, body: impl FnOnce(&mut Self, Value)) {
         let mask = self.mask();

@@ -40,7 +40,7 @@ fn append(types: &Types, ty: Type, out: &mut String) {
     };
     let constant = if ty.is_const { "C" } else { "" };
     match types.kind(ty) {
-        Kind::Scalar(scalar) => *out += &format!("{constant}{rate}{}", b"btTsShiufIUd"[scalar as usize] as char),
+        Kind::Scalar(scalar) => *out += &format!("{constant}{rate}{}", b"btTsSiuhfIUd"[scalar as usize] as char),
         Kind::Enum(id) => *out += &format!("{constant}{rate}enum_5B_{}_5D_", types.enumeration(id).name),
         Kind::Struct(id) => {
             *out += &format!("s_5B_{}{rate}{}_5D_", if ty.is_const { "_c_" } else { "" }, types.structure(id).name);

@@ -225,10 +225,7 @@ impl Emitter<'_, '_> {
             return Val::At(address);
         }
         if let Some(count) = self.access_parts(address) {
-            let parts = (0..count).map(|index| {
-                let part = self.part_address(address, index);
-                self.load(part)
-            });
+            let parts = (0..count).map(|index| self.load_part(address, index));
             let parts = parts.collect();
             return self.join_parts(parts, ty);
         }
@@ -242,6 +239,18 @@ impl Emitter<'_, '_> {
             self.b.load(memory, pointer, align)
         };
         Val::One(if memory == register { loaded } else { self.b.icmp(IntPred::Ne, loaded, self.b.int(memory, 0)) })
+    }
+
+    /// A member that is bound to be uniform comes from the address of the first active lane.
+    fn load_part(&mut self, whole: Address, index: usize) -> Val {
+        let mut part = self.part_address(whole, index);
+        if self.is_vector(part.pointer)
+            && !self.unit.types.part(whole.stored.with_rate(Rate::Varying), index).is_varying()
+        {
+            let lane = self.first_active_lane();
+            part.pointer = self.b.extract_element(part.pointer, lane);
+        }
+        self.load(part)
     }
 
     /// The value of type `ty` that has these parts.
@@ -339,8 +348,7 @@ impl Emitter<'_, '_> {
         let count = self.unit.types.part_count(destination.stored).unwrap_or(0);
         if self.unit.types.is_record(destination.stored) {
             for index in 0..count {
-                let [to, from] = [destination, source].map(|whole| self.part_address(whole, index));
-                let value = self.load(from);
+                let (to, value) = (self.part_address(destination, index), self.load_part(source, index));
                 self.store_lanes(to, value, Some(mask));
             }
             return;

@@ -52,7 +52,10 @@ impl Checker<'_> {
 
     fn check_readable(&mut self, place: &Place, span: Span) -> Checked<()> {
         let Some(structure) = self.types.structure_within(place.stored) else { return Ok(()) };
-        if let (true, Some(member)) = (place.is_varying, &structure.uniform_member) {
+        // As in ispc, `*pointer` is allowed, and takes such a member from one lane.
+        let is_plain =
+            matches!(&place.kind, PlaceKind::Dereference(pointer) if !matches!(pointer.kind, ExprKind::Offset(_)));
+        if let (true, Some(member)) = (place.is_varying && !is_plain, &structure.uniform_member) {
             let name = &structure.name;
             return self.fail(span, format!("cannot gather `struct {name}`, because its member `{member}` is uniform"));
         }

@@ -111,7 +111,7 @@ pub struct Enumeration {
 
 const SCALARS: [Scalar; 12] = {
     use Scalar::*;
-    [Bool, Int8, Uint8, Int16, Uint16, Float16, Int32, Uint32, Float, Int64, Uint64, Double]
+    [Bool, Int8, Uint8, Int16, Uint16, Int32, Uint32, Float16, Float, Int64, Uint64, Double]
 };
 
 impl Type {

@@ -16,9 +16,9 @@ pub enum Scalar {
     Uint8,
     Int16,
     Uint16,
-    Float16,
     Int32,
     Uint32,
+    Float16,
     Float,
     Int64,
     Uint64,
@@ -59,7 +59,7 @@ impl Scalar {
     }
 
     pub fn name(self) -> &'static str {
-        ["bool", "int8", "uint8", "int16", "uint16", "float16", "int32", "uint32", "float", "int64", "uint64", "double"]
+        ["bool", "int8", "uint8", "int16", "uint16", "int32", "uint32", "float16", "float", "int64", "uint64", "double"]
             [self as usize]
     }
 }
