@@ -36,5 +36,8 @@ export uniform int main() {
 
     float16 half = (float16)OPAQUE(4.0f);
     EXPECT(sqrt(half) == 2.0f16 && floor(log(half)) == 1.0f16);
+    // The product is not rounded before the subtraction, so the remainder is exact both ways.
+    float16 divisor = (float16)OPAQUE(0.8f), five = half + 1.0f16;
+    EXPECT(fmod(five, divisor) == five - 6.0f16 * divisor);
     return failures;
 }

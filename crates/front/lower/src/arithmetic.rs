@@ -39,7 +39,10 @@ impl Emitter<'_, '_> {
         let options = self.unit.options;
         if scalar.is_float() {
             let is_fast = self.unit.program.options.fast_math && !self.function.is_library;
-            return Flags::CONTRACT.when(options.fma) | Flags::ARCP.when(is_fast);
+            return Flags::CONTRACT.when(options.fma)
+                | Flags::ARCP.when(is_fast)
+                | (Flags::REASSOC | Flags::NSZ).when(is_fast && options.reassociate)
+                | (Flags::NNAN | Flags::NINF).when(is_fast && options.finite_only);
         }
         Flags::NSW.when(scalar.is_signed() && scalar.bits() >= 32 && !options.wrap_signed_int)
     }
@@ -91,6 +94,11 @@ impl Emitter<'_, '_> {
             };
         }
         let operation = OPERATIONS[op as usize][if scalar.is_float() { 2 } else { usize::from(scalar.is_signed()) }];
+        if scalar == Scalar::Float16
+            && let Some(sum) = self.contract_halves(operation, [left, right])
+        {
+            return sum;
+        }
         if op.is_shift() {
             right = self.b.binary_int(BinOp::And, right, scalar.bits() - 1);
         } else if operation.is_division() && is_varying && self.b.cx.as_i64(right).is_none_or(|divisor| divisor <= 0) {
@@ -99,6 +107,30 @@ impl Emitter<'_, '_> {
         }
         let has_flags = scalar.is_float() || matches!(operation, BinOp::Add | BinOp::Sub | BinOp::Mul);
         self.b.binary_with(operation, self.flags(scalar).when(has_flags), left, right)
+    }
+
+    /// Few processors compute in `float16`, so LLVM rounds after every step and never contracts. Here a product goes
+    /// into its sum as a `float`, in which it is exact.
+    fn contract_halves(&mut self, operation: BinOp, operands: [Value; 2]) -> Option<Value> {
+        let target = self.unit.program.options.target;
+        let may_contract = self.unit.options.fma && !target.isa.has_half_arithmetic;
+        let products =
+            operands.map(|operand| operand.as_inst().filter(|&inst| self.b.body.op(inst) == Op::Binary(BinOp::FMul)));
+        if !may_contract || !matches!(operation, BinOp::FAdd | BinOp::FSub) || products == [None; 2] {
+            return None;
+        }
+        let narrow = self.b.type_of(operands[0]);
+        let wide = self.b.cx.with_scalar(narrow, ir::Type::FLOAT);
+        let [left, right] = [0, 1].map(|side| match products[side] {
+            Some(product) => {
+                let [a, b] =
+                    [0, 1].map(|factor| self.b.cast(CastOp::FPExt, self.b.body.operands(product)[factor], wide));
+                self.b.binary_with(BinOp::FMul, Flags::CONTRACT, a, b)
+            }
+            None => self.b.cast(CastOp::FPExt, operands[side], wide),
+        });
+        let sum = self.b.binary_with(operation, Flags::CONTRACT, left, right);
+        Some(self.b.cast(CastOp::FPTrunc, sum, narrow))
     }
 
     /// A float's bits as an integer. Any other value stays as it is.

@@ -5,7 +5,7 @@ use crate::function::MaskUse;
 use crate::memory::{Address, Owner};
 use crate::shape::Val;
 use crate::unit::Unit;
-use lanewright_ir::{self as ir, Builder, Location, MdNode, Value};
+use lanewright_ir::{self as ir, Builder, Location, Md, MdNode, Value};
 use lanewright_sema::Scalar;
 use lanewright_sema::tree::{Body, Function, LocalId, Place, PlaceKind};
 use lanewright_source::Span;
@@ -30,7 +30,10 @@ pub(crate) struct Emitter<'u, 'a> {
     /// Where the result waits, if `return` does not leave the function at once.
     pub result: Option<Address>,
     pub task_handle: Option<Value>,
-    located: u32,
+    /// Under `-g`: the innermost scope, and the variable `__mask`.
+    pub scope: Option<Md>,
+    pub shown_mask: Option<Value>,
+    located: (u32, Option<Md>),
 }
 
 impl<'u, 'a> Emitter<'u, 'a> {
@@ -49,20 +52,27 @@ impl<'u, 'a> Emitter<'u, 'a> {
             mask_use: MaskUse::default(),
             result: None,
             task_handle: None,
-            located: 0,
+            scope: None,
+            shown_mask: None,
+            located: (0, None),
         }
     }
 
     /// The library has no places: its instructions take the caller's when they are inlined.
     pub fn locate(&mut self, span: Span) {
-        let origin = self.unit.sources.origin(span).start;
+        let origin = (self.unit.sources.origin(span).start, self.scope);
         if std::mem::replace(&mut self.located, origin) == origin {
             return;
         }
         if let Some(place) = self.unit.sources.locate(span) {
             let (line, column, file) = (place.line, place.column, self.b.cx.name(place.name));
-            self.b.location =
-                Some(self.b.cx.node(MdNode::Location(Location { line, column, file, ..Location::default() })));
+            self.b.location = Some(self.b.cx.node(MdNode::Location(Location {
+                line,
+                column,
+                file,
+                scope: self.scope,
+                ..Location::default()
+            })));
         }
     }
 
@@ -103,6 +113,8 @@ impl<'u, 'a> Emitter<'u, 'a> {
                     self.b.body.set_name(inst, self.b.cx.name(&local.name));
                     self.b.body.set_location(inst, self.b.location);
                 }
+                let position = if id.0 < self.function.parameters.len() { id.0 + 1 } else { 0 };
+                self.describe_variable(&local.name, local.span, local.ty, position, pointer);
                 let address = Address { is_bare, ..self.own_memory(pointer, local.ty) };
                 self.slots[id.0] = Slot::Memory(address);
                 address

@@ -29,9 +29,13 @@ impl Unit<'_> {
         let function = &self.program.functions[id.0];
         let source = function.body.as_ref().expect("only functions with bodies are due");
         let mut body = ir::Body::new(&self.module.cx, self.cx.signature(self.module.globals[symbol].ty).1);
+        let scope = self.describe_function(function, symbol);
         let mut emitter = Emitter::new(self, &mut body, function, source);
+        emitter.scope = scope;
         emitter.locate(function.span);
         emitter.enter_function(&convention);
+        emitter.show_mask();
+        emitter.instrument("function entry", function.span);
         emitter.statement(&source.statement);
         emitter.leave_function(&convention);
         let mask_use = emitter.mask_use;

@@ -8,6 +8,7 @@ mod arithmetic;
 mod call;
 mod choice;
 mod constant;
+mod debug;
 mod emitter;
 mod expression;
 mod flow;
@@ -36,6 +37,13 @@ pub struct Options {
     /// What `new` aligns to, in the place of the default.
     pub heap_alignment: Option<u32>,
     pub debug_info: bool,
+    /// Without one, Windows gets CodeView.
+    pub dwarf_version: Option<u32>,
+    pub instrument: bool,
+    /// Whether float arithmetic outside the library may be reassociated, and may lose the sign of zero.
+    pub reassociate: bool,
+    /// Whether it may assume that there is no NaN and no infinity.
+    pub finite_only: bool,
 }
 
 pub fn lower(program: &Program, sources: &SourceMap, options: &Options) -> Module {

@@ -63,6 +63,7 @@ impl Emitter<'_, '_> {
         }
         self.flow.breaks.push(self.flow.target(end.filter(|_| waiting.is_none()), None));
         self.flow.continues.push(self.flow.target(Some(next), waiting));
+        self.instrument("loop body", body.span);
         self.statement(body);
         self.flow.continues.pop();
         self.flow.breaks.pop();

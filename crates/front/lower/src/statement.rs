@@ -19,6 +19,12 @@ pub(crate) fn has_entry(jumps: Jumps) -> bool {
 
 impl Emitter<'_, '_> {
     pub fn statement(&mut self, statement: &Stmt) {
+        let outer = self.open_scope(statement);
+        self.statement_in_scope(statement);
+        self.scope = outer;
+    }
+
+    fn statement_in_scope(&mut self, statement: &Stmt) {
         match &statement.kind {
             StmtKind::Block(statements) => return statements.iter().for_each(|statement| self.statement(statement)),
             _ => self.ensure_active(),
@@ -31,6 +37,9 @@ impl Emitter<'_, '_> {
         }
         self.locate(statement.span);
         self.refresh_mask();
+        if self.flow.is_reachable {
+            self.show_mask();
+        }
         match &statement.kind {
             StmtKind::Block(_) => {}
             StmtKind::Expr(value) => drop(self.value(value)),
@@ -82,6 +91,7 @@ impl Emitter<'_, '_> {
                 let (exits, is_last) = (later[index].has(Jumps::EXITS), index + 1 == arms.len() && otherwise.is_none());
                 let lanes = self.lanes_where(test, true);
                 let region = self.open_guarded_region(lanes);
+                self.instrument("if: true lanes", body.span);
                 self.statement(body);
                 let from_arm = self.close_region(region, (!body.jumps.has(Jumps::EXITS)).then_some(lanes));
                 self.flow.mask = before;
@@ -112,6 +122,7 @@ impl Emitter<'_, '_> {
             self.enter(rest);
         }
         if let Some(body) = otherwise {
+            self.instrument("if: false lanes", body.span);
             self.statement(body);
         }
         for step in pending.into_iter().rev() {

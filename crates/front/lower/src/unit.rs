@@ -2,6 +2,7 @@
 
 use crate::Options;
 use crate::abi::Convention;
+use crate::debug::DebugInfo;
 use crate::function::{MaskUse, Version};
 use crate::mangle::mangled_name;
 use crate::shape::Shape;
@@ -25,6 +26,7 @@ pub(crate) struct Unit<'a> {
     pub width: u32,
     pub shapes: FxHashMap<Type, Shape>,
     pub struct_names: FxHashSet<String>,
+    pub debug: Option<DebugInfo>,
     pub mask_uses: FxHashMap<FunctionId, MaskUse>,
     functions: FxHashMap<(FunctionId, Version), ir::GlobalId>,
     globals: Vec<Option<ir::GlobalId>>,
@@ -57,6 +59,7 @@ impl<'a> Unit<'a> {
             width: program.options.target.width,
             shapes: FxHashMap::default(),
             struct_names: FxHashSet::default(),
+            debug: options.debug_info.then(|| DebugInfo::new(cx)),
             mask_uses: FxHashMap::default(),
             functions: FxHashMap::default(),
             globals: vec![None; program.globals.len()],
@@ -88,6 +91,7 @@ impl<'a> Unit<'a> {
             self.define_twin(id, mask_readers.contains(&id), is_called);
         }
         self.drain();
+        self.finish_debug_info();
         self.module
     }
 
@@ -153,6 +157,7 @@ impl<'a> Unit<'a> {
             ..Global::new(name, ty, GlobalKind::Variable(variable))
         });
         self.globals[id.0] = Some(symbol);
+        self.describe_global(global, symbol);
         self.due_globals.push(id);
         symbol
     }

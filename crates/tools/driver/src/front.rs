@@ -64,6 +64,10 @@ fn for_lowering(source: &Source, options: &Options) -> lanewright_lower::Options
         fma: !options.disable_fma,
         heap_alignment: options.force_alignment,
         debug_info: options.debug_info,
+        dwarf_version: options.dwarf_version,
+        instrument: options.instrument,
+        reassociate: options.fast_math >= FastMath::Balanced,
+        finite_only: options.fast_math == FastMath::Aggressive,
     }
 }
 

@@ -14,14 +14,21 @@ pub fn trials() -> Vec<Trial> {
             a_link_named_ispc_has_no_subcommands,
             a_missing_llvm_is_explained,
             the_example_leaves_a_picture,
+            debug_information_changes_no_result,
+            instrumentation_reports_masks,
         ],
     );
     if cfg!(target_arch = "x86_64") {
-        trials.extend(scenarios("builds", named![several_targets_link_and_run]));
+        trials.extend(scenarios("builds", named![several_targets_link_and_run, subnormals_are_flushed_on_request]));
     }
     trials.extend(scenarios(
         "peers/builds",
-        named![the_dispatcher_follows_the_processor, other_llvms_generate_code, cmake_builds_and_rebuilds],
+        named![
+            the_dispatcher_follows_the_processor,
+            other_llvms_generate_code,
+            cmake_builds_and_rebuilds,
+            gdb_shows_lanes
+        ],
     ));
     trials
 }
@@ -152,4 +159,46 @@ fn cmake_builds_and_rebuilds(scratch: &Scratch) -> Outcome {
         }
     }
     Ok(())
+}
+
+fn debug_information_changes_no_result(scratch: &Scratch) -> Outcome {
+    copy_project(scratch)?;
+    scratch.command("lanewright run -g -O2 --target=generic-i32x4 debugged.ispc").succeeds()?;
+    let windows = "lanewright -g --target=avx2 --target-os=windows --emit-asm -o - layout.ispc";
+    contains(&scratch.command(windows).succeeds()?, ".cv_loc")
+}
+
+fn gdb_shows_lanes(scratch: &Scratch) -> Outcome {
+    copy_project(scratch)?;
+    scratch.command("lanewright -g -O0 --pic --target=generic-i32x4 debugged.ispc -o debugged.o").succeeds()?;
+    scratch.command("cc debugged.o -o debugged").succeeds()?;
+    scratch.write("script", "break debugged.ispc:8\nrun\ninfo locals\ninfo args\nprint visits\n");
+    let session = scratch.command("gdb -nx -batch -x script debugged").succeeds()?;
+    let expected = [
+        "node.weight = doubled / 4",
+        "lane = {0, 1, 2, 3}",
+        "5, 7}",
+        "__mask = {0, 0, -1, -1}",
+        "rounds = 7",
+        "$1 = 3",
+    ];
+    expected.iter().try_for_each(|part| contains(&session, part))
+}
+
+fn instrumentation_reports_masks(scratch: &Scratch) -> Outcome {
+    copy_project(scratch)?;
+    let report = r#"{ printf("%s:%d %s %d\n", file, line, note, (int)mask); }"#;
+    let head = "void ISPCInstrument(const char *file, const char *note, int line, unsigned long long mask)";
+    scratch.write("report.c", format!("#include <stdio.h>\n{head} {report}"));
+    let printed =
+        scratch.command("lanewright run --instrument --target=generic-i32x4 debugged.ispc report.c").succeeds()?;
+    contains(&printed, "debugged.ispc:4 function entry 15\ndebugged.ispc:6 if: true lanes 12\n")
+}
+
+fn subnormals_are_flushed_on_request(scratch: &Scratch) -> Outcome {
+    scratch.write("a.ispc", "export uniform float halve(uniform float x) { return x * 0.5f; }");
+    let check = "volatile float least = 0x1p-126f; return !(halve(least) == 0 && least / 2 > 0);";
+    scratch.write("host.c", format!("float halve(float); int main(void) {{ {check} }}"));
+    scratch.command("lanewright run a.ispc host.c").fails()?;
+    scratch.command("lanewright run --opt=reset-ftz-daz a.ispc host.c").succeeds().map(drop)
 }
