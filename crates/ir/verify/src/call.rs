@@ -74,7 +74,11 @@ impl Verifier<'_> {
             let is_number = matches!(cx.lane_kind(argument), Some(ConstantKind::Int(_) | ConstantKind::Float(_)));
             require!(is_number || !is_immediate, "argument {index} must be a number");
         }
-        require!(global.ty == info.ty, "the call does not have the intrinsic's type");
+        if cx.name_bytes(global.name).starts_with(b"llvm.experimental.gc.statepoint") {
+            let passed = arguments.get(3).and_then(|&count| cx.as_int(count)).map(|count| count.saturating_add(7));
+            let is_current = passed == Some(arguments.len() as u128) && cx.signature(info.ty).0 == Type::TOKEN;
+            require!(is_current, "a statepoint gives a token, and takes its live and deopt values in bundles");
+        }
         Ok(())
     }
 

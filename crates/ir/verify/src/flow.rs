@@ -10,6 +10,10 @@ pub fn shape(globals: &Globals, id: GlobalId, body: &Body) -> Checked {
     let cx = body.cx();
     let arguments = (0..body.argument_count()).map(|index| body.type_of(Value::argument(index)));
     require!(arguments.eq(cx.signature(globals[id].ty).1.iter().copied()), "the arguments do not fit the type");
+    let is_naked =
+        globals[id].function().is_some_and(|info| cx.has_attr(info.attrs.function, lanewright_ir::AttrKind::Naked));
+    let is_used = |index| !body.is_unused(Value::argument(index));
+    require!(!is_naked || !(0..body.argument_count()).any(is_used), "a naked function cannot use its arguments");
     require!(body.blocks().next().is_some(), "the function has no block");
     require!(body.predecessors(body.entry()).is_empty(), "the entry block has a predecessor");
     require!(!body.is_address_taken(body.entry()), "the entry block has its address taken");
@@ -56,7 +60,7 @@ impl<'a> Flow<'a> {
             if let ValueKind::Inst(definition) = operand.kind() {
                 require!(body.is_placed(definition), "operand {index} is not in the function");
                 require!(
-                    self.dominates(definition, inst, index),
+                    self.dominates(definition, inst, index) || self.is_metadata(inst, index),
                     "the definition of operand {index} does not dominate its use"
                 );
             }
@@ -84,6 +88,14 @@ impl<'a> Flow<'a> {
             return is_that_edge || (tree.is_reachable(home) && tree.edge_dominates(body, home, normal, place));
         }
         home != place && tree.is_reachable(home) && tree.dominates(home, place)
+    }
+
+    /// Whether an operand is a value wrapped as metadata, which may be named anywhere.
+    #[cold]
+    fn is_metadata(&self, inst: Inst, index: usize) -> bool {
+        let is_call = matches!(self.body.op(inst), Op::Call(_));
+        let info = self.body.call_info(inst).filter(|_| is_call);
+        info.is_some_and(|info| self.body.cx().signature(info.ty).1.get(index) == Some(&Type::METADATA))
     }
 
     fn phi(&mut self, phi: Inst) -> Checked {

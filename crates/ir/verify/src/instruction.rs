@@ -109,6 +109,10 @@ impl Verifier<'_> {
             }
             Op::Alloca { ty: allocated, .. } => {
                 require!(cx.is_sized(allocated), "the type has no size");
+                require!(
+                    self.stack_space.is_none_or(|space| cx.address_space(ty) == Some(space)),
+                    "the target's stack is in another address space"
+                );
                 require!(is_integer(types[0]) && cx.is_pointer(ty), "it takes an integer and gives a pointer");
             }
             Op::LandingPad { cleanup } => {

@@ -31,6 +31,10 @@ impl Verifier<'_> {
             Intrinsic::Prefetch => {
                 require!(is_below(1, 2) && is_below(2, 4) && is_below(3, 2), "an argument is out of range")
             }
+            Intrinsic::Assume => require!(
+                body.operands(inst).len() == 1 || cx.is_all_ones(arguments[0]),
+                "an assumption with bundles must have the condition `true`"
+            ),
             Intrinsic::IsFpClass => require!(is_below(1, 1 << 10), "the mask has a bit that is no class"),
             _ => {}
         }

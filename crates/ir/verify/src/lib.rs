@@ -45,6 +45,7 @@ type Checked = Result<(), String>;
 
 pub fn verify_module(module: &Module) -> Result<(), Error> {
     let mut verifier = Verifier::new(&module.cx, &module.globals);
+    verifier.stack_space = module.triple.starts_with("amdgcn").then_some(5);
     for id in module.globals.ids() {
         verifier.global(id).map_err(|message| verifier.error(id, None, message))?;
         module.bodies.get(id).map_or(Ok(()), |body| verifier.body(id, body))?;
@@ -68,12 +69,14 @@ struct Verifier<'a> {
     attachments: FxHashSet<(Attachments, Type, std::mem::Discriminant<lanewright_ir::Op>)>,
     /// Aliases that are known to end in a definition.
     aliases: FxHashSet<GlobalId>,
+    /// The address space of every `alloca`, on a target that has only one.
+    stack_space: Option<u32>,
 }
 
 impl<'a> Verifier<'a> {
     fn new(cx: &'a Context, globals: &'a Globals) -> Self {
         let (attributes, calls, attachments, aliases) = Default::default();
-        Verifier { cx, globals, constants: Vec::new(), attributes, calls, attachments, aliases }
+        Verifier { cx, globals, constants: Vec::new(), attributes, calls, attachments, aliases, stack_space: None }
     }
 
     fn error(&self, id: GlobalId, at: Option<(&Body, Inst)>, message: String) -> Error {

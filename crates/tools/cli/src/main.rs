@@ -4,6 +4,7 @@ mod arguments;
 mod compile;
 mod flags;
 mod help;
+mod opt;
 mod run;
 
 use lanewright_driver::Error;
@@ -22,9 +23,9 @@ const INTERNAL_ERROR: u8 = 70;
 /// A command takes the arguments that follow its name.
 type Command = fn(Vec<OsString>) -> Result<ExitCode, Error>;
 
-const SUBCOMMANDS: &[(&str, Command)] = &[("run", run::main)];
+const SUBCOMMANDS: &[(&str, Command)] = &[("opt", opt::main), ("run", run::main)];
 /// A link with one of these names is that command.
-const LINK_NAMES: &[(&str, Command)] = &[("ispc", compile::main)];
+const LINK_NAMES: &[(&str, Command)] = &[("ispc", compile::main), ("opt", opt::main)];
 
 fn main() -> ExitCode {
     if env::var_os("RUST_BACKTRACE").is_none() {

@@ -28,6 +28,9 @@ pub struct Job {
 
 impl Job {
     pub fn run(&self, source: &Source, messages: &mut Messages) -> Result<Outputs, Error> {
+        if crate::ir::is_ir(source) {
+            return crate::ir::compile(self, source, messages);
+        }
         let preprocesses = self.options.emit == Emit::Preprocessed;
         let output = self.output.as_deref().or(preprocesses.then_some(Path::new("-")));
         let emit = if output.is_some() { self.options.emit } else { Emit::Nothing };

@@ -11,6 +11,7 @@ mod dispatch;
 mod flush_to_zero;
 mod front;
 mod interface;
+pub mod ir;
 mod job;
 mod messages;
 mod options;

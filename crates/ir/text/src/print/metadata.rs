@@ -77,19 +77,21 @@ impl Printer<'_> {
                 put!(self, Kind(*kind), "(");
                 for (index, &(label, value)) in fields.iter().enumerate() {
                     put!(self, when(index > 0, ", "));
-                    self.field(label, value);
+                    self.field(*kind, label, value);
                 }
                 put!(self, ")");
             }
         }
     }
 
-    fn field(&mut self, label: Name, value: MdValue) {
+    fn field(&mut self, kind: Name, label: Name, value: MdValue) {
         let label = self.cx.name_text(label);
+        let takes_any = || label == "extraData" || (label == "value" && self.cx.name_bytes(kind) != b"DIMacro");
+        let is_plain_string = matches!(value, MdValue::String(_)) && !takes_any();
         put!(self, when(!label.is_empty(), (&*label, ": ")));
         match value {
-            // These fields take any metadata, so a string in them is spelled as one.
-            MdValue::String(text) if !matches!(&*label, "extraData" | "value") => put!(self, Quoted(text)),
+            // In a field that takes any metadata, a string is spelled as metadata.
+            MdValue::String(text) if is_plain_string => put!(self, Quoted(text)),
             MdValue::Node(node) if label == "operands" => {
                 put!(self, "{", Commas(self.cx.node_items(node).iter().copied()), "}");
             }

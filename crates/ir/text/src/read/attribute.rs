@@ -188,6 +188,8 @@ impl<'a> Reader<'a> {
             }
             AttrKind::AllocSize | AttrKind::VScaleRange => {
                 let first: u32 = self.number()?;
+                // The least `vscale` could once be given as 0.
+                let first = if kind == AttrKind::VScaleRange { first.max(1) } else { first };
                 let absent = if kind == AttrKind::AllocSize { u32::MAX } else { first };
                 Ok(u64::from(first) << 32 | u64::from(if self.eat(b',') { self.number()? } else { absent }))
             }

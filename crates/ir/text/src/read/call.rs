@@ -54,6 +54,9 @@ impl<'a> Reader<'a> {
         if is_old && matches!(intrinsic, Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd)) {
             scope.old_lifetimes.push(inst);
         }
+        if intrinsic == Some(Intrinsic::Assume) {
+            upgrade::split_assumption(&mut scope.body, inst);
+        }
         Ok(Some(inst))
     }
 

@@ -200,7 +200,8 @@ impl<'a> Reader<'a> {
                 }
                 (kind, node) => {
                     items.retain(|item| item.0 != kind);
-                    items.push((kind, node));
+                    let node = self.old_attachments.current(self.cx, kind, node, self.has_typed_pointers);
+                    items.extend(node.map(|node| (kind, node)));
                 }
             }
         }

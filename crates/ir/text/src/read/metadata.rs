@@ -240,6 +240,6 @@ impl<'a> Reader<'a> {
         };
         let node = self.node()?;
         self.debug_info.is_present |= kind == Name::DBG;
-        Ok((kind, if kind == Name::TBAA { upgrade::access_tag(self.cx, node) } else { node }))
+        Ok((kind, node))
     }
 }

@@ -141,6 +141,7 @@ struct Reader<'a> {
     /// Whether loads and `getelementptr` name their type, as from LLVM 3.7 on, once one has been seen.
     has_explicit_types: Option<bool>,
     debug_info: upgrade::DebugInfo,
+    old_attachments: upgrade::Attachments,
 }
 
 fn read(source: &[u8], retarget: &dyn Fn(&mut Platform)) -> Read<Parsed> {
@@ -180,6 +181,7 @@ fn read(source: &[u8], retarget: &dyn Fn(&mut Platform)) -> Read<Parsed> {
         has_typed_pointers: false,
         has_explicit_types: None,
         debug_info: upgrade::DebugInfo::default(),
+        old_attachments: upgrade::Attachments::default(),
     };
     reader.named_types(&outline.types)?;
     reader.attribute_groups(&outline.groups)?;
@@ -192,6 +194,7 @@ fn read(source: &[u8], retarget: &dyn Fn(&mut Platform)) -> Read<Parsed> {
     reader.check_comdats()?;
     reader.callees = upgrade::declarations(&mut reader.module);
     reader.bodies()?;
+    upgrade::signatures(&mut reader.module);
     upgrade::structor_lists(&mut reader.module);
     let warnings = reader.debug_info.settle(&mut reader.module).into_iter().collect();
     Ok(Parsed { module: reader.module, warnings })

@@ -67,7 +67,7 @@ impl Expressions {
     ) -> Constant {
         let keeps_type = cx.constant_type(operands[0]) == ty;
         let is_symbolic = |&operand: &Constant| {
-            cx.is_pointer(cx.constant_type(operand))
+            (cx.is_pointer(cx.constant_type(operand)) && !cx.is_zero(operand))
                 || matches!(cx.constant_kind(operand), ConstantKind::Expression { .. })
         };
         let folded = match op {

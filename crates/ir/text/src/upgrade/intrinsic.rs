@@ -22,7 +22,7 @@ pub struct Argument {
 pub type Arguments = SmallVec<[Argument; 6]>;
 
 /// An intrinsic's name up to the first part that spells a type.
-fn base_name(name: &str) -> &str {
+pub fn base_name(name: &str) -> &str {
     let spells_type = |part: &str| {
         let rest = ["bf", "ppcf", "nxv", "i", "f", "p", "v", "a"].iter().find_map(|prefix| part.strip_prefix(prefix));
         rest.is_some_and(|rest| rest.starts_with(|c: char| c.is_ascii_digit()))
@@ -99,6 +99,20 @@ pub fn intrinsic_arguments(cx: &Context, intrinsic: Intrinsic, arguments: &mut A
         (ObjectSize, 2 | 3) => arguments.resize(4, constant(Type::I1, 0)),
         (Prefetch, 3) => arguments.push(constant(Type::I32, 1)),
         _ => {}
+    }
+}
+
+/// From LLVM 22 on an assumption has a condition or bundles, not both. The condition gets a call of its own.
+pub fn split_assumption(body: &mut Body, inst: Inst) {
+    let cx = body.cx().clone();
+    let condition = body.operand(inst, 0);
+    if body.operands(inst).len() > 1 && condition != Value::TRUE && body.type_of(condition) == Type::I1 {
+        lanewright_ir::Builder::before(&cx, body, inst).insert(
+            Op::Intrinsic(Intrinsic::Assume, lanewright_ir::Call::PLAIN),
+            Type::VOID,
+            &[condition],
+        );
+        body.set_operand(inst, 0, Value::TRUE);
     }
 }
 

@@ -1,34 +1,31 @@
 //! What old IR means in today's terms. Changes of mere syntax are in the reader; these change the data.
 
+mod attachment;
 mod debug_info;
 mod exception;
 mod expression;
 mod intrinsic;
+mod signature;
 
+pub use attachment::Attachments;
 pub use debug_info::{DebugInfo, field_label, is_node_kind};
 pub use exception::{exception_type, exceptions};
 pub use expression::Expressions;
 pub use intrinsic::{
     Argument, Arguments, asm_labels, declaration, declarations, element_types, intrinsic_arguments, lifetimes,
+    split_assumption,
 };
+pub use signature::signatures;
 
-use lanewright_ir::{Context, Md, MdValue, Module, Type, TypeKind};
+use lanewright_ir::{Module, Type, TypeKind};
 
 /// Without the parts that LLVM no longer takes: the alignment of stack objects, and that of `i8`, which is fixed.
 pub fn data_layout(text: &str) -> String {
-    let is_dropped = |part: &&str| part.starts_with('s') || (part.starts_with("i8:") && !part.starts_with("i8:8"));
-    text.split('-').filter(|part| !is_dropped(part)).collect::<Vec<_>>().join("-")
-}
-
-/// A TBAA tag. Before LLVM 3.4 the tag was the scalar type's own node.
-pub fn access_tag(cx: &Context, node: Md) -> Md {
-    let (scalar, constant) = match *cx.node_items(node) {
-        [] | [MdValue::Node(_), _, _, ..] => return node,
-        [name, parent, constant] => (cx.tuple(&[name, parent]), Some(constant)),
-        _ => (node, None),
+    let is_dropped = |part: &&str| {
+        part.is_empty() || part.starts_with('s') || (part.starts_with("i8:") && !part.starts_with("i8:8"))
     };
-    let tag = [MdValue::Node(scalar), MdValue::Node(scalar), MdValue::Constant(cx.int(Type::I64, 0))];
-    cx.tuple(&tag.into_iter().chain(constant).collect::<Vec<_>>())
+    // Old versions took a colon for the dash before the native widths.
+    text.replace(":n8", "-n8").split('-').filter(|part| !is_dropped(part)).collect::<Vec<_>>().join("-")
 }
 
 /// Gives the entries of `llvm.global_ctors` and `llvm.global_dtors` their third field.

@@ -5,14 +5,25 @@
 
 mod builds;
 mod command_line;
+mod ir;
+mod ir_properties;
 mod library;
+mod opt;
 mod programs;
 mod support;
 
 use libtest_mimic::Arguments;
 
 fn main() {
-    let topics = [builds::trials, command_line::trials, library::trials, programs::trials];
+    let topics = [
+        builds::trials,
+        command_line::trials,
+        library::trials,
+        ir::trials,
+        ir_properties::trials,
+        opt::trials,
+        programs::trials,
+    ];
     let trials = topics.into_iter().flat_map(|trials| trials()).map(|trial| {
         let needs_peers = trial.name().starts_with("peers/");
         trial.with_ignored_flag(needs_peers)

@@ -1,0 +1,152 @@
+//! The flags of `opt`. As in LLVM's tools, each takes one dash or two, and its value after `=` or as the next word.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+#[derive(Default)]
+pub struct Flags {
+    pub input: Option<PathBuf>,
+    pub output: Option<PathBuf>,
+    /// Pass lists and single passes, in the order given.
+    pub passes: Vec<String>,
+    pub as_text: bool,
+    pub force: bool,
+    pub disable_output: bool,
+    pub disable_verify: bool,
+    pub verify_each: bool,
+    pub validate_each: bool,
+    pub print_after: Vec<String>,
+    pub print_after_all: bool,
+    pub print_changed: bool,
+    pub time_passes: bool,
+    pub stats: bool,
+    pub bisect_limit: Option<u64>,
+    pub triple: Option<String>,
+    pub layout: Option<String>,
+    pub threads: usize,
+    pub question: Option<Question>,
+}
+
+#[derive(Clone, Copy)]
+pub enum Question {
+    Help,
+    Version,
+    Passes,
+}
+
+enum Action {
+    Switch(fn(&mut Flags)),
+    /// With the name of the value.
+    Value(&'static str, fn(&mut Flags, OsString) -> Result<(), String>),
+}
+
+use Action::{Switch, Value};
+
+fn text(value: OsString) -> String {
+    value.to_string_lossy().into_owned()
+}
+
+fn number<T: std::str::FromStr>(value: OsString) -> Result<T, String> {
+    value.to_string_lossy().parse().map_err(|_| format!("`{}` is not a valid number", value.display()))
+}
+
+fn set<T>(slot: &mut T, value: T) -> Result<(), String> {
+    *slot = value;
+    Ok(())
+}
+
+fn add(list: &mut Vec<String>, value: OsString) -> Result<(), String> {
+    list.push(text(value));
+    Ok(())
+}
+
+/// The names of a flag with spaces between them, what it does, and its help.
+#[rustfmt::skip]
+const FLAGS: &[(&str, Action, &str)] = &[
+    ("o", Value("FILE", |f, v| set(&mut f.output, Some(v.into()))), "Write to FILE, not to standard output"),
+    ("S", Switch(|f| f.as_text = true), "Write text, not bitcode"),
+    ("f", Switch(|f| f.force = true), "Write bitcode even to a terminal"),
+    ("passes p", Value("LIST", |f, v| add(&mut f.passes, v)), "Run these passes, such as `default<O2>` or `sroa,gvn`"),
+    ("disable-output", Switch(|f| f.disable_output = true), "Write no module"),
+    ("disable-verify", Switch(|f| f.disable_verify = true), "Verify neither the input nor the output"),
+    ("verify-each", Switch(|f| f.verify_each = true), "Verify after each pass"),
+    ("validate-each", Switch(|f| f.validate_each = true), "Run each changed function before and after each pass"),
+    ("print-after", Value("PASSES", |f, v| add(&mut f.print_after, v)), "Print each function after these passes"),
+    ("print-after-all", Switch(|f| f.print_after_all = true), "Print each function after each pass"),
+    ("print-changed", Switch(|f| f.print_changed = true), "Print a function whenever a pass has changed it"),
+    ("time-passes", Switch(|f| f.time_passes = true), "Print the time that each pass took"),
+    ("stats", Switch(|f| f.stats = true), "Print how often each pass ran and changed something"),
+    ("opt-bisect-limit", Value("N", |f, v| set(&mut f.bisect_limit, number::<i64>(v)?.try_into().ok())),
+        "Stop optimizing after N runs of a pass"),
+    ("mtriple", Value("TRIPLE", |f, v| set(&mut f.triple, Some(text(v)))), "Override the module's target triple"),
+    ("data-layout default-data-layout", Value("LAYOUT", |f, v| set(&mut f.layout, Some(text(v)))),
+        "Override the module's data layout"),
+    ("j", Value("N", |f, v| set(&mut f.threads, number(v)?)), "Use N threads; the output is the same for any N"),
+    ("print-passes", Switch(|f| f.question = Some(Question::Passes)), "List the passes"),
+    ("version", Switch(|f| f.question = Some(Question::Version)), "Print the version"),
+    ("help h", Switch(|f| f.question = Some(Question::Help)), "Print this text"),
+];
+
+/// Flags that choose among LLVM's own implementations, which mean nothing here.
+const WITHOUT_EFFECT: &[&str] =
+    &["aa-pipeline", "enable-new-pm", "opaque-pointers", "preserve-bc-uselistorder", "preserve-ll-uselistorder"];
+
+pub fn help() -> String {
+    let rows = FLAGS.iter().map(|(names, action, help)| {
+        let name = names.split(' ').next().unwrap_or_default();
+        let usage = if let Value(what, _) = action { format!("-{name}={what}") } else { format!("-{name}") };
+        format!("  {usage:<24}{help}\n")
+    });
+    format!(
+        "Usage: lanewright opt [FLAGS] [FILE]\n\nOptimizes LLVM IR, text or bitcode, from FILE or standard input.\n\n  \
+         {:<24}Run a standard pipeline\n  {:<24}Run one pass, such as `-gvn`\n{}",
+        "-O0 ... -O3, -Os, -Oz",
+        "-PASS",
+        rows.collect::<String>()
+    )
+}
+
+/// `check_pass` says what is wrong with a name that is not that of a pass.
+pub fn parse(arguments: Vec<OsString>, check_pass: impl Fn(&str) -> Result<(), String>) -> Result<Flags, String> {
+    let mut flags = Flags::default();
+    let mut rest = arguments.into_iter();
+    while let Some(argument) = rest.next() {
+        let whole = argument.to_string_lossy();
+        let Some(flag) = whole.strip_prefix("--").or(whole.strip_prefix('-')).filter(|flag| !flag.is_empty()) else {
+            match flags.input.replace(argument.clone().into()) {
+                Some(first) => return Err(format!("one file is read, not `{}` and `{whole}`", first.display())),
+                None => continue,
+            }
+        };
+        let (name, value) = match (flag.split_once('='), flag.strip_prefix('j')) {
+            (Some((name, value)), _) => (name, Some(value)),
+            (_, Some(count)) if count.parse::<usize>().is_ok() => ("j", Some(count)),
+            _ => (flag, None),
+        };
+        match (FLAGS.iter().find(|row| row.0.split(' ').any(|known| known == name)).map(|row| &row.1), value) {
+            (Some(Switch(_)), Some("false" | "0")) => {}
+            (Some(Switch(apply)), None | Some("true" | "1" | "quiet")) => apply(&mut flags),
+            (Some(Switch(_)), Some(_)) => return Err(format!("`-{name}` takes no value")),
+            (Some(Value(what, apply)), value) => {
+                let value = value.map(OsString::from).or_else(|| rest.next());
+                let value = value.ok_or_else(|| format!("`-{name}` must be followed by {what}"))?;
+                apply(&mut flags, value).map_err(|why| format!("`-{name}`: {why}"))?;
+            }
+            (None, None) if matches!(name, "O0" | "O1" | "O2" | "O3" | "Os" | "Oz") => {
+                flags.passes.push(format!("default<{name}>"));
+            }
+            (None, _) if WITHOUT_EFFECT.contains(&name) => {}
+            (None, _) => {
+                let names = FLAGS.iter().flat_map(|row| row.0.split(' '));
+                let near = names.filter(|known| strsim::damerau_levenshtein(known, name) <= name.len() / 4).min();
+                match (check_pass(name), value, near) {
+                    (Ok(()), None, _) => flags.passes.push(name.to_owned()),
+                    (_, _, Some(known)) => return Err(format!("unknown flag `-{name}`; did you mean `-{known}`?")),
+                    (Err(why), None, _) => return Err(why),
+                    _ => return Err(format!("unknown flag `-{name}`; `-help` lists the flags")),
+                }
+            }
+        }
+    }
+    Ok(flags)
+}

@@ -1,0 +1,92 @@
+//! The `opt` command, and IR as input to the compiler.
+
+use crate::support::{LANEWRIGHT, Outcome, Run, Scratch, contains, expect_status, named, scenarios};
+use libtest_mimic::Trial;
+use std::fs::File;
+
+pub fn trials() -> Vec<Trial> {
+    scenarios(
+        "opt",
+        named![
+            bitcode_goes_out_and_in,
+            errors_name_line_and_column,
+            a_bad_flag_leaves_the_output,
+            files_as_people_save_them,
+            old_ir_compiles_and_runs,
+            every_architecture_compiles,
+        ],
+    )
+}
+
+/// In the syntax of LLVM 3.0.
+const OLD_PROGRAM: &str = r#"
+@format = private constant [4 x i8] c"%d\0A\00"
+declare i32 @printf(i8*, ...)
+define i32 @main() {
+  %slot = alloca i32
+  store i32 6, i32* %slot
+  %six = load i32* %slot
+  %product = mul i32 %six, 7
+  call i32 (i8*, ...)* @printf(i8* getelementptr ([4 x i8]* @format, i32 0, i32 0), i32 %product)
+  ret i32 0
+}
+"#;
+
+fn bitcode_goes_out_and_in(scratch: &Scratch) -> Outcome {
+    scratch.write("a.ll", OLD_PROGRAM);
+    std::os::unix::fs::symlink(LANEWRIGHT, scratch.path("opt"))?;
+    scratch.command("./opt -o a.bc").stdin(File::open(scratch.path("a.ll"))?).succeeds()?;
+    assert!(scratch.read("a.bc").starts_with("BC"));
+    contains(&scratch.command("./opt --S a.bc").succeeds()?, "%six = load i32, ptr %slot")
+}
+
+fn errors_name_line_and_column(scratch: &Scratch) -> Outcome {
+    scratch.write("a.ll", "define i32 @f() {\n  ret i32 %x\n}\n");
+    contains(&scratch.command("lanewright opt -S a.ll").fails()?, "a.ll:2:11: error: `%x` is not defined")
+}
+
+fn a_bad_flag_leaves_the_output(scratch: &Scratch) -> Outcome {
+    scratch.write("a.ll", OLD_PROGRAM);
+    scratch.write("out.ll", "precious");
+    contains(&scratch.command("lanewright opt -S a.ll -o out.ll -passes=nonesuch").fails()?, "nonesuch")?;
+    contains(&scratch.command("lanewright opt -S a.ll -o out.ll -verify-eahc").fails()?, "`-verify-each`?")?;
+    contains(&scratch.command("lanewright opt -S a.ll -o a.ll").fails()?, "also an input")?;
+    assert_eq!(scratch.read("out.ll"), "precious");
+    Ok(())
+}
+
+fn files_as_people_save_them(scratch: &Scratch) -> Outcome {
+    let read = |bytes: &[u8], status| {
+        scratch.write("a.ll", bytes);
+        expect_status(&mut scratch.command("lanewright opt -S a.ll"), status)
+    };
+    let saved = [b"\xef\xbb\xbf; caf\xe9\r\n", OLD_PROGRAM.trim_end().replace('\n', "\r\n").as_bytes()].concat();
+    assert_eq!(read(&saved, 0)?, read(OLD_PROGRAM.as_bytes(), 0)?);
+    contains(&read(b"\xff\xfe@\0", 1)?[1], "UTF-16")?;
+    contains(&read("@a =\u{a0}global i8 0".as_bytes(), 1)?[1], "non-breaking space")?;
+    contains(&read("target triple = \u{201c}x\u{201d}".as_bytes(), 1)?[1], "curly quote")
+}
+
+fn old_ir_compiles_and_runs(scratch: &Scratch) -> Outcome {
+    scratch.write("a.ll", OLD_PROGRAM);
+    assert_eq!(scratch.command("lanewright run a.ll").succeeds()?, "42\n");
+    Ok(())
+}
+
+fn every_architecture_compiles(scratch: &Scratch) -> Outcome {
+    scratch.write("a.ll", OLD_PROGRAM);
+    let calls = [
+        ("x86", "calll"),
+        ("x86-64", "callq"),
+        ("arm", "bl\tprintf"),
+        ("aarch64", "bl\tprintf"),
+        ("ppc64le", "@toc"),
+        ("riscv64", "call\tprintf"),
+        ("wasm32", "i32.const"),
+    ];
+    for (arch, call) in calls {
+        contains(&scratch.command(&format!("lanewright a.ll --arch={arch} --emit-asm -o -")).succeeds()?, call)?;
+    }
+    scratch.write("b.ll", format!("target triple = \"aarch64-unknown-linux-gnu\"\n{OLD_PROGRAM}"));
+    contains(&scratch.command("lanewright b.ll --emit-asm -o -").succeeds()?, "adrp")
+}

@@ -1,0 +1,176 @@
+//! LLVM IR as input: reading text or bitcode, and compiling it as `llc` does after our own optimizer.
+
+use crate::{Emit, Error, Job, Messages, Options, Outputs, Source, back};
+use lanewright_ir::Module;
+use lanewright_native::{Llvm, Machine};
+use lanewright_target::{Arch, Os, Target};
+use lanewright_text::{LLVM_VERSION, Parsed, Platform, parse_for, print};
+
+/// The first word of a triple, by its start. A longer start comes before one that it holds.
+const ARCHITECTURES: &[(&str, Option<Arch>)] = &[
+    ("x86_64", Some(Arch::X86_64)),
+    ("amd64", Some(Arch::X86_64)),
+    ("i386", Some(Arch::X86)),
+    ("i486", Some(Arch::X86)),
+    ("i586", Some(Arch::X86)),
+    ("i686", Some(Arch::X86)),
+    ("aarch64_", None),
+    ("arm64_", None),
+    ("armeb", None),
+    ("thumbeb", None),
+    ("aarch64", Some(Arch::Aarch64)),
+    ("arm64", Some(Arch::Aarch64)),
+    ("arm", Some(Arch::Arm)),
+    ("thumb", Some(Arch::Arm)),
+    ("powerpc64le", Some(Arch::Ppc64le)),
+    ("ppc64le", Some(Arch::Ppc64le)),
+    ("riscv64", Some(Arch::Riscv64)),
+    ("wasm32", Some(Arch::Wasm32)),
+    ("wasm64", Some(Arch::Wasm64)),
+];
+
+const SYSTEMS: &[(&str, Os)] =
+    &[("windows", Os::Windows), ("win32", Os::Windows), ("mingw", Os::Windows), ("apple", Os::MacOs)];
+
+fn architecture(triple: &str) -> Option<Arch> {
+    ARCHITECTURES.iter().find(|row| triple.starts_with(row.0))?.1
+}
+
+/// The data layout of a triple that we know.
+pub fn layout_of(triple: &str) -> Option<&'static str> {
+    let (arch, os) = (architecture(triple)?, SYSTEMS.iter().find(|row| triple.contains(row.0)).map(|row| row.1));
+    let os = os.or((!matches!(arch, Arch::Wasm32 | Arch::Wasm64)).then_some(Os::Linux));
+    let target = Target::new(arch.baseline(), Some(arch), os).ok().filter(|_| !triple.ends_with("x32"))?;
+    Some(target.data_layout())
+}
+
+fn is_bitcode(bytes: &[u8]) -> bool {
+    bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b")
+}
+
+/// By its name, or for bitcode by its first bytes.
+pub fn is_ir(source: &Source) -> bool {
+    let extension = source.path.as_ref().and_then(|path| path.extension());
+    extension.is_some_and(|extension| extension == "ll" || extension == "bc") || is_bitcode(&source.text)
+}
+
+/// Reads text or bitcode. `retarget` may change the triple and the data layout; a layout left empty is the triple's.
+pub fn read(
+    source: &Source,
+    retarget: &(dyn Fn(&mut Platform) + Sync),
+    messages: &mut Messages,
+) -> Result<Module, Error> {
+    let name = source.name();
+    let converted = is_bitcode(&source.text).then(|| Llvm::get()?.bitcode_to_text(source.text.clone()));
+    let converted = converted.transpose().map_err(|error| format!("`{name}`: {error}"))?;
+    let text = converted.as_ref().unwrap_or(&source.text);
+    let complete = |platform: &mut Platform| {
+        retarget(platform);
+        if platform.layout.is_empty() {
+            platform.layout = layout_of(&platform.triple).unwrap_or_default().to_owned();
+        }
+    };
+    let Parsed { mut module, warnings } = parse_for(text, &complete).map_err(|error| {
+        messages.push(format!("{name}:{error}\n{}", excerpt(text, error.line, error.column)));
+        Error::InSource
+    })?;
+    warnings.iter().for_each(|warning| messages.push(format!("{name}: warning: {warning}\n")));
+    if module.source_filename == lanewright_ir::Name::EMPTY {
+        module.source_filename = module.cx.name(&name);
+    }
+    Ok(module)
+}
+
+/// The part of a line around a column, with a caret under it.
+fn excerpt(text: &[u8], line: usize, column: usize) -> String {
+    const REACH: usize = 60;
+    let line = String::from_utf8_lossy(text.split(|&byte| byte == b'\n').nth(line - 1).unwrap_or_default());
+    let skipped = column.saturating_sub(REACH);
+    let shown: String =
+        line.chars().skip(skipped).take(2 * REACH).map(|c| if c.is_control() { ' ' } else { c }).collect();
+    format!("{}\n{:>width$}\n", shown.trim_end(), '^', width = column - skipped)
+}
+
+pub fn verify(source: &Source, module: &Module, messages: &mut Messages) -> Result<(), Error> {
+    lanewright_verify::verify_module(module).map_err(|error| {
+        messages.push(format!("{}: error: {error}\n", source.name()));
+        Error::InSource
+    })
+}
+
+/// As text for LLVM 22, or as bitcode of the LLVM that is installed.
+pub fn serialize(module: &Module, as_text: bool) -> Result<Vec<u8>, Error> {
+    if as_text {
+        return Ok(print(module, LLVM_VERSION).into_bytes());
+    }
+    let llvm = Llvm::get()?;
+    Ok(llvm.text_to_bitcode(print(module, llvm.version()))?)
+}
+
+/// The target that the flags name, if they name one.
+fn chosen_target(options: &Options) -> Result<Option<Target>, String> {
+    if options.targets.is_empty() && options.cpu.is_none() {
+        let arch = options.arch.or(options.os.and(Arch::host()));
+        return arch.map(|arch| Target::new(arch.baseline(), Some(arch), options.os)).transpose();
+    }
+    match options.resolve_targets()?[..] {
+        [target] => Ok(Some(target)),
+        _ => Err("IR is compiled for one target at a time".into()),
+    }
+}
+
+pub(crate) fn compile(job: &Job, source: &Source, messages: &mut Messages) -> Result<Outputs, Error> {
+    let options = &job.options;
+    if job.header.is_some() || options.emit == Emit::Preprocessed {
+        return Err("IR has no header and is not preprocessed".to_owned().into());
+    }
+    let chosen = chosen_target(options)?;
+    let host = Arch::host().and_then(|arch| Target::new(arch.baseline(), Some(arch), None).ok());
+    let retarget = |platform: &mut Platform| {
+        let differs = |target: &Target| architecture(&platform.triple) != Some(target.arch) || options.os.is_some();
+        if let Some(target) = chosen.or(host.filter(|_| platform.triple.is_empty())).filter(differs) {
+            platform.triple = options.triple(&target);
+        }
+        // Code is generated for the target's own layout, so that is the one to optimize for.
+        if let Some(layout) = layout_of(&platform.triple) {
+            platform.layout = layout.to_owned();
+        }
+    };
+    let mut module = read(source, &retarget, messages)?;
+    verify(source, &module, messages)?;
+    let mut outputs = Outputs::default();
+    source.path.iter().for_each(|path| outputs.protect(path));
+    let Some(output) = &job.output else { return Ok(outputs) };
+
+    let own = architecture(&module.triple).and_then(|arch| Target::new(arch.baseline(), Some(arch), None).ok());
+    // On 32-bit Arm the triple says more about the CPU than a baseline of ours does.
+    let machine = match chosen.or(own.filter(|target| target.arch != Arch::Arm)) {
+        Some(target) => back::machine(&target, options),
+        None => Machine { cpu: String::new(), features: String::new(), ..back::machine(&Target::host(), options) },
+    };
+    let has_flag = |name: &str| {
+        let mut flags = module.named_metadata.iter().flat_map(|list| &list.1);
+        flags.any(|&flag| {
+            module.cx.node_items(flag).get(1) == Some(&lanewright_ir::MdValue::String(module.cx.name(name)))
+        })
+    };
+    let position_independent = machine.position_independent || has_flag("PIC Level");
+    let machine = Machine { triple: module.triple.clone(), position_independent, ..machine };
+    let code = with_large_stack(|| {
+        back::optimize(&mut module, options)?;
+        back::emit(module, &machine, options.emit)
+    })?;
+    outputs.add(output, code);
+    Ok(outputs)
+}
+
+/// Types and constants are walked recursively, as deep as the reader's limit on nesting allows.
+pub const STACK_BYTES: usize = 256 << 20;
+
+pub fn with_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
+    std::thread::scope(|scope| {
+        let thread = std::thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, work);
+        let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
+        thread.join().unwrap_or_else(|panic| std::panic::resume_unwind(panic))
+    })
+}
