@@ -23,6 +23,7 @@ struct Arrivals {
 pub(crate) struct Scope(u32);
 
 impl Scope {
+    const FUNCTION: Scope = Scope(0);
     pub const NONE: Scope = Scope(u32::MAX);
 }
 
@@ -77,7 +78,7 @@ impl Flow {
             all_off: cx.zero(ty).into(),
             is_reachable: true,
             may_be_empty: false,
-            scope: Scope(0),
+            scope: Scope::FUNCTION,
             is_inherited: true,
             breaks: Vec::new(),
             continues: Vec::new(),
@@ -390,8 +391,7 @@ impl Emitter<'_, '_> {
 
     /// Where `goto` and a varying `return` meet, no mask from earlier code is sure to be at hand.
     pub fn refresh_mask(&mut self) {
-        let Flow { labels, regions, unmasked, is_reachable, is_inherited, .. } = &self.flow;
-        if !labels.is_empty() && regions.is_empty() && unmasked.is_empty() && *is_reachable && *is_inherited {
+        if !self.flow.labels.is_empty() && self.flow.scope == Scope::FUNCTION && self.flow.is_reachable {
             self.resume_without(self.flow.entry_mask, Jumps::RETURN);
             self.flow.may_be_empty = false;
         }

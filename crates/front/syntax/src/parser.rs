@@ -201,22 +201,24 @@ impl Parser<'_> {
         if self.gave_up {
             return;
         }
-        let mut open = self.words[start..self.position].iter().fold(0usize, |open, word| match word {
-            Word::OpenBrace => open + 1,
-            Word::CloseBrace => open.saturating_sub(1),
-            _ => open,
-        });
+        let failed_at = std::mem::replace(&mut self.position, start);
+        // A `;` within braces, or within the head of a `for`, ends nothing.
+        let (mut braces, mut head_parens, mut previous) = (0usize, 0usize, Word::End);
         loop {
-            match self.peek() {
+            let (word, is_past) = (self.peek(), self.position >= failed_at);
+            match word {
                 Word::End => return,
-                Word::CloseBrace if open == 0 => return,
-                Word::OpenBrace => open += 1,
-                Word::CloseBrace => open -= 1,
+                Word::CloseBrace if braces == 0 && is_past => return,
+                Word::OpenBrace => (braces, head_parens) = (braces + 1, 0),
+                Word::CloseBrace => braces = braces.saturating_sub(1),
+                Word::OpenParen if previous == Word::For || head_parens > 0 => head_parens += 1,
+                Word::CloseParen => head_parens = head_parens.saturating_sub(1),
                 _ => {}
             }
-            let ends = open == 0 && matches!(self.peek(), Word::Semicolon | Word::CloseBrace);
+            previous = word;
             self.advance();
-            if ends && self.peek() != Word::Else {
+            let ends = braces == 0 && head_parens == 0 && matches!(word, Word::Semicolon | Word::CloseBrace);
+            if is_past && ends && self.peek() != Word::Else {
                 return;
             }
         }

@@ -7,7 +7,9 @@ mod builds;
 mod command_line;
 mod ir;
 mod ir_properties;
+mod flow;
 mod library;
+mod limits;
 mod opt;
 mod programs;
 mod support;
@@ -18,7 +20,7 @@ fn main() {
     let topics = [
         builds::trials,
         command_line::trials,
-        library::trials,
+        flow::trials, library::trials, limits::trials,
         ir::trials,
         ir_properties::trials,
         opt::trials,
