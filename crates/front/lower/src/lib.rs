@@ -27,11 +27,10 @@ use lanewright_ir::{Context, DataLayout, Module};
 use lanewright_sema::Program;
 use lanewright_source::SourceMap;
 
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct Options {
     /// The source file's name.
     pub name: String,
-
     pub wrap_signed_int: bool,
     pub fma: bool,
     /// What `new` aligns to, in the place of the default.

@@ -5,9 +5,9 @@
 
 mod builds;
 mod command_line;
+mod flow;
 mod ir;
 mod ir_properties;
-mod flow;
 mod library;
 mod limits;
 mod opt;
@@ -20,7 +20,9 @@ fn main() {
     let topics = [
         builds::trials,
         command_line::trials,
-        flow::trials, library::trials, limits::trials,
+        flow::trials,
+        library::trials,
+        limits::trials,
         ir::trials,
         ir_properties::trials,
         opt::trials,
