@@ -1,4 +1,4 @@
-//! Places: variables, members, elements and what pointers lead to. A place is carried as a `Load` until its use is known.
+//! Places: variables, members, elements and what pointers lead to. A place is a `Load` until its use is known.
 
 use crate::Scalar;
 use crate::checker::{Checked, Checker, suggest};

@@ -1,7 +1,7 @@
 //! The operations that the standard library is written over.
 //!
 //! A primitive is generic in one scalar type `T`, the common type of its generic arguments: varying if any of them is.
-//! Primitives ignore the execution mask unless their row says otherwise. Pass `__mask`, a `varying bool`, where it matters.
+//! Primitives ignore the execution mask unless their row says otherwise. Pass `__mask` where it matters.
 //!
 //! The library also sees these `const uniform` values. An `if` on a constant condition lowers only the arm taken.
 //!

@@ -1,4 +1,4 @@
-//! The syntax tree. Chains (operators of one precedence, `else if`, labels) are lists, so that only true nesting is deep.
+//! The syntax tree. Chains (operators of one precedence, `else if`, labels) are lists, so only nesting is deep.
 
 use lanewright_source::{Span, Symbol};
 

@@ -126,12 +126,14 @@ impl Generator {
         let [first, second, third] = [(); 3].map(|()| self.block(Within { may_return: true, ..Within::default() }));
         let body = match index % 4 {
             0 => format!(
-                "uniform int turns = 0;\nagain: {first} if (u & 4) goto skip; {second} skip: {third} if (++turns < 2) goto again;"
+                "uniform int turns = 0;\nagain: {first} if (u & 4) goto skip; {second} \
+                 skip: {third} if (++turns < 2) goto again;"
             ),
             _ => first + &second + &third,
         };
         format!(
-            "static RATE uint f{index}(RATE uint x, uniform uint u, RATE uint &trace) {{\nRATE uint a = x;\n{body}\nreturn a;\n}}\n"
+            "static RATE uint f{index}(RATE uint x, uniform uint u, RATE uint &trace) {{\n\
+             RATE uint a = x;\n{body}\nreturn a;\n}}\n"
         )
     }
 }
