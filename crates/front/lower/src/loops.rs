@@ -82,8 +82,8 @@ impl Emitter<'_, '_> {
         let ExprKind::Assign(assignment) = &step.kind else { return false };
         let PlaceKind::Local(local) = assignment.target.kind else { return false };
         let declares = |statement: &Stmt| matches!(statement.kind, StmtKind::Declare(id, _) if id == local);
-let init = source.init.as_ref().map(|init| &init.kind);
-let is_own = matches!(init, Some(StmtKind::Block(declarations)) if declarations.iter().any(declares));
+        let init = source.init.as_ref().map(|init| &init.kind);
+        let is_own = matches!(init, Some(StmtKind::Block(declarations)) if declarations.iter().any(declares));
         (is_own || step.ty.is_varying() && step.ty.as_scalar().is_some())
             && assignment.op.is_none_or(|op| !crate::choice::divides(op))
             && self.hazard(&assignment.value) < Hazard::NeedsBranch

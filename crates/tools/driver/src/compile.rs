@@ -54,10 +54,22 @@ pub struct Compilation {
 
 pub fn compile(source: &Source, options: &Options, messages: &mut Messages) -> Result<Compilation, Error> {
     let targets = options.resolve_targets()?;
-    if matches!(options.emit, Emit::Object | Emit::Assembly | Emit::Bitcode) {
-        // Loading takes as long as a small program's front end. A failure is reported where LLVM is needed.
-        thread::Builder::new().spawn(|| Llvm::get().is_ok()).ok();
-    }
+    // Loading LLVM takes longer than a small program's front end, so the two overlap. The scope waits for the load even
+    // after an error, since a process must not exit while a library initializes.
+    thread::scope(|scope| {
+        if matches!(options.emit, Emit::Object | Emit::Assembly | Emit::Bitcode) {
+            thread::Builder::new().spawn_scoped(scope, Llvm::get).ok();
+        }
+        compile_for(targets, source, options, messages)
+    })
+}
+
+fn compile_for(
+    targets: Vec<Target>,
+    source: &Source,
+    options: &Options,
+    messages: &mut Messages,
+) -> Result<Compilation, Error> {
     let mut units =
         in_parallel(targets, messages, |target, messages| front::translate(source, target, options, messages))?;
 
