@@ -42,6 +42,9 @@ static void small() {
     EXPECT(pairs[1].a == 1 && pairs[2].a == 2 && pairs[3].b == 0);
     EXPECT((programIndex == 1 ? gathered : other).a == (programIndex == 1 ? 62 : 1));
     Mixed mixed = {3, programIndex, programIndex == 2};
+    varying Mixed *varying pointer = &mixed;
+    Mixed fetched = *pointer;
+    EXPECT(fetched.tag == 3 && fetched.weight == programIndex);
     EXPECT(flipped(mixed).flag == (programIndex != 2) && flipped(mixed).tag == 3);
 }
 
@@ -78,7 +81,8 @@ export uniform int main() {
     uniform int side = 4, area = side * side;
     {
         uniform int area = area + 1;
-        EXPECT(area == 17);
+        float floor = floor(area + 0.5);
+        EXPECT(floor == 17);
     }
     __attribute__((aligned(256))) uniform int8 aligned[3];
     EXPECT((uniform uint64)aligned % 256 == 0);

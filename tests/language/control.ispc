@@ -31,6 +31,18 @@ static uniform int into_a_loop(uniform int n) {
     return sum;
 }
 
+static int leaves_by_goto(int x, uniform int at) {
+    for (uniform int i = 0; i < 4; ++i) {
+        if (x == i)
+            return i;
+        if (i == at)
+            unmasked { goto late; }
+    }
+    return -1;
+late:
+    return 100;
+}
+
 static unmasked uniform int all_lanes() { return popcnt(lanemask()); }
 
 static int leaves_unmasked(int x) {
@@ -79,6 +91,7 @@ export uniform int main() {
     EXPECT(first_multiple(programIndex % 3 + 1) == (programIndex % 3 ? 6 : 5));
     EXPECT(interleaved(OPAQUE(5)) == 5 && interleaved(OPAQUE(4)) == 4 && into_a_loop(OPAQUE(4)) == 105);
     EXPECT(leaves_unmasked(programIndex) == (programIndex < 2 ? 10 + 10 * programIndex : 30));
+    EXPECT(leaves_by_goto(programIndex, OPAQUE(1)) == (programIndex < 2 ? programIndex : 100));
     masks();
     no_lane_means_no_effect();
     int sum = 0, step = 0;

@@ -43,6 +43,12 @@ export uniform int main() {
         ++count;
     EXPECT(reduce_add(count) == 18);
 
+    uniform int inner = 0;
+    foreach (j = 0 ... 3)
+        foreach_active (lane)
+            unmasked { foreach (i = 0 ... 5) inner += popcnt(lanemask()); }
+    EXPECT(inner == 15);
+
     uniform int lanes = 0, groups = 0;
     if (programIndex % 2) {
         foreach_active (lane) {

@@ -39,6 +39,7 @@ export uniform int main() {
     uniform int<3> three = {1, 2, 3};
     uniform int five[5];
     EXPECT(sum(1, programIndex) == programIndex + 1 && sum<uniform float>(1, 0.5) == 1.5 && sum<double>(1, 2) == -1);
+    EXPECT(sum(programIndex + 0.5, 1) == programIndex + 1.5);
     EXPECT(size_of(1) == 4 && size_of<int>(1) == 4 * programCount && overridden(1) == 4 * programCount);
     EXPECT(shape(1) == 0 && shape(three) == 3 && shape(five) == -1 && shape(true) == -2 && length(five) == 5);
     EXPECT(half<UP, false>(5) == 3 && half<DOWN, true>(9) == 2 && factorial<5>() == 120 && total(three) == 6);

@@ -264,7 +264,7 @@ impl Checker<'_> {
     ) -> Checked<Expr> {
         let target = self.assignable(target)?;
         let ty = target.value_type();
-        let is_bool_sum = |op| matches!(op, BinaryOp::Add | BinaryOp::Subtract) && ty.as_scalar() == Some(Scalar::Bool);
+        let wraps_as_bool = |op| matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply) && ty.as_scalar() == Some(Scalar::Bool);
         let value = match op {
             Some(op @ (BinaryOp::Add | BinaryOp::Subtract)) if self.types.is_pointer(ty) => {
                 self.check_arithmetic(ty, span)?;
@@ -272,7 +272,7 @@ impl Checker<'_> {
                 let index_type = index.ty.with_rate(if ty.is_varying() { index.ty.rate } else { Rate::Uniform });
                 self.convert(index, index_type, "the assignment")?
             }
-            Some(op) if !self.accepts(op, ty) && !is_bool_sum(op) => {
+            Some(op) if !self.accepts(op, ty) && !wraps_as_bool(op) => {
                 return self.invalid_operand(&format!("{}=", op.spelling()), ty, span);
             }
             _ => self.convert(value, ty, "the assignment")?,

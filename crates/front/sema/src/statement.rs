@@ -8,6 +8,10 @@ use lanewright_source::{Span, Symbol};
 use lanewright_syntax::ast::{self, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// Each level doubles the code.
+const MAX_FOREACH_DEPTH: u32 = 6;
+const MAX_DIMENSIONS: usize = 64;
+
 #[derive(Default)]
 pub(crate) struct FunctionState {
     pub function: Option<FunctionId>,
@@ -40,6 +44,7 @@ struct Enclosing {
     may_continue: bool,
     may_label_case: bool,
     in_foreach: bool,
+ foreach_depth: u32,
     /// The innermost loop of the `foreach` family.
     parallel_loop: Option<&'static str>,
 }
@@ -143,22 +148,22 @@ impl Checker<'_> {
             Source::Continue if self.state.enclosing.may_continue => Ok((StmtKind::Continue, Jumps::CONTINUE)),
             Source::Continue => self.fail(span, "`continue` is allowed only in a loop"),
             Source::Return(value) => Ok((StmtKind::Return(self.returned(value.as_ref(), span)?), Jumps::RETURN)),
-            Source::Unmasked(body) => {
-                let outer = self.state.unmasked_block.replace(span);
-                let may_label_case = std::mem::take(&mut self.state.enclosing.may_label_case);
-                // As in ispc, the braces make no scope.
-                let body = match &body.kind {
-                    Source::Block(sources) => {
-                        block_of(sources.iter().map(|source| self.statement(source)).collect(), span)
-                    }
-                    _ => self.statement(body),
-                };
-                (self.state.unmasked_block, self.state.enclosing.may_label_case) = (outer, may_label_case);
-                let jumps = if body.jumps.has_varying(Jumps::EXITS) { body.jumps.made_varying() } else { body.jumps };
-                Ok((StmtKind::Unmasked(Box::new(body)), jumps))
-            }
+            Source::Unmasked(body) => Ok(self.unmasked(body, span)),
             Source::Print(format, values) => Ok((self.print(format, values, span)?, Jumps::NONE)),
         }
+    }
+
+    fn unmasked(&mut self, source: &ast::Stmt, span: Span) -> (StmtKind, Jumps) {
+        let (outer, mark) = ((self.state.unmasked_block.replace(span), self.state.enclosing), self.mark());
+        self.state.enclosing = Enclosing { may_label_case: false, in_foreach: false, ..outer.1 };
+        // As in ispc, the braces make no scope.
+        let body = match &source.kind {
+            ast::StmtKind::Block(sources) => block_of(sources.iter().map(|inner| self.statement(inner)).collect(), span),
+            _ => self.statement(source),
+        };
+        (self.state.unmasked_block, self.state.enclosing) = outer;
+        let jumps = if body.jumps.has_varying(Jumps::EXITS) { self.close_varying(mark, body.jumps, span) } else { body.jumps };
+        (StmtKind::Unmasked(Box::new(body)), jumps)
     }
 
     fn effect(&mut self, source: &ast::Expr) -> Checked<Expr> {
@@ -237,13 +242,15 @@ impl Checker<'_> {
         let init = source.init.as_ref().map(|init| self.statement(init));
         let condition = source.condition.as_ref().map(|condition| self.test(condition)).transpose();
         let step = source.step.as_ref().map(|step| self.effect(step)).transpose();
-        let mark = self.mark();
-        let body =
-            self.body_within(&source.body, Enclosing { may_break: true, may_continue: true, ..self.state.enclosing });
+        let mut mark = self.mark(); let body = self.body_within(&source.body, Enclosing { may_break: true, may_continue: true, ..self.state.enclosing });
         let condition = condition?.filter(|condition| condition.as_splat() != Some(1));
         let has_varying_exit = body.jumps.has_varying(Jumps::EXITS);
-        let is_varying = condition.as_ref().is_some_and(|condition| condition.ty.is_varying())
-            || has_varying_exit && body.jumps.has(Jumps::BREAK | Jumps::RETURN);
+        let has_varying_test = condition.as_ref().is_some_and(|condition| condition.ty.is_varying());
+// Lanes that have returned wait nowhere, so all the others can still take a `goto` together.
+if !has_varying_test && !body.jumps.has_varying(Jumps::BREAK | Jumps::CONTINUE) {
+    mark.1 = self.state.open_gotos.len();
+}
+let is_varying = has_varying_test || has_varying_exit && body.jumps.has(Jumps::BREAK | Jumps::RETURN);
         let jumps =
             if is_varying || has_varying_exit { self.close_varying(mark, body.jumps, span) } else { body.jumps };
         let (tests_first, unroll) = (source.tests_first, self.unroll(&source.unroll)?);
@@ -253,8 +260,8 @@ impl Checker<'_> {
 
     fn parallel_body(&mut self, source: &ast::Stmt, word: &'static str) -> Stmt {
         let mark = self.mark();
-        let in_foreach = self.state.enclosing.in_foreach || matches!(word, "foreach" | "foreach_tiled");
-        let enclosing = Enclosing { may_continue: true, in_foreach, parallel_loop: Some(word), ..Enclosing::default() };
+        let (outer, is_foreach) = (self.state.enclosing, matches!(word, "foreach" | "foreach_tiled"));
+let enclosing = Enclosing { may_continue: true, in_foreach: outer.in_foreach || is_foreach, foreach_depth: outer.foreach_depth + u32::from(is_foreach), parallel_loop: Some(word), ..Enclosing::default() };
         let body = self.body_within(source, enclosing);
         self.close_varying(mark, body.jumps, source.span);
         body
@@ -269,10 +276,11 @@ impl Checker<'_> {
         span: Span,
     ) -> Checked<(StmtKind, Jumps)> {
         if self.state.enclosing.in_foreach {
-            return self.fail(span, "`foreach` loops cannot be nested");
-        }
-        if sources.len() > 64 {
-            return self.fail(span, "a `foreach` loop passes the limit of 64 dimensions");
+            return self.fail(span, "`foreach` loops cannot be nested, unless `unmasked` stands between them"); }
+if self.state.enclosing.foreach_depth >= MAX_FOREACH_DEPTH {
+    return self.fail(span, format!("`foreach` loops nest deeper than the limit of {MAX_FOREACH_DEPTH}"));
+}
+        if sources.len() > MAX_DIMENSIONS { return self.fail(span, format!("a `foreach` loop passes the limit of {MAX_DIMENSIONS} dimensions"));
         }
         let mut bound = |source| {
             let value = self.expression(source)?;
@@ -372,8 +380,8 @@ impl Checker<'_> {
             let label = &self.state.labels[id];
             if !label.is_defined {
                 self.error(span, format!("the function has no label `{}`", self.text(label.symbol)));
-            } else if (label.is_under_varying || label.unmasked_block != unmasked_block) && self.error_count == 0 {
-                self.error(span, "`goto` cannot enter varying control flow, nor enter or leave an `unmasked` block");
+            } else if (label.is_under_varying || label.unmasked_block.is_some_and(|block| Some(block) != unmasked_block)) && self.error_count == 0 {
+                self.error(span, "`goto` cannot enter varying control flow or an `unmasked` block");
             }
         }
     }

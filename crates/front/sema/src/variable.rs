@@ -162,7 +162,7 @@ impl Checker<'_> {
     fn local_variable(&mut self, variable: Variable) -> Checked<Option<StmtKind>> {
         let Variable { name, ty, alignment, initializer, .. } = variable;
         // As in ispc, an initializer still sees the variable that the new one hides.
-        let hides = self.lookup(name.symbol, Namespace::Value).is_some();
+        let hides = self.lookup(name.symbol, Namespace::Value).is_some() || self.names_function(name.symbol);
         let early = initializer.filter(|_| hides).map(|initializer| self.initializer(initializer, ty));
         let id = self.declare_local(name, ty);
         self.state.locals[id.0].alignment = alignment;

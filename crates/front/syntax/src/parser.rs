@@ -43,8 +43,8 @@ pub fn parse(
     predeclared_type: &dyn Fn(&str) -> bool,
 ) -> (Vec<Item>, Vec<Diagnostic>) {
     let is_foreign_pragma = |token: &Token| {
-        let text = symbols.text(token.text).trim_start();
-        token.kind == TokenKind::Pragma && !text.starts_with("unroll") && !text.starts_with("nounroll")
+        let is_ours = |word| symbols.text(token.text).trim_start().starts_with(word);
+token.kind == TokenKind::Pragma && !is_ours("unroll") && !is_ours("nounroll")
     };
     let filtered: Vec<Token>;
     let mut tokens = tokens;
