@@ -34,7 +34,6 @@ impl Checker<'_> {
             (has(Qualifier::Task) && is_export, "a function cannot be both `task` and `export`"),
             (has(Qualifier::Task) && is_c, "a function cannot be both `task` and `extern \"C\"`"),
             (is_export && is_c, "a function cannot be both `export` and `extern \"C\"`"),
-            
             (has(Qualifier::Inline) && has(Qualifier::NoInline), "a function cannot be both `inline` and `noinline`"),
             (attributes.is_unmangled && is_c, "a function cannot be both `unmangled` and `extern \"C\"`"),
             (attributes.is_unmangled && is_export, "a function cannot be both `unmangled` and `export`"),
@@ -67,7 +66,9 @@ impl Checker<'_> {
             parameters,
             template_arguments: Vec::new(),
             linkage: match specifiers.storage {
-                Storage::Static => Linkage::Internal, _ if is_export => Linkage::Export, Storage::ExternC => Linkage::C,
+                Storage::Static => Linkage::Internal,
+                _ if is_export => Linkage::Export,
+                Storage::ExternC => Linkage::C,
                 _ if has(Qualifier::Inline) || self.context.is_library => Linkage::Internal,
                 _ => Linkage::External,
             },

@@ -264,7 +264,10 @@ impl Checker<'_> {
     ) -> Checked<Expr> {
         let target = self.assignable(target)?;
         let ty = target.value_type();
-        let wraps_as_bool = |op| matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply) && ty.as_scalar() == Some(Scalar::Bool);
+        let wraps_as_bool = |op| {
+            matches!(op, BinaryOp::Add | BinaryOp::Subtract | BinaryOp::Multiply)
+                && ty.as_scalar() == Some(Scalar::Bool)
+        };
         let value = match op {
             Some(op @ (BinaryOp::Add | BinaryOp::Subtract)) if self.types.is_pointer(ty) => {
                 self.check_arithmetic(ty, span)?;

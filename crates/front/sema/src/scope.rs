@@ -158,10 +158,10 @@ impl Checker<'_> {
     }
 
     pub fn names_function(&self, symbol: Symbol) -> bool {
-self.user.overloads.contains_key(&symbol) || self.library.overloads.contains_key(&symbol)
-}
+        self.user.overloads.contains_key(&symbol) || self.library.overloads.contains_key(&symbol)
+    }
 
-/// The overloads that a call can reach, the user's first.
+    /// The overloads that a call can reach, the user's first.
     pub fn overloads(&mut self, symbol: Symbol) -> Vec<Overload> {
         self.load_from_library(symbol);
         let horizon = if self.context.is_library { 0 } else { self.context.horizon.unwrap_or(usize::MAX) };

@@ -44,7 +44,7 @@ struct Enclosing {
     may_continue: bool,
     may_label_case: bool,
     in_foreach: bool,
- foreach_depth: u32,
+    foreach_depth: u32,
     /// The innermost loop of the `foreach` family.
     parallel_loop: Option<&'static str>,
 }
@@ -158,11 +158,14 @@ impl Checker<'_> {
         self.state.enclosing = Enclosing { may_label_case: false, in_foreach: false, ..outer.1 };
         // As in ispc, the braces make no scope.
         let body = match &source.kind {
-            ast::StmtKind::Block(sources) => block_of(sources.iter().map(|inner| self.statement(inner)).collect(), span),
+            ast::StmtKind::Block(sources) => {
+                block_of(sources.iter().map(|inner| self.statement(inner)).collect(), span)
+            }
             _ => self.statement(source),
         };
         (self.state.unmasked_block, self.state.enclosing) = outer;
-        let jumps = if body.jumps.has_varying(Jumps::EXITS) { self.close_varying(mark, body.jumps, span) } else { body.jumps };
+        let jumps =
+            if body.jumps.has_varying(Jumps::EXITS) { self.close_varying(mark, body.jumps, span) } else { body.jumps };
         (StmtKind::Unmasked(Box::new(body)), jumps)
     }
 
@@ -242,15 +245,17 @@ impl Checker<'_> {
         let init = source.init.as_ref().map(|init| self.statement(init));
         let condition = source.condition.as_ref().map(|condition| self.test(condition)).transpose();
         let step = source.step.as_ref().map(|step| self.effect(step)).transpose();
-        let mut mark = self.mark(); let body = self.body_within(&source.body, Enclosing { may_break: true, may_continue: true, ..self.state.enclosing });
+        let mut mark = self.mark();
+        let body =
+            self.body_within(&source.body, Enclosing { may_break: true, may_continue: true, ..self.state.enclosing });
         let condition = condition?.filter(|condition| condition.as_splat() != Some(1));
         let has_varying_exit = body.jumps.has_varying(Jumps::EXITS);
         let has_varying_test = condition.as_ref().is_some_and(|condition| condition.ty.is_varying());
-// Lanes that have returned wait nowhere, so all the others can still take a `goto` together.
-if !has_varying_test && !body.jumps.has_varying(Jumps::BREAK | Jumps::CONTINUE) {
-    mark.1 = self.state.open_gotos.len();
-}
-let is_varying = has_varying_test || has_varying_exit && body.jumps.has(Jumps::BREAK | Jumps::RETURN);
+        // Lanes that have returned wait nowhere, so all the others can still take a `goto` together.
+        if !has_varying_test && !body.jumps.has_varying(Jumps::BREAK | Jumps::CONTINUE) {
+            mark.1 = self.state.open_gotos.len();
+        }
+        let is_varying = has_varying_test || has_varying_exit && body.jumps.has(Jumps::BREAK | Jumps::RETURN);
         let jumps =
             if is_varying || has_varying_exit { self.close_varying(mark, body.jumps, span) } else { body.jumps };
         let (tests_first, unroll) = (source.tests_first, self.unroll(&source.unroll)?);
@@ -261,7 +266,13 @@ let is_varying = has_varying_test || has_varying_exit && body.jumps.has(Jumps::B
     fn parallel_body(&mut self, source: &ast::Stmt, word: &'static str) -> Stmt {
         let mark = self.mark();
         let (outer, is_foreach) = (self.state.enclosing, matches!(word, "foreach" | "foreach_tiled"));
-let enclosing = Enclosing { may_continue: true, in_foreach: outer.in_foreach || is_foreach, foreach_depth: outer.foreach_depth + u32::from(is_foreach), parallel_loop: Some(word), ..Enclosing::default() };
+        let enclosing = Enclosing {
+            may_continue: true,
+            in_foreach: outer.in_foreach || is_foreach,
+            foreach_depth: outer.foreach_depth + u32::from(is_foreach),
+            parallel_loop: Some(word),
+            ..Enclosing::default()
+        };
         let body = self.body_within(source, enclosing);
         self.close_varying(mark, body.jumps, source.span);
         body
@@ -276,11 +287,13 @@ let enclosing = Enclosing { may_continue: true, in_foreach: outer.in_foreach || 
         span: Span,
     ) -> Checked<(StmtKind, Jumps)> {
         if self.state.enclosing.in_foreach {
-            return self.fail(span, "`foreach` loops cannot be nested, unless `unmasked` stands between them"); }
-if self.state.enclosing.foreach_depth >= MAX_FOREACH_DEPTH {
-    return self.fail(span, format!("`foreach` loops nest deeper than the limit of {MAX_FOREACH_DEPTH}"));
-}
-        if sources.len() > MAX_DIMENSIONS { return self.fail(span, format!("a `foreach` loop passes the limit of {MAX_DIMENSIONS} dimensions"));
+            return self.fail(span, "`foreach` loops cannot be nested, unless `unmasked` stands between them");
+        }
+        if self.state.enclosing.foreach_depth >= MAX_FOREACH_DEPTH {
+            return self.fail(span, format!("`foreach` loops nest deeper than the limit of {MAX_FOREACH_DEPTH}"));
+        }
+        if sources.len() > MAX_DIMENSIONS {
+            return self.fail(span, format!("a `foreach` loop passes the limit of {MAX_DIMENSIONS} dimensions"));
         }
         let mut bound = |source| {
             let value = self.expression(source)?;
@@ -380,7 +393,10 @@ if self.state.enclosing.foreach_depth >= MAX_FOREACH_DEPTH {
             let label = &self.state.labels[id];
             if !label.is_defined {
                 self.error(span, format!("the function has no label `{}`", self.text(label.symbol)));
-            } else if (label.is_under_varying || label.unmasked_block.is_some_and(|block| Some(block) != unmasked_block)) && self.error_count == 0 {
+            } else if (label.is_under_varying
+                || label.unmasked_block.is_some_and(|block| Some(block) != unmasked_block))
+                && self.error_count == 0
+            {
                 self.error(span, "`goto` cannot enter varying control flow or an `unmasked` block");
             }
         }

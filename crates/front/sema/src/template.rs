@@ -172,9 +172,9 @@ impl Checker<'_> {
                 let mut ty = actual.with_rate(rate).with_const(actual.is_const && !pattern.is_const);
                 if let Some(TemplateArgument::Type(earlier)) = deduced[index as usize] {
                     // As in ispc, a uniform argument of any type converts to what a varying one has decided.
-if earlier.core != ty.core {
-    return (earlier.is_varying() && !actual.is_varying()).then_some(());
-}
+                    if earlier.core != ty.core {
+                        return (earlier.is_varying() && !actual.is_varying()).then_some(());
+                    }
                     ty = ty.varying_if(earlier.is_varying()).with_const(ty.is_const && earlier.is_const);
                 }
                 deduced[index as usize] = Some(TemplateArgument::Type(ty));

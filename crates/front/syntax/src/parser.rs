@@ -44,7 +44,7 @@ pub fn parse(
 ) -> (Vec<Item>, Vec<Diagnostic>) {
     let is_foreign_pragma = |token: &Token| {
         let is_ours = |word| symbols.text(token.text).trim_start().starts_with(word);
-token.kind == TokenKind::Pragma && !is_ours("unroll") && !is_ours("nounroll")
+        token.kind == TokenKind::Pragma && !is_ours("unroll") && !is_ours("nounroll")
     };
     let filtered: Vec<Token>;
     let mut tokens = tokens;
