@@ -9,6 +9,7 @@ static const uniform int primes[] = {2, 3, 5, 7};
 static uniform int grid[][] = {{1, 2, 3}, {4, 5, 6}};
 static const uniform Pair origin = {primes[2], 0.5};
 static const uniform int *uniform second_prime = primes + 1;
+static uniform int8 sparse[2][100000] = {{1}, {2, 3}};
 static int lanes = programIndex * 2;
 static uniform bool flags[3] = {true, false, true};
 
@@ -77,6 +78,7 @@ export uniform int main() {
     EXPECT(sizeof(uniform Mixed) == 3 * 8 * programCount);
     EXPECT(grid[1][programIndex % 3] == 4 + programIndex % 3 && origin.a == 5 && *second_prime == 3);
     EXPECT(lanes == 2 * programIndex && flags[programIndex % 3] == (programIndex % 3 != 1));
+    EXPECT(sparse[1][programIndex] == (programIndex < 2 ? programIndex + 2 : 0) && sparse[0][OPAQUE(99999)] == 0);
     EXPECT(next_ticket() == 10 && next_ticket() == 11);
     uniform int side = 4, area = side * side;
     {

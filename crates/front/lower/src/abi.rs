@@ -3,9 +3,10 @@
 
 use crate::emitter::Emitter;
 use crate::function::Version;
+use crate::memory::Address;
 use crate::shape::{Parts, Val};
 use crate::unit::Unit;
-use lanewright_ir::{self as ir, CastOp, IntPred, List, Value};
+use lanewright_ir::{self as ir, Align, CastOp, Flags, IntPred, List, Value};
 use lanewright_sema::tree::{FunctionId, Linkage, TASK_VARIABLES};
 use lanewright_sema::types::{Rate, Signature, Type};
 use lanewright_sema::{Layout, Scalar};
@@ -85,16 +86,16 @@ impl Unit<'_> {
         self.cx.function_type(result, &passed, false)
     }
 
-    /// The block in which a task gets its arguments and then its mask: the types, the layout and the offsets.
-    pub fn task_block(&mut self, signature: &Signature) -> (Vec<Type>, Layout, Vec<u64>) {
-        let members: Vec<Type> =
-            signature.parameters.iter().copied().chain(signature.takes_mask.then_some(MASK)).collect();
-        let layouts = members.iter().map(|&ty| {
-            let passed = if ty == MASK { self.passed_type(ty) } else { return self.types.layout(ty) };
-            Layout { size: self.cx.alloc_size(passed), align: self.cx.abi_align(passed).bytes() }
+    /// The block in which a task gets its arguments and then its mask: the layout, and the offset of each.
+    pub fn task_block(&mut self, signature: &Signature) -> (Layout, Vec<u64>) {
+        let passed = self.passed_type(MASK);
+        let mask = Layout { size: self.cx.alloc_size(passed), align: self.cx.abi_align(passed).bytes() };
+        // ispc gives a varying `bool` the room of a mask, though it stores bytes there.
+        let arguments = signature.parameters.iter().map(|&ty| match self.types.layout(ty) {
+            layout if ty == MASK && layout.size < mask.size => mask,
+            layout => layout,
         });
-        let (layout, offsets) = Layout::of_members(layouts);
-        (members, layout, offsets)
+        Layout::of_members(arguments.chain(signature.takes_mask.then_some(mask)))
     }
 }
 
@@ -188,21 +189,30 @@ impl Emitter<'_, '_> {
         }
     }
 
-    pub fn write_task_argument(&mut self, pointer: Value, value: Val, ty: Type) {
-        if ty == MASK {
-            let passed = self.pack(value, ty);
-            self.b.store(passed, pointer, self.b.cx.abi_align(self.b.type_of(passed)));
-        } else {
-            self.overwrite(self.own_memory(pointer, ty), value);
+    pub fn write_task_block(&mut self, block: Value, signature: &Signature, values: Vec<Val>) {
+        for (index, (value, offset)) in values.into_iter().zip(self.unit.task_block(signature).1).enumerate() {
+            let pointer = self.b.offset(Flags::INBOUNDS, block, offset as i64);
+            match signature.parameters.get(index) {
+                Some(&ty) => self.overwrite(Address::shared(pointer, ty), value),
+                None => {
+                    let mask = self.pack(value, MASK);
+                    self.b.store(mask, pointer, Align::ONE);
+                }
+            }
         }
     }
 
-    pub fn read_task_argument(&mut self, pointer: Value, ty: Type) -> Val {
-        if ty != MASK {
-            return self.load(crate::memory::Address::shared(pointer, ty));
-        }
-        let passed_type = self.unit.passed_type(ty);
-        let passed = self.b.load(passed_type, pointer, self.b.cx.abi_align(passed_type));
-        self.unpack(passed, ty)
+    pub fn read_task_block(&mut self, block: Value, signature: &Signature) -> Vec<Val> {
+        let values = self.unit.task_block(signature).1.into_iter().enumerate().map(|(index, offset)| {
+            let pointer = self.b.offset(Flags::INBOUNDS, block, offset as i64);
+            match signature.parameters.get(index) {
+                Some(&ty) => self.load(Address::shared(pointer, ty)),
+                None => {
+                    let mask = self.b.load(self.unit.passed_type(MASK), pointer, Align::ONE);
+                    self.unpack(mask, MASK)
+                }
+            }
+        });
+        values.collect()
     }
 }

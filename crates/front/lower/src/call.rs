@@ -5,7 +5,7 @@ use crate::emitter::Emitter;
 use crate::function::Version;
 use crate::shape::Val;
 use crate::unit::calling_convention;
-use lanewright_ir::{self as ir, CallInfo, Flags, IntPred, Intrinsic, Value};
+use lanewright_ir::{self as ir, CallInfo, IntPred, Intrinsic, Value};
 use lanewright_sema::tree::{Call, Callee, Expr};
 use lanewright_sema::types::Type;
 
@@ -98,13 +98,10 @@ impl Emitter<'_, '_> {
         values.extend(convention.takes_mask.then(|| self.callee_mask(call)));
         self.locate(source.span);
         let handle = self.task_handle.expect("the function launches");
-        let (types, layout, offsets) = self.unit.task_block(&convention.signature);
+        let layout = self.unit.task_block(&convention.signature).0;
         let request = [handle, self.b.int(ir::Type::I64, layout.size.max(1)), self.i32(layout.align.max(16))];
         let block = self.call_external("ISPCAlloc", ir::Type::PTR, &request);
-        for ((value, ty), offset) in values.into_iter().zip(types).zip(offsets) {
-            let pointer = self.b.offset(Flags::INBOUNDS, block, offset as i64);
-            self.write_task_argument(pointer, value, ty);
-        }
+        self.write_task_block(block, &convention.signature, values);
         self.call_external("ISPCLaunch", ir::Type::VOID, &[handle, task, block, counts[0], counts[1], counts[2]]);
         Val::VOID
     }

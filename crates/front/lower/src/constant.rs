@@ -7,6 +7,9 @@ use lanewright_sema::Scalar;
 use lanewright_sema::tree::{Constant, Static};
 use lanewright_sema::types::Type;
 
+/// More zeros than this at the end of an array are not written out one by one.
+const LONG_TAIL: usize = 4096;
+
 impl Unit<'_> {
     /// A constant of the register type `ty`.
     pub fn constant(&self, constant: &Constant, ty: ir::Type) -> ir::Constant {
@@ -27,12 +30,18 @@ impl Unit<'_> {
         }
     }
 
-    /// The contents of memory of type `ty`.
+    /// The contents of memory of type `ty`. The IR type may be another one of the same layout.
     pub fn static_constant(&mut self, value: &Static, ty: Type) -> ir::Constant {
         let (cx, types) = (self.cx, self.types);
         let memory = self.memory_type(ty);
         match (value, types.part_count(ty)) {
             (Static::Zero | Static::Constant(Constant::Splat(0)), _) => cx.zero(memory),
+            (Static::Members(members), Some(count)) if count - members.len() > LONG_TAIL && !types.is_record(ty) => {
+                let element = types.part(ty, 0);
+                let mut fields: Vec<_> = members.iter().map(|member| self.static_constant(member, element)).collect();
+                fields.push(cx.zero(cx.array_type(self.memory_type(element), (count - members.len()) as u64)));
+                self.record(&fields)
+            }
             (_, Some(count)) => {
                 let members = (0..cx.member_count(memory).unwrap_or(count as u64) as usize).map(|index| {
                     let member = match value {
@@ -49,7 +58,11 @@ impl Unit<'_> {
                         None => cx.zero(cx.member_type(memory, index as u64).expect("the index is within the count")),
                     }
                 });
-                cx.aggregate(memory, &members.collect::<Vec<_>>())
+                let members: Vec<_> = members.collect();
+                let is_usual = (0..)
+                    .zip(&members)
+                    .all(|(index, &member)| cx.member_type(memory, index) == Some(cx.constant_type(member)));
+                if is_usual { cx.aggregate(memory, &members) } else { self.record(&members) }
             }
             (Static::Members(lanes), None) => {
                 let lane_type = ty.with_rate(lanewright_sema::types::Rate::Uniform);
@@ -77,6 +90,11 @@ impl Unit<'_> {
                 self.in_every_lane(address, memory)
             }
         }
+    }
+
+    fn record(&self, fields: &[ir::Constant]) -> ir::Constant {
+        let types: Vec<_> = fields.iter().map(|&field| self.cx.constant_type(field)).collect();
+        self.cx.aggregate(self.cx.struct_type(&types, false), fields)
     }
 
     fn in_every_lane(&self, scalar: ir::Constant, ty: ir::Type) -> ir::Constant {

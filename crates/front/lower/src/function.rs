@@ -5,7 +5,7 @@ use crate::emitter::Emitter;
 use crate::memory::{Address, Owner};
 use crate::shape::Val;
 use crate::unit::Unit;
-use lanewright_ir::{self as ir, Align, AttrKind, Attribute, Builder, Flags, Value};
+use lanewright_ir::{self as ir, Align, AttrKind, Attribute, Builder, Value};
 use lanewright_sema::tree::{Expr, FunctionId, Jumps, LocalId, TASK_VARIABLES};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -96,11 +96,7 @@ impl Emitter<'_, '_> {
         let in_memory = self.unit.returns_in_memory(convention);
         let mut values = Vec::new();
         if signature.is_task {
-            let (types, _, offsets) = self.unit.task_block(signature);
-            for (ty, offset) in types.into_iter().zip(offsets) {
-                let pointer = self.b.offset(Flags::INBOUNDS, Value::argument(0), offset as i64);
-                values.push(self.read_task_argument(pointer, ty));
-            }
+            values = self.read_task_block(Value::argument(0), signature);
             (0..TASK_VARIABLES.len())
                 .for_each(|index| self.bind(LocalId(count + index), Val::One(Value::argument(1 + index))));
         } else {

@@ -102,6 +102,9 @@ impl<'a> Unit<'a> {
             } else if let Some(id) = self.due_globals.pop() {
                 let (global, symbol) = (&self.program.globals[id.0], self.global(id));
                 let initializer = global.value.as_ref().map(|value| self.static_constant(value, global.ty));
+                if let Some(initializer) = initializer {
+                    self.module.globals[symbol].ty = self.cx.constant_type(initializer);
+                }
                 self.module.globals[symbol].variable_mut().expect("it is a variable").initializer = initializer;
             } else {
                 return;

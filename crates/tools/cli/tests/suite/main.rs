@@ -10,6 +10,7 @@ mod ir;
 mod ir_properties;
 mod library;
 mod limits;
+mod linking;
 mod opt;
 mod programs;
 mod support;
@@ -23,6 +24,7 @@ fn main() {
         flow::trials,
         library::trials,
         limits::trials,
+        linking::trials,
         ir::trials,
         ir_properties::trials,
         opt::trials,
