@@ -31,6 +31,6 @@ float sliced(soa<4> Point *points) { return points[1].y; }
 
 unmasked int everywhere(int x) { return x + reduce_max(programIndex); }
 
-task void marked(uniform int8 offset, bool chosen, uniform int out[]) { out[programIndex] = offset + (chosen ? 1 : 0); }
+task void marked(uniform int8 offset, int8 chosen, uniform int out[]) { out[programIndex] = offset + (chosen ? 1 : 0); }
 
 export void counted(uniform int out[]) { out[programIndex] += 10; }

@@ -24,6 +24,12 @@ pub fn describe(program: &Program) -> Interface {
         let result = describer.ty(function.signature.result.mutable(), true);
         describer.interface.functions.push(Function { name: function.name.clone(), result, parameters });
     }
+    // The host defines these, with types from the header.
+    for function in program.functions.iter().filter(|function| function.linkage == Linkage::C && !function.is_library) {
+        for &ty in function.signature.parameters.iter().chain([&function.signature.result]) {
+            describer.ty(ty, true);
+        }
+    }
     // The host may declare a global for itself, with a type from the header.
     for global in program.globals.iter().filter(|global| !global.is_internal) {
         describer.ty(global.ty, true);
