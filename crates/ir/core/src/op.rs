@@ -336,6 +336,10 @@ impl Flags {
         self.0 & some.0 != 0
     }
 
+    pub const fn union(self, other: Flags) -> Flags {
+        Flags(self.0 | other.0)
+    }
+
     #[inline]
     pub fn without(self, some: Flags) -> Flags {
         Flags(self.0 & !some.0)

@@ -1,0 +1,150 @@
+//! Folds of comparisons, and of the logic and branches over them.
+
+use crate::combiner::Change;
+use crate::pointers;
+use lanewright_analysis::{Interval, View};
+use lanewright_ir::{BinOp, Builder, CastOp, Flags, Inst, IntPred, Intrinsic, Op, Value, int};
+use lanewright_transform::Editor;
+
+/// The result of a comparison, if the operands' ranges or bits decide it.
+pub(crate) fn known(f: View, pred: IntPred, left: Value, right: Value) -> Option<bool> {
+    if f.cx.is_pointer(f.type_of(left)) {
+        return pointers::known_comparison(f, pred, left, right);
+    }
+    let says_nothing = |value: Value| matches!(f.definition(value), None | Some((Op::Load(_), _))) && !value.is_constant();
+    if !right.is_constant() && (says_nothing(left) || says_nothing(right)) {
+        return None;
+    }
+    f.range(left)?.compare(pred, f.range(right)?).or_else(|| {
+        let (bits, wanted) = (pred.is_equality().then(|| f.known_bits(left))?, f.cx.as_int(right)? as u64);
+        (bits.zeros & wanted != 0 || bits.ones & !wanted != 0).then_some(pred == IntPred::Ne)
+    })
+}
+
+pub(crate) fn known_bound(f: View, bound: Intrinsic, left: Value, right: Value) -> Option<Value> {
+    let picks_left = match bound {
+        Intrinsic::SMin => IntPred::Sle,
+        Intrinsic::SMax => IntPred::Sge,
+        Intrinsic::UMin => IntPred::Ule,
+        _ => IntPred::Uge,
+    };
+    let (a, b) = (f.range(left)?, f.range(right)?);
+    (a.compare(picks_left, b) == Some(true)).then_some(left).or((b.compare(picks_left, a) == Some(true)).then_some(right))
+}
+
+fn as_either_logic(f: View, inst: Inst) -> Option<(bool, Value, Value)> {
+    [true, false].into_iter().find_map(|is_and| f.as_logical(inst.into(), is_and).map(|(a, b)| (is_and, a, b)))
+}
+
+/// An `and` or `or` in which one side decides the other.
+pub(crate) fn implied_logic(f: View, inst: Inst) -> Option<Value> {
+    let (is_and, first, second) = as_either_logic(f, inst)?;
+    let decided = || f.cx.int(f.type_of(inst), !is_and).into();
+    if let Some(answer) = f.implies(first, is_and, second) {
+        return Some(if answer == is_and { first } else { decided() });
+    }
+    let answer = f.implies(second, is_and, first)?;
+    // A `select` hides the second side's poison, so only a plain operation may become that side.
+    if answer == is_and { (f.op(inst) != Op::Select).then_some(second) } else { Some(decided()) }
+}
+
+fn test_interval(b: &mut Builder, subject: Value, interval: Interval) -> Value {
+    let (ty, width) = (b.type_of(subject), interval.width);
+    let (first, end) = (interval.first, interval.complement().first);
+    let (pred, bound) = match () {
+        _ if interval.count == 0 || interval.is_full() => {
+            return b.int(b.cx.with_scalar(ty, lanewright_ir::Type::I1), interval.is_full());
+        }
+        _ if interval.count == 1 => (IntPred::Eq, first),
+        _ if interval.complement().count == 1 => (IntPred::Ne, end),
+        _ if first == 0 => (IntPred::Ult, end),
+        _ if end == 0 => (IntPred::Uge, first),
+        _ if first == int::sign_bit(width) => (IntPred::Slt, end),
+        _ if end == int::sign_bit(width) => (IntPred::Sge, first),
+        _ => {
+            let shifted = b.binary_int(BinOp::Add, subject, first.wrapping_neg() as i128);
+            return b.icmp(IntPred::Ult, shifted, b.int(ty, interval.count as i128));
+        }
+    };
+    b.icmp(pred, subject, b.int(ty, bound as i128))
+}
+
+/// An `and` or `or` of two comparisons of the same values, as one comparison.
+pub(crate) fn join(f: &mut Editor, inst: Inst) -> Option<Change> {
+    let view = f.view();
+    let (is_and, first, second) = as_either_logic(view, inst)?;
+    let (Op::ICmp(one), &[a, b]) = f.definition(first)? else { return None };
+    let (Op::ICmp(other), &[x, y]) = f.definition(second)? else { return None };
+    if !b.is_constant() && ((a, b) == (x, y) || (a, b) == (y, x)) {
+        let other = if a == x { other } else { other.swapped() };
+        if !one.is_equality() && !other.is_equality() && one.is_signed() != other.is_signed() {
+            return None;
+        }
+        let outcomes = if is_and { one.outcomes() & other.outcomes() } else { one.outcomes() | other.outcomes() };
+        let pred = IntPred::ALL.iter().find(|pred| pred.outcomes() == outcomes)?;
+        let pred = if one.is_signed() || other.is_signed() { pred.signed() } else { *pred };
+        return Some(f.before(inst).icmp(pred, a, b).into());
+    }
+    let ((subject, left), (same, right)) = view.as_interval_test(first).zip(view.as_interval_test(second))?;
+    let joined = if is_and { left.intersection(right) } else { left.union(right) };
+    let joined = joined.filter(|_| subject == same && (f.has_one_use(first) || f.has_one_use(second)))?;
+    Some(test_interval(&mut f.before(inst), subject, joined).into())
+}
+
+/// Takes a `not` off the condition of a branch or a `select`.
+pub(crate) fn uninvert(f: &mut Editor, inst: Inst) -> Option<Change> {
+    let inner = f.view().as_not(f.operand(inst, 0)).filter(|_| as_either_logic(f.view(), inst).is_none())?;
+    f.body.set_operand(inst, 0, inner);
+    f.swap_arms(inst);
+    Some(Change::Edited)
+}
+
+/// An arm that is itself a `select` whose condition the outer one decides.
+pub(crate) fn implied_arms(f: &mut Editor, inst: Inst) -> Option<Change> {
+    let condition = f.operand(inst, 0);
+    let (index, value) = [1, 2].into_iter().find_map(|index| {
+        let (Op::Select, arms) = f.definition(f.operand(inst, index))? else { return None };
+        let answer = (f.type_of(arms[0]) == f.type_of(condition)).then(|| f.view().implies(condition, index == 1, arms[0]))??;
+        Some((index, arms[2 - usize::from(answer)]))
+    })?;
+    f.body.set_operand(inst, index, value);
+    Some(Change::Edited)
+}
+
+/// Scalars that are never negative compare unsigned. Vectors do not, as most CPUs compare them only signed.
+pub(crate) fn make_unsigned(f: &mut Editor, inst: Inst) -> Option<Change> {
+    let Op::ICmp(pred) = f.op(inst) else { return None };
+    let is_non_negative = |&operand: &Value| f.view().known_bits(operand).is_non_negative();
+    if !pred.is_signed() || f.cx.is_vector(f.type_of(inst)) || !f.operands(inst).iter().rev().all(is_non_negative) {
+        return None;
+    }
+    f.body.set_op(inst, Op::ICmp(pred.unsigned()));
+    f.body.set_flags(inst, Flags::SAMESIGN);
+    Some(Change::Edited)
+}
+
+/// Switches on `x` in place of `x + constant` or of an extension of `x`.
+pub(crate) fn narrow_switch(f: &mut Editor, inst: Inst) -> Option<Change> {
+    let (op, operands) = f.definition(f.operand(inst, 0))?;
+    let (cx, subject, wide) = (f.cx, *operands.first()?, f.type_of(f.operand(inst, 0)));
+    let ty = f.type_of(subject);
+    let case_for = |&case: &Value| {
+        let case = case.as_constant()?;
+        match op {
+            Op::Binary(BinOp::Add) => cx.fold(Op::Binary(BinOp::Sub), Flags::NONE, ty, &[case, operands[1].as_constant()?]),
+            Op::Cast(CastOp::ZExt | CastOp::SExt) if crate::is_good_width(cx, cx.int_bits(ty)?) => {
+                let narrow = cx.fold(Op::Cast(CastOp::Trunc), Flags::NONE, ty, &[case])?;
+                (cx.fold(op, Flags::NONE, wide, &[narrow]) == Some(case)).then_some(narrow)
+            }
+            _ => None,
+        }
+        .filter(|&case| cx.as_int(case).is_some())
+        .map(Value::from)
+    };
+    let cases: Vec<Value> = f.operands(inst)[1..].iter().map(case_for).collect::<Option<_>>()?;
+    if cases.is_empty() {
+        return None;
+    }
+    f.body.set_operands(inst, &[&[subject], &cases[..]].concat());
+    Some(Change::Edited)
+}

@@ -1,0 +1,104 @@
+//! Whether inlining a call pays: the size of the part of the callee that the call's constants leave, against a budget.
+
+use lanewright_analysis::View;
+use lanewright_combine::fold_constants;
+use lanewright_ir::{AttrKind, Block, EntityMap, Inst, IntPred, Op, Value};
+use lanewright_transform::{Editor, Goal, size_of_inst};
+use smallvec::SmallVec;
+
+const COLD_BUDGET: usize = 9;
+const HINTED_BUDGET: usize = 65;
+/// For the only call of a local function, which then goes.
+const LAST_CALL_BONUS: usize = 3000;
+
+#[derive(Clone, Copy)]
+pub(super) struct Site {
+    pub call: Inst,
+    /// How many inlinings brought the call here.
+    pub depth: u32,
+    pub is_in_loop: bool,
+    pub is_cold: bool,
+}
+
+/// Whether a block ends the program, handles an exception, or is behind a branch that is seldom taken.
+pub(super) fn is_cold(f: &Editor, block: Block) -> bool {
+    let is_seldom = |from: Block| {
+        let (branch, side) = (f.terminator(from), usize::from(f.successors(from)[0] != block));
+        f.op(branch) == Op::CondBr && f.branch_weights(branch).is_some_and(|weights| 50 * weights[side] < weights[1 - side])
+    };
+    f.first_non_phi(block).is_some_and(|first| f.op(first).is_pad())
+        || f.op(f.terminator(block)) == Op::Unreachable
+        || matches!(*f.predecessors(block), [from] if is_seldom(from))
+}
+
+fn budget(f: &Editor, callee: View, site: Site) -> usize {
+    let budget = match f.goal {
+        Goal::LeastSize => 1,
+        Goal::Size => 10,
+        _ if site.is_cold || callee.has_attr(AttrKind::Cold) => return COLD_BUDGET,
+        _ if callee.has_attr(AttrKind::InlineHint) => HINTED_BUDGET,
+        Goal::Speed => 45,
+        Goal::MostSpeed => 50,
+    };
+    let is_straight = callee.next_block(callee.entry()).is_none();
+    // A call spills every vector register, and hides which lanes are on and which values are uniform.
+    let is_spmd = f.cpu().mask_bits.is_some();
+    budget * (2 + usize::from(is_straight) + usize::from(site.is_in_loop) + 3 * usize::from(is_spmd)) / 2
+}
+
+/// What a value of the callee would be in the caller.
+#[derive(Clone, Copy, PartialEq)]
+enum Known {
+    Nothing,
+    Constant(Value),
+    /// A constant offset into one of the caller's `alloca`s, whose accesses will be promoted.
+    Local,
+}
+
+pub(super) fn pays(f: &Editor, callee: View, site: Site, is_last_call: bool) -> bool {
+    let (view, arguments) = (f.view(), f.call_arguments(site.call));
+    let limit = budget(f, callee, site) + size_of_inst(view, site.call) + if is_last_call { LAST_CALL_BONUS } else { 0 };
+    let mut known = EntityMap::<Inst, Known>::filled(0, Known::Nothing);
+    let of_argument = |&value: &Value| match value.is_constant() {
+        true => Known::Constant(value),
+        false if view.is_alloca(view.strip_offsets(value).0) => Known::Local,
+        false => Known::Nothing,
+    };
+    let of_arguments: SmallVec<[Known; 8]> = arguments.iter().map(of_argument).collect();
+    let (mut blocks, mut is_listed, mut size) = (vec![callee.entry()], EntityMap::<Block, bool>::default(), 0);
+    while let Some(block) = blocks.pop() {
+        for inst in callee.insts(block) {
+            let of = |value: &Value| match value.kind() {
+                lanewright_ir::ValueKind::Inst(inst) => known[inst],
+                lanewright_ir::ValueKind::Argument(index) => of_arguments[index],
+                lanewright_ir::ValueKind::Constant(_) => Known::Constant(*value),
+            };
+            let (op, operands) = (callee.op(inst), callee.operands(inst).iter().map(of).collect::<SmallVec<[Known; 4]>>());
+            let constants: Option<SmallVec<[Value; 4]>> = operands.iter().map(|known| if let Known::Constant(value) = known { Some(*value) } else { None }).collect();
+            let folded = constants.and_then(|constants| fold_constants(view, op, callee.flags(inst), callee.type_of(inst), &constants));
+            let mut targets = callee.targets(inst);
+            match (op, &operands[..]) {
+                (Op::Phi, _) => continue,
+                _ if folded.is_some() => known[inst] = folded.map_or(Known::Nothing, |constant| Known::Constant(constant.into())),
+                (Op::Alloca { .. }, &[count]) if block != callee.entry() || !matches!(count, Known::Constant(_)) => return false,
+                (Op::Gep(_), [Known::Local, indices @ ..]) if indices.iter().all(|index| matches!(index, Known::Constant(_))) => known[inst] = Known::Local,
+                (Op::ICmp(pred), &[Known::Local, Known::Constant(null)]) if pred.is_equality() && f.cx.is_zero(null) => {
+                    known[inst] = Known::Constant(f.cx.bool(pred == IntPred::Ne).into());
+                }
+                (Op::Load(_) | Op::Store(_), [.., Known::Local]) | (Op::Select, [Known::Constant(_), ..]) => {}
+                (Op::CondBr | Op::Switch, &[Known::Constant(subject), ..]) if f.cx.as_int(subject).is_some() => {
+                    let case = callee.operands(inst).iter().skip(1).position(|&case| case == subject).map_or(0, |index| index + 1);
+                    targets = &targets[if op == Op::Switch { case } else { usize::from(subject == Value::FALSE) }..][..1];
+                }
+                _ => size += size_of_inst(callee, inst),
+            }
+            if size > limit {
+                return false;
+            }
+            blocks.extend(targets.iter().filter(|&&target| !std::mem::replace(&mut is_listed[target], true)));
+        }
+    }
+    // A large frame in a function that recurses would use up the stack.
+    let frame: u64 = callee.insts(callee.entry()).filter_map(|inst| callee.object_size(inst.into())).fold(0, u64::saturating_add);
+    frame <= 1024 || view.has_attr(AttrKind::NoRecurse) || !f.all_insts().take(2000).any(|inst| f.called_global(inst) == Some(f.id))
+}

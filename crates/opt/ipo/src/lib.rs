@@ -1,0 +1,18 @@
+//! Passes over the whole module: inlining, attributes, globals and arguments.
+
+mod arguments;
+mod attributes;
+mod call_graph;
+mod dead_globals;
+mod globals;
+mod inline;
+mod library;
+mod references;
+
+pub use arguments::{propagate_arguments, remove_dead_arguments};
+pub use attributes::{Deduced, deduce_attributes};
+pub use call_graph::CallGraph;
+pub use dead_globals::{drop_available_externally, remove_dead_globals};
+pub use globals::optimize_globals;
+pub use inline::{Inliner, Policy};
+pub use library::annotate_library_functions;

@@ -1,0 +1,120 @@
+//! `licm`: moves what is the same in every round of a loop to its preheader.
+
+use lanewright_analysis::{Aliases, DominatorTree, LoopForest, LoopId, Place};
+use lanewright_ir::{Attachments, BinOp, Block, Inst, ModRef, Name, Op, Position};
+use lanewright_transform::Editor;
+
+/// In a loop with more writes than this, each is taken to reach everything.
+const MAX_WRITES: usize = 250;
+/// An instruction leaves at most this many loops, which keeps deep nests cheap.
+const MAX_HEIGHT: usize = 8;
+
+pub(crate) struct LoopState<'a> {
+    pub loops: &'a LoopForest,
+    pub id: LoopId,
+    pub preheader: Block,
+    pub aliases: Aliases,
+    /// The instructions that read or write memory.
+    pub accesses: Vec<Inst>,
+    writes: Vec<Inst>,
+    /// The blocks that are sure to run in the first round.
+    certain: Vec<Block>,
+    /// Whether nothing in the loop unwinds, or fails to return.
+    pub always_continues: bool,
+}
+
+impl<'a> LoopState<'a> {
+    fn new(f: &Editor, dominators: &DominatorTree, loops: &'a LoopForest, id: LoopId) -> Option<Self> {
+        let view = f.view();
+        let accesses: Vec<Inst> = loops.insts(f, id).filter(|&inst| view.memory_effect(inst) != ModRef::NONE).collect();
+        let writes = accesses.iter().copied().filter(|&inst| view.memory_effect(inst).writes()).collect();
+        let always_continues = loops.insts(f, id).all(|inst| view.always_continues(inst));
+        let inner_headers = loops[id].children.iter().map(|&child| loops[child].header);
+        let ends = loops.exits(f, id).into_iter().map(|edge| edge.0).chain(loops.latch(f, id)).chain(inner_headers);
+        let last = ends.reduce(|a, b| dominators.common_dominator(a, b)).filter(|_| always_continues && loops.latch(f, id).is_some());
+        let certain = std::iter::successors(last, |&block| dominators.parent(block).filter(|_| block != loops[id].header)).collect();
+        Some(LoopState { loops, id, preheader: loops.preheader(f, id)?, aliases: Aliases::default(), accesses, writes, certain, always_continues })
+    }
+
+    /// Whether the instruction is sure to run once the loop is entered.
+    pub fn is_certain(&self, f: &Editor, inst: Inst) -> bool {
+        let block = f.block_of(inst);
+        let is_early = || f.insts(block).take(64).take_while(|&other| other == inst || f.view().always_continues(other)).any(|other| other == inst);
+        self.certain.iter().take(64).any(|&other| other == block) || (block == self.loops[self.id].header && is_early())
+    }
+
+    /// The place, without the scopes that may hold for one round only.
+    pub fn across_rounds(f: &Editor, place: Place) -> Place {
+        let items = f.cx.attachment_items(place.metadata);
+        let is_plain = items.iter().all(|item| item.0 == Name::TBAA);
+        Place { metadata: if is_plain { place.metadata } else { f.cx.attachments(items.iter().copied().filter(|item| item.0 == Name::TBAA)) }, ..place }
+    }
+
+    fn reads_what_stays(&mut self, f: &Editor, inst: Inst) -> bool {
+        let view = f.view();
+        let is_plain = if let Op::Load(access) = f.op(inst) { access.is_plain() } else { view.memory_effect(inst) == ModRef::READ && view.is_ordinary_call(inst) };
+        let mut is_untouched = || {
+            let Some(place) = view.read_place(inst).map(|place| Self::across_rounds(f, place)) else { return false };
+            self.writes.len() <= MAX_WRITES && !self.writes.iter().any(|&write| self.aliases.effect_on(view, write, &place).writes())
+        };
+        is_plain && (f.metadata(inst, Name::INVARIANT_LOAD).is_some() || is_untouched() || self.writes.is_empty())
+    }
+
+    fn try_hoist(&mut self, f: &mut Editor, inst: Inst) {
+        let is_invariant = |&operand: &_| self.loops.is_invariant(f, self.id, operand);
+        if !f.operands(inst).iter().all(is_invariant) {
+            return self.regroup(f, inst);
+        }
+        if !f.view().is_pure(inst) && !self.reads_what_stays(f, inst) {
+            return;
+        }
+        let end = f.terminator(self.preheader);
+        if self.is_certain(f, inst) {
+            f.body.place(inst, Position::Before(end));
+        } else if f.view().is_speculatable(inst) {
+            f.speculate(inst, end);
+        }
+    }
+
+    /// `(x op a) op b`, with `a` and `b` invariant, becomes `x op (a op b)`.
+    fn regroup(&self, f: &mut Editor, inst: Inst) {
+        let Op::Binary(op @ (BinOp::Add | BinOp::Mul | BinOp::And | BinOp::Or | BinOp::Xor)) = f.op(inst) else { return };
+        let split = |inst: Inst| {
+            let sides = [0, 1].map(|index| f.operand(inst, index));
+            (0..2).find(|&side| self.loops.is_invariant(f, self.id, sides[side])).map(|side| (sides[1 - side], sides[side]))
+        };
+        let Some((inner, second)) = split(inst).filter(|(inner, _)| f.has_one_use(*inner) && f.view().as_binary(*inner, op).is_some()) else { return };
+        // An `nsw` sum can be taken apart by address arithmetic, which is worth more.
+        let is_free = !f.flags(inst).has(lanewright_ir::Flags::NSW) && !second.is_constant() && !f.cx.is_vector(f.type_of(inst));
+        if let Some((varying, first)) = inner.as_inst().and_then(split).filter(|_| is_free) {
+            let joined = f.before_end(self.preheader).binary(op, second, first);
+            f.body.set_operands(inst, &[varying, joined]);
+            f.drop_poison_flags(inst);
+            f.body.set_attachments(inst, Attachments::NONE);
+            f.erase_if_dead(inner);
+        }
+    }
+}
+
+pub fn hoist_invariants(f: &mut Editor) {
+    if f.loops().loops.is_empty() {
+        return;
+    }
+    let loops = f.simplify_loops();
+    let (dominators, mut heights) = (f.dominators(), vec![0; loops.loops.len()]);
+    for id in loops.ids() {
+        heights[id] = 1 + loops[id].children.iter().map(|&child| heights[child]).max().unwrap_or(0);
+        let Some(mut state) = (heights[id] <= MAX_HEIGHT).then(|| LoopState::new(f, &dominators, &loops, id)).flatten() else { continue };
+        for &block in loops[id].blocks.iter().filter(|&&block| loops.loop_of(block) == Some(id)) {
+            let mut cursor = f.first_non_phi(block);
+            while let Some(inst) = cursor.filter(|&inst| !f.op(inst).is_terminator()) {
+                cursor = f.next_inst(inst);
+                state.try_hoist(f, inst);
+            }
+        }
+        if state.accesses.len() <= MAX_WRITES {
+            state.accesses.retain(|&inst| loops.contains(id, f.block_of(inst)));
+            crate::promote::promote_places(f, &mut state);
+        }
+    }
+}

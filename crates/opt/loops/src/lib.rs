@@ -1,0 +1,46 @@
+//! Loop passes: rotation, hoisting, unrolling, unswitching and deletion.
+
+mod deletion;
+mod hoist;
+mod promote;
+mod rotate;
+mod unroll;
+mod unswitch;
+mod widen;
+
+pub use deletion::delete_loops;
+pub use hoist::hoist_invariants;
+pub use rotate::rotate_loops;
+pub use unroll::{unroll_fully, unroll_partly};
+pub use unswitch::unswitch_loops;
+pub use widen::widen_inductions;
+
+use lanewright_analysis::{LoopForest, LoopId};
+use lanewright_ir::{Block, EntityMap};
+use lanewright_transform::Editor;
+
+/// Each round works one level further out, so loops nested deeper than this stay as they are.
+const MAX_ROUNDS: usize = 6;
+
+/// Offers each loop to `rewrite`, inner loops first, which says whether it changed the flow graph. A loop around
+/// a changed one waits for the next round, when the loops have been found again.
+fn rewrite_loops(f: &mut Editor, mut rewrite: impl FnMut(&mut Editor, &LoopForest, LoopId) -> bool) {
+    let mut is_done: EntityMap<Block, bool> = EntityMap::default();
+    for _ in 0..MAX_ROUNDS {
+        if f.loops().loops.is_empty() {
+            return;
+        }
+        let loops = f.simplify_loops();
+        let (mut is_stale, mut has_waiting) = (vec![false; loops.loops.len()], false);
+        for id in loops.ids() {
+            has_waiting |= is_stale[id];
+            if is_stale[id] || (!std::mem::replace(&mut is_done[loops[id].header], true) && rewrite(f, &loops, id)) {
+                loops[id].parent.inspect(|&parent| is_stale[parent] = true);
+            }
+        }
+        if !has_waiting {
+            return f.remove_unreachable_blocks();
+        }
+    }
+    f.remove_unreachable_blocks();
+}

@@ -1,0 +1,46 @@
+//! `loop-rotate`: copies a loop's test from its head to before it, so that the loop tests at its foot.
+
+use lanewright_analysis::{LoopForest, LoopId};
+use lanewright_combine::simplify;
+use lanewright_ir::{Inst, Name, Op, Position};
+use lanewright_transform::{Copies, Editor, Goal, size_of_blocks};
+
+const MAX_HEADER_SIZE: usize = 16;
+
+fn rotate(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
+    let (header, preheader, latch) = (loops[id].header, loops.preheader(f, id)?, loops.latch(f, id)?);
+    let leaves = |block| f.successors(block).iter().any(|&next| !loops.contains(id, next));
+    let branch = Some(f.terminator(header)).filter(|&branch| f.op(branch) == Op::CondBr && leaves(header) && !leaves(latch))?;
+    let limit = if f.goal == Goal::LeastSize { 2 } else { MAX_HEADER_SIZE };
+    size_of_blocks(f.view(), &[header]).filter(|&size| size <= limit && !f.insts(header).any(|inst| f.view().is_alloca(inst.into())))?;
+    let body = f.targets(branch).iter().copied().find(|&next| loops.contains(id, next)).filter(|&body| f.predecessors(body).len() == 1)?;
+
+    f.forget_scopes_declared_in(&[header]);
+    let (jump, originals, mut copies) = (f.terminator(preheader), f.insts(header).collect::<Vec<Inst>>(), Copies::default());
+    copies.values.extend(f.phis(header).filter_map(|phi| Some((phi, f.incoming_from(phi, preheader)?))));
+    f.body.erase(jump);
+    for &inst in originals.iter().filter(|&&inst| !copies.values.contains_key(&inst)).collect::<Vec<_>>() {
+        let copy = f.copy_inst(inst, Position::End(preheader), &mut copies);
+        if let Some(value) = simplify(f.view(), copy).filter(|_| !f.view().has_side_effects(copy)) {
+            copies.values.insert(inst, value);
+            f.body.erase(copy);
+        }
+    }
+    f.drop_incoming(preheader, header);
+    for side in 0..2 {
+        f.add_copied_incoming(f.targets(branch)[side], header, preheader, &copies);
+    }
+    originals.iter().for_each(|&inst| f.reconcile_copies(inst, &[(preheader, copies.value(inst.into()))]));
+    f.body.set_metadata(branch, Name::LOOP, f.metadata(f.terminator(latch), Name::LOOP));
+    f.body.set_metadata(f.terminator(latch), Name::LOOP, None);
+    let guard = f.terminator(preheader);
+    if f.cx.as_int(f.operand(guard, 0)).is_some_and(|taken| f.targets(guard)[1 - taken as usize] == body) {
+        f.end_with_jump(preheader, Some(body));
+    }
+    f.merge_into_predecessor(header);
+    Some(())
+}
+
+pub fn rotate_loops(f: &mut Editor) {
+    crate::rewrite_loops(f, |f, loops, id| rotate(f, loops, id).is_some());
+}

@@ -1,0 +1,80 @@
+//! `simplifycfg`: local rewrites of the flow graph, from a worklist of blocks.
+
+mod branches;
+mod common_code;
+mod selects;
+mod switches;
+mod unreachable;
+
+use lanewright_ir::{Block, EntityMap, Op};
+use lanewright_transform::Editor;
+use smallvec::SmallVec;
+
+/// Says whether it changed anything.
+type Rewrite = fn(&mut Editor, Block) -> bool;
+
+fn rewrites_for(terminator: Op) -> &'static [Rewrite] {
+    match terminator {
+        Op::Br => &[branches::bypass_empty_block, common_code::sink],
+        Op::CondBr => &[
+            branches::fold_decided,
+            common_code::hoist,
+            selects::flatten,
+            switches::grow_from_comparisons,
+            branches::join_with_predecessor,
+        ],
+        Op::Switch => &[switches::simplify, switches::grow_from_comparisons],
+        Op::Invoke(_) => &[unreachable::needless_invoke],
+        Op::Unreachable => &[unreachable::cut_off],
+        _ => &[],
+    }
+}
+
+fn simplify_block(f: &mut Editor, block: Block) -> bool {
+    if block != f.entry() && f.predecessors(block).iter().all(|&from| from == block) {
+        f.erase_blocks(&[block]);
+        return !f.has_block(block);
+    }
+    let mut has_changed = false;
+    for phi in f.phi_list(block) {
+        if let Some(value) = Some(phi).filter(|&phi| f.is_placed(phi)).and_then(|phi| f.only_incoming(phi)) {
+            f.body.replace(phi, value);
+            has_changed = true;
+        }
+    }
+    while let &[next] = f.successors(block)
+        && f.merge_into_predecessor(next)
+    {
+        has_changed = true;
+    }
+    rewrites_for(f.op(f.terminator(block))).iter().any(|rewrite| rewrite(f, block)) || has_changed
+}
+
+pub fn simplify_cfg(f: &mut Editor) {
+    unreachable::end_blocks_early(f);
+    f.remove_unreachable_blocks();
+    let before = f.flow_edit_count();
+    let mut work: Vec<Block> = f.dominators().order().iter().rev().copied().collect();
+    let mut is_listed = EntityMap::filled(f.block_bound(), true);
+    let mut fuel = 100 + 20 * work.len();
+    while let Some(block) = work.pop().filter(|_| fuel > 0) {
+        is_listed[block] = false;
+        if !f.has_block(block) {
+            continue;
+        }
+        let neighbours = |f: &Editor| -> SmallVec<[Block; 8]> {
+            f.predecessors(block).iter().take(8).chain(f.successors(block)).copied().collect()
+        };
+        let old_neighbours = neighbours(f);
+        if simplify_block(f, block) {
+            fuel -= 1;
+            // A diamond is flattened from its head, which may be two steps back.
+            let heads = old_neighbours.iter().filter(|&&near| f.has_block(near)).filter_map(|&near| f.predecessors(near).first());
+            let again: SmallVec<[Block; 16]> = heads.copied().chain(old_neighbours.iter().copied()).chain(neighbours(f)).chain([block]).collect();
+            work.extend(again.into_iter().filter(|&near| !std::mem::replace(&mut is_listed[near], true)));
+        }
+    }
+    if f.flow_edit_count() != before {
+        f.remove_unreachable_blocks();
+    }
+}

@@ -1,0 +1,65 @@
+//! Runs both arms of a small `if` and chooses among their values with `select`s.
+
+use lanewright_ir::{BinOp, Block, Inst, Intrinsic, Name, Op, Type};
+use lanewright_transform::{Editor, size_of_inst};
+use smallvec::SmallVec;
+
+/// For the instructions of the arms and the `select`s together.
+const BUDGET: usize = 5;
+
+/// What it costs to run an instruction whose result may not be needed.
+pub(super) fn cost(f: &Editor, inst: Inst) -> usize {
+    match f.op(inst) {
+        Op::Binary(op) if op.is_division() || matches!(op, BinOp::FDiv | BinOp::FRem) => BUDGET,
+        Op::Intrinsic(Intrinsic::Sqrt, _) | Op::Call(_) => BUDGET,
+        _ => size_of_inst(f.view(), inst),
+    }
+}
+
+pub(super) fn flatten(f: &mut Editor, head: Block) -> bool {
+    let branch = f.terminator(head);
+    let sides = [0, 1].map(|side| f.targets(branch)[side]);
+    let passes_to = |side: Block| match (f.predecessors(side), f.op(f.terminator(side))) {
+        ([_], Op::Br) if !f.is_address_taken(side) && side != head => f.successors(side)[0],
+        _ => side,
+    };
+    // Where each way enters the join from.
+    let (join, ends) = match sides.map(passes_to) {
+        [first, second] if first == second && !sides.contains(&first) => (first, sides),
+        [first, _] if first == sides[1] && first != sides[0] => (first, [sides[0], head]),
+        [_, second] if second == sides[0] && second != sides[1] => (second, [head, sides[1]]),
+        _ => return false,
+    };
+    let arms = ends.into_iter().filter(|&end| end != head);
+    let work: SmallVec<[Inst; 8]> = arms.clone().flat_map(|arm| f.insts(arm).take(2 * BUDGET)).filter(|&inst| f.op(inst) != Op::Br).collect();
+    if work.len() >= 2 * BUDGET || join == head || !work.iter().all(|&inst| f.view().is_speculatable(inst)) {
+        return false;
+    }
+    let values = |f: &Editor, phi| ends.map(|end| f.incoming_from(phi, end).expect("a predecessor"));
+    let differing: SmallVec<[Inst; 4]> = f.phis(join).filter(|&phi| values(f, phi)[0] != values(f, phi)[1]).collect();
+    // A choice between vectors by a scalar would become a branch again.
+    let is_selectable = |&phi: &Inst| !f.cx.is_vector(f.type_of(phi)) && !f.cx.is_aggregate(f.type_of(phi)) && f.type_of(phi) != Type::TOKEN;
+    let total = differing.len() + work.iter().map(|&inst| cost(f, inst)).sum::<usize>();
+    let is_predictable = f.branch_weights(branch).is_some_and(|[a, b]| a.max(b) > 99 * a.min(b));
+    let budget = if f.predecessors(join).len() == 2 { BUDGET } else { 2 };
+    if total > budget || (is_predictable && total > 1) || !differing.iter().all(is_selectable) {
+        return false;
+    }
+    work.iter().for_each(|&inst| f.speculate(inst, branch));
+    let (condition, attachments) = (f.operand(branch, 0), f.attachments(branch));
+    for phi in differing {
+        let [if_true, if_false] = values(f, phi);
+        let chosen = f.before(branch).select(condition, if_true, if_false);
+        if let Some(select) = chosen.as_inst().filter(|_| chosen != if_true && chosen != if_false) {
+            f.body.set_attachments(select, attachments);
+            f.body.retain_metadata(select, |kind, _| matches!(kind, Name::PROF | Name::UNPREDICTABLE));
+        }
+        let index = f.targets(phi).iter().position(|&from| from == ends[0]).expect("a predecessor");
+        f.body.set_operand(phi, index, chosen);
+    }
+    f.end_with_jump(head, Some(sides[0]));
+    if ends[1] != head {
+        f.erase_blocks(&[ends[1]]);
+    }
+    true
+}

@@ -1,0 +1,68 @@
+//! Finds code that cannot run, and exceptions that cannot be thrown or need no catching.
+
+use lanewright_ir::{AttrKind, Block, Inst, Intrinsic, Op, Tail, Type, Value};
+use lanewright_transform::Editor;
+use smallvec::SmallVec;
+
+/// The instruction, `inst` or the next, that the program cannot reach without undefined behaviour.
+fn first_impossible(f: &Editor, inst: Inst) -> Option<Inst> {
+    let is_invalid = |pointer: Value| {
+        let is_null = pointer.is_constant() && f.cx.is_zero(pointer) && f.type_of(pointer) == Type::PTR;
+        f.cx.is_undef_or_poison(pointer) || (is_null && !f.view().has_attr(AttrKind::NullPointerIsValid))
+    };
+    match f.op(inst) {
+        Op::Store(access) if !access.volatile && is_invalid(f.operand(inst, 1)) => Some(inst),
+        Op::Intrinsic(Intrinsic::Assume, _) if f.operand(inst, 0) == Value::FALSE => Some(inst),
+        Op::Call(_) if is_invalid(f.callee(inst)?) => Some(inst),
+        Op::Call(call) if f.view().call_has(inst, AttrKind::NoReturn) && f.cx.call_info(call).tail != Tail::MustTail => {
+            f.next_inst(inst).filter(|&next| f.op(next) != Op::Unreachable)
+        }
+        _ => None,
+    }
+}
+
+pub(super) fn end_blocks_early(f: &mut Editor) {
+    let ends: Vec<Inst> = f.blocks().filter_map(|block| f.insts(block).find_map(|inst| first_impossible(f, inst))).collect();
+    for inst in ends {
+        if f.is_placed(inst) {
+            f.make_unreachable_from(inst);
+        }
+    }
+}
+
+/// Whether a landing pad does nothing but go on unwinding.
+fn only_resumes(f: &Editor, block: Block) -> bool {
+    let is_marker = |inst: &Inst| f.op(*inst).intrinsic() == Some(Intrinsic::LifetimeEnd);
+    let mut rest = f.insts(block).take(32).filter(|inst| !is_marker(inst));
+    let (Some(pad), Some(last)) = (rest.next(), rest.next()) else { return false };
+    let resumes = f.op(last) == Op::Resume && f.operand(last, 0) == pad.into() && f.operands(pad).is_empty();
+    matches!(f.op(pad), Op::LandingPad { .. }) && resumes
+}
+
+pub(super) fn needless_invoke(f: &mut Editor, block: Block) -> bool {
+    let invoke = f.terminator(block);
+    let pad = f.targets(invoke)[1];
+    // Windows' own personalities also catch the faults of functions that throw nothing.
+    let is_synchronous = f.first_non_phi(pad).is_some_and(|first| matches!(f.op(first), Op::LandingPad { .. }));
+    let is_needless = is_synchronous && (!f.view().may_unwind(invoke) || only_resumes(f, pad));
+    if is_needless {
+        f.invoke_to_call(invoke);
+    }
+    is_needless
+}
+
+/// Removes what is sure to run into `unreachable`, and then the branches that lead there.
+pub(super) fn cut_off(f: &mut Editor, block: Block) -> bool {
+    let (end, before) = (f.terminator(block), f.edit_count());
+    while let Some(inst) = f.previous_inst(end).filter(|&inst| f.view().always_continues(inst) && !f.op(inst).is_pad()) {
+        f.body.replace(inst, f.poison_like(inst));
+    }
+    if f.first_inst(block) == Some(end) {
+        for from in SmallVec::<[Block; 4]>::from(f.predecessors(block)) {
+            if matches!(f.op(f.terminator(from)), Op::Br | Op::CondBr) {
+                f.end_with_jump(from, f.successors(from).iter().copied().find(|&other| other != block));
+            }
+        }
+    }
+    f.edit_count() != before
+}

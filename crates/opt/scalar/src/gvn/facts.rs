@@ -1,0 +1,127 @@
+//! What the branches and assumptions above an instruction say about its operands.
+
+use lanewright_analysis::{DominatorTree, Range};
+use lanewright_ir::{BinOp, Block, CastOp, Flags, Inst, IntPred, Intrinsic, Op, Value};
+use lanewright_transform::Editor;
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+/// How many of the latest facts about a value are looked at.
+const MAX_FACTS: usize = 6;
+
+#[derive(Clone, Copy)]
+enum Claim {
+    Equals(Value),
+    /// A comparison of the value, and its outcome.
+    Tested(Value, bool),
+}
+
+/// Each claim holds in the blocks that its block dominates.
+#[derive(Default)]
+pub(super) struct Facts(FxHashMap<Value, SmallVec<[(Block, Claim); 2]>>);
+
+impl Facts {
+    fn add(&mut self, dominators: &DominatorTree, subject: Value, block: Block, claim: Claim) {
+        if !subject.is_constant() {
+            let claims = self.0.entry(subject).or_default();
+            // The walk has left for good the blocks that do not dominate this one.
+            while claims.last().is_some_and(|last| !dominators.dominates(last.0, block)) {
+                claims.pop();
+            }
+            claims.push((block, claim));
+        }
+    }
+
+    fn claims(&self, dominators: &DominatorTree, subject: Value, block: Block) -> impl Iterator<Item = Claim> {
+        let claims = self.0.get(&subject).into_iter().flat_map(|claims| claims.iter().rev().take(MAX_FACTS));
+        claims.filter(move |claim| dominators.dominates(claim.0, block)).map(|claim| claim.1)
+    }
+
+    fn learn(&mut self, f: &Editor, dominators: &DominatorTree, block: Block, condition: Value, holds: bool, depth: u32) {
+        let (view, Some(depth)) = (f.view(), depth.checked_sub(1)) else { return };
+        self.add(dominators, condition, block, Claim::Equals(if holds { Value::TRUE } else { Value::FALSE }));
+        if let Some(inner) = view.as_not(condition) {
+            self.learn(f, dominators, block, inner, !holds, depth);
+        } else if let Some((left, right)) = view.as_logical(condition, holds) {
+            [left, right].into_iter().for_each(|side| self.learn(f, dominators, block, side, holds, depth));
+        } else if let Some((Op::ICmp(pred), &[left, right])) = f.definition(condition) {
+            let shifted = view.as_interval_test(condition).map(|test| test.0).filter(|&subject| subject != left);
+            for subject in [left, right].into_iter().chain(shifted) {
+                self.add(dominators, subject, block, Claim::Tested(condition, holds));
+            }
+            // Equal pointers may differ in what they may access, unless they are null.
+            if pred == [IntPred::Ne, IntPred::Eq][usize::from(holds)] && (f.cx.as_int(right).is_some() || f.cx.is_zero(right)) {
+                self.add(dominators, left, block, Claim::Equals(right));
+            }
+        }
+    }
+
+    /// Learns from the edge that is the only way into `block`.
+    pub fn enter(&mut self, f: &Editor, dominators: &DominatorTree, block: Block) {
+        let Some(from) = dominators.parent(block).filter(|&from| dominators.edge_dominates(f, from, block, block)) else { return };
+        let terminator = f.terminator(from);
+        match f.op(terminator) {
+            Op::CondBr => self.learn(f, dominators, block, f.operand(terminator, 0), f.targets(terminator)[0] == block, 4),
+            Op::Switch if f.targets(terminator)[0] != block && f.operands(terminator).len() <= 256 => {
+                let case = f.incoming_from(terminator, block).expect("a case leads here");
+                self.add(dominators, f.operand(terminator, 0), block, Claim::Equals(case));
+            }
+            _ => {}
+        }
+    }
+
+    fn range(&self, f: &Editor, dominators: &DominatorTree, value: Value, block: Block) -> Option<Range> {
+        let mut claims = self.claims(dominators, value, block).peekable();
+        claims.peek()?;
+        let narrow = |range: Range, claim: Claim| {
+            let Claim::Tested(condition, holds) = claim else { return range };
+            let test = f.view().as_interval_test(condition).filter(|test| test.0 == value);
+            test.map_or(range, |(_, interval)| range.meet(if holds { interval } else { interval.complement() }.bounds()))
+        };
+        Some(claims.fold(f.view().range(value)?, narrow))
+    }
+
+    /// Puts known constants in the place of operands, and makes signed operations unsigned where they can be.
+    pub fn apply(&mut self, f: &mut Editor, dominators: &DominatorTree, inst: Inst) {
+        let block = f.block_of(inst);
+        if f.op(inst).intrinsic() == Some(Intrinsic::Assume) {
+            return self.learn(f, dominators, block, f.operand(inst, 0), true, 4);
+        }
+        // An assumption in this block, or in one that a phi's back edge comes from, has not been passed yet.
+        if self.0.is_empty() || f.is_phi(inst) {
+            return;
+        }
+        for index in 0..f.operands(inst).len() {
+            let operand = Some(f.operand(inst, index)).filter(|operand| !operand.is_constant());
+            let constant = |claim| if let Claim::Equals(constant) = claim { Some(constant) } else { None };
+            if let Some(constant) = operand.and_then(|operand| self.claims(dominators, operand, block).find_map(constant)) {
+                f.body.set_operand(inst, index, constant);
+            }
+        }
+        let (unsigned, flags) = match f.op(inst) {
+            Op::Cast(CastOp::SExt) => (Op::Cast(CastOp::ZExt), Flags::NNEG),
+            Op::Binary(BinOp::SDiv) => (Op::Binary(BinOp::UDiv), Flags::NONE),
+            Op::Binary(BinOp::SRem) => (Op::Binary(BinOp::URem), Flags::NONE),
+            _ => return,
+        };
+        let range = |value: Value| self.range(f, dominators, value, block).or_else(|| f.view().range(value.as_constant()?.into()));
+        if f.operands(inst).iter().all(|&operand| range(operand).is_some_and(|range| range.least >= 0)) {
+            f.body.set_op(inst, unsigned);
+            f.body.set_flags(inst, f.flags(inst) | flags);
+        }
+    }
+
+    /// The result of a comparison that the facts decide.
+    pub fn decide(&self, f: &Editor, dominators: &DominatorTree, inst: Inst) -> Option<Value> {
+        let (Op::ICmp(pred), &[left, right]) = (f.op(inst), f.operands(inst)) else { return None };
+        let (view, block) = (f.view(), f.block_of(inst));
+        let subject = view.as_interval_test(inst.into()).map_or(left, |test| test.0);
+        let implied = |claim| match claim {
+            Claim::Tested(condition, holds) if f.type_of(condition) == f.type_of(inst) => view.implies(condition, holds, inst.into()),
+            _ => None,
+        };
+        let by_range = || self.range(f, dominators, left, block)?.compare(pred, self.range(f, dominators, right, block).or_else(|| view.range(right))?);
+        let answer = self.claims(dominators, subject, block).find_map(implied).or_else(by_range)?;
+        Some(f.cx.int(f.type_of(inst), answer).into())
+    }
+}

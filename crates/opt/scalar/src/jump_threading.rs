@@ -1,0 +1,194 @@
+//! `jump-threading`: where an edge into a block decides the block's branch, leads that edge through a copy of the block
+//! straight to the target.
+
+use lanewright_analysis::Interval;
+use lanewright_combine::fold_constants;
+use lanewright_ir::{Block, EntityMap, Inst, IntPred, Op, Position, Value};
+use lanewright_transform::{Copies, Editor, size_of_inst};
+use smallvec::SmallVec;
+
+const MAX_COPIED_SIZE: usize = 6;
+/// How many branches above an edge are asked.
+const LOOK_UP: usize = 4;
+
+struct Edge<'a, 'f> {
+    f: &'a Editor<'f>,
+    from: Block,
+    to: Block,
+}
+
+impl Edge<'_, '_> {
+    /// The edges that control must have taken to come this way, the latest first.
+    fn path(&self) -> impl Iterator<Item = (Inst, Block)> {
+        let above = |&(from, _): &(Block, Block)| if let [only] = *self.f.predecessors(from) { Some((only, from)) } else { None };
+        let edges = std::iter::successors(Some((self.from, self.to)), above).take(LOOK_UP).take_while(|edge| edge.0 != self.to);
+        edges.map(|(from, to)| (self.f.terminator(from), to))
+    }
+
+    fn conditions(&self) -> impl Iterator<Item = (Value, bool)> {
+        let f = self.f;
+        let decides = move |&(branch, _): &(Inst, Block)| f.op(branch) == Op::CondBr && f.targets(branch)[0] != f.targets(branch)[1];
+        self.path().filter(decides).map(move |(branch, to)| (f.operand(branch, 0), f.targets(branch)[0] == to))
+    }
+
+    /// A constant for a value from before the block, if the path shows one.
+    fn known(&self, value: Value) -> Option<Value> {
+        let f = self.f;
+        if value.is_constant() {
+            return Some(value);
+        }
+        if f.type_of(value) == lanewright_ir::Type::I1 {
+            let answer = self.conditions().find_map(|(condition, holds)| f.view().implies(condition, holds, value))?;
+            return Some(f.cx.bool(answer).into());
+        }
+        let by_switch = |(switch, to): (Inst, Block)| {
+            let decides = f.op(switch) == Op::Switch && f.operand(switch, 0) == value && f.targets(switch)[0] != to;
+            let mut cases = f.incoming(switch).take(if decides { usize::MAX } else { 0 }).filter(|case| case.0 == to);
+            cases.next().filter(|_| cases.next().is_none()).map(|case| case.1)
+        };
+        self.path().find_map(by_switch).or_else(|| {
+            let only = self.possible_values(value).find(|interval| interval.count == 1)?;
+            f.cx.int_bits(f.type_of(value)).map(|_| f.cx.int(f.type_of(value), only.first as i128).into())
+        })
+    }
+
+    /// For a pointer, only whether it is null.
+    fn possible_values(&self, value: Value) -> impl Iterator<Item = Interval> {
+        let f = self.f;
+        self.conditions().filter_map(move |(condition, holds)| {
+            let (subject, interval) = match f.definition(condition)? {
+                (Op::ICmp(pred), &[pointer, null]) if f.cx.is_pointer(f.type_of(pointer)) && f.cx.is_zero(null) => {
+                    (pointer, Interval::satisfying(pred, 0, 64))
+                }
+                _ => f.view().as_interval_test(condition)?,
+            };
+            (subject == value).then(|| if holds { interval } else { interval.complement() })
+        })
+    }
+
+    fn compare(&self, pred: IntPred, left: Value, right: Value) -> Option<bool> {
+        let (f, view) = (self.f, self.f.view());
+        if pred.is_equality() && f.cx.is_zero(right) && view.is_nonzero(left) {
+            return Some(pred == IntPred::Ne);
+        }
+        let width = f.cx.int_bits(f.type_of(left)).or(f.cx.is_zero(right).then_some(64)).filter(|&width| width <= 64)?;
+        let wanted = Interval::satisfying(pred, f.cx.as_int(right).or(f.cx.is_zero(right).then_some(0))?, width);
+        let decides = |possible| [(true, wanted), (false, wanted.complement())].into_iter().find(|row| row.1.includes(possible));
+        self.possible_values(left).find_map(decides).map(|row| row.0).or_else(|| view.range(left)?.compare(pred, view.range(right)?))
+    }
+
+    /// The value as it is called before the block, unless the block computes it.
+    fn outside(&self, value: Value) -> Option<Value> {
+        match value.as_inst().filter(|&inst| self.f.block_of(inst) == self.to) {
+            Some(phi) if self.f.is_phi(phi) => self.f.incoming_from(phi, self.from),
+            Some(_) => None,
+            None => Some(value),
+        }
+    }
+
+    fn evaluate(&self, value: Value, depth: u32) -> Option<Value> {
+        if let Some(outside) = self.outside(value) {
+            return self.known(outside);
+        }
+        let (f, inst, depth) = (self.f, value.as_inst()?, depth.checked_sub(1)?);
+        let (op, operands) = (f.op(inst), f.operands(inst));
+        if operands.len() > 3 || f.cx.is_vector(f.type_of(inst)) || !f.view().is_pure(inst) {
+            return None;
+        }
+        let known: SmallVec<[Option<Value>; 3]> = operands.iter().map(|&operand| self.evaluate(operand, depth)).collect();
+        if let Some(constants) = known.iter().copied().collect::<Option<SmallVec<[Value; 3]>>>() {
+            return fold_constants(f.view(), op, f.flags(inst), f.type_of(inst), &constants).map(Value::from);
+        }
+        for (is_and, decisive) in [(true, Value::FALSE), (false, Value::TRUE)] {
+            let sides = f.view().as_logical(value, is_and).map(|(a, b)| [a, b]);
+            if sides.is_some_and(|sides| operands.iter().zip(&known).any(|(operand, known)| sides.contains(operand) && *known == Some(decisive))) {
+                return Some(decisive);
+            }
+        }
+        match op {
+            Op::Select => known[2 - f.cx.as_int(known[0]?)? as usize],
+            Op::ICmp(pred) => {
+                let by_operands = || self.compare(pred, self.outside(operands[0])?, known[1]?);
+                let is_unchanged = operands.iter().all(|&operand| self.outside(operand) == Some(operand));
+                by_operands().map(|answer| f.cx.bool(answer).into()).or_else(|| is_unchanged.then(|| self.known(value))?)
+            }
+            _ => None,
+        }
+    }
+
+    fn destination(&self) -> Option<Block> {
+        let (f, branch) = (self.f, self.f.terminator(self.to));
+        let subject = self.evaluate(f.operand(branch, 0), 3)?;
+        let (value, targets) = (f.cx.as_int(subject)?, f.targets(branch));
+        Some(match f.op(branch) {
+            Op::CondBr => targets[1 - value as usize],
+            _ => f.incoming(branch).skip(1).find(|case| case.1 == subject).map_or(targets[0], |case| case.0),
+        })
+    }
+}
+
+/// Leads the edges from `sources` through a copy of `block` to `target`.
+fn thread(f: &mut Editor, block: Block, sources: &[Block], target: Block) {
+    let entry = f.split_predecessors(block, sources);
+    let (jump, mut copies) = (f.terminator(entry), Copies::default());
+    let originals: Vec<Inst> = f.insts(block).filter(|&inst| inst != f.terminator(block)).collect();
+    copies.values.extend(f.phis(block).filter_map(|phi| Some((phi, f.incoming_from(phi, entry)?))));
+    for &inst in &originals {
+        if !f.is_phi(inst) {
+            f.copy_inst(inst, Position::Before(jump), &mut copies);
+        }
+    }
+    f.drop_incoming(entry, block);
+    f.add_copied_incoming(target, block, entry, &copies);
+    f.body.set_target(jump, 0, target);
+    originals.iter().for_each(|&inst| f.reconcile_copies(inst, &[(entry, copies.value(inst.into()))]));
+    for inst in f.insts_reversed(entry).collect::<Vec<_>>() {
+        if let Some(constant) = fold_constants(f.view(), f.op(inst), f.flags(inst), f.type_of(inst), f.operands(inst)) {
+            f.body.replace_uses(inst, constant);
+        }
+        if f.is_dead(inst) {
+            f.body.erase(inst);
+        }
+    }
+}
+
+fn is_small(f: &Editor, block: Block) -> bool {
+    let branch = f.terminator(block);
+    let budget = MAX_COPIED_SIZE + if f.op(branch) == Op::Switch { 6 } else { 1 };
+    let mut sizes = f.insts(block).filter(|&inst| inst != branch).map(|inst| {
+        if f.view().may_copy(inst) && !f.op(inst).is_pad() { size_of_inst(f.view(), inst) } else { budget + 1 }
+    });
+    sizes.try_fold(0, |sum, size| Some(sum + size).filter(|&sum| sum <= budget)).is_some()
+}
+
+pub fn thread_jumps(f: &mut Editor) {
+    f.remove_unreachable_blocks();
+    let (dominators, before) = (f.dominators(), f.flow_edit_count());
+    // Threading into or through a loop's header would give the loop a second entry.
+    let mut is_header: EntityMap<Block, bool> = EntityMap::with_len(f.block_bound());
+    for &block in dominators.order() {
+        is_header[block] = f.predecessors(block).iter().any(|&from| dominators.position(from) >= dominators.position(block));
+    }
+    for &block in dominators.order() {
+        let is_candidate = (2..=256).contains(&f.predecessors(block).len()) && !is_header[block] && !f.is_address_taken(block);
+        if !is_candidate || !matches!(f.op(f.terminator(block)), Op::CondBr | Op::Switch) {
+            continue;
+        }
+        let destination = |&from: &Block| Some((Edge { f, from, to: block }.destination().filter(|_| f.can_split_edge(from, block))?, from));
+        let mut threads: Vec<(Block, Block)> = f.predecessors(block).iter().filter_map(destination).collect();
+        threads.sort_unstable();
+        if threads.len() == f.predecessors(block).len() && threads.iter().all(|thread| thread.0 == threads[0].0) {
+            f.end_with_jump(block, Some(threads[0].0));
+        } else if !threads.is_empty() && is_small(f, block) {
+            for group in threads.chunk_by(|a, b| a.0 == b.0).filter(|group| !is_header[group[0].0]) {
+                thread(f, block, &Vec::from_iter(group.iter().map(|thread| thread.1)), group[0].0);
+            }
+            if f.predecessors(block).is_empty() {
+                f.erase_blocks(&[block]);
+            }
+        }
+    }
+    if f.flow_edit_count() != before {
+        f.remove_unreachable_blocks();
+    }
+}

@@ -1,0 +1,32 @@
+//! `sink`: moves an instruction down into the one branch that uses it, so that the other paths do not pay for it.
+
+use lanewright_ir::{Block, Inst, Op, Position};
+use lanewright_transform::Editor;
+
+pub fn sink_instructions(f: &mut Editor) {
+    f.remove_unreachable_blocks();
+    let (dominators, loops) = (f.dominators(), f.loops());
+    for &block in dominators.order() {
+        if f.successors(block).len() < 2 {
+            continue;
+        }
+        let (mut cursor, mut is_memory_unchanged) = (f.last_inst(block), true);
+        while let Some(inst) = cursor {
+            cursor = f.previous_inst(inst);
+            is_memory_unchanged &= !f.view().memory_effect(inst).writes();
+            let is_movable = f.view().is_pure(inst) || (is_memory_unchanged && matches!(f.op(inst), Op::Load(_)));
+            let only_user = |inst: Inst| -> Option<Block> {
+                let mut blocks = f.uses(inst).map(|at| f.block_of_use(at));
+                let first = blocks.next().filter(|&first| first != block)?;
+                let side = f.successors(block).iter().take(8).copied().find(|&side| f.predecessors(side).len() == 1 && dominators.dominates(side, first))?;
+                (side != block && blocks.all(|other| dominators.dominates(side, other))).then_some(side)
+            };
+            if is_movable
+                && let Some(side) = only_user(inst).filter(|&side| loops.depth(side) <= loops.depth(block))
+                && let Some(point) = f.insertion_point(side)
+            {
+                f.body.place(inst, Position::Before(point));
+            }
+        }
+    }
+}

@@ -1,0 +1,18 @@
+//! What passes share: the function editor, and edits of the flow graph and of SSA form.
+
+mod copy;
+mod cost;
+mod cpu;
+mod editor;
+mod flow;
+mod loop_form;
+mod merge;
+mod reinterpret;
+mod ssa;
+
+pub use copy::Copies;
+pub use cost::{size_of_blocks, size_of_inst};
+pub use cpu::{Cpu, Family};
+pub use editor::{Editor, Goal};
+pub use reinterpret::{can_reinterpret, read_constant, reinterpret};
+pub use ssa::Definitions;
