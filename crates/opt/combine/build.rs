@@ -15,9 +15,11 @@ const BINARY: &str = "Add Sub Mul UDiv SDiv URem SRem Shl LShr AShr And Or Xor F
 const CASTS: &str = "Trunc ZExt SExt FPTrunc FPExt FPToUI FPToSI UIToFP SIToFP PtrToInt IntToPtr BitCast";
 const INTRINSICS: &str = "Abs SMin SMax UMin UMax SCmp UCmp Ctpop Ctlz Cttz Bswap BitReverse Fshl Fshr SAddSat UAddSat \
     SSubSat USubSat Sqrt Fabs Floor Ceil Trunc Round RoundEven CopySign MinNum MaxNum";
-const TESTS: &str = "NonNegative NonZero ZeroBits IsBool SameType Narrower Scalar Native WellDefined Variable SameLanes";
+const TESTS: &str =
+    "NonNegative NonZero ZeroBits IsBool SameType Narrower Scalar Native WellDefined Variable SameLanes";
 const COMMUTATIVE: &str = "add mul and or xor fadd fmul smin smax umin umax saddsat uaddsat";
-const SWAPPED: [(&str, &str); 6] = [("eq", "eq"), ("ne", "ne"), ("ult", "ugt"), ("ule", "uge"), ("slt", "sgt"), ("sle", "sge")];
+const SWAPPED: [(&str, &str); 6] =
+    [("eq", "eq"), ("ne", "ne"), ("ult", "ugt"), ("ule", "uge"), ("slt", "sgt"), ("sle", "sge")];
 
 fn find<'a>(list: &'a str, name: &str) -> Option<&'a str> {
     list.split_whitespace().find(|item| item.eq_ignore_ascii_case(&name.replace('-', "")))
@@ -92,13 +94,20 @@ fn commutations(tree: &Tree) -> Vec<Tree> {
     let Tree::Apply(head, operands) = tree else { return vec![tree.clone()] };
     let mut lists = vec![Vec::new()];
     for choices in operands.iter().map(commutations) {
-        lists = lists.iter().flat_map(|list| choices.iter().map(|choice| [&list[..], std::slice::from_ref(choice)].concat())).collect();
+        lists = lists
+            .iter()
+            .flat_map(|list| choices.iter().map(|choice| [&list[..], std::slice::from_ref(choice)].concat()))
+            .collect();
     }
     let name = name_of(head);
     let mirrored = swapped(name).or(find(COMMUTATIVE, name)).filter(|_| !operands.iter().any(is_constant));
     let mut all: Vec<Tree> = lists.iter().map(|list| Tree::Apply(head.clone(), list.clone())).collect();
     if let Some(mirrored) = mirrored {
-        all.extend(lists.into_iter().map(|list| Tree::Apply(head.replacen(name, mirrored, 1), list.into_iter().rev().collect())));
+        all.extend(
+            lists
+                .into_iter()
+                .map(|list| Tree::Apply(head.replacen(name, mirrored, 1), list.into_iter().rev().collect())),
+        );
     }
     all
 }
@@ -138,7 +147,11 @@ impl Writer {
         let own = self.own_type(tree);
         let ty = own.as_deref().unwrap_or(ty);
         let modifiers: Vec<&str> = head.trim_end_matches('!').split('.').skip(1).collect();
-        let flags: Vec<String> = modifiers.iter().filter(|&&word| word != "keep").map(|word| format!("Flags::{}", word.to_uppercase())).collect();
+        let flags: Vec<String> = modifiers
+            .iter()
+            .filter(|&&word| word != "keep")
+            .map(|word| format!("Flags::{}", word.to_uppercase()))
+            .collect();
         let test = find(TESTS, name);
         self.nodes.push(match test {
             Some(test) => format!("Node::Test(Test::{test}, {})", operands.len()),
@@ -155,7 +168,8 @@ impl Writer {
         let is_free = test.is_some() || is_comparison(name) || changes_type(name);
         let shared = operands.iter().find_map(|operand| self.own_type(operand)).filter(|_| is_free);
         for (index, operand) in operands.iter().enumerate() {
-            let ty = if name == "select" && index == 0 { BOOL } else { shared.as_deref().unwrap_or(ty) };
+            let fallback = if is_free { "Like::Slot(0)" } else { ty };
+            let ty = if name == "select" && index == 0 { BOOL } else { shared.as_deref().unwrap_or(fallback) };
             self.write(operand, ty, is_pattern);
         }
     }
@@ -169,7 +183,13 @@ impl Writer {
                 assert!(is_pattern, "`{atom}` is not in the pattern");
                 let slot = self.slots.len() + 1;
                 self.slots.insert(atom.to_owned(), slot);
-                let class = if atom >= "a" { "Any" } else if atom >= "K" { "Immediate" } else { "Integer" };
+                let class = if atom >= "a" {
+                    "Any"
+                } else if atom >= "K" {
+                    "Immediate"
+                } else {
+                    "Integer"
+                };
                 return format!("Node::Bind({slot}, Class::{class})");
             }
             "true" | "false" => return format!("Node::Literal(Literal::Bool({atom}), {BOOL})"),
@@ -187,8 +207,11 @@ impl Writer {
 
 /// The lines that a line's braces stand for. All braces of a line advance together.
 fn alternatives(line: &str) -> Vec<String> {
-    let parts: Vec<Vec<&str>> =
-        line.split(['{', '}']).enumerate().map(|(i, part)| if i % 2 == 0 { vec![part] } else { part.split(',').collect() }).collect();
+    let parts: Vec<Vec<&str>> = line
+        .split(['{', '}'])
+        .enumerate()
+        .map(|(i, part)| if i % 2 == 0 { vec![part] } else { part.split(',').collect() })
+        .collect();
     let count = parts.iter().map(Vec::len).max().unwrap_or(1);
     assert!(parts.iter().all(|part| part.len() == 1 || part.len() == count), "braces of different lengths: {line}");
     (0..count).map(|index| parts.iter().map(|part| part[index % part.len()]).collect()).collect()
@@ -196,10 +219,12 @@ fn alternatives(line: &str) -> Vec<String> {
 
 fn main() {
     println!("cargo::rerun-if-changed=rules");
-    let mut files: Vec<_> = std::fs::read_dir("rules").expect("a rules folder").flatten().map(|entry| entry.path()).collect();
+    let mut files: Vec<_> =
+        std::fs::read_dir("rules").expect("a rules folder").flatten().map(|entry| entry.path()).collect();
     files.retain(|path| path.extension().is_some_and(|extension| extension == "rules"));
     files.sort();
-    let (mut nodes, mut rules, mut names, mut lists) = (Vec::new(), String::new(), Vec::new(), Vec::<(String, String)>::new());
+    let (mut nodes, mut rules, mut names, mut lists) =
+        (Vec::new(), String::new(), Vec::new(), Vec::<(String, String)>::new());
     let text: String = files.iter().map(|path| std::fs::read_to_string(path).expect("a readable file")).collect();
     for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if let Some((name, list)) = line.strip_prefix("let ").and_then(|rest| rest.split_once(" = ")) {
@@ -220,7 +245,8 @@ fn main() {
                 writer.write(&result, "Like::Slot(0)", false);
                 let creates = matches!(result, Tree::Apply(..)) && !is_constant(&result);
                 let fields = format!("start: {}, guards: {}, creates: {creates}", nodes.len(), guards.len());
-                writeln!(rules, "Rule {{ name: {}, {fields}, is_commuted: {} }},", names.len() - 1, index > 0).expect("a string");
+                writeln!(rules, "Rule {{ name: {}, {fields}, is_commuted: {} }},", names.len() - 1, index > 0)
+                    .expect("a string");
                 nodes.append(&mut writer.nodes);
             }
         }

@@ -34,7 +34,9 @@ pub(crate) fn extract(f: &mut Editor, inst: Inst) -> Option<Change> {
             None if cx.list_items(inserted).starts_with(path) => None,
             None => Some(f.before(inst).extract_value(rest, path).into()),
         },
-        (Op::ExtractValue(outer), &[whole]) => Some(f.before(inst).extract_value(whole, &[cx.list_items(outer), path].concat()).into()),
+        (Op::ExtractValue(outer), &[whole]) => {
+            Some(f.before(inst).extract_value(whole, &[cx.list_items(outer), path].concat()).into())
+        }
         (Op::Intrinsic(intrinsic, _), &[left, right]) if path == [0] && f.has_one_use(source) => {
             Some(f.before(inst).binary(intrinsic.overflow_check()?.0, left, right).into())
         }
@@ -65,7 +67,9 @@ pub(crate) fn extract(f: &mut Editor, inst: Inst) -> Option<Change> {
 pub(crate) fn rebuild(f: &mut Editor, inst: Inst) -> Option<Change> {
     let ty = f.type_of(inst);
     let source_of = |index: u32| match f.definition(find_member(f.view(), inst.into(), &[index])?)? {
-        (Op::ExtractValue(path), &[source]) if f.cx.list_items(path) == [index] && f.type_of(source) == ty => Some(source),
+        (Op::ExtractValue(path), &[source]) if f.cx.list_items(path) == [index] && f.type_of(source) == ty => {
+            Some(source)
+        }
         _ => None,
     };
     let (count, source) = (f.cx.member_count(ty).filter(|&count| count <= 8)?, source_of(0)?);
@@ -75,8 +79,11 @@ pub(crate) fn rebuild(f: &mut Editor, inst: Inst) -> Option<Change> {
 /// The offset and type of each member, if the members leave no padding that a copy of the whole would carry.
 fn dense_members(cx: &Context, ty: Type) -> Option<Vec<(u64, Type)>> {
     let count = cx.member_count(ty).filter(|&count| cx.is_aggregate(ty) && (1..=MAX_MEMBERS).contains(&count))?;
-    let members: Vec<(u64, Type)> = (0..count).map(|index| Some((cx.member_offset(ty, index), cx.member_type(ty, index)?))).collect::<Option<_>>()?;
-    (count == 1 || members.iter().map(|member| cx.alloc_size(member.1)).sum::<u64>() == cx.fixed_size(ty)?).then_some(members)
+    let members: Vec<(u64, Type)> = (0..count)
+        .map(|index| Some((cx.member_offset(ty, index), cx.member_type(ty, index)?)))
+        .collect::<Option<_>>()?;
+    (count == 1 || members.iter().map(|member| cx.alloc_size(member.1)).sum::<u64>() == cx.fixed_size(ty)?)
+        .then_some(members)
 }
 
 fn copy_alias_scopes(f: &mut Editor, from: Inst, to: Inst) {

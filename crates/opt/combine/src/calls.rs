@@ -24,7 +24,11 @@ fn never_overflows(f: &mut Editor, inst: Inst, intrinsic: Intrinsic) -> Option<C
     let (a, b) = f.view().range(left).zip(f.view().range(right))?;
     let exact = Range::exact(op, a, b)?;
     let is_identity = f.cx.as_int(right) == Some((op == BinOp::Mul).into()) && a.width > 1;
-    let is_safe = if flag == Flags::NSW { exact.fits(a.width) } else { a.least.min(b.least).min(exact.least) >= 0 && exact.fits(a.width + 1) };
+    let is_safe = if flag == Flags::NSW {
+        exact.fits(a.width)
+    } else {
+        a.least.min(b.least).min(exact.least) >= 0 && exact.fits(a.width + 1)
+    };
     let clear = f.cx.zero(f.type_of(inst)).into();
     (is_safe || is_identity).then(|| {
         let mut b = f.before(inst);
@@ -65,25 +69,33 @@ const FLOAT_FUNCTIONS: [(&[u8], Intrinsic); 10] = [
 
 pub(crate) fn library(f: &mut Editor, inst: Inst) -> Option<Change> {
     let (view, cx, ty) = (f.view(), f.cx, f.type_of(inst));
-    let is_plain = f.call_info(inst).is_some_and(|info| info.convention == 0 && info.bundles.is_empty() && info.tail != lanewright_ir::Tail::MustTail);
+    let is_plain = f.call_info(inst).is_some_and(|info| {
+        info.convention == 0 && info.bundles.is_empty() && info.tail != lanewright_ir::Tail::MustTail
+    });
     let name = view.library_callee(inst).filter(|_| is_plain && !view.has_attr(lanewright_ir::AttrKind::StrictFp))?;
     let arguments = f.call_arguments(inst);
     let is_size = |value: Value| f.type_of(value) == cx.index_type(Type::PTR);
     let is_pointer = |value: Value| f.type_of(value) == Type::PTR;
     let sign = |order: std::cmp::Ordering| Some(cx.int(ty, order as i8).into()).filter(|_| ty == Type::I32);
     match (name, arguments) {
-        (b"strlen", &[text]) if cx.int_bits(ty).is_some() => Some(cx.int(ty, constant_string(view, text)?.len() as u64).into()),
+        (b"strlen", &[text]) if cx.int_bits(ty).is_some() => {
+            Some(cx.int(ty, constant_string(view, text)?.len() as u64).into())
+        }
         (b"strcmp", &[a, b]) if ty == Type::I32 => sign(constant_string(view, a)?.cmp(constant_string(view, b)?)),
         (b"free", &[pointer]) if ty == Type::VOID && cx.is_zero(pointer) => Some(Change::Erase),
         (b"abs" | b"labs" | b"llabs", &[value]) if f.type_of(value) == ty && cx.int_bits(ty).is_some() => {
             Some(f.before(inst).intrinsic(Intrinsic::Abs, ty, &[value, Value::TRUE]).into())
         }
-        (b"memcpy" | b"memmove", &[to, from, length]) if ty == Type::PTR && is_pointer(to) && is_pointer(from) && is_size(length) => {
+        (b"memcpy" | b"memmove", &[to, from, length])
+            if ty == Type::PTR && is_pointer(to) && is_pointer(from) && is_size(length) =>
+        {
             let kind = if name == b"memcpy" { Intrinsic::Memcpy } else { Intrinsic::Memmove };
             f.before(inst).aligned_intrinsic(kind, Type::VOID, &[to, from, length, Value::FALSE], &[]);
             Some(to.into())
         }
-        (b"memset", &[to, byte, length]) if ty == Type::PTR && is_pointer(to) && f.type_of(byte) == Type::I32 && is_size(length) => {
+        (b"memset", &[to, byte, length])
+            if ty == Type::PTR && is_pointer(to) && f.type_of(byte) == Type::I32 && is_size(length) =>
+        {
             let mut b = f.before(inst);
             let byte = b.cast(CastOp::Trunc, byte, Type::I8);
             b.memset((to, Align::ONE), byte, length);
@@ -101,7 +113,8 @@ pub(crate) fn library(f: &mut Editor, inst: Inst) -> Option<Change> {
             let suffix: &[u8] = if ty == Type::FLOAT { b"f" } else { b"" };
             let &(_, intrinsic) = FLOAT_FUNCTIONS.iter().find(|row| name.strip_suffix(suffix) == Some(row.0))?;
             let fits = matches!(ty, Type::FLOAT | Type::DOUBLE) && arguments.len() == intrinsic.arity();
-            let arguments = Some(arguments.to_vec()).filter(|all| fits && all.iter().all(|&argument| f.type_of(argument) == ty))?;
+            let arguments =
+                Some(arguments.to_vec()).filter(|all| fits && all.iter().all(|&argument| f.type_of(argument) == ty))?;
             Some(f.before(inst).intrinsic(intrinsic, ty, &arguments).into())
         }
     }
@@ -112,9 +125,9 @@ fn compare_memory(f: &mut Editor, inst: Inst, first: Value, second: Value, lengt
     if let Some((a, b)) = contents(first).zip(contents(second)).or((length == 0).then_some((&[], &[]))) {
         return Some(f.cx.int(Type::I32, a.cmp(b) as i8).into());
     }
-    let only_equality = f.users(inst).all(|user| {
-        matches!(f.op(user), Op::ICmp(pred) if pred.is_equality()) && f.cx.is_zero(f.operand(user, 1))
-    });
+    let only_equality = f
+        .users(inst)
+        .all(|user| matches!(f.op(user), Op::ICmp(pred) if pred.is_equality()) && f.cx.is_zero(f.operand(user, 1)));
     if !(length == 1 || (only_equality && length.is_power_of_two() && length <= 8)) {
         return None;
     }

@@ -28,7 +28,9 @@ type Fold = fn(&mut Editor, Inst) -> Option<Change>;
 fn folds_for(op: Op) -> &'static [Fold] {
     match op {
         Op::Binary(op) if op.is_float() => &[integers::float_division, phis::into_select],
-        Op::Binary(_) => &[comparisons::join, pointers::difference, phis::into_select, phis::into_phi, integers::tighten],
+        Op::Binary(_) => {
+            &[comparisons::join, pointers::difference, phis::into_select, phis::into_phi, integers::tighten]
+        }
         Op::Cast(_) => &[pointers::cast, integers::resize, phis::into_select, phis::into_phi, vectors::bitcast],
         Op::ICmp(_) => &[pointers::compare, phis::into_select, phis::into_phi, comparisons::make_unsigned],
         Op::FCmp(_) => &[phis::into_select],
@@ -106,7 +108,8 @@ impl Worklist {
 fn run(f: &mut Editor, improve: impl Fn(&mut Editor, Inst) -> Option<Change>) {
     // In unreachable code an instruction may be its own operand, which would send the folds round in circles.
     f.remove_unreachable_blocks();
-    let mut work = Worklist { stack: Vec::with_capacity(f.inst_count()), is_listed: EntityMap::with_len(f.inst_bound()) };
+    let mut work =
+        Worklist { stack: Vec::with_capacity(f.inst_count()), is_listed: EntityMap::with_len(f.inst_bound()) };
     for &block in f.dominators().order().iter().rev() {
         let mut cursor = f.last_inst(block);
         while let Some(inst) = cursor {

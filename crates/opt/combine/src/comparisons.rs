@@ -11,7 +11,8 @@ pub(crate) fn known(f: View, pred: IntPred, left: Value, right: Value) -> Option
     if f.cx.is_pointer(f.type_of(left)) {
         return pointers::known_comparison(f, pred, left, right);
     }
-    let says_nothing = |value: Value| matches!(f.definition(value), None | Some((Op::Load(_), _))) && !value.is_constant();
+    let says_nothing =
+        |value: Value| matches!(f.definition(value), None | Some((Op::Load(_), _))) && !value.is_constant();
     if !right.is_constant() && (says_nothing(left) || says_nothing(right)) {
         return None;
     }
@@ -29,7 +30,9 @@ pub(crate) fn known_bound(f: View, bound: Intrinsic, left: Value, right: Value) 
         _ => IntPred::Uge,
     };
     let (a, b) = (f.range(left)?, f.range(right)?);
-    (a.compare(picks_left, b) == Some(true)).then_some(left).or((b.compare(picks_left, a) == Some(true)).then_some(right))
+    (a.compare(picks_left, b) == Some(true))
+        .then_some(left)
+        .or((b.compare(picks_left, a) == Some(true)).then_some(right))
 }
 
 fn as_either_logic(f: View, inst: Inst) -> Option<(bool, Value, Value)> {
@@ -104,7 +107,8 @@ pub(crate) fn implied_arms(f: &mut Editor, inst: Inst) -> Option<Change> {
     let condition = f.operand(inst, 0);
     let (index, value) = [1, 2].into_iter().find_map(|index| {
         let (Op::Select, arms) = f.definition(f.operand(inst, index))? else { return None };
-        let answer = (f.type_of(arms[0]) == f.type_of(condition)).then(|| f.view().implies(condition, index == 1, arms[0]))??;
+        let answer = (f.type_of(arms[0]) == f.type_of(condition))
+            .then(|| f.view().implies(condition, index == 1, arms[0]))??;
         Some((index, arms[2 - usize::from(answer)]))
     })?;
     f.body.set_operand(inst, index, value);
@@ -131,7 +135,9 @@ pub(crate) fn narrow_switch(f: &mut Editor, inst: Inst) -> Option<Change> {
     let case_for = |&case: &Value| {
         let case = case.as_constant()?;
         match op {
-            Op::Binary(BinOp::Add) => cx.fold(Op::Binary(BinOp::Sub), Flags::NONE, ty, &[case, operands[1].as_constant()?]),
+            Op::Binary(BinOp::Add) => {
+                cx.fold(Op::Binary(BinOp::Sub), Flags::NONE, ty, &[case, operands[1].as_constant()?])
+            }
             Op::Cast(CastOp::ZExt | CastOp::SExt) if crate::is_good_width(cx, cx.int_bits(ty)?) => {
                 let narrow = cx.fold(Op::Cast(CastOp::Trunc), Flags::NONE, ty, &[case])?;
                 (cx.fold(op, Flags::NONE, wide, &[narrow]) == Some(case)).then_some(narrow)

@@ -16,7 +16,8 @@ pub(crate) fn tighten(f: &mut Editor, inst: Inst) -> Option<Change> {
             let a = view.range(left)?;
             let exact = Range::exact(op, a, b)?;
             let keeps_sign = flags.has(Flags::NSW) || exact.fits(a.width);
-            Flags::NSW.when(keeps_sign) | Flags::NUW.when(keeps_sign && a.least >= 0 && b.least >= 0 && exact.least >= 0)
+            Flags::NSW.when(keeps_sign)
+                | Flags::NUW.when(keeps_sign && a.least >= 0 && b.least >= 0 && exact.least >= 0)
         }
         BinOp::Or if !flags.has(Flags::DISJOINT) => {
             let bits = Some(view.known_bits(right)).filter(|bits| bits.zeros != 0)?;
@@ -98,7 +99,8 @@ pub(crate) fn resize(f: &mut Editor, inst: Inst) -> Option<Change> {
             let kept = if from <= 64 && neutral & low == low {
                 kept
             } else {
-                let hides_first = view.as_binary(source, BinOp::Or).is_some() && view.known_bits(kept).zeros & low == low;
+                let hides_first =
+                    view.as_binary(source, BinOp::Or).is_some() && view.known_bits(kept).zeros & low == low;
                 (from <= 64 && hides_first).then_some(other)?
             };
             Some(f.before(inst).cast(CastOp::Trunc, kept, ty).into())

@@ -9,7 +9,8 @@ use lanewright_transform::Editor;
 const LOOK_BACK: usize = 8;
 
 fn raise_alignment(f: &mut Editor, inst: Inst, access: Access, pointer: Value, op: fn(Access) -> Op) -> Option<Change> {
-    let natural = f.cx.abi_align(f.type_of(if pointer == f.operand(inst, 0) { inst.into() } else { f.operand(inst, 0) }));
+    let natural =
+        f.cx.abi_align(f.type_of(if pointer == f.operand(inst, 0) { inst.into() } else { f.operand(inst, 0) }));
     let align = Some(natural).filter(|&natural| access.align < natural)?.min(f.view().known_align(pointer));
     (align > access.align).then(|| {
         f.body.set_op(inst, op(Access { align, ..access }));
@@ -58,7 +59,9 @@ pub(crate) fn store(f: &mut Editor, inst: Inst) -> Option<Change> {
     if !access.is_plain() {
         return None;
     }
-    if f.cx.is_undef_or_poison(value) || recent_value(f, inst, pointer, f.type_of(value)).is_some_and(|found| found.0 == value) {
+    if f.cx.is_undef_or_poison(value)
+        || recent_value(f, inst, pointer, f.type_of(value)).is_some_and(|found| found.0 == value)
+    {
         return Some(Change::Erase);
     }
     if let Some((Op::Cast(CastOp::BitCast), &[source])) = f.definition(value)
@@ -82,10 +85,13 @@ pub(crate) fn unread_alloca(f: &mut Editor, alloca: Inst) -> Option<Change> {
                 _ if f.view().is_volatile(at.user) => return None,
                 (Op::Gep(_), 0) => pointers.push(at.user),
                 (Op::Intrinsic(LifetimeStart | LifetimeEnd, _), _) => markers.push(at.user),
-                (Op::Store(_) | Op::Intrinsic(MaskedStore | Scatter, _), 1) | (Op::Intrinsic(Memcpy | Memmove | Memset, _), 0) => {
+                (Op::Store(_) | Op::Intrinsic(MaskedStore | Scatter, _), 1)
+                | (Op::Intrinsic(Memcpy | Memmove | Memset, _), 0) => {
                     writers.push(at.user);
                 }
-                (Op::Load(_) | Op::Intrinsic(MaskedLoad | Gather, _), 0) | (Op::Intrinsic(Memcpy, _), 1) => is_read = true,
+                (Op::Load(_) | Op::Intrinsic(MaskedLoad | Gather, _), 0) | (Op::Intrinsic(Memcpy, _), 1) => {
+                    is_read = true
+                }
                 _ => return None,
             }
             if is_read && writers.len() > 1 {
@@ -111,17 +117,23 @@ fn copied_constant(f: &Editor, alloca: Inst, copy: Inst) -> Option<Value> {
 
 /// A copy or a fill of nothing goes, and a small one becomes a load and a store.
 pub(crate) fn transfer(f: &mut Editor, inst: Inst) -> Option<Change> {
-    let kind = f.op(inst).intrinsic().filter(|kind| matches!(kind, Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset))?;
+    let kind = f
+        .op(inst)
+        .intrinsic()
+        .filter(|kind| matches!(kind, Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset))?;
     let &[destination, source, length, Value::FALSE] = f.operands(inst) else { return None };
     if f.cx.is_zero(length) || destination == source || f.cx.is_undef_or_poison(source) {
         return Some(Change::Erase);
     }
-    if let (Op::Intrinsic(Intrinsic::Memmove, call), true) = (f.op(inst), f.view().is_constant_object(f.view().underlying_object(source))) {
+    if let (Op::Intrinsic(Intrinsic::Memmove, call), true) =
+        (f.op(inst), f.view().is_constant_object(f.view().underlying_object(source)))
+    {
         f.body.set_op(inst, Op::Intrinsic(Intrinsic::Memcpy, call));
         return Some(Change::Edited);
     }
     let size = f.cx.as_int(length).filter(|&size| size <= 8 && size.is_power_of_two())?;
-    let (ty, aligns): (Type, [Align; 2]) = (f.cx.int_type(8 * size as u32), [0, 1].map(|index| f.argument_align(inst, index)));
+    let (ty, aligns): (Type, [Align; 2]) =
+        (f.cx.int_type(8 * size as u32), [0, 1].map(|index| f.argument_align(inst, index)));
     let value = match kind {
         Intrinsic::Memset => f.cx.int(ty, (f.cx.as_int(source)? * 0x0101_0101_0101_0101) as i128).into(),
         _ => f.before(inst).load(ty, source, aligns[1]),

@@ -77,7 +77,8 @@ pub(crate) fn into_phi(f: &mut Editor, inst: Inst) -> Option<Change> {
 
 /// A phi that only feeds itself, through a short chain.
 pub(crate) fn dead_cycle(f: &mut Editor, phi: Inst) -> Option<Change> {
-    let next = |&inst: &Inst| f.users(inst).next().filter(|&user| f.has_one_use(inst) && !f.view().has_side_effects(user));
+    let next =
+        |&inst: &Inst| f.users(inst).next().filter(|&user| f.has_one_use(inst) && !f.view().has_side_effects(user));
     std::iter::successors(next(&phi), next).take(8).any(|inst| inst == phi).then(|| f.poison_like(phi).into())
 }
 
@@ -97,19 +98,26 @@ pub(crate) fn common_operation(f: &mut Editor, phi: Inst) -> Option<Change> {
     let is_alike = |inst: &Inst| {
         f.op(*inst) == op && f.has_one_use(*inst) && f.type_of(f.operand(*inst, 0)) == f.type_of(f.operand(model, 0))
     };
-    let sources: SmallVec<[Inst; 4]> =
-        f.operands(phi).iter().map(|value| value.as_inst().filter(|_| is_worthwhile).filter(is_alike)).collect::<Option<_>>()?;
+    let sources: SmallVec<[Inst; 4]> = f
+        .operands(phi)
+        .iter()
+        .map(|value| value.as_inst().filter(|_| is_worthwhile).filter(is_alike))
+        .collect::<Option<_>>()?;
     let mut operands: SmallVec<[Value; 3]> = f.operands(model).into();
     let differs = |index: &usize| sources.iter().any(|&source| f.operand(source, *index) != operands[*index]);
     let differing: SmallVec<[usize; 2]> = (0..operands.len()).filter(differs).collect();
     let is_defined_here = |value: &Value| value.as_inst().is_some_and(|inst| f.block_of(inst) == block);
     let would_lose_constant = differing.contains(&1) && operands[1].is_constant();
-    if (differing.len() > 1 && !matches!(op, Op::InsertValue(_))) || operands.iter().any(is_defined_here) || would_lose_constant {
+    if (differing.len() > 1 && !matches!(op, Op::InsertValue(_)))
+        || operands.iter().any(is_defined_here)
+        || would_lose_constant
+    {
         return None;
     }
     let point = f.insertion_point(block)?;
     for index in differing {
-        let incoming: SmallVec<[_; 4]> = f.targets(phi).iter().zip(&sources).map(|(&from, &source)| (from, f.operand(source, index))).collect();
+        let incoming: SmallVec<[_; 4]> =
+            f.targets(phi).iter().zip(&sources).map(|(&from, &source)| (from, f.operand(source, index))).collect();
         let ty = f.type_of(operands[index]);
         operands[index] = f.at_end(block).phi(block, ty, &incoming).into();
     }

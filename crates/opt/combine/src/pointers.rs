@@ -31,8 +31,11 @@ pub(crate) fn known_comparison(f: View, pred: IntPred, left: Value, right: Value
         return Some((distance != 0) == differ);
     }
     // Two `alloca`s whose lifetimes do not overlap may share their place.
-    let may_share = f.is_alloca(a.base) && f.is_alloca(b.base) && [a.base, b.base].iter().all(|&base| has_lifetime(f, base));
-    let is_inside = |address: &lanewright_analysis::Address| address.terms.is_empty() && is_inside_own_object(f, address.base, address.offset);
+    let may_share =
+        f.is_alloca(a.base) && f.is_alloca(b.base) && [a.base, b.base].iter().all(|&base| has_lifetime(f, base));
+    let is_inside = |address: &lanewright_analysis::Address| {
+        address.terms.is_empty() && is_inside_own_object(f, address.base, address.offset)
+    };
     (a.base != b.base && is_inside(&a) && is_inside(&b) && !may_share).then_some(differ)
 }
 
@@ -95,8 +98,10 @@ pub(crate) fn gep(f: &mut Editor, inst: Inst) -> Option<Change> {
 fn step_from(f: &Editor, pointer: Value, base: Value) -> Option<(Value, u64, Flags)> {
     let inst = pointer.as_inst()?;
     let (Op::Gep(element), &[from, index]) = (f.op(inst), f.operands(inst)) else { return None };
-    let is_plain = from == base && f.type_of(index) == f.cx.index_type(f.type_of(base)) && f.cx.is_pointer(f.type_of(base));
-    Some((index, f.cx.alloc_size(element), f.flags(inst))).filter(|_| is_plain && f.cx.fixed_size(element).is_some_and(|size| size > 0))
+    let is_plain =
+        from == base && f.type_of(index) == f.cx.index_type(f.type_of(base)) && f.cx.is_pointer(f.type_of(base));
+    Some((index, f.cx.alloc_size(element), f.flags(inst)))
+        .filter(|_| is_plain && f.cx.fixed_size(element).is_some_and(|size| size > 0))
 }
 
 pub(crate) fn compare(f: &mut Editor, inst: Inst) -> Option<Change> {
@@ -109,18 +114,24 @@ pub(crate) fn compare(f: &mut Editor, inst: Inst) -> Option<Change> {
             Some((same, &[other])) if same == op && f.type_of(other) == inner => other,
             _ => f.cx.is_zero(right).then(|| f.cx.zero(inner).into())?,
         };
-        let is_exact = if cast == CastOp::PtrToInt { is_address_sized(f, outer, inner) } else { is_address_sized(f, inner, outer) };
+        let is_exact = if cast == CastOp::PtrToInt {
+            is_address_sized(f, outer, inner)
+        } else {
+            is_address_sized(f, inner, outer)
+        };
         return is_exact.then(|| f.before(inst).icmp(pred, source, other).into());
     }
     let base = *operands.first().filter(|_| matches!(op, Op::Gep(_)) && !pred.is_signed())?;
-    let null_is_invalid = f.type_of(base) == Type::PTR && !f.view().has_attr(lanewright_ir::AttrKind::NullPointerIsValid);
+    let null_is_invalid =
+        f.type_of(base) == Type::PTR && !f.view().has_attr(lanewright_ir::AttrKind::NullPointerIsValid);
     if f.cx.is_zero(right) && pred.is_equality() && null_is_invalid && f.type_of(left) == Type::PTR {
         return f.flags(left.as_inst()?).has(Flags::INBOUNDS).then(|| f.before(inst).icmp(pred, base, right).into());
     }
     let (index, stride, flags) = step_from(f, left, base)?;
     let (other, other_stride, other_flags) =
         if right == base { (f.cx.zero(f.type_of(index)).into(), stride, flags) } else { step_from(f, right, base)? };
-    (stride == other_stride && (flags & other_flags).has(Flags::INBOUNDS)).then(|| f.before(inst).icmp(pred.signed(), index, other).into())
+    (stride == other_stride && (flags & other_flags).has(Flags::INBOUNDS))
+        .then(|| f.before(inst).icmp(pred.signed(), index, other).into())
 }
 
 /// `ptrtoint a - ptrtoint b`, where one address is a step from the other.

@@ -8,7 +8,8 @@ use smallvec::SmallVec;
 
 /// The constant that an operation on `operands` gives, if they are all constants. Reads constant globals too.
 pub fn fold_constants(f: View, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Option<Constant> {
-    let constants: SmallVec<[Constant; 4]> = operands.iter().map(|operand| operand.as_constant()).collect::<Option<_>>()?;
+    let constants: SmallVec<[Constant; 4]> =
+        operands.iter().map(|operand| operand.as_constant()).collect::<Option<_>>()?;
     match op {
         Op::Load(access) if !access.volatile => {
             let (base, offset, _) = f.cx.constant_base(constants[0]);
@@ -49,8 +50,12 @@ pub fn simplify(f: View, inst: Inst) -> Option<Value> {
     }
     match op {
         Op::Phi => phi(f, inst),
-        Op::ICmp(pred) => comparisons::known(f, pred, operands[0], operands[1]).map(|answer| f.cx.int(ty, answer).into()),
-        Op::Binary(op) if operands.iter().any(|&operand| f.cx.is_undef_or_poison(operand)) => with_undef(f, op, operands),
+        Op::ICmp(pred) => {
+            comparisons::known(f, pred, operands[0], operands[1]).map(|answer| f.cx.int(ty, answer).into())
+        }
+        Op::Binary(op) if operands.iter().any(|&operand| f.cx.is_undef_or_poison(operand)) => {
+            with_undef(f, op, operands)
+        }
         Op::Binary(BinOp::And | BinOp::Or) => comparisons::implied_logic(f, inst),
         Op::Select => select(f, inst).or_else(|| comparisons::implied_logic(f, inst)),
         Op::Gep(_) => {
@@ -84,7 +89,10 @@ fn select(f: View, inst: Inst) -> Option<Value> {
         return Some(if if_true.is_constant() { if_true } else { if_false });
     }
     let stands_for_undef = |arm: Value, other: Value| f.cx.is_undef_or_poison(other) && f.is_well_defined(arm);
-    [(if_true, if_false), (if_false, if_true)].into_iter().find(|&(arm, other)| stands_for_undef(arm, other)).map(|pair| pair.0)
+    [(if_true, if_false), (if_false, if_true)]
+        .into_iter()
+        .find(|&(arm, other)| stands_for_undef(arm, other))
+        .map(|pair| pair.0)
 }
 
 fn phi(f: View, phi: Inst) -> Option<Value> {
@@ -97,7 +105,8 @@ fn phi(f: View, phi: Inst) -> Option<Value> {
         }
     }
     let Some(only) = only else { return Some(has_gap.unwrap_or(f.cx.poison(f.type_of(phi)).into())) };
-    let is_everywhere = || only.as_inst().is_none_or(|inst| f.block_of(inst) == f.entry() && !f.op(inst).is_terminator());
+    let is_everywhere =
+        || only.as_inst().is_none_or(|inst| f.block_of(inst) == f.entry() && !f.op(inst).is_terminator());
     let fills = |gap: Value| is_everywhere() && (f.cx.is_poison(gap) || f.is_well_defined(only));
     has_gap.is_none_or(fills).then_some(only)
 }

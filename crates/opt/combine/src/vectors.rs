@@ -12,7 +12,11 @@ const POISON: u32 = List::POISON_LANE;
 fn trace_lane(f: View, mut vector: Value, mut lane: u32) -> (Value, u32) {
     for _ in 0..128 {
         match f.definition(vector) {
-            Some((Op::InsertElement, &[rest, _, index])) if f.cx.as_int(index).is_some_and(|index| index != lane.into()) => vector = rest,
+            Some((Op::InsertElement, &[rest, _, index]))
+                if f.cx.as_int(index).is_some_and(|index| index != lane.into()) =>
+            {
+                vector = rest
+            }
             Some((Op::Shuffle(list), sources)) => {
                 let Some(count) = f.cx.lanes(f.type_of(sources[0])) else { break };
                 match f.cx.list_items(list)[lane as usize] {
@@ -53,20 +57,25 @@ pub(crate) fn extract(f: &mut Editor, inst: Inst) -> Option<Change> {
     let (op, flags, ty) = (f.op(maker), f.flags(maker), f.type_of(inst));
     let is_lanewise = matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::FNeg | Op::Gep(_))
         || matches!(op, Op::Cast(cast) if cast != CastOp::BitCast);
-    let known = |&operand: &Value| if f.cx.is_vector(f.type_of(operand)) { find_lane(view, operand, index) } else { Some(operand) };
+    let known = |&operand: &Value| {
+        if f.cx.is_vector(f.type_of(operand)) { find_lane(view, operand, index) } else { Some(operand) }
+    };
     let scalars: SmallVec<[_; 3]> = f.operands(maker).iter().map(|operand| (*operand, known(operand))).collect();
     if !is_lanewise || scalars.iter().filter(|scalar| scalar.1.is_none()).count() > 1 {
         return None;
     }
     let mut b = f.before(inst);
-    let operands: SmallVec<[Value; 3]> = scalars.iter().map(|&(whole, known)| known.unwrap_or_else(|| b.extract_lane(whole, lane))).collect();
+    let operands: SmallVec<[Value; 3]> =
+        scalars.iter().map(|&(whole, known)| known.unwrap_or_else(|| b.extract_lane(whole, lane))).collect();
     Some(b.emit(op, flags, ty, &operands).into())
 }
 
 /// A vector whose every lane was taken from one of two others is a shuffle of them.
 pub(crate) fn insert(f: &mut Editor, inst: Inst) -> Option<Change> {
     let (view, ty) = (f.view(), f.type_of(inst));
-    if f.users(inst).all(|user| f.op(user) == Op::InsertElement) || f.op(f.operand(inst, 1).as_inst()?) != Op::ExtractElement {
+    if f.users(inst).all(|user| f.op(user) == Op::InsertElement)
+        || f.op(f.operand(inst, 1).as_inst()?) != Op::ExtractElement
+    {
         return None;
     }
     let mut origins = Vec::new();
@@ -74,7 +83,9 @@ pub(crate) fn insert(f: &mut Editor, inst: Inst) -> Option<Change> {
         let (vector, from) = trace_lane(view, inst.into(), lane);
         origins.push(match f.definition(vector) {
             Some((Op::InsertElement, &[_, scalar, at])) => {
-                let (Op::ExtractElement, &[source, index]) = f.definition(scalar).filter(|_| at.is_constant())? else { return None };
+                let (Op::ExtractElement, &[source, index]) = f.definition(scalar).filter(|_| at.is_constant())? else {
+                    return None;
+                };
                 (source, constant_lane(view, source, index)?)
             }
             _ => (vector, from),
@@ -103,7 +114,8 @@ fn gather_origins(f: &mut Editor, inst: Inst, origins: &[(Value, u32)]) -> Optio
     let Some(&first) = sources.first() else { return Some(f.poison_like(inst)) };
     let second = sources.get(1).copied().unwrap_or_else(|| f.poison_like(first));
     let is_unchanged = f.op(inst) == Op::Shuffle(f.cx.list(&lanes)) && f.operands(inst) == [first, second];
-    let is_identity = f.type_of(first) == f.type_of(inst) && (0..).zip(&lanes).all(|(lane, &from)| from == lane || from == POISON);
+    let is_identity =
+        f.type_of(first) == f.type_of(inst) && (0..).zip(&lanes).all(|(lane, &from)| from == lane || from == POISON);
     if is_identity { Some(first) } else { (!is_unchanged).then(|| f.before(inst).shuffle(first, second, &lanes)) }
 }
 
@@ -114,10 +126,13 @@ pub(crate) fn shuffle(f: &mut Editor, inst: Inst) -> Option<Change> {
     if view.as_splat(inst.into()).is_some() {
         return None;
     }
-    if let Some(scalar) = view.as_splat(sources[0]).filter(|_| lanes.iter().all(|&from| from < count || from == POISON)) {
+    if let Some(scalar) = view.as_splat(sources[0]).filter(|_| lanes.iter().all(|&from| from < count || from == POISON))
+    {
         return Some(f.before(inst).splat(scalar, lanes.len() as u32).into());
     }
-    let direct = |&from: &u32| if from == POISON { (f.poison_like(inst), 0) } else { (sources[(from / count) as usize], from % count) };
+    let direct = |&from: &u32| {
+        if from == POISON { (f.poison_like(inst), 0) } else { (sources[(from / count) as usize], from % count) }
+    };
     let direct: Vec<(Value, u32)> = lanes.iter().map(direct).collect();
     // Two shuffles become one only where that cannot be the harder for the code generator.
     let traced: Vec<(Value, u32)> = direct.iter().map(|&(vector, lane)| trace_lane(view, vector, lane)).collect();
@@ -128,7 +143,9 @@ pub(crate) fn shuffle(f: &mut Editor, inst: Inst) -> Option<Change> {
 /// The cast of a `splat` is the `splat` of the cast.
 pub(crate) fn bitcast(f: &mut Editor, inst: Inst) -> Option<Change> {
     let (ty, source) = (f.type_of(inst), f.operand(inst, 0));
-    let lanes = f.cx.lanes(ty).filter(|&lanes| f.op(inst) == Op::Cast(CastOp::BitCast) && f.cx.lanes(f.type_of(source)) == Some(lanes))?;
+    let lanes =
+        f.cx.lanes(ty)
+            .filter(|&lanes| f.op(inst) == Op::Cast(CastOp::BitCast) && f.cx.lanes(f.type_of(source)) == Some(lanes))?;
     let (scalar, element) = (f.view().as_splat(source)?, f.cx.scalar_type(ty));
     let mut b = f.before(inst);
     let cast = b.cast(CastOp::BitCast, scalar, element);
@@ -139,7 +156,9 @@ pub(crate) fn bitcast(f: &mut Editor, inst: Inst) -> Option<Change> {
 pub(crate) fn masked_access(f: &mut Editor, inst: Inst) -> Option<Change> {
     let cx = f.cx;
     match (f.op(inst).intrinsic()?, f.operands(inst)) {
-        (Intrinsic::MaskedLoad | Intrinsic::Gather, &[_, mask, otherwise]) if cx.is_zero(mask) => Some(otherwise.into()),
+        (Intrinsic::MaskedLoad | Intrinsic::Gather, &[_, mask, otherwise]) if cx.is_zero(mask) => {
+            Some(otherwise.into())
+        }
         (Intrinsic::MaskedStore | Intrinsic::Scatter, &[_, _, mask]) if cx.is_zero(mask) => Some(Change::Erase),
         (Intrinsic::MaskedLoad, &[pointer, mask, otherwise]) => {
             let (ty, align) = (f.type_of(inst), f.argument_align(inst, 0));
@@ -162,13 +181,15 @@ pub(crate) fn masked_access(f: &mut Editor, inst: Inst) -> Option<Change> {
 /// Reductions and permutations of a `splat`, and permutations by constants.
 pub(crate) fn across_lanes(f: &mut Editor, inst: Inst) -> Option<Change> {
     let (intrinsic, view) = (f.op(inst).intrinsic()?, f.view());
-    let (vector, lanes) = f.operands(inst).first().and_then(|&vector| Some((vector, f.cx.lanes(f.type_of(vector))?)))?;
+    let (vector, lanes) =
+        f.operands(inst).first().and_then(|&vector| Some((vector, f.cx.lanes(f.type_of(vector))?)))?;
     match (intrinsic, view.as_splat(vector)) {
         (Intrinsic::Permute | Intrinsic::Compress, Some(_)) => Some(vector.into()),
         (Intrinsic::Compress, None) => f.cx.is_all_ones(f.operand(inst, 1)).then_some(vector.into()),
         (Intrinsic::Permute, None) => {
             let indices = f.cx.members(f.operand(inst, 1).as_constant()?)?;
-            let from: Vec<u32> = indices.iter().map(|&index| f.cx.as_int(index).map_or(POISON, |index| index as u32 % lanes)).collect();
+            let from: Vec<u32> =
+                indices.iter().map(|&index| f.cx.as_int(index).map_or(POISON, |index| index as u32 % lanes)).collect();
             Some(f.before(inst).swizzle(vector, &from).into())
         }
         (Intrinsic::ReduceAdd, Some(scalar)) => Some(f.before(inst).binary_int(BinOp::Mul, scalar, lanes).into()),

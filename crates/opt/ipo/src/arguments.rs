@@ -1,11 +1,19 @@
 //! `ipsccp` and `deadargelim`: constants go into functions and out of them, and unused arguments go.
 
 use crate::references::{Reference, References};
-use lanewright_ir::{AttrKind, AttrList, Attrs, Constant, Context, Global, GlobalId, Linkage, Module, Name, Op, Type, Value};
+use lanewright_ir::{
+    AttrKind, AttrList, Attrs, Constant, Context, Global, GlobalId, Linkage, Module, Name, Op, Type, Value,
+};
 
 /// Attributes that make an argument more than its value.
-const SPECIAL: [AttrKind; 6] =
-    [AttrKind::ByVal, AttrKind::InAlloca, AttrKind::Preallocated, AttrKind::SwiftError, AttrKind::SwiftSelf, AttrKind::Returned];
+const SPECIAL: [AttrKind; 6] = [
+    AttrKind::ByVal,
+    AttrKind::InAlloca,
+    AttrKind::Preallocated,
+    AttrKind::SwiftError,
+    AttrKind::SwiftSelf,
+    AttrKind::Returned,
+];
 const MAX_ROUNDS: usize = 8;
 /// A larger ISPC function gets no second copy for callers with all lanes on.
 const MAX_SPECIALIZED_SIZE: usize = 1500;
@@ -21,10 +29,15 @@ fn argument_at(module: &Module, call: &Reference, index: usize) -> Option<Value>
 
 /// The constant that every call passes, not counting recursive calls that pass the argument on.
 fn shared_constant(module: &Module, id: GlobalId, calls: &[Reference], index: usize) -> Option<Constant> {
-    let passes_on = |call: &&Reference| call.function == id && argument_at(module, call, index) == Some(Value::argument(index));
-    let mut values = calls.iter().filter(|call| !passes_on(call)).map(|call| argument_at(module, call, index)?.as_constant());
+    let passes_on =
+        |call: &&Reference| call.function == id && argument_at(module, call, index) == Some(Value::argument(index));
+    let mut values =
+        calls.iter().filter(|call| !passes_on(call)).map(|call| argument_at(module, call, index)?.as_constant());
     let first = values.next()??;
-    let is_per_thread = module.cx.as_global(module.cx.constant_base(first).0).is_some_and(|id| module.globals[id].thread_local.is_some());
+    let is_per_thread = module
+        .cx
+        .as_global(module.cx.constant_base(first).0)
+        .is_some_and(|id| module.globals[id].thread_local.is_some());
     (!is_per_thread && values.all(|value| value == Some(first))).then_some(first)
 }
 
@@ -41,16 +54,24 @@ fn specialize_for_all_lanes(module: &mut Module, references: &References, id: Gl
     let (cx, global, body) = (module.cx.clone(), &module.globals[id], module.bodies.get(id)?);
     let attrs = global.function()?.attrs.function;
     cx.text_attr(attrs, "lanewright-mask-bits")?;
-    let mask = body.argument_count().checked_sub(1).filter(|&last| cx.is_vector(body.type_of(Value::argument(last))))?;
-    let is_worthwhile = !body.is_unused(Value::argument(mask)) && body.inst_count() <= MAX_SPECIALIZED_SIZE && !cx.has_attr(attrs, AttrKind::Cold);
-    let is_copyable = global.metadata.is_empty() && !global.linkage.is_interposable() && !body.blocks().any(|block| body.is_address_taken(block));
+    let mask =
+        body.argument_count().checked_sub(1).filter(|&last| cx.is_vector(body.type_of(Value::argument(last))))?;
+    let is_worthwhile = !body.is_unused(Value::argument(mask))
+        && body.inst_count() <= MAX_SPECIALIZED_SIZE
+        && !cx.has_attr(attrs, AttrKind::Cold);
+    let is_copyable = global.metadata.is_empty()
+        && !global.linkage.is_interposable()
+        && !body.blocks().any(|block| body.is_address_taken(block));
     let is_all_on = |call: &&Reference| {
-        References::is_direct_call(module, id, call) && argument_at(module, call, mask).is_some_and(|value| cx.is_all_ones(value))
+        References::is_direct_call(module, id, call)
+            && argument_at(module, call, mask).is_some_and(|value| cx.is_all_ones(value))
     };
-    let calls: Vec<&Reference> = references.in_code[id].iter().filter(|_| is_worthwhile && is_copyable).filter(is_all_on).collect();
+    let calls: Vec<&Reference> =
+        references.in_code[id].iter().filter(|_| is_worthwhile && is_copyable).filter(is_all_on).collect();
     let all_on = argument_at(module, calls.first()?, mask)?;
     let name = module.globals.free_name(&cx, [cx.name_bytes(global.name), b".all_on"].concat());
-    let twin = Global { linkage: Linkage::Internal, dso_local: true, ..Global::new(name, global.ty, global.kind.clone()) };
+    let twin =
+        Global { linkage: Linkage::Internal, dso_local: true, ..Global::new(name, global.ty, global.kind.clone()) };
     let mut body = body.clone();
     body.replace_uses(Value::argument(mask), all_on);
     let twin = module.globals.add(twin);
@@ -69,7 +90,8 @@ pub fn propagate_arguments(module: &mut Module, simplify: &dyn Fn(&mut Module, &
         for id in module.bodies.iter().map(|(id, _)| id).collect::<Vec<_>>() {
             let calls = references.all_calls(module, id).unwrap_or_default();
             for index in 0..module.bodies.get(id).map_or(0, |body| body.argument_count()) {
-                let constant = shared_constant(module, id, calls, index).filter(|_| is_plain_argument(module, id, index));
+                let constant =
+                    shared_constant(module, id, calls, index).filter(|_| is_plain_argument(module, id, index));
                 let body = module.bodies.get_mut(id).expect("a defined function");
                 if let Some(constant) = constant.filter(|_| !body.is_unused(Value::argument(index))) {
                     body.replace_uses(Value::argument(index), constant);
@@ -107,7 +129,8 @@ pub fn remove_dead_arguments(module: &mut Module) {
     // Changing a call moves its callee among the operands, so all is decided first.
     let plan = |(id, body): (GlobalId, &lanewright_ir::Body)| {
         let calls = references.all_calls(module, id).filter(|_| !cx.signature(module.globals[id].ty).2)?;
-        let is_needed = |&index: &usize| !body.is_unused(Value::argument(index)) || !is_plain_argument(module, id, index);
+        let is_needed =
+            |&index: &usize| !body.is_unused(Value::argument(index)) || !is_plain_argument(module, id, index);
         let kept: Vec<usize> = (0..body.argument_count()).filter(is_needed).collect();
         (kept.len() < body.argument_count()).then_some((id, calls, kept))
     };
@@ -125,8 +148,11 @@ pub fn remove_dead_arguments(module: &mut Module) {
         for call in calls {
             let body = module.bodies.get_mut(call.function).expect("a call is in a body");
             let (op, old) = (body.op(call.inst), body.operands(call.inst));
-            let operands: Vec<Value> = kept.iter().map(|&index| old[index]).chain(old[parameters.len()..].iter().copied()).collect();
-            let details = cx.edit_call(op.call().expect("a call"), |info| (info.ty, info.attrs) = (ty, keep_attributes(&cx, &info.attrs, &kept)));
+            let operands: Vec<Value> =
+                kept.iter().map(|&index| old[index]).chain(old[parameters.len()..].iter().copied()).collect();
+            let details = cx.edit_call(op.call().expect("a call"), |info| {
+                (info.ty, info.attrs) = (ty, keep_attributes(&cx, &info.attrs, &kept))
+            });
             body.set_operands(call.inst, &operands);
             body.set_op(call.inst, op.with_call(details));
         }

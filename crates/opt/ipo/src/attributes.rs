@@ -18,7 +18,8 @@ impl Deduced {
 
 /// An access through `pointer`, as the callers see it.
 fn access_through(f: View, pointer: Value, effect: ModRef) -> MemoryEffects {
-    let elsewhere = MemoryEffects::only(MemoryEffects::OTHER, effect) | MemoryEffects::only(MemoryEffects::ERRNO, effect);
+    let elsewhere =
+        MemoryEffects::only(MemoryEffects::OTHER, effect) | MemoryEffects::only(MemoryEffects::ERRNO, effect);
     let on_arguments = MemoryEffects::only(MemoryEffects::ARGUMENTS, effect);
     let of_object = |object: Value| match () {
         _ if f.is_alloca(object) || f.is_constant_object(object) => MemoryEffects::NONE,
@@ -26,7 +27,9 @@ fn access_through(f: View, pointer: Value, effect: ModRef) -> MemoryEffects {
         _ if object.is_constant() || f.is_local_object(object) => elsewhere,
         _ => elsewhere | on_arguments,
     };
-    f.underlying_objects(pointer).map_or(elsewhere | on_arguments, |objects| objects.into_iter().map(of_object).fold(MemoryEffects::NONE, |a, b| a | b))
+    f.underlying_objects(pointer).map_or(elsewhere | on_arguments, |objects| {
+        objects.into_iter().map(of_object).fold(MemoryEffects::NONE, |a, b| a | b)
+    })
 }
 
 fn effects_of(f: View, inst: Inst) -> MemoryEffects {
@@ -38,7 +41,11 @@ fn effects_of(f: View, inst: Inst) -> MemoryEffects {
         }
         _ if op.call().is_some() => {
             let effects = f.call_effects(inst);
-            let pointers = f.call_arguments(inst).iter().enumerate().filter(|argument| f.cx.address_space(f.type_of(*argument.1)).is_some());
+            let pointers = f
+                .call_arguments(inst)
+                .iter()
+                .enumerate()
+                .filter(|argument| f.cx.address_space(f.type_of(*argument.1)).is_some());
             pointers.fold(effects.with(MemoryEffects::ARGUMENTS, ModRef::NONE), |sum, (index, &pointer)| {
                 sum | access_through(f, pointer, effects.at(MemoryEffects::ARGUMENTS) & operand_effect(f, inst, index))
             })
@@ -49,7 +56,9 @@ fn effects_of(f: View, inst: Inst) -> MemoryEffects {
 
 fn operand_effect(f: View, call: Inst, index: usize) -> ModRef {
     match f.op(call).intrinsic() {
-        Some(lanewright_ir::Intrinsic::Memcpy | lanewright_ir::Intrinsic::Memmove) if !f.is_volatile(call) => [ModRef::WRITE, ModRef::READ][index.min(1)],
+        Some(lanewright_ir::Intrinsic::Memcpy | lanewright_ir::Intrinsic::Memmove) if !f.is_volatile(call) => {
+            [ModRef::WRITE, ModRef::READ][index.min(1)]
+        }
         _ => f.argument_effect(call, index),
     }
 }
@@ -75,20 +84,31 @@ fn may_write_through(f: View, pointer: Value) -> bool {
 /// Nothing if there is nothing new to say, or if another definition may run in this one's place.
 pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
     let (dominators, view, cx) = (f.dominators(), f.view(), f.cx);
-    if !f.globals[f.id].linkage.is_exact() || [AttrKind::Naked, AttrKind::OptNone, AttrKind::PresplitCoroutine].iter().any(|&kind| view.has_attr(kind)) {
+    if !f.globals[f.id].linkage.is_exact()
+        || [AttrKind::Naked, AttrKind::OptNone, AttrKind::PresplitCoroutine].iter().any(|&kind| view.has_attr(kind))
+    {
         return None;
     }
     let mut attrs = view.info().attrs.clone();
-    let (mut effects, mut unwinds, mut continues, mut returned, mut is_leaf) = (MemoryEffects::NONE, false, true, Vec::new(), true);
+    let (mut effects, mut unwinds, mut continues, mut returned, mut is_leaf) =
+        (MemoryEffects::NONE, false, true, Vec::new(), true);
     for inst in dominators.order().iter().flat_map(|&block| f.insts(block)) {
         effects = effects | effects_of(view, inst);
         let op = f.op(inst);
-        unwinds |= view.may_unwind(inst) && !matches!(op, Op::Invoke(_) if f.first_non_phi(f.targets(inst)[1]).is_some_and(|pad| f.op(pad) == Op::LandingPad { cleanup: true }));
-        continues &= if f.callee(inst).is_some() { view.call_has(inst, AttrKind::WillReturn) } else { view.always_continues(inst) };
+        unwinds |= view.may_unwind(inst)
+            && !matches!(op, Op::Invoke(_) if f.first_non_phi(f.targets(inst)[1]).is_some_and(|pad| f.op(pad) == Op::LandingPad { cleanup: true }));
+        continues &= if f.callee(inst).is_some() {
+            view.call_has(inst, AttrKind::WillReturn)
+        } else {
+            view.always_continues(inst)
+        };
         is_leaf &= f.callee(inst).is_none() || view.call_has(inst, AttrKind::NoRecurse);
         returned.extend((op == Op::Ret).then(|| f.operands(inst).first().copied()));
     }
-    let has_cycle = dominators.order().iter().any(|&block| f.successors(block).iter().any(|&next| dominators.position(next) <= dominators.position(block)));
+    let has_cycle = dominators
+        .order()
+        .iter()
+        .any(|&block| f.successors(block).iter().any(|&next| dominators.position(next) <= dominators.position(block)));
     let must_end = view.has_attr(AttrKind::MustProgress) && !effects.overall().writes();
     let effects = effects & cx.int_attr(attrs.function, AttrKind::Memory).map_or(MemoryEffects::ANY, MemoryEffects);
     let facts = [
@@ -100,7 +120,11 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
     let stated = cx.attr_items(attrs.function).iter().cloned();
     let memory = (effects != MemoryEffects::ANY).then(|| Attribute::int(AttrKind::Memory, effects.0));
     attrs.function = cx.attrs(stated.chain(facts.iter().filter(|fact| fact.1).map(|fact| fact.0.into())).chain(memory));
-    if !returned.is_empty() && returned.iter().all(|value| value.is_some_and(|value| cx.is_pointer(f.type_of(value)) && view.is_nonzero(value))) {
+    if !returned.is_empty()
+        && returned
+            .iter()
+            .all(|value| value.is_some_and(|value| cx.is_pointer(f.type_of(value)) && view.is_nonzero(value)))
+    {
         attrs.result = cx.with_attr(attrs.result, AttrKind::NonNull);
     }
     for index in (0..f.argument_count()).filter(|&index| cx.is_pointer(f.type_of(Value::argument(index)))) {
@@ -110,7 +134,13 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
         }
         if !view.find_capture(argument, |_| true) {
             set = cx.with_attr(set, Attribute::int(AttrKind::Captures, Captures::NONE.0));
-            let says_more = [AttrKind::ReadNone, AttrKind::WriteOnly, AttrKind::InAlloca, AttrKind::Preallocated, AttrKind::Writable];
+            let says_more = [
+                AttrKind::ReadNone,
+                AttrKind::WriteOnly,
+                AttrKind::InAlloca,
+                AttrKind::Preallocated,
+                AttrKind::Writable,
+            ];
             if !says_more.iter().any(|&kind| cx.has_attr(set, kind)) && !may_write_through(view, argument) {
                 set = cx.with_attr(set, AttrKind::ReadOnly);
             }

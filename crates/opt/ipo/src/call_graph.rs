@@ -47,7 +47,8 @@ impl CallGraph {
     pub fn new(module: &Module) -> CallGraph {
         let references = References::new(module);
         let functions: Vec<GlobalId> = module.bodies.iter().map(|(id, _)| id).collect();
-        let mut graph = CallGraph { levels: Vec::new(), reference_counts: EntityMap::default(), is_in_cycle: EntityMap::default() };
+        let mut graph =
+            CallGraph { levels: Vec::new(), reference_counts: EntityMap::default(), is_in_cycle: EntityMap::default() };
         let mut callees: EntityMap<GlobalId, Vec<GlobalId>> = EntityMap::with_len(module.globals.id_bound());
         for &id in &functions {
             graph.reference_counts[id] = references.in_code[id].len() + usize::from(references.in_data[id]);
@@ -55,10 +56,15 @@ impl CallGraph {
         }
         let mut level_of: EntityMap<GlobalId, Option<usize>> = EntityMap::with_len(module.globals.id_bound());
         for mut component in components(&functions, &callees) {
-            let is_forced = |id: GlobalId| module.globals[id].function().is_some_and(|info| module.cx.has_attr(info.attrs.function, AttrKind::AlwaysInline));
+            let is_forced = |id: GlobalId| {
+                module.globals[id]
+                    .function()
+                    .is_some_and(|info| module.cx.has_attr(info.attrs.function, AttrKind::AlwaysInline))
+            };
             component.sort_by_key(|&id| (!is_forced(id), module.bodies.get(id).map(|body| body.inst_count()), id));
             for &id in &component {
-                let level = callees[id].iter().filter_map(|&callee| level_of[callee]).max().map_or(0, |below| below + 1);
+                let level =
+                    callees[id].iter().filter_map(|&callee| level_of[callee]).max().map_or(0, |below| below + 1);
                 graph.levels.resize(graph.levels.len().max(level + 1), Vec::new());
                 graph.levels[level].push(id);
                 level_of[id] = Some(level);

@@ -7,8 +7,12 @@ use rustc_hash::{FxHashMap, FxHashSet};
 pub fn remove_dead_globals(module: &mut Module) {
     let (cx, globals) = (&*module.cx, &module.globals);
     let mut members: FxHashMap<Name, Vec<GlobalId>> = FxHashMap::default();
-    globals.ids().filter_map(|id| Some((globals[id].comdat?, id))).for_each(|(comdat, id)| members.entry(comdat).or_default().push(id));
-    let mut work: Vec<GlobalId> = globals.ids().filter(|&id| !globals[id].is_declaration() && !globals[id].linkage.is_discardable()).collect();
+    globals
+        .ids()
+        .filter_map(|id| Some((globals[id].comdat?, id)))
+        .for_each(|(comdat, id)| members.entry(comdat).or_default().push(id));
+    let mut work: Vec<GlobalId> =
+        globals.ids().filter(|&id| !globals[id].is_declaration() && !globals[id].linkage.is_discardable()).collect();
     let (mut is_live, mut seen) = (EntityMap::<GlobalId, bool>::with_len(globals.id_bound()), FxHashSet::default());
     while let Some(id) = work.pop() {
         if std::mem::replace(&mut is_live[id], true) {
@@ -16,7 +20,8 @@ pub fn remove_dead_globals(module: &mut Module) {
         }
         // The linker keeps or drops a comdat whole.
         work.extend(globals[id].comdat.and_then(|comdat| members.remove(&comdat)).into_iter().flatten());
-        let operands = module.bodies.get(id).into_iter().flat_map(|body| body.all_insts().flat_map(|inst| body.operands(inst)));
+        let operands =
+            module.bodies.get(id).into_iter().flat_map(|body| body.all_insts().flat_map(|inst| body.operands(inst)));
         for constant in operands.filter_map(|operand| operand.as_constant()).chain(globals[id].constants()) {
             globals_in(cx, constant, &mut seen, &mut |used| work.push(used));
         }
@@ -28,12 +33,15 @@ pub fn remove_dead_globals(module: &mut Module) {
 
 /// Definitions that were there only to be inlined become declarations.
 pub fn drop_available_externally(module: &mut Module) {
-    let lent: Vec<GlobalId> = module.globals.ids().filter(|&id| module.globals[id].linkage == Linkage::AvailableExternally).collect();
+    let lent: Vec<GlobalId> =
+        module.globals.ids().filter(|&id| module.globals[id].linkage == Linkage::AvailableExternally).collect();
     for id in lent {
         let global = &mut module.globals[id];
         match &mut global.kind {
             lanewright_ir::GlobalKind::Variable(variable) => variable.initializer = None,
-            lanewright_ir::GlobalKind::Function(info) => (info.personality, info.prefix, info.prologue) = (None, None, None),
+            lanewright_ir::GlobalKind::Function(info) => {
+                (info.personality, info.prefix, info.prologue) = (None, None, None)
+            }
             _ => continue,
         }
         (global.linkage, global.comdat, global.metadata) = (Linkage::External, None, Vec::new());

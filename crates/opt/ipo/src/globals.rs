@@ -19,17 +19,26 @@ fn usage(module: &Module, references: &References, id: GlobalId) -> Option<Usage
     use Intrinsic::*;
     let mut usage = Usage::default();
     for reference in &references.in_code[id] {
-        let f = View { cx: &module.cx, globals: &module.globals, id: reference.function, body: module.bodies.get(reference.function)? };
+        let f = View {
+            cx: &module.cx,
+            globals: &module.globals,
+            id: reference.function,
+            body: module.bodies.get(reference.function)?,
+        };
         (f.cx.as_global(f.underlying_object(f.operand(reference.inst, reference.index))) == Some(id)).then_some(())?;
         let mut work = vec![(reference.inst, reference.index)];
         while let Some((inst, index)) = work.pop() {
             match (f.op(inst), index) {
                 _ if f.is_volatile(inst) => return None,
                 (Op::Gep(_), 0) => work.extend(f.uses(inst).map(|at| (at.user, at.index))),
-                (Op::Load(_) | Op::Intrinsic(MaskedLoad | Gather, _), 0) | (Op::Intrinsic(Memcpy | Memmove, _), 1) => usage.is_read = true,
-                (Op::Store(_) | Op::Intrinsic(MaskedStore | Scatter, _), 1) | (Op::Intrinsic(Memcpy | Memmove | Memset, _), 0) => {
+                (Op::Load(_) | Op::Intrinsic(MaskedLoad | Gather, _), 0) | (Op::Intrinsic(Memcpy | Memmove, _), 1) => {
+                    usage.is_read = true
+                }
+                (Op::Store(_) | Op::Intrinsic(MaskedStore | Scatter, _), 1)
+                | (Op::Intrinsic(Memcpy | Memmove | Memset, _), 0) => {
                     let initial = module.globals[id].variable()?.initializer?;
-                    let restores = matches!(f.op(inst), Op::Store(_)) && f.operands(inst) == [initial.into(), module.address(id).into()];
+                    let restores = matches!(f.op(inst), Op::Store(_))
+                        && f.operands(inst) == [initial.into(), module.address(id).into()];
                     usage.is_changed |= !restores;
                     usage.writes.push((reference.function, inst));
                 }
@@ -42,8 +51,11 @@ fn usage(module: &Module, references: &References, id: GlobalId) -> Option<Usage
 
 fn optimize_variable(module: &mut Module, references: &References, id: GlobalId) -> Vec<(GlobalId, Inst)> {
     let global = &module.globals[id];
-    let is_ours = global.variable().is_some_and(|variable| !variable.externally_initialized) && global.section == lanewright_ir::Name::EMPTY;
-    let Some(usage) = usage(module, references, id).filter(|_| is_ours && !references.in_data[id]) else { return Vec::new() };
+    let is_ours = global.variable().is_some_and(|variable| !variable.externally_initialized)
+        && global.section == lanewright_ir::Name::EMPTY;
+    let Some(usage) = usage(module, references, id).filter(|_| is_ours && !references.in_data[id]) else {
+        return Vec::new();
+    };
     module.globals[id].unnamed_address = UnnamedAddress::Global;
     if usage.is_read && usage.is_changed {
         return Vec::new();

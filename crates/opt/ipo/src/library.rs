@@ -34,7 +34,11 @@ const FUNCTIONS: &[(Touches, &str, &str)] = &[
     (Touches::Heap, "nr", "strdup"),
     (Touches::Heap, "-w", "free"),
     (Touches::Nothing, "--", "abs labs llabs fabs fabsf floor floorf ceil ceilf trunc truncf round roundf"),
-    (Touches::Errno, "--", "sin sinf cos cosf tan tanf asin asinf acos acosf atan atanf sinh cosh tanh cbrt sqrt sqrtf"),
+    (
+        Touches::Errno,
+        "--",
+        "sin sinf cos cosf tan tanf asin asinf acos acosf atan atanf sinh cosh tanh cbrt sqrt sqrtf",
+    ),
     (Touches::Errno, "--", "exp expf exp2 exp2f expm1 log logf log2 log2f log10 log10f log1p"),
     (Touches::Errno, "---", "pow powf atan2 atan2f fmod fmodf hypot ldexp ldexpf"),
     (Touches::Anything, "-r", "puts printf atoi atol atof"),
@@ -62,18 +66,32 @@ impl Touches {
 
 pub fn annotate_library_functions(module: &mut Module) {
     let cx = module.cx.clone();
-    for (touches, signature, name) in FUNCTIONS.iter().flat_map(|row| row.2.split(' ').map(|name| (row.0, row.1, name))) {
-        let Some(global) = module.find(name).map(|id| &mut module.globals[id]).filter(|global| global.is_declaration()) else { continue };
+    for (touches, signature, name) in FUNCTIONS.iter().flat_map(|row| row.2.split(' ').map(|name| (row.0, row.1, name)))
+    {
+        let Some(global) = module.find(name).map(|id| &mut module.globals[id]).filter(|global| global.is_declaration())
+        else {
+            continue;
+        };
         let ty = global.ty;
-        let Some(info) = global.function_mut().filter(|info| !cx.has_attr(info.attrs.function, AttrKind::NoBuiltin)) else { continue };
+        let Some(info) = global.function_mut().filter(|info| !cx.has_attr(info.attrs.function, AttrKind::NoBuiltin))
+        else {
+            continue;
+        };
         let (result, parameters, _) = cx.signature(ty);
-        if !std::iter::once(&result).chain(parameters).map(|&ty| ty == Type::PTR).eq(signature.chars().map(|letter| letter != '-')) {
+        if !std::iter::once(&result)
+            .chain(parameters)
+            .map(|&ty| ty == Type::PTR)
+            .eq(signature.chars().map(|letter| letter != '-'))
+        {
             continue;
         }
         let mut attrs = cx.with_attr(info.attrs.function, AttrKind::NoUnwind);
         if !matches!(touches, Touches::Anything) {
             let stated = cx.int_attr(attrs, AttrKind::Memory).map_or(MemoryEffects::ANY, MemoryEffects);
-            attrs = cx.with_attr(cx.with_attr(attrs, AttrKind::WillReturn), Attribute::int(AttrKind::Memory, (touches.effects() & stated).0));
+            attrs = cx.with_attr(
+                cx.with_attr(attrs, AttrKind::WillReturn),
+                Attribute::int(AttrKind::Memory, (touches.effects() & stated).0),
+            );
         }
         info.attrs.function = attrs;
         if signature.starts_with('n') {
@@ -82,7 +100,8 @@ pub fn annotate_library_functions(module: &mut Module) {
         for (index, letter) in signature.chars().skip(1).enumerate().filter(|item| matches!(item.1, 'r' | 'w')) {
             let attrs = cx.without_attrs(info.attrs.parameter(index), &[AttrKind::ReadNone, AttrKind::WriteOnly]);
             let attrs = cx.with_attr(attrs, Attribute::int(AttrKind::Captures, Captures::NONE.0));
-            info.attrs.set_parameter(index, if letter == 'r' { cx.with_attr(attrs, AttrKind::ReadOnly) } else { attrs });
+            info.attrs
+                .set_parameter(index, if letter == 'r' { cx.with_attr(attrs, AttrKind::ReadOnly) } else { attrs });
         }
     }
 }

@@ -5,7 +5,12 @@ use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
 /// Calls `visit` with each global in a constant. `seen` keeps shared parts from being walked again.
-pub(crate) fn globals_in(cx: &Context, root: Constant, seen: &mut FxHashSet<Constant>, visit: &mut impl FnMut(GlobalId)) {
+pub(crate) fn globals_in(
+    cx: &Context,
+    root: Constant,
+    seen: &mut FxHashSet<Constant>,
+    visit: &mut impl FnMut(GlobalId),
+) {
     let mut work: smallvec::SmallVec<[Constant; 4]> = smallvec::smallvec![root];
     while let Some(constant) = work.pop() {
         match *cx.constant_kind(constant) {
@@ -46,7 +51,8 @@ pub(crate) struct References {
 
 impl References {
     pub fn new(module: &Module) -> References {
-        let mut references = References { in_code: EntityMap::with_len(module.globals.id_bound()), in_data: EntityMap::default() };
+        let mut references =
+            References { in_code: EntityMap::with_len(module.globals.id_bound()), in_data: EntityMap::default() };
         let bodies: Vec<(GlobalId, &Body)> = module.bodies.iter().collect();
         let found: Vec<_> = bodies.par_iter().map(|&(id, body)| references_of(&module.cx, id, body)).collect();
         found.into_iter().flatten().for_each(|(id, reference)| references.in_code[id].push(reference));
@@ -64,7 +70,9 @@ impl References {
             matches!(body.op(inst), Op::Call(_) | Op::Invoke(_))
                 && reference.index + 1 == body.operands(inst).len()
                 && body.called_global(inst) == Some(id)
-                && body.call_info(inst).is_some_and(|info| info.ty == module.globals[id].ty && info.tail != Tail::MustTail)
+                && body
+                    .call_info(inst)
+                    .is_some_and(|info| info.ty == module.globals[id].ty && info.tail != Tail::MustTail)
         })
     }
 
@@ -72,11 +80,16 @@ impl References {
     pub fn all_calls(&self, module: &Module, id: GlobalId) -> Option<&[Reference]> {
         let (body, calls) = (module.bodies.get(id)?, &self.in_code[id]);
         let is_known = module.globals[id].linkage.is_local() && !self.in_data[id];
-        let is_naked = module.cx.has_attr(module.globals[id].function()?.attrs.function, lanewright_ir::AttrKind::Naked);
+        let is_naked =
+            module.cx.has_attr(module.globals[id].function()?.attrs.function, lanewright_ir::AttrKind::Naked);
         let must_tail = |block| {
             let before = body.previous_inst(body.terminator(block));
             before.and_then(|inst| body.call_info(inst)).is_some_and(|info| info.tail == Tail::MustTail)
         };
-        (is_known && !is_naked && calls.iter().all(|call| Self::is_direct_call(module, id, call)) && !body.blocks().any(must_tail)).then_some(calls)
+        (is_known
+            && !is_naked
+            && calls.iter().all(|call| Self::is_direct_call(module, id, call))
+            && !body.blocks().any(must_tail))
+        .then_some(calls)
     }
 }

@@ -12,7 +12,9 @@ fn must_end(f: &Editor, loops: &LoopForest, id: LoopId) -> bool {
         })
     };
     f.view().has_attr(AttrKind::MustProgress)
-        || loops.latch(f, id).is_some_and(|latch| f.loop_hint(latch, "llvm.loop.mustprogress").is_some() || is_counted(latch))
+        || loops
+            .latch(f, id)
+            .is_some_and(|latch| f.loop_hint(latch, "llvm.loop.mustprogress").is_some() || is_counted(latch))
 }
 
 fn delete(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
@@ -22,7 +24,8 @@ fn delete(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
         (matches!(f.op(inst), Op::Br | Op::CondBr | Op::Switch) || !f.view().has_side_effects(inst)) && !is_used_after
     };
     // A cycle that is no loop might not end.
-    let goes_forward = |(index, block): (usize, &_)| f.successors(*block).iter().all(|next| !blocks[1..=index].contains(next));
+    let goes_forward =
+        |(index, block): (usize, &_)| f.successors(*block).iter().all(|next| !blocks[1..=index].contains(next));
     (blocks.len() <= 64 && loops.insts(f, id).all(is_idle) && must_end(f, loops, id)).then_some(())?;
     (f.successors(blocks[0]).len() <= 64 && blocks.iter().enumerate().skip(1).all(goes_forward)).then_some(())?;
     let &[exit] = &f.dedicated_exits(loops, id)?[..] else { return None };

@@ -31,15 +31,33 @@ impl<'a> LoopState<'a> {
         let always_continues = loops.insts(f, id).all(|inst| view.always_continues(inst));
         let inner_headers = loops[id].children.iter().map(|&child| loops[child].header);
         let ends = loops.exits(f, id).into_iter().map(|edge| edge.0).chain(loops.latch(f, id)).chain(inner_headers);
-        let last = ends.reduce(|a, b| dominators.common_dominator(a, b)).filter(|_| always_continues && loops.latch(f, id).is_some());
-        let certain = std::iter::successors(last, |&block| dominators.parent(block).filter(|_| block != loops[id].header)).collect();
-        Some(LoopState { loops, id, preheader: loops.preheader(f, id)?, aliases: Aliases::default(), accesses, writes, certain, always_continues })
+        let last = ends
+            .reduce(|a, b| dominators.common_dominator(a, b))
+            .filter(|_| always_continues && loops.latch(f, id).is_some());
+        let certain =
+            std::iter::successors(last, |&block| dominators.parent(block).filter(|_| block != loops[id].header))
+                .collect();
+        Some(LoopState {
+            loops,
+            id,
+            preheader: loops.preheader(f, id)?,
+            aliases: Aliases::default(),
+            accesses,
+            writes,
+            certain,
+            always_continues,
+        })
     }
 
     /// Whether the instruction is sure to run once the loop is entered.
     pub fn is_certain(&self, f: &Editor, inst: Inst) -> bool {
         let block = f.block_of(inst);
-        let is_early = || f.insts(block).take(64).take_while(|&other| other == inst || f.view().always_continues(other)).any(|other| other == inst);
+        let is_early = || {
+            f.insts(block)
+                .take(64)
+                .take_while(|&other| other == inst || f.view().always_continues(other))
+                .any(|other| other == inst)
+        };
         self.certain.iter().take(64).any(|&other| other == block) || (block == self.loops[self.id].header && is_early())
     }
 
@@ -47,15 +65,27 @@ impl<'a> LoopState<'a> {
     pub fn across_rounds(f: &Editor, place: Place) -> Place {
         let items = f.cx.attachment_items(place.metadata);
         let is_plain = items.iter().all(|item| item.0 == Name::TBAA);
-        Place { metadata: if is_plain { place.metadata } else { f.cx.attachments(items.iter().copied().filter(|item| item.0 == Name::TBAA)) }, ..place }
+        Place {
+            metadata: if is_plain {
+                place.metadata
+            } else {
+                f.cx.attachments(items.iter().copied().filter(|item| item.0 == Name::TBAA))
+            },
+            ..place
+        }
     }
 
     fn reads_what_stays(&mut self, f: &Editor, inst: Inst) -> bool {
         let view = f.view();
-        let is_plain = if let Op::Load(access) = f.op(inst) { access.is_plain() } else { view.memory_effect(inst) == ModRef::READ && view.is_ordinary_call(inst) };
+        let is_plain = if let Op::Load(access) = f.op(inst) {
+            access.is_plain()
+        } else {
+            view.memory_effect(inst) == ModRef::READ && view.is_ordinary_call(inst)
+        };
         let mut is_untouched = || {
             let Some(place) = view.read_place(inst).map(|place| Self::across_rounds(f, place)) else { return false };
-            self.writes.len() <= MAX_WRITES && !self.writes.iter().any(|&write| self.aliases.effect_on(view, write, &place).writes())
+            self.writes.len() <= MAX_WRITES
+                && !self.writes.iter().any(|&write| self.aliases.effect_on(view, write, &place).writes())
         };
         is_plain && (f.metadata(inst, Name::INVARIANT_LOAD).is_some() || is_untouched() || self.writes.is_empty())
     }
@@ -78,14 +108,23 @@ impl<'a> LoopState<'a> {
 
     /// `(x op a) op b`, with `a` and `b` invariant, becomes `x op (a op b)`.
     fn regroup(&self, f: &mut Editor, inst: Inst) {
-        let Op::Binary(op @ (BinOp::Add | BinOp::Mul | BinOp::And | BinOp::Or | BinOp::Xor)) = f.op(inst) else { return };
+        let Op::Binary(op @ (BinOp::Add | BinOp::Mul | BinOp::And | BinOp::Or | BinOp::Xor)) = f.op(inst) else {
+            return;
+        };
         let split = |inst: Inst| {
             let sides = [0, 1].map(|index| f.operand(inst, index));
-            (0..2).find(|&side| self.loops.is_invariant(f, self.id, sides[side])).map(|side| (sides[1 - side], sides[side]))
+            (0..2)
+                .find(|&side| self.loops.is_invariant(f, self.id, sides[side]))
+                .map(|side| (sides[1 - side], sides[side]))
         };
-        let Some((inner, second)) = split(inst).filter(|(inner, _)| f.has_one_use(*inner) && f.view().as_binary(*inner, op).is_some()) else { return };
+        let Some((inner, second)) =
+            split(inst).filter(|(inner, _)| f.has_one_use(*inner) && f.view().as_binary(*inner, op).is_some())
+        else {
+            return;
+        };
         // An `nsw` sum can be taken apart by address arithmetic, which is worth more.
-        let is_free = !f.flags(inst).has(lanewright_ir::Flags::NSW) && !second.is_constant() && !f.cx.is_vector(f.type_of(inst));
+        let is_free =
+            !f.flags(inst).has(lanewright_ir::Flags::NSW) && !second.is_constant() && !f.cx.is_vector(f.type_of(inst));
         if let Some((varying, first)) = inner.as_inst().and_then(split).filter(|_| is_free) {
             let joined = f.before_end(self.preheader).binary(op, second, first);
             f.body.set_operands(inst, &[varying, joined]);
@@ -104,7 +143,10 @@ pub fn hoist_invariants(f: &mut Editor) {
     let (dominators, mut heights) = (f.dominators(), vec![0; loops.loops.len()]);
     for id in loops.ids() {
         heights[id] = 1 + loops[id].children.iter().map(|&child| heights[child]).max().unwrap_or(0);
-        let Some(mut state) = (heights[id] <= MAX_HEIGHT).then(|| LoopState::new(f, &dominators, &loops, id)).flatten() else { continue };
+        let Some(mut state) = (heights[id] <= MAX_HEIGHT).then(|| LoopState::new(f, &dominators, &loops, id)).flatten()
+        else {
+            continue;
+        };
         for &block in loops[id].blocks.iter().filter(|&&block| loops.loop_of(block) == Some(id)) {
             let mut cursor = f.first_non_phi(block);
             while let Some(inst) = cursor.filter(|&inst| !f.op(inst).is_terminator()) {

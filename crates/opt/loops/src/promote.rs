@@ -19,16 +19,26 @@ fn is_store(f: &Editor, inst: Inst) -> bool {
 fn promote(f: &mut Editor, state: &mut LoopState, exits: &[Block], model: Inst) -> Option<()> {
     let (view, pointer, ty) = (f.view(), address_of(f, model)?, f.type_of(f.operand(model, 0)));
     let moved = |inst: Inst| f.type_of(if is_store(f, inst) { f.operand(inst, 0) } else { inst.into() });
-    let (own, others): (Vec<Inst>, Vec<Inst>) = state.accesses.iter().partition(|&&inst| address_of(f, inst) == Some(pointer) && moved(inst) == ty);
+    let (own, others): (Vec<Inst>, Vec<Inst>) =
+        state.accesses.iter().partition(|&&inst| address_of(f, inst) == Some(pointer) && moved(inst) == ty);
     let mut place = LoopState::across_rounds(f, view.written_place(model)?);
     if own.iter().any(|&inst| f.attachments(inst) != f.attachments(model)) {
         place.metadata = lanewright_ir::Attachments::NONE;
     }
-    let align = own.iter().filter_map(|&inst| if let Op::Load(access) | Op::Store(access) = f.op(inst) { Some(access.align) } else { None }).min()?;
+    let align = own
+        .iter()
+        .filter_map(
+            |&inst| if let Op::Load(access) | Op::Store(access) = f.op(inst) { Some(access.align) } else { None },
+        )
+        .min()?;
     // A store that the program would not make could race with another thread, or fault.
-    let is_private = view.is_alloca(place.object) && state.aliases.is_private(view, place.object) && view.is_dereferenceable(pointer, place.size?, align);
-    let may_store = is_private || (state.always_continues && own.iter().any(|&inst| is_store(f, inst) && state.is_certain(f, inst)));
-    (may_store && others.iter().all(|&inst| state.aliases.effect_on(view, inst, &place) == ModRef::NONE)).then_some(())?;
+    let is_private = view.is_alloca(place.object)
+        && state.aliases.is_private(view, place.object)
+        && view.is_dereferenceable(pointer, place.size?, align);
+    let may_store = is_private
+        || (state.always_continues && own.iter().any(|&inst| is_store(f, inst) && state.is_certain(f, inst)));
+    (may_store && others.iter().all(|&inst| state.aliases.effect_on(view, inst, &place) == ModRef::NONE))
+        .then_some(())?;
 
     let initial = f.before_end(state.preheader).load(ty, pointer, align);
     f.body.set_attachments(initial.as_inst()?, place.metadata);
@@ -67,10 +77,16 @@ fn promote(f: &mut Editor, state: &mut LoopState, exits: &[Block], model: Inst) 
 }
 
 pub(crate) fn promote_places(f: &mut Editor, state: &mut LoopState) {
-    let is_candidate = |&inst: &Inst| is_store(f, inst) && address_of(f, inst).is_some_and(|pointer| state.loops.is_invariant(f, state.id, pointer));
+    let is_candidate = |&inst: &Inst| {
+        is_store(f, inst) && address_of(f, inst).is_some_and(|pointer| state.loops.is_invariant(f, state.id, pointer))
+    };
     let stores: Vec<Inst> = state.accesses.iter().copied().filter(is_candidate).collect();
-    let has_room = |exits: &Vec<Block>| !exits.is_empty() && exits.iter().all(|&exit| f.insertion_point(exit).is_some());
-    let Some(exits) = (!stores.is_empty()).then(|| f.dedicated_exits(state.loops, state.id)).flatten().filter(has_room) else { return };
+    let has_room =
+        |exits: &Vec<Block>| !exits.is_empty() && exits.iter().all(|&exit| f.insertion_point(exit).is_some());
+    let Some(exits) = (!stores.is_empty()).then(|| f.dedicated_exits(state.loops, state.id)).flatten().filter(has_room)
+    else {
+        return;
+    };
     for store in stores {
         if f.is_placed(store) {
             promote(f, state, &exits, store);

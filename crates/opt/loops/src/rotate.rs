@@ -10,13 +10,21 @@ const MAX_HEADER_SIZE: usize = 16;
 fn rotate(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
     let (header, preheader, latch) = (loops[id].header, loops.preheader(f, id)?, loops.latch(f, id)?);
     let leaves = |block| f.successors(block).iter().any(|&next| !loops.contains(id, next));
-    let branch = Some(f.terminator(header)).filter(|&branch| f.op(branch) == Op::CondBr && leaves(header) && !leaves(latch))?;
+    let branch =
+        Some(f.terminator(header)).filter(|&branch| f.op(branch) == Op::CondBr && leaves(header) && !leaves(latch))?;
     let limit = if f.goal == Goal::LeastSize { 2 } else { MAX_HEADER_SIZE };
-    size_of_blocks(f.view(), &[header]).filter(|&size| size <= limit && !f.insts(header).any(|inst| f.view().is_alloca(inst.into())))?;
-    let body = f.targets(branch).iter().copied().find(|&next| loops.contains(id, next)).filter(|&body| f.predecessors(body).len() == 1)?;
+    size_of_blocks(f.view(), &[header])
+        .filter(|&size| size <= limit && !f.insts(header).any(|inst| f.view().is_alloca(inst.into())))?;
+    let body = f
+        .targets(branch)
+        .iter()
+        .copied()
+        .find(|&next| loops.contains(id, next))
+        .filter(|&body| f.predecessors(body).len() == 1)?;
 
     f.forget_scopes_declared_in(&[header]);
-    let (jump, originals, mut copies) = (f.terminator(preheader), f.insts(header).collect::<Vec<Inst>>(), Copies::default());
+    let (jump, originals, mut copies) =
+        (f.terminator(preheader), f.insts(header).collect::<Vec<Inst>>(), Copies::default());
     copies.values.extend(f.phis(header).filter_map(|phi| Some((phi, f.incoming_from(phi, preheader)?))));
     f.body.erase(jump);
     for &inst in originals.iter().filter(|&&inst| !copies.values.contains_key(&inst)).collect::<Vec<_>>() {

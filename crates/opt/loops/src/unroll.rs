@@ -16,7 +16,8 @@ const MAX_PARTIAL_SIZE: usize = 32;
 fn chain_copies(f: &mut Editor, loops: &LoopForest, id: LoopId, latch: Block, count: u64) -> Vec<Block> {
     let (header, blocks) = (loops[id].header, &loops[id].blocks);
     f.forget_scopes_declared_in(blocks);
-    let carried: Vec<(Inst, Value)> = f.phis(header).filter_map(|phi| Some((phi, f.incoming_from(phi, latch)?))).collect();
+    let carried: Vec<(Inst, Value)> =
+        f.phis(header).filter_map(|phi| Some((phi, f.incoming_from(phi, latch)?))).collect();
     let (mut previous, mut rounds, before) = (Copies::default(), vec![(header, latch)], f.next_block(latch));
     for _ in 0..count {
         let mut copies = Copies::default();
@@ -47,9 +48,17 @@ fn size_when_unrolled(f: &Editor, loops: &LoopForest, id: LoopId) -> (usize, boo
     let (view, preheader) = (f.view(), loops.preheader(f, id));
     let (mut known, mut size, mut frees_array) = (Copies::default(), 0, false);
     for inst in loops.insts(f, id) {
-        let operands: smallvec::SmallVec<[Value; 4]> = f.operands(inst).iter().map(|&operand| known.value(operand)).collect();
-        let start = || f.incoming_from(inst, preheader?).filter(|start| start.is_constant() && view.induction(loops, id, inst).is_some());
-        let folded = if f.is_phi(inst) { start() } else { fold_constants(view, f.op(inst), f.flags(inst), f.type_of(inst), &operands).map(Value::from) };
+        let operands: smallvec::SmallVec<[Value; 4]> =
+            f.operands(inst).iter().map(|&operand| known.value(operand)).collect();
+        let start = || {
+            f.incoming_from(inst, preheader?)
+                .filter(|start| start.is_constant() && view.induction(loops, id, inst).is_some())
+        };
+        let folded = if f.is_phi(inst) {
+            start()
+        } else {
+            fold_constants(view, f.op(inst), f.flags(inst), f.type_of(inst), &operands).map(Value::from)
+        };
         match (folded, f.op(inst)) {
             (Some(constant), _) => drop(known.values.insert(inst, constant)),
             (None, Op::CondBr | Op::Switch | Op::Select) if operands[0].is_constant() => {}
@@ -72,7 +81,8 @@ fn unroll_whole(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
     let trips = f.view().constant_trip_count(&exit).filter(|&trips| trips <= MAX_FORCED_SIZE as u64)?;
     let whole = size_of_blocks(f.view(), &loops[id].blocks)?;
     let asked = f.loop_hint(latch, "llvm.loop.unroll.count");
-    let is_forced = asked.is_some_and(|count| count >= trips) || ["llvm.loop.unroll.full", "llvm.loop.unroll.enable"].iter().any(|hint| f.loop_hint(latch, hint).is_some());
+    let is_forced = asked.is_some_and(|count| count >= trips)
+        || ["llvm.loop.unroll.full", "llvm.loop.unroll.enable"].iter().any(|hint| f.loop_hint(latch, hint).is_some());
     let (size, frees_array) = size_when_unrolled(f, loops, id);
     let budget = match f.goal {
         _ if is_forced => MAX_FORCED_SIZE,
@@ -125,7 +135,8 @@ fn unroll_by(f: &mut Editor, loops: &LoopForest, id: LoopId, factor: u64) -> Opt
     f.forget_scopes_declared_in(&loops[id].blocks);
     f.add_loop_hint(latch, "llvm.loop.unroll.disable");
     let head = f.body.add_block_after(preheader);
-    let carried: Vec<(Inst, Value)> = f.phis(header).filter_map(|phi| Some((phi, f.incoming_from(phi, latch)?))).collect();
+    let carried: Vec<(Inst, Value)> =
+        f.phis(header).filter_map(|phi| Some((phi, f.incoming_from(phi, latch)?))).collect();
     let (mut phis, mut current) = (Vec::new(), Vec::new());
     for &(phi, _) in &carried {
         let (ty, start) = (f.type_of(phi), f.incoming_from(phi, preheader)?);
@@ -170,7 +181,9 @@ fn partial_factor(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<u64> {
         return Some(asked.min((MAX_FORCED_SIZE / size) as u64));
     }
     let is_simple = loops[id].blocks.len() == 1 && !loops.insts(f, id).any(|inst| f.callee(inst).is_some());
-    let is_allowed = f.goal >= Goal::Speed && f.cpu().mask_bits.is_none() && f.loop_hint(latch, "llvm.loop.unroll.runtime.disable").is_none();
+    let is_allowed = f.goal >= Goal::Speed
+        && f.cpu().mask_bits.is_none()
+        && f.loop_hint(latch, "llvm.loop.unroll.runtime.disable").is_none();
     [4, 2].into_iter().find(|&factor| is_simple && is_allowed && factor as usize * size <= MAX_PARTIAL_SIZE)
 }
 

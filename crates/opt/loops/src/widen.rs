@@ -36,8 +36,10 @@ impl Widener<'_> {
             if is_signed_extension(f, user) {
                 return Some(f.type_of(user));
             }
-            let has_invariant_side = f.operands(user).iter().any(|&operand| self.loops.is_invariant(f, self.id, operand));
-            (depth > 0 && commutes_with_extension(f, user) && has_invariant_side).then(|| self.extended_type(f, user, depth - 1))?
+            let has_invariant_side =
+                f.operands(user).iter().any(|&operand| self.loops.is_invariant(f, self.id, operand));
+            (depth > 0 && commutes_with_extension(f, user) && has_invariant_side)
+                .then(|| self.extended_type(f, user, depth - 1))?
         })
     }
 
@@ -60,10 +62,12 @@ impl Widener<'_> {
                 f.body.replace(user, wide);
                 continue;
             }
-            let is_wanted = matches!(op, Op::ICmp(_)) || (depth > 0 && commutes_with_extension(f, user) && self.extended_type(f, user, depth - 1).is_some());
+            let is_wanted = matches!(op, Op::ICmp(_))
+                || (depth > 0 && commutes_with_extension(f, user) && self.extended_type(f, user, depth - 1).is_some());
             if is_wanted
                 && self.loops.contains(self.id, f.block_of(user))
-                && let (Some(left), Some(right)) = (self.operand(f, f.operand(user, 0)), self.operand(f, f.operand(user, 1)))
+                && let (Some(left), Some(right)) =
+                    (self.operand(f, f.operand(user, 0)), self.operand(f, f.operand(user, 1)))
             {
                 if let Op::Binary(op) = op {
                     let op = if op == BinOp::Or { BinOp::Add } else { op };
@@ -78,16 +82,25 @@ impl Widener<'_> {
     }
 }
 
-fn widen(f: &mut Editor, loops: &LoopForest, id: LoopId, Induction { phi, start, next, step }: Induction) -> Option<()> {
+fn widen(
+    f: &mut Editor,
+    loops: &LoopForest,
+    id: LoopId,
+    Induction { phi, start, next, step }: Induction,
+) -> Option<()> {
     let mut widener = Widener { loops, id, ty: Type::VOID, wide: FxHashMap::default() };
     let (preheader, latch, narrow) = (loops.preheader(f, id)?, loops.latch(f, id)?, f.type_of(phi));
     widener.ty = widener.extended_type(f, phi, MAX_DEPTH).filter(|_| commutes_with_extension(f, next))?;
-    let (ty, header) = (Some(widener.ty).filter(|&ty| f.cx.int_bits(ty).is_some_and(|bits| f.cx.layout().is_native_width(bits)))?, loops[id].header);
+    let (ty, header) = (
+        Some(widener.ty).filter(|&ty| f.cx.int_bits(ty).is_some_and(|bits| f.cx.layout().is_native_width(bits)))?,
+        loops[id].header,
+    );
     let start = widener.operand(f, start)?;
     let wide_phi = f.at_end(header).phi(header, ty, &[(preheader, start)]);
     let rises_from_zero = step > 0 && f.view().is_non_negative(start);
     let step = f.cx.int(ty, step).into();
-    let wide_next = f.before(next).binary_with(BinOp::Add, Flags::NSW | Flags::NUW.when(rises_from_zero), wide_phi.into(), step);
+    let wide_next =
+        f.before(next).binary_with(BinOp::Add, Flags::NSW | Flags::NUW.when(rises_from_zero), wide_phi.into(), step);
     f.body.add_entry(wide_phi, latch, wide_next);
     widener.wide.extend([(phi.into(), wide_phi.into()), (next.into(), wide_next)]);
     for counter in [phi, next] {

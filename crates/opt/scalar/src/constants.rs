@@ -38,7 +38,9 @@ struct Solver {
 
 impl Solver {
     fn state(&self, value: Value) -> State {
-        value.as_inst().map_or(if value.is_constant() { State::Constant(value) } else { State::Varying }, |inst| self.states[inst])
+        value
+            .as_inst()
+            .map_or(if value.is_constant() { State::Constant(value) } else { State::Varying }, |inst| self.states[inst])
     }
 
     fn reach(&mut self, f: &Editor, block: Block) {
@@ -55,14 +57,17 @@ impl Solver {
         let (value, targets) = (f.cx.as_int(subject)?, f.targets(inst));
         match f.op(inst) {
             Op::CondBr => Some(targets[1 - value as usize]),
-            Op::Switch => Some(f.incoming(inst).skip(1).find(|case| case.1 == subject).map_or(targets[0], |case| case.0)),
+            Op::Switch => {
+                Some(f.incoming(inst).skip(1).find(|case| case.1 == subject).map_or(targets[0], |case| case.0))
+            }
             _ => None,
         }
     }
 
     fn evaluate(&self, f: &Editor, inst: Inst) -> State {
         let operands = f.operands(inst);
-        let constant = |operand: &Value| if let State::Constant(value) = self.state(*operand) { Some(value) } else { None };
+        let constant =
+            |operand: &Value| if let State::Constant(value) = self.state(*operand) { Some(value) } else { None };
         match f.op(inst) {
             Op::Phi if operands.len() <= MAX_PHI_ENTRIES => {
                 let reached = f.incoming(inst).filter(|entry| self.edges.contains(&(entry.0, f.block_of(inst))));
@@ -76,7 +81,8 @@ impl Solver {
             },
             op => {
                 let constants: Option<SmallVec<[Value; 4]>> = operands.iter().map(constant).collect();
-                let folded = constants.and_then(|constants| fold_constants(f.view(), op, f.flags(inst), f.type_of(inst), &constants));
+                let folded = constants
+                    .and_then(|constants| fold_constants(f.view(), op, f.flags(inst), f.type_of(inst), &constants));
                 folded.map_or(State::Varying, |constant| State::Constant(constant.into()))
             }
         }
@@ -84,7 +90,8 @@ impl Solver {
 
     fn visit(&mut self, f: &Editor, inst: Inst) {
         let block = f.block_of(inst);
-        let is_waiting = matches!(f.op(inst), Op::CondBr | Op::Switch) && self.state(f.operand(inst, 0)) == State::Unvisited;
+        let is_waiting =
+            matches!(f.op(inst), Op::CondBr | Op::Switch) && self.state(f.operand(inst, 0)) == State::Unvisited;
         if f.op(inst).is_terminator() && !is_waiting {
             let decided = self.decided_target(f, inst);
             for &target in f.targets(inst).iter().filter(|&&target| decided.is_none_or(|only| only == target)) {

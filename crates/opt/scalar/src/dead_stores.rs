@@ -20,9 +20,15 @@ struct Search<'a> {
 
 impl Search<'_> {
     fn overwrites(&mut self, f: &Editor, inst: Inst, place: &Place) -> bool {
-        let Some(later) = self.written[inst].as_deref().filter(|later| later.is_exact && later.object == place.object) else { return false };
-        let is_whole = later.address.terms.is_empty() && later.address.offset == 0 && later.address.base == place.object;
-        let covers = |offset: i64| offset >= 0 && place.size.zip(later.size).is_some_and(|(own, size)| offset as u64 + own <= size);
+        let Some(later) = self.written[inst].as_deref().filter(|later| later.is_exact && later.object == place.object)
+        else {
+            return false;
+        };
+        let is_whole =
+            later.address.terms.is_empty() && later.address.offset == 0 && later.address.base == place.object;
+        let covers = |offset: i64| {
+            offset >= 0 && place.size.zip(later.size).is_some_and(|(own, size)| offset as u64 + own <= size)
+        };
         (is_whole && later.size.is_some() && later.size == f.view().object_size(place.object))
             || matches!(self.aliases.alias(f.view(), place, later), Alias::At(offset) if covers(offset))
     }
@@ -30,7 +36,8 @@ impl Search<'_> {
     fn is_dead(&mut self, f: &Editor, write: Inst, place: &Place) -> bool {
         let view = f.view();
         let ends_with_function = view.is_alloca(place.object);
-        let (mut work, mut seen): (SmallVec<[_; 8]>, SmallVec<[Block; 8]>) = (smallvec::smallvec![self.next[write]], SmallVec::new());
+        let (mut work, mut seen): (SmallVec<[_; 8]>, SmallVec<[Block; 8]>) =
+            (smallvec::smallvec![self.next[write]], SmallVec::new());
         for _ in 0..MAX_STEPS {
             let Some(inst) = work.pop().flatten() else { return true };
             if !f.is_placed(inst) {
@@ -38,7 +45,9 @@ impl Search<'_> {
                 continue;
             }
             let is_plain_write = self.written[inst].is_some() && view.memory_effect(inst) == ModRef::WRITE;
-            if (!is_plain_write && self.aliases.effect_on(view, inst, place).reads()) || (!ends_with_function && !view.always_continues(inst)) {
+            if (!is_plain_write && self.aliases.effect_on(view, inst, place).reads())
+                || (!ends_with_function && !view.always_continues(inst))
+            {
                 return false;
             }
             match f.op(inst) {
@@ -47,7 +56,9 @@ impl Search<'_> {
                 _ if f.targets(inst).is_empty() && !ends_with_function => return false,
                 _ => {
                     for &target in f.targets(inst) {
-                        if self.dominators.position(target) <= self.dominators.position(f.block_of(inst)) || seen.len() > MAX_STEPS {
+                        if self.dominators.position(target) <= self.dominators.position(f.block_of(inst))
+                            || seen.len() > MAX_STEPS
+                        {
                             return false;
                         }
                         if !seen.contains(&target) {
@@ -64,7 +75,11 @@ impl Search<'_> {
 
 pub fn remove_dead_stores(f: &mut Editor) {
     let dominators = f.dominators();
-    let (next, first, written) = (EntityMap::with_len(f.inst_bound()), EntityMap::with_len(f.block_bound()), EntityMap::with_len(f.inst_bound()));
+    let (next, first, written) = (
+        EntityMap::with_len(f.inst_bound()),
+        EntityMap::with_len(f.block_bound()),
+        EntityMap::with_len(f.inst_bound()),
+    );
     let mut search = Search { dominators: &dominators, aliases: Aliases::default(), next, first, written };
     let (view, mut writes) = (f.view(), Vec::new());
     for &block in dominators.order() {

@@ -19,7 +19,8 @@ pub fn lower_expect(f: &mut Editor) {
         };
         let conditions: Vec<(Inst, Value)> = f.users(hint).filter_map(outcome).chain([(hint, expected)]).collect();
         for (condition, outcome) in conditions.into_iter().filter(|pair| matches!(pair.1, Value::TRUE | Value::FALSE)) {
-            let tests = f.uses(condition).filter(|at| at.index == 0 && matches!(f.op(at.user), Op::CondBr | Op::Select));
+            let tests =
+                f.uses(condition).filter(|at| at.index == 0 && matches!(f.op(at.user), Op::CondBr | Op::Select));
             for test in tests.collect::<Vec<_>>() {
                 f.set_branch_weights(test.user, &if outcome == Value::TRUE { [LIKELY, 1] } else { [1, LIKELY] });
             }

@@ -20,14 +20,19 @@ struct Edge<'a, 'f> {
 impl Edge<'_, '_> {
     /// The edges that control must have taken to come this way, the latest first.
     fn path(&self) -> impl Iterator<Item = (Inst, Block)> {
-        let above = |&(from, _): &(Block, Block)| if let [only] = *self.f.predecessors(from) { Some((only, from)) } else { None };
-        let edges = std::iter::successors(Some((self.from, self.to)), above).take(LOOK_UP).take_while(|edge| edge.0 != self.to);
+        let above = |&(from, _): &(Block, Block)| {
+            if let [only] = *self.f.predecessors(from) { Some((only, from)) } else { None }
+        };
+        let edges =
+            std::iter::successors(Some((self.from, self.to)), above).take(LOOK_UP).take_while(|edge| edge.0 != self.to);
         edges.map(|(from, to)| (self.f.terminator(from), to))
     }
 
     fn conditions(&self) -> impl Iterator<Item = (Value, bool)> {
         let f = self.f;
-        let decides = move |&(branch, _): &(Inst, Block)| f.op(branch) == Op::CondBr && f.targets(branch)[0] != f.targets(branch)[1];
+        let decides = move |&(branch, _): &(Inst, Block)| {
+            f.op(branch) == Op::CondBr && f.targets(branch)[0] != f.targets(branch)[1]
+        };
         self.path().filter(decides).map(move |(branch, to)| (f.operand(branch, 0), f.targets(branch)[0] == to))
     }
 
@@ -71,10 +76,15 @@ impl Edge<'_, '_> {
         if pred.is_equality() && f.cx.is_zero(right) && view.is_nonzero(left) {
             return Some(pred == IntPred::Ne);
         }
-        let width = f.cx.int_bits(f.type_of(left)).or(f.cx.is_zero(right).then_some(64)).filter(|&width| width <= 64)?;
+        let width =
+            f.cx.int_bits(f.type_of(left)).or(f.cx.is_zero(right).then_some(64)).filter(|&width| width <= 64)?;
         let wanted = Interval::satisfying(pred, f.cx.as_int(right).or(f.cx.is_zero(right).then_some(0))?, width);
-        let decides = |possible| [(true, wanted), (false, wanted.complement())].into_iter().find(|row| row.1.includes(possible));
-        self.possible_values(left).find_map(decides).map(|row| row.0).or_else(|| view.range(left)?.compare(pred, view.range(right)?))
+        let decides =
+            |possible| [(true, wanted), (false, wanted.complement())].into_iter().find(|row| row.1.includes(possible));
+        self.possible_values(left)
+            .find_map(decides)
+            .map(|row| row.0)
+            .or_else(|| view.range(left)?.compare(pred, view.range(right)?))
     }
 
     /// The value as it is called before the block, unless the block computes it.
@@ -95,13 +105,16 @@ impl Edge<'_, '_> {
         if operands.len() > 3 || f.cx.is_vector(f.type_of(inst)) || !f.view().is_pure(inst) {
             return None;
         }
-        let known: SmallVec<[Option<Value>; 3]> = operands.iter().map(|&operand| self.evaluate(operand, depth)).collect();
+        let known: SmallVec<[Option<Value>; 3]> =
+            operands.iter().map(|&operand| self.evaluate(operand, depth)).collect();
         if let Some(constants) = known.iter().copied().collect::<Option<SmallVec<[Value; 3]>>>() {
             return fold_constants(f.view(), op, f.flags(inst), f.type_of(inst), &constants).map(Value::from);
         }
         for (is_and, decisive) in [(true, Value::FALSE), (false, Value::TRUE)] {
             let sides = f.view().as_logical(value, is_and).map(|(a, b)| [a, b]);
-            if sides.is_some_and(|sides| operands.iter().zip(&known).any(|(operand, known)| sides.contains(operand) && *known == Some(decisive))) {
+            if sides.is_some_and(|sides| {
+                operands.iter().zip(&known).any(|(operand, known)| sides.contains(operand) && *known == Some(decisive))
+            }) {
                 return Some(decisive);
             }
         }
@@ -110,7 +123,9 @@ impl Edge<'_, '_> {
             Op::ICmp(pred) => {
                 let by_operands = || self.compare(pred, self.outside(operands[0])?, known[1]?);
                 let is_unchanged = operands.iter().all(|&operand| self.outside(operand) == Some(operand));
-                by_operands().map(|answer| f.cx.bool(answer).into()).or_else(|| is_unchanged.then(|| self.known(value))?)
+                by_operands()
+                    .map(|answer| f.cx.bool(answer).into())
+                    .or_else(|| is_unchanged.then(|| self.known(value))?)
             }
             _ => None,
         }
@@ -167,14 +182,18 @@ pub fn thread_jumps(f: &mut Editor) {
     // Threading into or through a loop's header would give the loop a second entry.
     let mut is_header: EntityMap<Block, bool> = EntityMap::with_len(f.block_bound());
     for &block in dominators.order() {
-        is_header[block] = f.predecessors(block).iter().any(|&from| dominators.position(from) >= dominators.position(block));
+        is_header[block] =
+            f.predecessors(block).iter().any(|&from| dominators.position(from) >= dominators.position(block));
     }
     for &block in dominators.order() {
-        let is_candidate = (2..=256).contains(&f.predecessors(block).len()) && !is_header[block] && !f.is_address_taken(block);
+        let is_candidate =
+            (2..=256).contains(&f.predecessors(block).len()) && !is_header[block] && !f.is_address_taken(block);
         if !is_candidate || !matches!(f.op(f.terminator(block)), Op::CondBr | Op::Switch) {
             continue;
         }
-        let destination = |&from: &Block| Some((Edge { f, from, to: block }.destination().filter(|_| f.can_split_edge(from, block))?, from));
+        let destination = |&from: &Block| {
+            Some((Edge { f, from, to: block }.destination().filter(|_| f.can_split_edge(from, block))?, from))
+        };
         let mut threads: Vec<(Block, Block)> = f.predecessors(block).iter().filter_map(destination).collect();
         threads.sort_unstable();
         if threads.len() == f.predecessors(block).len() && threads.iter().all(|thread| thread.0 == threads[0].0) {

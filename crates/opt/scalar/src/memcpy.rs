@@ -9,7 +9,8 @@ const REACH: usize = 100;
 
 fn earlier<'a>(f: &'a Editor, inst: Inst) -> impl Iterator<Item = Inst> + 'a {
     let step = |&inst: &Inst| {
-        f.previous_inst(inst).or_else(|| if let [from] = *f.predecessors(f.block_of(inst)) { f.last_inst(from) } else { None })
+        f.previous_inst(inst)
+            .or_else(|| if let [from] = *f.predecessors(f.block_of(inst)) { f.last_inst(from) } else { None })
     };
     std::iter::successors(step(&inst), step).take(REACH)
 }
@@ -18,7 +19,8 @@ fn earlier<'a>(f: &'a Editor, inst: Inst) -> impl Iterator<Item = Inst> + 'a {
 fn forward_source(f: &mut Editor, aliases: &mut Aliases, copy: Inst) -> Option<()> {
     let (view, &[destination, _, length, _]) = (f.view(), f.operands(copy)) else { return None };
     let (source, target) = (view.read_place(copy)?, view.written_place(copy)?);
-    let writer = earlier(f, copy).find(|&inst| place_is_made_by(f, inst, &source) || aliases.effect_on(view, inst, &source).writes())?;
+    let writer = earlier(f, copy)
+        .find(|&inst| place_is_made_by(f, inst, &source) || aliases.effect_on(view, inst, &source).writes())?;
     if place_is_made_by(f, writer, &source) {
         f.body.erase(copy);
         return Some(());
@@ -31,7 +33,9 @@ fn forward_source(f: &mut Editor, aliases: &mut Aliases, copy: Inst) -> Option<(
         f.before(copy).memset((destination, align), origin, length);
     } else {
         let original = view.read_place(writer).filter(|_| kind == Intrinsic::Memcpy)?;
-        let is_disturbed = earlier(f, copy).take_while(|&inst| inst != writer).any(|inst| aliases.effect_on(view, inst, &original).writes());
+        let is_disturbed = earlier(f, copy)
+            .take_while(|&inst| inst != writer)
+            .any(|inst| aliases.effect_on(view, inst, &original).writes());
         (!is_disturbed && aliases.alias(view, &original, &target) == Alias::No).then_some(())?;
         let origin_align = f.argument_align(writer, 1).at_offset(offset as u64);
         let mut b = f.before(copy);
@@ -54,12 +58,17 @@ fn place_is_made_by(f: &Editor, inst: Inst, place: &Place) -> bool {
 /// A call that fills a temporary, which is then only copied elsewhere, fills that other place itself.
 fn fill_in_place(f: &mut Editor, aliases: &mut Aliases, copy: Inst) -> Option<()> {
     let (view, &[destination, temporary, length, _]) = (f.view(), f.operands(copy)) else { return None };
-    let (Op::Alloca { align, .. }, size) = (f.op(temporary.as_inst()?), view.object_size(temporary)?) else { return None };
-    let is_marker = |inst: Inst| matches!(f.op(inst).intrinsic(), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd));
+    let (Op::Alloca { align, .. }, size) = (f.op(temporary.as_inst()?), view.object_size(temporary)?) else {
+        return None;
+    };
+    let is_marker =
+        |inst: Inst| matches!(f.op(inst).intrinsic(), Some(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd));
     let others: Vec<_> = f.uses(temporary).filter(|at| at.user != copy && !is_marker(at.user)).take(2).collect();
     let (&[at], true) = (&others[..], f.cx.as_int(length) == Some(size.into())) else { return None };
     let (call, target) = (at.user, view.written_place(copy)?);
-    let fills = matches!(f.op(call), Op::Call(_)) && f.block_of(call) == f.block_of(copy) && !view.call_captures(call, at.index);
+    let fills = matches!(f.op(call), Op::Call(_))
+        && f.block_of(call) == f.block_of(copy)
+        && !view.call_captures(call, at.index);
     // A temporary that lives round a loop could carry one call's result to the next.
     let is_fresh = earlier(f, call).any(|inst| place_is_made_by(f, inst, &view.place(temporary, None)));
     let between: Vec<Inst> = earlier(f, copy).take_while(|&inst| inst != call).chain([call]).collect();
@@ -91,14 +100,21 @@ fn repeated_byte(f: &Editor, value: Value) -> Option<u8> {
 fn merge_stores(f: &mut Editor, first: Inst) -> Option<()> {
     let view = f.view();
     let describe = |inst: Inst| match (f.op(inst), f.operands(inst)) {
-        (Op::Store(access), &[value, pointer]) if access.is_plain() => Some((repeated_byte(f, value)?, view.strip_offsets(pointer), f.cx.store_size(f.type_of(value)) as i64, access.align)),
+        (Op::Store(access), &[value, pointer]) if access.is_plain() => Some((
+            repeated_byte(f, value)?,
+            view.strip_offsets(pointer),
+            f.cx.store_size(f.type_of(value)) as i64,
+            access.align,
+        )),
         _ => None,
     };
     let (byte, (base, _), ..) = describe(first)?;
     let (mut run, mut last) = (Vec::new(), first);
     for inst in std::iter::successors(Some(first), |&inst| f.next_inst(inst)).take(REACH) {
         match describe(inst) {
-            Some((same, (object, offset), size, align)) if (same, object) == (byte, base) => run.push((offset, offset.checked_add(size)?, align, inst)),
+            Some((same, (object, offset), size, align)) if (same, object) == (byte, base) => {
+                run.push((offset, offset.checked_add(size)?, align, inst))
+            }
             _ if view.memory_effect(inst) == ModRef::NONE && view.always_continues(inst) => continue,
             _ => break,
         }
@@ -126,8 +142,10 @@ pub fn optimize_copies(f: &mut Editor) {
             continue;
         }
         match f.op(inst) {
-            Op::Store(_) => drop(merge_stores(f, inst)),
-            Op::Intrinsic(Intrinsic::Memcpy, _) => drop(forward_source(f, &mut aliases, inst).or_else(|| fill_in_place(f, &mut aliases, inst))),
+            Op::Store(_) => _ = merge_stores(f, inst),
+            Op::Intrinsic(Intrinsic::Memcpy, _) => {
+                forward_source(f, &mut aliases, inst).or_else(|| fill_in_place(f, &mut aliases, inst));
+            }
             Op::Intrinsic(Intrinsic::Memmove, call) => {
                 let places = f.view().read_place(inst).zip(f.view().written_place(inst));
                 if places.is_some_and(|(from, to)| aliases.alias(f.view(), &from, &to) == Alias::No) {

@@ -4,7 +4,9 @@
 //! then renames all variables.
 
 use lanewright_analysis::DominatorTree;
-use lanewright_ir::{Block, DebugRecord, DebugRecordKind, Entity, EntityMap, Inst, Intrinsic, Op, Position, Type, Value};
+use lanewright_ir::{
+    Block, DebugRecord, DebugRecordKind, Entity, EntityMap, Inst, Intrinsic, Op, Position, Type, Value,
+};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
@@ -28,7 +30,8 @@ pub(crate) fn promotable_type(f: &Editor, alloca: Inst) -> Option<Type> {
 
 pub fn promote_allocas(f: &mut Editor) {
     loop {
-        let variables: Vec<(Inst, Type)> = f.insts(f.entry()).filter_map(|inst| Some((inst, promotable_type(f, inst)?))).collect();
+        let variables: Vec<(Inst, Type)> =
+            f.insts(f.entry()).filter_map(|inst| Some((inst, promotable_type(f, inst)?))).collect();
         if variables.is_empty() {
             return;
         }
@@ -90,7 +93,8 @@ impl Promoter {
 
     fn describe(&self, f: &mut Editor, variable: usize, value: Value, before: Option<Inst>) {
         for (declaration, before) in self.declarations.get(variable).into_iter().flatten().zip(before.iter().cycle()) {
-            let record = DebugRecord { kind: DebugRecordKind::Value, values: smallvec::smallvec![value], ..declaration.clone() };
+            let record =
+                DebugRecord { kind: DebugRecordKind::Value, values: smallvec::smallvec![value], ..declaration.clone() };
             f.body.add_debug_record(Position::Before(*before), record);
         }
     }
@@ -124,7 +128,9 @@ impl Promoter {
             let mut work = writing;
             while let Some(block) = work.pop() {
                 for &join in &frontiers[block] {
-                    if std::mem::replace(&mut has_phi[join.index()], variable) != variable && is_live[join.index()] == variable {
+                    if std::mem::replace(&mut has_phi[join.index()], variable) != variable
+                        && is_live[join.index()] == variable
+                    {
                         let phi = f.at_end(join).phi(join, variables[variable].1, &[]);
                         f.body.set_name(phi, f.name(variables[variable].0));
                         self.variable_of[phi] = Some(variable as u32);
@@ -166,7 +172,8 @@ pub(crate) fn promote(f: &mut Editor, variables: &[(Inst, Type)]) {
                     continue;
                 }
                 Some(variable) => {
-                    let value = if matches!(f.op(inst), Op::Store(_)) { f.operand(inst, 0) } else { undefined[variable] };
+                    let value =
+                        if matches!(f.op(inst), Op::Store(_)) { f.operand(inst, 0) } else { undefined[variable] };
                     f.body.erase(inst);
                     (variable, value)
                 }

@@ -18,7 +18,12 @@ pub fn sink_instructions(f: &mut Editor) {
             let only_user = |inst: Inst| -> Option<Block> {
                 let mut blocks = f.uses(inst).map(|at| f.block_of_use(at));
                 let first = blocks.next().filter(|&first| first != block)?;
-                let side = f.successors(block).iter().take(8).copied().find(|&side| f.predecessors(side).len() == 1 && dominators.dominates(side, first))?;
+                let side = f
+                    .successors(block)
+                    .iter()
+                    .take(8)
+                    .copied()
+                    .find(|&side| f.predecessors(side).len() == 1 && dominators.dominates(side, first))?;
                 (side != block && blocks.all(|other| dominators.dominates(side, other))).then_some(side)
             };
             if is_movable

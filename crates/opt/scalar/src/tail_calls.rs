@@ -6,7 +6,8 @@ use lanewright_transform::Editor;
 /// Whether nothing but returning the call's result follows it.
 fn is_in_tail_position(f: &Editor, call: Inst) -> bool {
     let skip_markers = |first: Option<Inst>| {
-        std::iter::successors(first, |&inst| f.next_inst(inst)).find(|&inst| f.op(inst).intrinsic() != Some(Intrinsic::LifetimeEnd))
+        std::iter::successors(first, |&inst| f.next_inst(inst))
+            .find(|&inst| f.op(inst).intrinsic() != Some(Intrinsic::LifetimeEnd))
     };
     let Some(mut next) = skip_markers(f.next_inst(call)) else { return false };
     if f.op(next) == Op::Br {
@@ -38,18 +39,31 @@ fn open_loop(f: &mut Editor) -> (Block, Vec<Inst>) {
 pub fn optimize_tail_calls(f: &mut Editor) {
     let view = f.view();
     let in_memory = [AttrKind::ByVal, AttrKind::InAlloca, AttrKind::Preallocated];
-    let has_memory_argument = (0..f.argument_count()).any(|index| in_memory.iter().any(|&kind| f.cx.has_attr(view.argument_attrs(index), kind)));
+    let has_memory_argument = (0..f.argument_count())
+        .any(|index| in_memory.iter().any(|&kind| f.cx.has_attr(view.argument_attrs(index), kind)));
     let is_hidden = |alloca: Inst| {
         let is_passed = |inst: Inst| matches!(f.op(inst), Op::Call(_) | Op::Invoke(_));
-        f.block_of(alloca) == f.entry() && f.operand(alloca, 0).is_constant() && !view.find_capture(alloca.into(), |_| true) && !reaches(f, alloca, &is_passed, 4)
+        f.block_of(alloca) == f.entry()
+            && f.operand(alloca, 0).is_constant()
+            && !view.find_capture(alloca.into(), |_| true)
+            && !reaches(f, alloca, &is_passed, 4)
     };
     let allows = f.cx.text_attr(view.info().attrs.function, "disable-tail-calls") != Some(b"true");
-    let is_safe = |inst: Inst| if view.is_alloca(inst.into()) { is_hidden(inst) } else { !matches!(f.op(inst), Op::Call(_) | Op::Invoke(_)) || !view.call_has(inst, AttrKind::ReturnsTwice) };
+    let is_safe = |inst: Inst| {
+        if view.is_alloca(inst.into()) {
+            is_hidden(inst)
+        } else {
+            !matches!(f.op(inst), Op::Call(_) | Op::Invoke(_)) || !view.call_has(inst, AttrKind::ReturnsTwice)
+        }
+    };
     if has_memory_argument || !allows || !f.all_insts().all(is_safe) {
         return;
     }
     let is_candidate = |&inst: &Inst| {
-        matches!(f.op(inst), Op::Call(_)) && f.call_info(inst).is_some_and(|info| matches!(info.tail, Tail::None | Tail::Tail) && info.bundles.is_empty()) && is_in_tail_position(f, inst)
+        matches!(f.op(inst), Op::Call(_))
+            && f.call_info(inst)
+                .is_some_and(|info| matches!(info.tail, Tail::None | Tail::Tail) && info.bundles.is_empty())
+            && is_in_tail_position(f, inst)
     };
     let calls: Vec<Inst> = f.all_insts().filter(is_candidate).collect();
     let own = &f.globals[f.id];

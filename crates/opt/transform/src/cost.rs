@@ -11,7 +11,10 @@ pub fn size_of_inst(f: View, inst: Inst) -> usize {
         Op::ExtractValue(_) | Op::InsertValue(_) => 0,
         Op::Cast(CastOp::BitCast | CastOp::PtrToInt | CastOp::IntToPtr | CastOp::Trunc) => 0,
         Op::Gep(_) => usize::from(!operands[1..].iter().all(|index| index.is_constant())),
-        Op::Intrinsic(LifetimeStart | LifetimeEnd | Assume | NoAliasScopeDecl | Expect | IsConstant | ObjectSize, _) => 0,
+        Op::Intrinsic(
+            LifetimeStart | LifetimeEnd | Assume | NoAliasScopeDecl | Expect | IsConstant | ObjectSize,
+            _,
+        ) => 0,
         Op::Intrinsic(Gather | Scatter | Memcpy | Memmove | Memset, _) => 4,
         Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => 5 + operands.len(),
         Op::Switch if operands.len() <= 4 => 2 * (operands.len() - 1),
@@ -25,5 +28,9 @@ pub fn size_of_blocks(f: View, blocks: &[Block]) -> Option<usize> {
     if blocks.iter().any(|&block| f.is_address_taken(block)) {
         return None;
     }
-    blocks.iter().flat_map(|&block| f.body.insts(block)).map(|inst| f.may_copy(inst).then(|| size_of_inst(f, inst))).sum()
+    blocks
+        .iter()
+        .flat_map(|&block| f.body.insts(block))
+        .map(|inst| f.may_copy(inst).then(|| size_of_inst(f, inst)))
+        .sum()
 }

@@ -35,11 +35,27 @@ impl std::ops::Deref for Editor<'_> {
 }
 
 impl<'a> Editor<'a> {
-    pub fn new(cx: &'a Context, globals: &'a Globals, id: GlobalId, body: &'a mut Body, triple: &'a str, goal: Goal) -> Self {
+    pub fn new(
+        cx: &'a Context,
+        globals: &'a Globals,
+        id: GlobalId,
+        body: &'a mut Body,
+        triple: &'a str,
+        goal: Goal,
+    ) -> Self {
         use lanewright_ir::AttrKind::{MinSize, OptSize};
         let view = View { cx, globals, id, body };
         let asked = [(MinSize, Goal::LeastSize), (OptSize, Goal::Size)].into_iter().find(|row| view.has_attr(row.0));
-        Editor { cx, globals, id, body, triple, goal: asked.map_or(goal, |row| row.1.min(goal)), dominators: None, loops: None }
+        Editor {
+            cx,
+            globals,
+            id,
+            body,
+            triple,
+            goal: asked.map_or(goal, |row| row.1.min(goal)),
+            dominators: None,
+            loops: None,
+        }
     }
 
     #[inline]

@@ -72,7 +72,9 @@ impl Editor<'_> {
 
     /// No other block may lead to these. One whose address is taken stays, as `unreachable`.
     pub fn erase_blocks(&mut self, blocks: &[Block]) {
-        let is_stub = |f: &Self, block| f.is_address_taken(block) && f.first_inst(block).map(|inst| f.op(inst)) == Some(Op::Unreachable);
+        let is_stub = |f: &Self, block| {
+            f.is_address_taken(block) && f.first_inst(block).map(|inst| f.op(inst)) == Some(Op::Unreachable)
+        };
         for &block in blocks.iter().rev() {
             if is_stub(self, block) {
                 continue;
@@ -107,7 +109,8 @@ impl Editor<'_> {
     /// Makes every edge from `from` to `old` go to `new`, and says how many there were. Phis are left as they are.
     pub fn redirect(&mut self, from: Block, old: Block, new: Block) -> usize {
         let terminator = self.terminator(from);
-        let edges: SmallVec<[usize; 2]> = (0..self.targets(terminator).len()).filter(|&i| self.targets(terminator)[i] == old).collect();
+        let edges: SmallVec<[usize; 2]> =
+            (0..self.targets(terminator).len()).filter(|&i| self.targets(terminator)[i] == old).collect();
         edges.iter().for_each(|&index| self.body.set_target(terminator, index, new));
         edges.len()
     }
@@ -118,7 +121,8 @@ impl Editor<'_> {
         self.body.place_block(middle, Some(block));
         let sources: rustc_hash::FxHashSet<Block> = sources.iter().copied().collect();
         for phi in self.phi_list(block) {
-            let moved: SmallVec<[(Block, Value); 4]> = self.incoming(phi).filter(|entry| sources.contains(&entry.0)).collect();
+            let moved: SmallVec<[(Block, Value); 4]> =
+                self.incoming(phi).filter(|entry| sources.contains(&entry.0)).collect();
             for index in (0..self.targets(phi).len()).rev() {
                 if sources.contains(&self.targets(phi)[index]) {
                     self.body.remove_entry(phi, index);
@@ -202,7 +206,8 @@ impl Editor<'_> {
     pub fn set_branch_weights(&mut self, inst: Inst, weights: &[u64]) {
         let shift = (64 - weights.iter().max().unwrap_or(&0).leading_zeros()).saturating_sub(31);
         let numbers = weights.iter().map(|weight| MdValue::Constant(self.cx.int(Type::I32, weight >> shift)));
-        let items: Vec<MdValue> = std::iter::once(MdValue::String(self.cx.name("branch_weights"))).chain(numbers).collect();
+        let items: Vec<MdValue> =
+            std::iter::once(MdValue::String(self.cx.name("branch_weights"))).chain(numbers).collect();
         self.body.set_metadata(inst, Name::PROF, Some(self.cx.tuple(&items)));
     }
 }

@@ -14,7 +14,8 @@ impl Editor<'_> {
         let loops = self.loops();
         for id in loops.ids() {
             let header = loops[id].header;
-            let (inside, outside): (Vec<Block>, Vec<Block>) = self.predecessors(header).iter().partition(|&&from| loops.contains(id, from));
+            let (inside, outside): (Vec<Block>, Vec<Block>) =
+                self.predecessors(header).iter().partition(|&&from| loops.contains(id, from));
             if loops.preheader(self, id).is_none() {
                 self.try_split(header, &outside);
             }
@@ -30,8 +31,11 @@ impl Editor<'_> {
         // Outer loops first: the block made for an outer loop's exit is outside the inner loops too.
         for id in loops.ids().rev() {
             for (from, exit) in loops.exits(self, id) {
-                if self.successors(from).contains(&exit) && !self.predecessors(exit).iter().all(|&from| loops.contains(id, from)) {
-                    let inside: Vec<Block> = self.predecessors(exit).iter().copied().filter(|&from| loops.contains(id, from)).collect();
+                if self.successors(from).contains(&exit)
+                    && !self.predecessors(exit).iter().all(|&from| loops.contains(id, from))
+                {
+                    let inside: Vec<Block> =
+                        self.predecessors(exit).iter().copied().filter(|&from| loops.contains(id, from)).collect();
                     self.try_split(exit, &inside);
                 }
             }
@@ -56,7 +60,8 @@ impl Editor<'_> {
     pub fn close_loop(&mut self, loops: &LoopForest, id: LoopId) -> bool {
         let Some(exits) = self.dedicated_exits(loops, id) else { return false };
         let is_outside = |f: &Self, at: Use| !loops.contains(id, f.block_of_use(at));
-        let escaping: Vec<Inst> = loops.insts(self, id).filter(|&inst| self.uses(inst).any(|at| is_outside(self, at))).collect();
+        let escaping: Vec<Inst> =
+            loops.insts(self, id).filter(|&inst| self.uses(inst).any(|at| is_outside(self, at))).collect();
         if escaping.iter().any(|&inst| self.type_of(inst) == Type::TOKEN) {
             return false;
         }
@@ -64,7 +69,8 @@ impl Editor<'_> {
             let ty = self.type_of(inst);
             let outside: SmallVec<[Use; 4]> = self.uses(inst).filter(|&at| is_outside(self, at)).collect();
             let mut exit_phi = |&exit: &Block| {
-                let incoming: SmallVec<[_; 4]> = self.predecessors(exit).iter().map(|&from| (from, inst.into())).collect();
+                let incoming: SmallVec<[_; 4]> =
+                    self.predecessors(exit).iter().map(|&from| (from, inst.into())).collect();
                 self.at_end(exit).phi(exit, ty, &incoming)
             };
             let phis: SmallVec<[Inst; 4]> = exits.iter().map(&mut exit_phi).collect();

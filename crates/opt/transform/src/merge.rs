@@ -4,7 +4,8 @@ use crate::Editor;
 use lanewright_ir::{Access, AttrKind, Flags, Inst, Name, Op, Position};
 
 /// Attributes that make the program undefined when their promise is broken.
-const UNDEFINED_IF_BROKEN: [AttrKind; 3] = [AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull];
+const UNDEFINED_IF_BROKEN: [AttrKind; 3] =
+    [AttrKind::NoUndef, AttrKind::Dereferenceable, AttrKind::DereferenceableOrNull];
 
 impl Editor<'_> {
     /// `kept` is to stand for `other` too, so it may promise only what both do.
@@ -29,13 +30,15 @@ impl Editor<'_> {
 
     /// Moves an instruction to where it may run although it did not before.
     pub fn speculate(&mut self, inst: Inst, before: Inst) {
-        self.body.retain_metadata(inst, |kind, _| matches!(kind, Name::RANGE | Name::NONNULL | Name::ALIGN | Name::PROF));
+        self.body
+            .retain_metadata(inst, |kind, _| matches!(kind, Name::RANGE | Name::NONNULL | Name::ALIGN | Name::PROF));
         if let Some(call) = self.op(inst).call().filter(|&call| call != lanewright_ir::Call::PLAIN) {
             let cx = self.cx;
             let call = cx.edit_call(call, |info| {
                 info.attrs.result = cx.without_attrs(info.attrs.result, &UNDEFINED_IF_BROKEN);
                 for index in 0..info.attrs.parameters().len() {
-                    info.attrs.set_parameter(index, cx.without_attrs(info.attrs.parameter(index), &UNDEFINED_IF_BROKEN));
+                    info.attrs
+                        .set_parameter(index, cx.without_attrs(info.attrs.parameter(index), &UNDEFINED_IF_BROKEN));
                 }
             });
             self.body.set_op(inst, self.op(inst).with_call(call));

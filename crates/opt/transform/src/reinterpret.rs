@@ -1,6 +1,8 @@
 //! Reads some of the bytes of a value as another type, as a store followed by a load would.
 
-use lanewright_ir::{BinOp, Builder, CastOp, Constant, ConstantKind, Context, Flags, FloatKind, Op, Type, TypeKind, Value};
+use lanewright_ir::{
+    BinOp, Builder, CastOp, Constant, ConstantKind, Context, Flags, FloatKind, Op, Type, TypeKind, Value,
+};
 
 /// Whether a value of this type is just its bits.
 fn is_bits(cx: &Context, ty: Type) -> bool {
@@ -31,9 +33,18 @@ pub fn reinterpret(b: &mut Builder, value: Value, offset: u64, to: Type) -> Valu
         return value;
     }
     let (size, lane_bits) = (cx.store_size(to), cx.size_in_bits(cx.scalar_type(from)));
-    if cx.is_vector(from) && size < cx.store_size(from) && (8 * offset).is_multiple_of(lane_bits) && (8 * size).is_multiple_of(lane_bits) && lane_bits >= 8 {
+    if cx.is_vector(from)
+        && size < cx.store_size(from)
+        && (8 * offset).is_multiple_of(lane_bits)
+        && (8 * size).is_multiple_of(lane_bits)
+        && lane_bits >= 8
+    {
         let (first, count) = ((8 * offset / lane_bits) as u32, (8 * size / lane_bits) as u32);
-        let part = if count == 1 { b.extract_lane(value, first) } else { b.swizzle(value, &Vec::from_iter(first..first + count)) };
+        let part = if count == 1 {
+            b.extract_lane(value, first)
+        } else {
+            b.swizzle(value, &Vec::from_iter(first..first + count))
+        };
         return reinterpret(b, part, 0, to);
     }
     let mut bits = b.cast(CastOp::PtrToInt, value, without_pointers(cx, from));
@@ -54,9 +65,13 @@ pub fn reinterpret(b: &mut Builder, value: Value, offset: u64, to: Type) -> Valu
 /// The index and the offset of the member of an aggregate or a vector in which a byte lies, or after which it pads.
 fn member_at(cx: &Context, ty: Type, offset: u64) -> Option<(u64, u64)> {
     let index = match *cx.shape(ty) {
-        TypeKind::Struct { .. } => cx.field_offsets(ty).partition_point(|&start| start <= offset).checked_sub(1)? as u64,
+        TypeKind::Struct { .. } => {
+            cx.field_offsets(ty).partition_point(|&start| start <= offset).checked_sub(1)? as u64
+        }
         TypeKind::Vector { element, .. } if cx.size_in_bits(element) != 8 * cx.alloc_size(element) => return None,
-        TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => offset.checked_div(cx.alloc_size(element))?,
+        TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => {
+            offset.checked_div(cx.alloc_size(element))?
+        }
         _ => return None,
     };
     Some((index, cx.member_offset(ty, index)))
@@ -68,10 +83,11 @@ fn read_byte(cx: &Context, constant: Constant, offset: u64) -> Option<u8> {
         _ if offset >= cx.store_size(ty) => Some(0),
         ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => Some(0),
         ConstantKind::Bytes(bytes) => Some(bytes[offset as usize]),
-        ConstantKind::Int(bits) | ConstantKind::Float(bits) if is_bits(cx, ty) => {
-            Some((bits >> (8 * if cx.layout().is_big_endian() { cx.store_size(ty) - 1 - offset } else { offset })) as u8)
-        }
-        _ => member_at(cx, ty, offset).and_then(|(index, start)| read_byte(cx, cx.member(constant, index)?, offset - start)),
+        ConstantKind::Int(bits) | ConstantKind::Float(bits) if is_bits(cx, ty) => Some(
+            (bits >> (8 * if cx.layout().is_big_endian() { cx.store_size(ty) - 1 - offset } else { offset })) as u8,
+        ),
+        _ => member_at(cx, ty, offset)
+            .and_then(|(index, start)| read_byte(cx, cx.member(constant, index)?, offset - start)),
     }
 }
 
@@ -85,21 +101,27 @@ pub fn read_constant(cx: &Context, constant: Constant, offset: u64, ty: Type) ->
         _ if outer == ty => return Some(constant),
         ConstantKind::Undef | ConstantKind::Poison => return Some(cx.undef(ty)),
         ConstantKind::Zero => return Some(cx.zero(ty)),
-        ConstantKind::Global(_) | ConstantKind::Expression { .. } if ty == without_pointers(cx, outer) && is_bits(cx, outer) => {
+        ConstantKind::Global(_) | ConstantKind::Expression { .. }
+            if ty == without_pointers(cx, outer) && is_bits(cx, outer) =>
+        {
             return cx.fold(Op::Cast(CastOp::PtrToInt), Flags::NONE, ty, &[constant]);
         }
         _ => {}
     }
-    let within = member_at(cx, outer, offset).and_then(|(index, start)| read_constant(cx, cx.member(constant, index)?, offset - start, ty));
+    let within = member_at(cx, outer, offset)
+        .and_then(|(index, start)| read_constant(cx, cx.member(constant, index)?, offset - start, ty));
     if within.is_some() {
         return within;
     }
     if let Some(count) = cx.member_count(ty).filter(|&count| count <= 256) {
         member_at(cx, ty, 0)?;
-        let member = |index| read_constant(cx, constant, offset + cx.member_offset(ty, index), cx.member_type(ty, index)?);
+        let member =
+            |index| read_constant(cx, constant, offset + cx.member_offset(ty, index), cx.member_type(ty, index)?);
         return Some(cx.aggregate(ty, &(0..count).map(member).collect::<Option<Vec<_>>>()?));
     }
-    let mut bytes = (offset..offset + size).map(|at| read_byte(cx, constant, at).filter(|_| size <= 16)).collect::<Option<Vec<u8>>>()?;
+    let mut bytes = (offset..offset + size)
+        .map(|at| read_byte(cx, constant, at).filter(|_| size <= 16))
+        .collect::<Option<Vec<u8>>>()?;
     if !cx.layout().is_big_endian() {
         bytes.reverse();
     }

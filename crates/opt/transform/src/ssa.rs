@@ -19,7 +19,13 @@ pub struct Definitions {
 impl Definitions {
     /// From the value that each of some blocks has at its end.
     pub fn new(ty: Type, at_end: impl IntoIterator<Item = (Block, Value)>) -> Definitions {
-        Definitions { ty, at_end: at_end.into_iter().collect(), at_start: FxHashMap::default(), phis: Vec::new(), filled: 0 }
+        Definitions {
+            ty,
+            at_end: at_end.into_iter().collect(),
+            at_start: FxHashMap::default(),
+            phis: Vec::new(),
+            filled: 0,
+        }
     }
 
     fn search(&mut self, f: &mut Editor, mut block: Block) -> Value {
@@ -93,7 +99,8 @@ impl Editor<'_> {
         let home = self.block_of(inst);
         let outside: SmallVec<[Use; 8]> = self.uses(inst).filter(|&at| self.block_of_use(at) != home).collect();
         if !outside.is_empty() {
-            let mut definitions = Definitions::new(self.type_of(inst), copies.iter().copied().chain([(home, inst.into())]));
+            let mut definitions =
+                Definitions::new(self.type_of(inst), copies.iter().copied().chain([(home, inst.into())]));
             outside.into_iter().for_each(|at| definitions.rewrite(self, at));
             definitions.finish(self);
         }

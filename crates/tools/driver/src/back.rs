@@ -3,11 +3,14 @@
 use crate::{Emit, Error, Options};
 use lanewright_ir::Module;
 use lanewright_native::{Format, Llvm, Machine, expand_intrinsics};
+use lanewright_pipeline::Level;
 use lanewright_target::{Arch, Target};
 use lanewright_text::{LLVM_VERSION, print};
 
-pub fn optimize(_module: &mut Module, _options: &Options) -> Result<(), Error> {
-    Ok(())
+pub fn optimize(module: &mut Module, options: &Options) -> Result<(), Error> {
+    // To ispc, -O1 means size.
+    let level = [Level::O0, Level::Os, Level::O2, Level::O3][usize::from(options.level().min(3))];
+    lanewright_pipeline::optimize(module, level, &Default::default()).map_err(Error::Internal)
 }
 
 pub fn machine(target: &Target, options: &Options) -> Machine {
@@ -23,6 +26,9 @@ pub fn machine(target: &Target, options: &Options) -> Machine {
 }
 
 pub fn emit(mut module: Module, machine: &Machine, emit: Emit) -> Result<Vec<u8>, Error> {
+    if machine.opt_level > 0 {
+        lanewright_pipeline::prepare_for_native(&mut module, &Default::default()).map_err(Error::Internal)?;
+    }
     expand_intrinsics(&mut module, machine);
     if emit == Emit::LlvmText {
         return Ok(print(&module, LLVM_VERSION).into_bytes());

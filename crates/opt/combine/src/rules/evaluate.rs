@@ -71,14 +71,18 @@ impl Match {
             Test::Native => cx.int_bits(ty).is_some_and(|bits| cx.is_vector(ty) || crate::is_good_width(cx, bits)),
             Test::WellDefined => f.is_well_defined(value),
             Test::Variable => !value.is_constant(),
-            Test::ZeroBits => self.number(f).is_some_and(|(bits, width)| width <= 64 && f.known_bits(value).possible() & bits as u64 == 0),
+            Test::ZeroBits => self
+                .number(f)
+                .is_some_and(|(bits, width)| width <= 64 && f.known_bits(value).possible() & bits as u64 == 0),
         }
     }
 
     fn leaf(&mut self, cx: &Context, body: &Body, node: Node) -> Value {
         let constant: Constant = match node {
             Node::Bound(slot) => return self.slots[usize::from(slot)],
-            Node::WidthOf(like) => cx.int(self.type_like(body, like), cx.int_bits(body.type_of(self.variable())).unwrap_or(0)),
+            Node::WidthOf(like) => {
+                cx.int(self.type_like(body, like), cx.int_bits(body.type_of(self.variable())).unwrap_or(0))
+            }
             Node::Literal(literal, like) => {
                 let ty = self.type_like(body, like);
                 match literal {
@@ -98,7 +102,8 @@ impl Match {
     pub(crate) fn existing_result(&mut self, f: View) -> Option<Value> {
         match self.next() {
             Node::Apply { op, arity, ty, .. } => {
-                let operands: SmallVec<[Constant; 3]> = (0..arity).map(|_| self.existing_result(f)?.as_constant()).collect::<Option<_>>()?;
+                let operands: SmallVec<[Constant; 3]> =
+                    (0..arity).map(|_| self.existing_result(f)?.as_constant()).collect::<Option<_>>()?;
                 f.cx.fold(op, Flags::NONE, self.type_like(&f, ty), &operands).map(Value::from)
             }
             node => Some(self.leaf(f.cx, &f, node)),
@@ -111,7 +116,9 @@ impl Match {
                 let operands: SmallVec<[Value; 3]> = (0..arity).map(|_| self.build_result(b)).collect();
                 let kept = self.slots[0].as_inst().map_or(Flags::NONE, |root| b.body.flags(root).when(keeps_flags));
                 let ty = match op {
-                    Op::Cast(_) | Op::Intrinsic(lanewright_ir::Intrinsic::SCmp | lanewright_ir::Intrinsic::UCmp, _) => self.type_like(b.body, ty),
+                    Op::Cast(_) | Op::Intrinsic(lanewright_ir::Intrinsic::SCmp | lanewright_ir::Intrinsic::UCmp, _) => {
+                        self.type_like(b.body, ty)
+                    }
                     Op::ICmp(_) | Op::FCmp(_) => b.cx.with_scalar(b.type_of(operands[0]), Type::I1),
                     _ => b.type_of(operands[usize::from(op == Op::Select)]),
                 };

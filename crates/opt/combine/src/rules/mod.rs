@@ -75,7 +75,14 @@ enum Node {
     WidthOf(Like),
     /// With its number of operands.
     Test(Test, u8),
-    Apply { op: Op, arity: u8, flags: Flags, keeps_flags: bool, one_use: bool, ty: Like },
+    Apply {
+        op: Op,
+        arity: u8,
+        flags: Flags,
+        keeps_flags: bool,
+        one_use: bool,
+        ty: Like,
+    },
 }
 
 #[cfg_attr(not(test), expect(dead_code, reason = "the name and the commuted mark serve the tests"))]
@@ -182,7 +189,9 @@ impl Match {
             Node::Literal(literal, _) => match (literal, f.cx.lane_kind(value)) {
                 (_, None) => false,
                 (Literal::Poison, Some(kind)) => *kind == ConstantKind::Poison,
-                (Literal::Float(wanted), _) => f.cx.as_f64(value).map(f64::to_bits) == Some(f64::from(wanted).to_bits()),
+                (Literal::Float(wanted), _) => {
+                    f.cx.as_f64(value).map(f64::to_bits) == Some(f64::from(wanted).to_bits())
+                }
                 (_, Some(&ConstantKind::Int(bits))) => {
                     f.cx.int_bits(f.type_of(value)).and_then(|width| literal.at_width(width)) == Some(bits)
                 }
@@ -217,9 +226,13 @@ pub(crate) fn find(f: View, inst: Inst, creating: bool) -> Option<Match> {
     if candidates.is_empty() {
         return None;
     }
-    let kind = |value: &Value| value.as_inst().map_or(if value.is_constant() { CONSTANT } else { OTHER }, |inst| key(f.op(inst)));
+    let kind = |value: &Value| {
+        value.as_inst().map_or(if value.is_constant() { CONSTANT } else { OTHER }, |inst| key(f.op(inst)))
+    };
     let keys = f.operands(inst).iter().take(4).rev().fold(0u32, |keys, operand| keys << 8 | u32::from(kind(operand)));
-    let mut fitting = candidates.iter().filter(|candidate| keys & candidate.mask == candidate.keys && candidate.rule.creates == creating);
+    let mut fitting = candidates
+        .iter()
+        .filter(|candidate| keys & candidate.mask == candidate.keys && candidate.rule.creates == creating);
     fitting.find_map(|&Candidate { rule, .. }| {
         let mut found = Match { slots: [inst.into(); 8], next_node: rule.start as usize };
         (found.pattern(f, inst.into()) && (0..rule.guards).all(|_| found.guard(f))).then_some(found)

@@ -21,7 +21,8 @@ fn run(body: &Body, value: Value, arguments: &[Option<u128>]) -> Result<u128, Fa
         ValueKind::Constant(constant) => return body.cx().as_int(constant).ok_or(Fault::Poison),
         ValueKind::Inst(inst) => inst,
     };
-    let results: smallvec::SmallVec<[_; 3]> = body.operands(inst).iter().map(|&operand| run(body, operand, arguments)).collect();
+    let results: smallvec::SmallVec<[_; 3]> =
+        body.operands(inst).iter().map(|&operand| run(body, operand, arguments)).collect();
     let op = body.op(inst);
     let divides = matches!(op, Op::Binary(op) if op.is_division());
     if results.contains(&Err(Fault::Undefined)) || (divides && results[1].unwrap_or(0) == 0) {
@@ -30,7 +31,8 @@ fn run(body: &Body, value: Value, arguments: &[Option<u128>]) -> Result<u128, Fa
     if op == Op::Select {
         return results[2 - results[0]? as usize];
     }
-    let numbers = results.iter().zip(body.operands(inst)).map(|(result, &operand)| result.map(|bits| (bits, width(operand))));
+    let numbers =
+        results.iter().zip(body.operands(inst)).map(|(result, &operand)| result.map(|bits| (bits, width(operand))));
     let numbers: smallvec::SmallVec<[_; 3]> = numbers.collect::<Result<_, _>>()?;
     let at = |flags| compute(op, flags, &numbers, width(value)).expect("an integer operation");
     at(body.flags(inst)).ok_or(if divides && at(Flags::NONE).is_none() { Fault::Undefined } else { Fault::Poison })
@@ -94,7 +96,9 @@ impl Instance<'_> {
             Node::Literal(Literal::Poison, _) => self.cx.poison(ty).into(),
             Node::Literal(literal, _) => self.cx.int(ty, literal.at_width(width)? as i128).into(),
             Node::Apply { op, arity, flags, .. } => {
-                let mut other = |fits: &dyn Fn(u32) -> bool| Some(WIDTHS[self.choices.pick(WIDTHS.len())]).filter(|&from| fits(from));
+                let mut other = |fits: &dyn Fn(u32) -> bool| {
+                    Some(WIDTHS[self.choices.pick(WIDTHS.len())]).filter(|&from| fits(from))
+                };
                 let from = match op {
                     Op::ICmp(_) => other(&|_| width == 1)?,
                     Op::Cast(CastOp::Trunc) => other(&|from| from > width)?,
@@ -104,7 +108,8 @@ impl Instance<'_> {
                 };
                 let takes_flag = matches!(op.intrinsic(), Some(Intrinsic::Abs | Intrinsic::Ctlz | Intrinsic::Cttz));
                 let is_bool = |index: u8| (op == Op::Select && index == 0) || (takes_flag && index == 1);
-                let operands = (0..arity).map(|index| self.tree(if is_bool(index) { 1 } else { from })).collect::<Option<_>>()?;
+                let operands =
+                    (0..arity).map(|index| self.tree(if is_bool(index) { 1 } else { from })).collect::<Option<_>>()?;
                 return Some(Tree::Apply(op, flags, ty, operands));
             }
             Node::WidthOf(_) | Node::Test(..) => unreachable!("these are not in patterns"),
@@ -148,7 +153,8 @@ fn counterexample(module: &Module, rule: &Rule) -> Option<String> {
     let id = module.globals.ids().next().expect("one function");
     loop {
         let width = WIDTHS[choices.pick(WIDTHS.len())];
-        let mut instance = Instance { cx, choices: &mut choices, at: rule.start as usize, slots: [None; 8], parameters: Vec::new() };
+        let mut instance =
+            Instance { cx, choices: &mut choices, at: rule.start as usize, slots: [None; 8], parameters: Vec::new() };
         let (tree, parameters) = (instance.tree(width), instance.parameters);
         if let Some(tree) = tree {
             let mut body = Body::new(&module.cx, &parameters);
@@ -162,12 +168,21 @@ fn counterexample(module: &Module, rule: &Rule) -> Option<String> {
             let result = existing.or_else(|| Some(created?.build_result(&mut Builder::at_end(cx, &mut body, block))));
             let mut inputs = Choices::default();
             while let Some(result) = result {
-                assert_eq!(body.type_of(result), body.type_of(root), "`{}` changes the type", NAMES[usize::from(rule.name)]);
-                let input = |&ty: &Type| inputs.pick((1 << cx.size_in_bits(ty)) + 1).checked_sub(1).map(|bits| bits as u128);
+                assert_eq!(
+                    body.type_of(result),
+                    body.type_of(root),
+                    "`{}` changes the type",
+                    NAMES[usize::from(rule.name)]
+                );
+                let input =
+                    |&ty: &Type| inputs.pick((1 << cx.size_in_bits(ty)) + 1).checked_sub(1).map(|bits| bits as u128);
                 let arguments: smallvec::SmallVec<[_; 4]> = parameters.iter().map(input).collect();
                 let (before, after) = (run(&body, root.into(), &arguments), run(&body, result, &arguments));
                 if before != after && before != Err(Fault::Undefined) && (before.is_ok() || after.is_err()) {
-                    return Some(format!("choices {:?}, inputs {arguments:?}: {before:?} became {after:?}", choices.digits));
+                    return Some(format!(
+                        "choices {:?}, inputs {arguments:?}: {before:?} became {after:?}",
+                        choices.digits
+                    ));
                 }
                 if !inputs.advance() {
                     break;

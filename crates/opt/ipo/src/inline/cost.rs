@@ -24,7 +24,8 @@ pub(super) struct Site {
 pub(super) fn is_cold(f: &Editor, block: Block) -> bool {
     let is_seldom = |from: Block| {
         let (branch, side) = (f.terminator(from), usize::from(f.successors(from)[0] != block));
-        f.op(branch) == Op::CondBr && f.branch_weights(branch).is_some_and(|weights| 50 * weights[side] < weights[1 - side])
+        f.op(branch) == Op::CondBr
+            && f.branch_weights(branch).is_some_and(|weights| 50 * weights[side] < weights[1 - side])
     };
     f.first_non_phi(block).is_some_and(|first| f.op(first).is_pad())
         || f.op(f.terminator(block)) == Op::Unreachable
@@ -57,7 +58,8 @@ enum Known {
 
 pub(super) fn pays(f: &Editor, callee: View, site: Site, is_last_call: bool) -> bool {
     let (view, arguments) = (f.view(), f.call_arguments(site.call));
-    let limit = budget(f, callee, site) + size_of_inst(view, site.call) + if is_last_call { LAST_CALL_BONUS } else { 0 };
+    let limit =
+        budget(f, callee, site) + size_of_inst(view, site.call) + if is_last_call { LAST_CALL_BONUS } else { 0 };
     let mut known = EntityMap::<Inst, Known>::filled(0, Known::Nothing);
     let of_argument = |&value: &Value| match value.is_constant() {
         true => Known::Constant(value),
@@ -73,22 +75,43 @@ pub(super) fn pays(f: &Editor, callee: View, site: Site, is_last_call: bool) -> 
                 lanewright_ir::ValueKind::Argument(index) => of_arguments[index],
                 lanewright_ir::ValueKind::Constant(_) => Known::Constant(*value),
             };
-            let (op, operands) = (callee.op(inst), callee.operands(inst).iter().map(of).collect::<SmallVec<[Known; 4]>>());
-            let constants: Option<SmallVec<[Value; 4]>> = operands.iter().map(|known| if let Known::Constant(value) = known { Some(*value) } else { None }).collect();
-            let folded = constants.and_then(|constants| fold_constants(view, op, callee.flags(inst), callee.type_of(inst), &constants));
+            let (op, operands) =
+                (callee.op(inst), callee.operands(inst).iter().map(of).collect::<SmallVec<[Known; 4]>>());
+            let constants: Option<SmallVec<[Value; 4]>> = operands
+                .iter()
+                .map(|known| if let Known::Constant(value) = known { Some(*value) } else { None })
+                .collect();
+            let folded = constants
+                .and_then(|constants| fold_constants(view, op, callee.flags(inst), callee.type_of(inst), &constants));
             let mut targets = callee.targets(inst);
             match (op, &operands[..]) {
                 (Op::Phi, _) => continue,
-                _ if folded.is_some() => known[inst] = folded.map_or(Known::Nothing, |constant| Known::Constant(constant.into())),
-                (Op::Alloca { .. }, &[count]) if block != callee.entry() || !matches!(count, Known::Constant(_)) => return false,
-                (Op::Gep(_), [Known::Local, indices @ ..]) if indices.iter().all(|index| matches!(index, Known::Constant(_))) => known[inst] = Known::Local,
-                (Op::ICmp(pred), &[Known::Local, Known::Constant(null)]) if pred.is_equality() && f.cx.is_zero(null) => {
+                _ if folded.is_some() => {
+                    known[inst] = folded.map_or(Known::Nothing, |constant| Known::Constant(constant.into()))
+                }
+                (Op::Alloca { .. }, &[count]) if block != callee.entry() || !matches!(count, Known::Constant(_)) => {
+                    return false;
+                }
+                (Op::Gep(_), [Known::Local, indices @ ..])
+                    if indices.iter().all(|index| matches!(index, Known::Constant(_))) =>
+                {
+                    known[inst] = Known::Local
+                }
+                (Op::ICmp(pred), &[Known::Local, Known::Constant(null)])
+                    if pred.is_equality() && f.cx.is_zero(null) =>
+                {
                     known[inst] = Known::Constant(f.cx.bool(pred == IntPred::Ne).into());
                 }
                 (Op::Load(_) | Op::Store(_), [.., Known::Local]) | (Op::Select, [Known::Constant(_), ..]) => {}
                 (Op::CondBr | Op::Switch, &[Known::Constant(subject), ..]) if f.cx.as_int(subject).is_some() => {
-                    let case = callee.operands(inst).iter().skip(1).position(|&case| case == subject).map_or(0, |index| index + 1);
-                    targets = &targets[if op == Op::Switch { case } else { usize::from(subject == Value::FALSE) }..][..1];
+                    let case = callee
+                        .operands(inst)
+                        .iter()
+                        .skip(1)
+                        .position(|&case| case == subject)
+                        .map_or(0, |index| index + 1);
+                    targets =
+                        &targets[if op == Op::Switch { case } else { usize::from(subject == Value::FALSE) }..][..1];
                 }
                 _ => size += size_of_inst(callee, inst),
             }
@@ -99,6 +122,9 @@ pub(super) fn pays(f: &Editor, callee: View, site: Site, is_last_call: bool) -> 
         }
     }
     // A large frame in a function that recurses would use up the stack.
-    let frame: u64 = callee.insts(callee.entry()).filter_map(|inst| callee.object_size(inst.into())).fold(0, u64::saturating_add);
-    frame <= 1024 || view.has_attr(AttrKind::NoRecurse) || !f.all_insts().take(2000).any(|inst| f.called_global(inst) == Some(f.id))
+    let frame: u64 =
+        callee.insts(callee.entry()).filter_map(|inst| callee.object_size(inst.into())).fold(0, u64::saturating_add);
+    frame <= 1024
+        || view.has_attr(AttrKind::NoRecurse)
+        || !f.all_insts().take(2000).any(|inst| f.called_global(inst) == Some(f.id))
 }

@@ -23,12 +23,15 @@ impl<'a> Relocator<'a> {
     }
 
     pub fn location(&mut self, node: Option<Md>) -> Option<Md> {
-        let Some((node, &location)) = node.and_then(|node| Some((node, self.cx.location(node)?))) else { return self.call };
+        let Some((node, &location)) = node.and_then(|node| Some((node, self.cx.location(node)?))) else {
+            return self.call;
+        };
         match (location.scope, self.site) {
             (None, None) => Some(node),
             (None, Some(_)) | (Some(_), None) => self.call,
             (Some(_), Some(site)) => self.moved.get(&node).copied().or_else(|| {
-                let inlined_at = if location.inlined_at.is_some() { self.location(location.inlined_at) } else { Some(site) };
+                let inlined_at =
+                    if location.inlined_at.is_some() { self.location(location.inlined_at) } else { Some(site) };
                 let moved = self.cx.node(MdNode::Location(Location { inlined_at, ..location }));
                 Some(*self.moved.entry(node).or_insert(moved))
             }),
@@ -44,7 +47,8 @@ impl<'a> Relocator<'a> {
         }
         *self.moved.entry(hints).or_insert_with(|| {
             let node = self.cx.reserve_node();
-            let items = std::iter::once(MdValue::Node(node)).chain(items[1..].iter().copied().filter(|item| !is_location(item)));
+            let items = std::iter::once(MdValue::Node(node))
+                .chain(items[1..].iter().copied().filter(|item| !is_location(item)));
             self.cx.define_node(node, MdNode::Tuple { distinct: true, items: items.collect() });
             node
         })

@@ -32,11 +32,21 @@ pub struct Inliner<'a> {
 
 fn can_be_inlined(f: View) -> bool {
     let is_tied = |inst: Inst| match f.op(inst) {
-        Op::IndirectBr | Op::CallBr(_) | Op::CatchSwitch { .. } | Op::CleanupPad | Op::Intrinsic(Intrinsic::VaStart, _) => true,
+        Op::IndirectBr
+        | Op::CallBr(_)
+        | Op::CatchSwitch { .. }
+        | Op::CleanupPad
+        | Op::Intrinsic(Intrinsic::VaStart, _) => true,
         Op::Alloca { inalloca, .. } => inalloca,
         Op::Call(call) | Op::Invoke(call) => {
             let name = f.called_global(inst).map(|id| f.cx.name_bytes(f.globals[id].name)).unwrap_or_default();
-            let tied_intrinsics: [&[u8]; 5] = [b"llvm.localescape", b"llvm.icall.", b"llvm.experimental.deopt", b"llvm.experimental.conv", b"llvm.coro."];
+            let tied_intrinsics: [&[u8]; 5] = [
+                b"llvm.localescape",
+                b"llvm.icall.",
+                b"llvm.experimental.deopt",
+                b"llvm.experimental.conv",
+                b"llvm.coro.",
+            ];
             f.cx.call_info(call).tail == Tail::MustTail
                 || f.called_global(inst) == Some(f.id)
                 || f.call_has(inst, AttrKind::ReturnsTwice)
@@ -45,7 +55,11 @@ fn can_be_inlined(f: View) -> bool {
         }
         _ => false,
     };
-    let is_in_memory = |&attrs: &_| [AttrKind::InAlloca, AttrKind::Preallocated, AttrKind::SwiftError].iter().any(|&kind| f.cx.has_attr(attrs, kind));
+    let is_in_memory = |&attrs: &_| {
+        [AttrKind::InAlloca, AttrKind::Preallocated, AttrKind::SwiftError]
+            .iter()
+            .any(|&kind| f.cx.has_attr(attrs, kind))
+    };
     !f.globals[f.id].linkage.is_interposable()
         && ![AttrKind::NoInline, AttrKind::Naked, AttrKind::PresplitCoroutine].iter().any(|&kind| f.has_attr(kind))
         && !f.info().attrs.parameters().iter().any(is_in_memory)
@@ -68,7 +82,8 @@ fn are_compatible(caller: View, callee: View) -> bool {
             && ["denormal-fp-math", "no-builtins"].iter().all(|key| text(caller, key) == text(callee, key))
             && has_features()
     };
-    caller.info().garbage_collector == callee.info().garbage_collector && (caller.info().attrs.function == callee.info().attrs.function || agrees())
+    caller.info().garbage_collector == callee.info().garbage_collector
+        && (caller.info().attrs.function == callee.info().attrs.function || agrees())
 }
 
 impl<'a> Inliner<'a> {
@@ -91,27 +106,51 @@ impl<'a> Inliner<'a> {
         }
         f.remove_unreachable_blocks();
         let loops = f.loops();
-        let site = |call: Inst| cost::Site { call, depth: 0, is_in_loop: loops.depth(f.block_of(call)) > 0, is_cold: cost::is_cold(f, f.block_of(call)) };
-        let mut work: std::collections::VecDeque<cost::Site> = f.all_insts().filter(|&inst| is_wanted(f, inst)).map(site).collect();
+        let site = |call: Inst| cost::Site {
+            call,
+            depth: 0,
+            is_in_loop: loops.depth(f.block_of(call)) > 0,
+            is_cold: cost::is_cold(f, f.block_of(call)),
+        };
+        let mut work: std::collections::VecDeque<cost::Site> =
+            f.all_insts().filter(|&inst| is_wanted(f, inst)).map(site).collect();
         // Splitting a block moves what follows the call, so the last calls go first.
         while let Some(site) = work.pop_back() {
             let (view, call) = (f.view(), site.call);
-            let Some(id) = Some(call).filter(|&call| f.is_placed(call) && is_wanted(f, call)).and_then(|call| view.called_function(call)) else { continue };
+            let Some(id) = Some(call)
+                .filter(|&call| f.is_placed(call) && is_wanted(f, call))
+                .and_then(|call| view.called_function(call))
+            else {
+                continue;
+            };
             let (Some(body), Some(info)) = (bodies.get(id), f.call_info(call)) else { continue };
             let callee = View { id, body, ..view };
-            let is_plain = info.bundles.is_empty() && info.tail != Tail::MustTail && info.convention == callee.info().convention;
-            let unwinds_plainly = f.targets(call).get(1).is_none_or(|&pad| f.first_non_phi(pad).is_some_and(|pad| matches!(f.op(pad), Op::LandingPad { .. })));
+            let is_plain =
+                info.bundles.is_empty() && info.tail != Tail::MustTail && info.convention == callee.info().convention;
+            let unwinds_plainly = f
+                .targets(call)
+                .get(1)
+                .is_none_or(|&pad| f.first_non_phi(pad).is_some_and(|pad| matches!(f.op(pad), Op::LandingPad { .. })));
             let shares_personality = personality.zip(callee.info().personality).is_none_or(|(own, other)| own == other);
-            if !is_plain || !unwinds_plainly || !shares_personality || view.call_has(call, AttrKind::NoInline) || !are_compatible(view, callee) {
+            if !is_plain
+                || !unwinds_plainly
+                || !shares_personality
+                || view.call_has(call, AttrKind::NoInline)
+                || !are_compatible(view, callee)
+            {
                 continue;
             }
-            let is_last_call = site.depth == 0 && self.graph.reference_counts[id] == 1 && f.globals[id].linkage.is_local();
+            let is_last_call =
+                site.depth == 0 && self.graph.reference_counts[id] == 1 && f.globals[id].linkage.is_local();
             let size = f.inst_count() + body.inst_count();
             let is_worthwhile = if view.call_has(call, AttrKind::AlwaysInline) {
                 size <= MAX_FORCED_CALLER_SIZE
             } else {
                 let has_room = size <= MAX_CALLER_SIZE || body.inst_count() <= 8;
-                self.policy == Policy::ByCost && has_room && !view.has_attr(AttrKind::OptNone) && cost::pays(f, callee, site, is_last_call)
+                self.policy == Policy::ByCost
+                    && has_room
+                    && !view.has_attr(AttrKind::OptNone)
+                    && cost::pays(f, callee, site, is_last_call)
             };
             if is_worthwhile {
                 personality = personality.or(callee.info().personality);
@@ -119,10 +158,19 @@ impl<'a> Inliner<'a> {
                 let brought = splice::inline_call(f, call, callee);
                 // The callee has turned down its own calls, so only a constant can make one of them worth more here.
                 let has_new_constant = |&(copy, original): &(Inst, Inst)| {
-                    let is_constant = |value: &lanewright_ir::Value| f.cx.lane_kind(*value).is_some_and(|kind| *kind != ConstantKind::Poison);
-                    f.is_placed(copy) && f.operands(copy).iter().zip(body.operands(original)).any(|(new, old)| is_constant(new) && !old.is_constant())
+                    let is_constant = |value: &lanewright_ir::Value| {
+                        f.cx.lane_kind(*value).is_some_and(|kind| *kind != ConstantKind::Poison)
+                    };
+                    f.is_placed(copy)
+                        && f.operands(copy)
+                            .iter()
+                            .zip(body.operands(original))
+                            .any(|(new, old)| is_constant(new) && !old.is_constant())
                 };
-                let again = brought.iter().filter(|_| site.depth < MAX_DEPTH).filter(|pair| self.graph.is_in_cycle[id] || has_new_constant(pair));
+                let again = brought
+                    .iter()
+                    .filter(|_| site.depth < MAX_DEPTH)
+                    .filter(|pair| self.graph.is_in_cycle[id] || has_new_constant(pair));
                 work.extend(again.map(|pair| cost::Site { call: pair.0, depth: site.depth + 1, ..site }));
             }
         }

@@ -4,7 +4,8 @@ use super::locations::Relocator;
 use lanewright_analysis::View;
 use lanewright_combine::fold_constants;
 use lanewright_ir::{
-    Attachments, AttrKind, Block, DebugRecordKind, EntityMap, Inst, Intrinsic, Name, Op, Position, Tail, Type, Value, ValueKind,
+    Attachments, AttrKind, Block, DebugRecordKind, EntityMap, Inst, Intrinsic, Name, Op, Position, Tail, Type, Value,
+    ValueKind,
 };
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
@@ -47,12 +48,16 @@ impl Splice<'_> {
         for record in self.callee.body.debug_records(original) {
             let mut record = record.clone();
             for value in &mut record.values {
-                *value = self.value(self.callee.resolve_weak(*value)).unwrap_or_else(|| f.cx.poison(self.callee.type_of(*value)).into());
+                *value = self
+                    .value(self.callee.resolve_weak(*value))
+                    .unwrap_or_else(|| f.cx.poison(self.callee.type_of(*value)).into());
             }
             if record.assignment.take().is_some() {
                 record.kind = DebugRecordKind::Value;
             }
-            if let Some(location) = self.relocator.location(Some(record.location)).filter(|_| self.relocator.keeps_debug_info()) {
+            if let Some(location) =
+                self.relocator.location(Some(record.location)).filter(|_| self.relocator.keeps_debug_info())
+            {
                 f.body.add_debug_record(Position::End(block), lanewright_ir::DebugRecord { location, ..record });
             }
         }
@@ -62,25 +67,35 @@ impl Splice<'_> {
         let (callee, mut op) = (self.callee.body, self.callee.op(inst));
         self.copy_records(f, inst, block);
         let sources = if op == Op::Phi { &[] } else { callee.operands(inst) };
-        let mut operands: SmallVec<[Value; 4]> = sources.iter().map(|&value| self.value(value).expect("a definition dominates its uses")).collect();
+        let mut operands: SmallVec<[Value; 4]> =
+            sources.iter().map(|&value| self.value(value).expect("a definition dominates its uses")).collect();
         let mut targets = if op == Op::Phi { &[] } else { callee.targets(inst) };
         if operands.first().is_some_and(|first| first.is_constant()) {
-            let chosen = || f.cx.as_int(operands[0]).filter(|_| op == Op::Select).map(|condition| operands[2 - condition as usize]);
-            self.values[inst] = fold_constants(f.view(), op, callee.flags(inst), callee.type_of(inst), &operands).map(Value::from).or_else(chosen);
+            let chosen = || {
+                f.cx.as_int(operands[0]).filter(|_| op == Op::Select).map(|condition| operands[2 - condition as usize])
+            };
+            self.values[inst] = fold_constants(f.view(), op, callee.flags(inst), callee.type_of(inst), &operands)
+                .map(Value::from)
+                .or_else(chosen);
             if self.values[inst].is_some() {
                 return;
             }
             if matches!(op, Op::CondBr | Op::Switch) && f.cx.as_int(operands[0]).is_some() {
                 let case = operands.iter().skip(1).position(|&case| case == operands[0]).map_or(0, |index| index + 1);
-                targets = &targets[if op == Op::Switch { case } else { usize::from(operands[0] == Value::FALSE) }..][..1];
+                targets =
+                    &targets[if op == Op::Switch { case } else { usize::from(operands[0] == Value::FALSE) }..][..1];
                 (op, operands) = (Op::Br, SmallVec::new());
             }
         }
         match op {
             // Scopes would need new names in each copy, so they are dropped.
             Op::Intrinsic(Intrinsic::NoAliasScopeDecl, _) => return,
-            Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _) if !f.view().is_alloca(operands[0]) => return,
-            Op::Call(call) | Op::Intrinsic(_, call) if !self.keeps_tail_calls && f.cx.call_info(call).tail == Tail::Tail => {
+            Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _) if !f.view().is_alloca(operands[0]) => {
+                return;
+            }
+            Op::Call(call) | Op::Intrinsic(_, call)
+                if !self.keeps_tail_calls && f.cx.call_info(call).tail == Tail::Tail =>
+            {
                 op = op.with_call(f.cx.edit_call(call, |info| info.tail = Tail::None));
             }
             _ => {}
@@ -89,8 +104,15 @@ impl Splice<'_> {
         f.body.set_op(copy, op);
         f.body.set_location(copy, self.relocator.location(callee.location(inst)));
         if callee.attachments(inst) != Attachments::NONE {
-            f.body.retain_metadata(copy, |kind, _| !matches!(kind, Name::ALIAS_SCOPE | Name::NOALIAS | Name::ASSIGN_ID) && (kind != Name::PROF || op != Op::Br));
-            f.body.set_metadata(copy, Name::LOOP, callee.metadata(inst, Name::LOOP).map(|hints| self.relocator.loop_hints(hints)));
+            f.body.retain_metadata(copy, |kind, _| {
+                !matches!(kind, Name::ALIAS_SCOPE | Name::NOALIAS | Name::ASSIGN_ID)
+                    && (kind != Name::PROF || op != Op::Br)
+            });
+            f.body.set_metadata(
+                copy,
+                Name::LOOP,
+                callee.metadata(inst, Name::LOOP).map(|hints| self.relocator.loop_hints(hints)),
+            );
         }
         if !targets.is_empty() {
             let targets: SmallVec<[Block; 4]> = targets.iter().map(|&target| self.block(f, target)).collect();
@@ -142,7 +164,8 @@ impl Splice<'_> {
 fn copy_by_value(f: &mut Editor, call: Inst, index: usize, allocas: &mut Vec<Inst>) -> Value {
     let (cx, argument, sets) = (f.cx, f.operand(call, index), f.view().call_attrs(call, |list| list.parameter(index)));
     let Some(ty) = sets.iter().find_map(|&attrs| cx.type_attr(attrs, AttrKind::ByVal)) else { return argument };
-    let stated = sets.iter().filter_map(|&attrs| cx.int_attr(attrs, AttrKind::Align)).map(lanewright_ir::Align::of).max();
+    let stated =
+        sets.iter().filter_map(|&attrs| cx.int_attr(attrs, AttrKind::Align)).map(lanewright_ir::Align::of).max();
     let (align, pointer) = (cx.preferred_align(ty).max(stated.unwrap_or_default()), f.type_of(argument));
     let mut b = f.before(call);
     let copy = b.entry_alloca(ty, align);
@@ -164,11 +187,15 @@ fn route_exceptions(f: &mut Editor, invoke: Inst, blocks: &[Block], calls: &mut 
             }
         }
     }
-    let resumes: Vec<Inst> = blocks.iter().map(|&block| f.terminator(block)).filter(|&end| f.op(end) == Op::Resume).collect();
+    let resumes: Vec<Inst> =
+        blocks.iter().map(|&block| f.terminator(block)).filter(|&end| f.op(end) == Op::Resume).collect();
     for (call, _) in calls.iter_mut().rev() {
         let view = f.view();
-        let is_intrinsic = f.called_global(*call).is_some_and(|id| f.cx.name_bytes(f.globals[id].name).starts_with(b"llvm."));
-        if let (Op::Call(details), true) = (f.op(*call), view.may_unwind(*call) && !view.is_inline_asm(*call) && !is_intrinsic) {
+        let is_intrinsic =
+            f.called_global(*call).is_some_and(|id| f.cx.name_bytes(f.globals[id].name).starts_with(b"llvm."));
+        if let (Op::Call(details), true) =
+            (f.op(*call), view.may_unwind(*call) && !view.is_inline_asm(*call) && !is_intrinsic)
+        {
             let block = f.block_of(*call);
             let rest = f.split_block(f.next_inst(*call).expect("a call is no terminator"));
             f.body.erase(f.terminator(block));
@@ -187,7 +214,8 @@ fn route_exceptions(f: &mut Editor, invoke: Inst, blocks: &[Block], calls: &mut 
         f.body.replace_uses(value, merged);
         f.body.add_entry(merged, pad_block, value);
         for &resume in &resumes {
-            let incoming = if value == pad { f.operand(resume, 0) } else { f.incoming_from(value, from).expect("a predecessor") };
+            let incoming =
+                if value == pad { f.operand(resume, 0) } else { f.incoming_from(value, from).expect("a predecessor") };
             f.body.add_entry(merged, f.block_of(resume), incoming);
         }
     }
@@ -201,7 +229,8 @@ fn route_exceptions(f: &mut Editor, invoke: Inst, blocks: &[Block], calls: &mut 
 pub(super) fn inline_call(f: &mut Editor, call: Inst, callee: View) -> Vec<(Inst, Inst)> {
     let (block, is_invoke, mut allocas) = (f.block_of(call), f.op(call).is_terminator(), Vec::new());
     let first_setup = f.previous_inst(call);
-    let arguments: Vec<Value> = (0..callee.argument_count()).map(|index| copy_by_value(f, call, index, &mut allocas)).collect();
+    let arguments: Vec<Value> =
+        (0..callee.argument_count()).map(|index| copy_by_value(f, call, index, &mut allocas)).collect();
     let after = match f.next_inst(call) {
         Some(next) => f.split_block(next),
         None => f.split_predecessors(f.targets(call)[0], &[block]),
@@ -221,7 +250,8 @@ pub(super) fn inline_call(f: &mut Editor, call: Inst, callee: View) -> Vec<(Inst
         has_dynamic_alloca: false,
     };
     let blocks = splice.copy_body(f);
-    let returns: Vec<Inst> = blocks.iter().map(|&block| f.terminator(block)).filter(|&end| f.op(end) == Op::Ret).collect();
+    let returns: Vec<Inst> =
+        blocks.iter().map(|&block| f.terminator(block)).filter(|&end| f.op(end) == Op::Ret).collect();
     if is_invoke {
         route_exceptions(f, call, &blocks, &mut splice.calls);
     }
@@ -243,7 +273,8 @@ pub(super) fn inline_call(f: &mut Editor, call: Inst, callee: View) -> Vec<(Inst
         f.before(resume_point).intrinsic(Intrinsic::StackRestore, Type::VOID, &[saved]);
     }
 
-    let results: Vec<(Block, Value)> = returns.iter().filter_map(|&end| Some((f.block_of(end), *f.operands(end).first()?))).collect();
+    let results: Vec<(Block, Value)> =
+        returns.iter().filter_map(|&end| Some((f.block_of(end), *f.operands(end).first()?))).collect();
     for end in returns {
         f.body.set_operands(end, &[]);
         f.body.set_op(end, Op::Br);

@@ -29,9 +29,14 @@ pub(super) fn bypass_empty_block(f: &mut Editor, block: Block) -> bool {
     if f.first_non_phi(block) != Some(jump) || block == f.entry() || block == target || f.is_address_taken(block) {
         return false;
     }
-    let feeds_only_target = |phi: Inst| f.uses(phi).all(|at| f.is_phi(at.user) && f.block_of(at.user) == target && f.block_of_use(at) == block);
+    let feeds_only_target = |phi: Inst| {
+        f.uses(phi).all(|at| f.is_phi(at.user) && f.block_of(at.user) == target && f.block_of_use(at) == block)
+    };
     let has_phis = f.phis(target).next().is_some();
-    let is_plain = |&from: &Block| matches!(f.op(f.terminator(from)), Op::Br | Op::CondBr | Op::Switch) || (!has_phis && f.can_split_edge(from, block));
+    let is_plain = |&from: &Block| {
+        matches!(f.op(f.terminator(from)), Op::Br | Op::CondBr | Op::Switch)
+            || (!has_phis && f.can_split_edge(from, block))
+    };
     let has_hints = f.metadata(jump, Name::LOOP).is_some() && f.predecessors(block).len() > 1;
     if has_hints || !f.phis(block).all(feeds_only_target) || !f.predecessors(block).iter().all(is_plain) {
         return false;
@@ -66,14 +71,17 @@ pub(super) fn bypass_empty_block(f: &mut Editor, block: Block) -> bool {
 
 /// Whether some phi of the block is fed by a step from itself.
 fn is_probably_header(f: &Editor, block: Block) -> bool {
-    f.phis(block).take(8).any(|phi| f.users(phi).take(8).any(|user| !f.is_phi(user) && f.users(user).take(8).any(|next| next == phi)))
+    f.phis(block)
+        .take(8)
+        .any(|phi| f.users(phi).take(8).any(|user| !f.is_phi(user) && f.users(user).take(8).any(|next| next == phi)))
 }
 
 /// `if (a) goto t; if (b) goto t;` becomes `if (a || b) goto t;`, and so for the other three forms.
 pub(super) fn join_with_predecessor(f: &mut Editor, block: Block) -> bool {
     let (branch, &[from]) = (f.terminator(block), f.predecessors(block)) else { return false };
     let earlier = f.terminator(from);
-    if f.op(earlier) != Op::CondBr || from == block || f.is_address_taken(block) || f.successors(block).contains(&block) {
+    if f.op(earlier) != Op::CondBr || from == block || f.is_address_taken(block) || f.successors(block).contains(&block)
+    {
         return false;
     }
     let shared_side = usize::from(f.targets(earlier)[0] == block);
@@ -81,10 +89,13 @@ pub(super) fn join_with_predecessor(f: &mut Editor, block: Block) -> bool {
     let Some(own_side) = f.targets(branch).iter().position(|&target| target == shared) else { return false };
     let work: SmallVec<[Inst; 4]> = f.insts(block).take(MAX_EARLY_WORK + 4).filter(|&inst| inst != branch).collect();
     let is_cheap = |&inst: &Inst| {
-        !matches!(f.op(inst), Op::Load(_)) && f.view().is_speculatable(inst) && super::selects::cost(f, inst) <= 1
+        !matches!(f.op(inst), Op::Load(_))
+            && f.view().is_speculatable(inst)
+            && super::selects::cost(f, inst) <= 1
             && !f.operands(inst).iter().any(|&operand| f.cx.is_vector(f.type_of(operand)))
     };
-    let is_predictable = f.branch_weights(earlier).is_some_and(|weights| weights[shared_side] > 99 * weights[1 - shared_side]);
+    let is_predictable =
+        f.branch_weights(earlier).is_some_and(|weights| weights[shared_side] > 99 * weights[1 - shared_side]);
     if work.len() > MAX_EARLY_WORK + 2
         || is_predictable
         || !work.iter().all(is_cheap)

@@ -42,10 +42,16 @@ pub(super) fn sink(f: &mut Editor, block: Block) -> bool {
         let jump = Some(f.terminator(from)).filter(|&jump| f.op(jump) == Op::Br && from != join)?;
         f.previous_inst(jump).filter(|&inst| matches!(f.op(inst), Op::Store(access) if access.is_plain()))
     };
-    let (Some(first), Some(second), Some(point)) = (last_store(left), last_store(right), f.insertion_point(join)) else { return false };
+    let (Some(first), Some(second), Some(point)) = (last_store(left), last_store(right), f.insertion_point(join))
+    else {
+        return false;
+    };
     let (values, address) = ([first, second].map(|store| f.operand(store, 0)), f.operand(first, 1));
     let ty = f.type_of(values[0]);
-    if f.operand(second, 1) != address || f.type_of(values[1]) != ty || address.as_inst().is_some_and(|inst| f.block_of(inst) == join) {
+    if f.operand(second, 1) != address
+        || f.type_of(values[1]) != ty
+        || address.as_inst().is_some_and(|inst| f.block_of(inst) == join)
+    {
         return false;
     }
     let phi = f.at_end(join).phi(join, ty, &[(left, values[0]), (right, values[1])]);

@@ -69,8 +69,12 @@ pub fn simplify_cfg(f: &mut Editor) {
         if simplify_block(f, block) {
             fuel -= 1;
             // A diamond is flattened from its head, which may be two steps back.
-            let heads = old_neighbours.iter().filter(|&&near| f.has_block(near)).filter_map(|&near| f.predecessors(near).first());
-            let again: SmallVec<[Block; 16]> = heads.copied().chain(old_neighbours.iter().copied()).chain(neighbours(f)).chain([block]).collect();
+            let heads = old_neighbours
+                .iter()
+                .filter(|&&near| f.has_block(near))
+                .filter_map(|&near| f.predecessors(near).first());
+            let again: SmallVec<[Block; 16]> =
+                heads.copied().chain(old_neighbours.iter().copied()).chain(neighbours(f)).chain([block]).collect();
             work.extend(again.into_iter().filter(|&near| !std::mem::replace(&mut is_listed[near], true)));
         }
     }

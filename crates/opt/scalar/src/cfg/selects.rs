@@ -31,14 +31,17 @@ pub(super) fn flatten(f: &mut Editor, head: Block) -> bool {
         _ => return false,
     };
     let arms = ends.into_iter().filter(|&end| end != head);
-    let work: SmallVec<[Inst; 8]> = arms.clone().flat_map(|arm| f.insts(arm).take(2 * BUDGET)).filter(|&inst| f.op(inst) != Op::Br).collect();
+    let work: SmallVec<[Inst; 8]> =
+        arms.clone().flat_map(|arm| f.insts(arm).take(2 * BUDGET)).filter(|&inst| f.op(inst) != Op::Br).collect();
     if work.len() >= 2 * BUDGET || join == head || !work.iter().all(|&inst| f.view().is_speculatable(inst)) {
         return false;
     }
     let values = |f: &Editor, phi| ends.map(|end| f.incoming_from(phi, end).expect("a predecessor"));
     let differing: SmallVec<[Inst; 4]> = f.phis(join).filter(|&phi| values(f, phi)[0] != values(f, phi)[1]).collect();
     // A choice between vectors by a scalar would become a branch again.
-    let is_selectable = |&phi: &Inst| !f.cx.is_vector(f.type_of(phi)) && !f.cx.is_aggregate(f.type_of(phi)) && f.type_of(phi) != Type::TOKEN;
+    let is_selectable = |&phi: &Inst| {
+        !f.cx.is_vector(f.type_of(phi)) && !f.cx.is_aggregate(f.type_of(phi)) && f.type_of(phi) != Type::TOKEN
+    };
     let total = differing.len() + work.iter().map(|&inst| cost(f, inst)).sum::<usize>();
     let is_predictable = f.branch_weights(branch).is_some_and(|[a, b]| a.max(b) > 99 * a.min(b));
     let budget = if f.predecessors(join).len() == 2 { BUDGET } else { 2 };

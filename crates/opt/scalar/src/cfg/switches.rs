@@ -11,7 +11,8 @@ fn is_unreachable(f: &Editor, block: Block) -> bool {
 pub(super) fn simplify(f: &mut Editor, block: Block) -> bool {
     let switch = f.terminator(block);
     let (subject, default) = (f.operand(switch, 0), f.targets(switch)[0]);
-    let target_for = |value: Value| f.incoming(switch).skip(1).find(|case| case.1 == value).map_or(default, |case| case.0);
+    let target_for =
+        |value: Value| f.incoming(switch).skip(1).find(|case| case.1 == value).map_or(default, |case| case.0);
     if f.cx.as_int(subject).is_some() || f.cx.is_undef_or_poison(subject) {
         f.end_with_jump(block, Some(target_for(subject)));
         return true;
@@ -19,7 +20,8 @@ pub(super) fn simplify(f: &mut Editor, block: Block) -> bool {
     let (range, before) = (f.view().range(subject), f.operands(switch).len());
     for index in (1..before).rev() {
         let (case, target) = (f.cx.as_i64(f.operand(switch, index)), f.targets(switch)[index]);
-        let is_impossible = range.zip(case).is_some_and(|(range, case)| !(range.least..=range.most).contains(&case.into()));
+        let is_impossible =
+            range.zip(case).is_some_and(|(range, case)| !(range.least..=range.most).contains(&case.into()));
         if target == default || is_impossible || is_unreachable(f, target) {
             f.drop_incoming(block, target);
             f.body.remove_entry(switch, index);
@@ -48,7 +50,8 @@ fn to_branch(f: &mut Editor, switch: Inst) -> bool {
     };
     let case_value = |(to, case): (Block, Value)| f.cx.as_i64(case).filter(|_| to == target);
     let Some(values) = f.incoming(switch).skip(1).map(case_value).collect::<Option<Vec<i64>>>() else { return false };
-    let (least, most) = values.iter().fold((i64::MAX, i64::MIN), |(least, most), &value| (least.min(value), most.max(value)));
+    let (least, most) =
+        values.iter().fold((i64::MAX, i64::MIN), |(least, most), &value| (least.min(value), most.max(value)));
     let (ty, weights) = (f.type_of(subject), f.branch_weights(switch).filter(|_| values.len() == 1));
     if most.abs_diff(least) != values.len() as u64 - 1 {
         return false;
@@ -73,10 +76,15 @@ struct Cases {
 }
 
 fn as_cases(f: &Editor, block: Block) -> Option<Cases> {
-    let terminator = Some(f.terminator(block)).filter(|&inst| f.metadata(inst, Name::PROF).is_none() && f.metadata(inst, Name::LOOP).is_none())?;
+    let terminator = Some(f.terminator(block))
+        .filter(|&inst| f.metadata(inst, Name::PROF).is_none() && f.metadata(inst, Name::LOOP).is_none())?;
     let (first, targets) = (*f.operands(terminator).first()?, f.targets(terminator));
     match (f.op(terminator), f.definition(first)) {
-        (Op::Switch, _) => Some(Cases { subject: first, default: targets[0], cases: f.incoming(terminator).skip(1).map(|(to, case)| (case, to)).collect() }),
+        (Op::Switch, _) => Some(Cases {
+            subject: first,
+            default: targets[0],
+            cases: f.incoming(terminator).skip(1).map(|(to, case)| (case, to)).collect(),
+        }),
         (Op::CondBr, Some((Op::ICmp(pred), &[subject, case]))) if pred.is_equality() && f.has_one_use(first) => {
             let side = usize::from(pred == IntPred::Ne);
             f.cx.as_int(case).map(|_| Cases { subject, default: targets[1 - side], cases: vec![(case, targets[side])] })
@@ -89,7 +97,9 @@ fn as_cases(f: &Editor, block: Block) -> Option<Cases> {
 pub(super) fn grow_from_comparisons(f: &mut Editor, head: Block) -> bool {
     let is_only_a_test = |f: &Editor, block: Block| {
         let terminator = f.terminator(block);
-        let is_test = |inst: Inst| inst == terminator || (f.op(terminator) == Op::CondBr && f.operand(terminator, 0) == inst.into());
+        let is_test = |inst: Inst| {
+            inst == terminator || (f.op(terminator) == Op::CondBr && f.operand(terminator, 0) == inst.into())
+        };
         block != head && f.predecessors(block).len() == 1 && !f.is_address_taken(block) && f.insts(block).all(is_test)
     };
     if !f.successors(head).iter().take(2).any(|&next| is_only_a_test(f, next)) {
@@ -101,7 +111,9 @@ pub(super) fn grow_from_comparisons(f: &mut Editor, head: Block) -> bool {
     while is_only_a_test(f, default)
         && let Some(next) = as_cases(f, default).filter(|next| next.subject == subject)
     {
-        let agrees = |to: &Block| !targets.contains(to) || f.phis(*to).all(|phi| f.incoming_from(phi, head) == f.incoming_from(phi, default));
+        let agrees = |to: &Block| {
+            !targets.contains(to) || f.phis(*to).all(|phi| f.incoming_from(phi, head) == f.incoming_from(phi, default))
+        };
         if !f.successors(default).iter().all(agrees) {
             break;
         }

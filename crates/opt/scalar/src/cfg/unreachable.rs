@@ -14,7 +14,9 @@ fn first_impossible(f: &Editor, inst: Inst) -> Option<Inst> {
         Op::Store(access) if !access.volatile && is_invalid(f.operand(inst, 1)) => Some(inst),
         Op::Intrinsic(Intrinsic::Assume, _) if f.operand(inst, 0) == Value::FALSE => Some(inst),
         Op::Call(_) if is_invalid(f.callee(inst)?) => Some(inst),
-        Op::Call(call) if f.view().call_has(inst, AttrKind::NoReturn) && f.cx.call_info(call).tail != Tail::MustTail => {
+        Op::Call(call)
+            if f.view().call_has(inst, AttrKind::NoReturn) && f.cx.call_info(call).tail != Tail::MustTail =>
+        {
             f.next_inst(inst).filter(|&next| f.op(next) != Op::Unreachable)
         }
         _ => None,
@@ -22,7 +24,8 @@ fn first_impossible(f: &Editor, inst: Inst) -> Option<Inst> {
 }
 
 pub(super) fn end_blocks_early(f: &mut Editor) {
-    let ends: Vec<Inst> = f.blocks().filter_map(|block| f.insts(block).find_map(|inst| first_impossible(f, inst))).collect();
+    let ends: Vec<Inst> =
+        f.blocks().filter_map(|block| f.insts(block).find_map(|inst| first_impossible(f, inst))).collect();
     for inst in ends {
         if f.is_placed(inst) {
             f.make_unreachable_from(inst);
@@ -54,7 +57,8 @@ pub(super) fn needless_invoke(f: &mut Editor, block: Block) -> bool {
 /// Removes what is sure to run into `unreachable`, and then the branches that lead there.
 pub(super) fn cut_off(f: &mut Editor, block: Block) -> bool {
     let (end, before) = (f.terminator(block), f.edit_count());
-    while let Some(inst) = f.previous_inst(end).filter(|&inst| f.view().always_continues(inst) && !f.op(inst).is_pad()) {
+    while let Some(inst) = f.previous_inst(end).filter(|&inst| f.view().always_continues(inst) && !f.op(inst).is_pad())
+    {
         f.body.replace(inst, f.poison_like(inst));
     }
     if f.first_inst(block) == Some(end) {

@@ -37,7 +37,15 @@ impl Facts {
         claims.filter(move |claim| dominators.dominates(claim.0, block)).map(|claim| claim.1)
     }
 
-    fn learn(&mut self, f: &Editor, dominators: &DominatorTree, block: Block, condition: Value, holds: bool, depth: u32) {
+    fn learn(
+        &mut self,
+        f: &Editor,
+        dominators: &DominatorTree,
+        block: Block,
+        condition: Value,
+        holds: bool,
+        depth: u32,
+    ) {
         let (view, Some(depth)) = (f.view(), depth.checked_sub(1)) else { return };
         self.add(dominators, condition, block, Claim::Equals(if holds { Value::TRUE } else { Value::FALSE }));
         if let Some(inner) = view.as_not(condition) {
@@ -50,7 +58,9 @@ impl Facts {
                 self.add(dominators, subject, block, Claim::Tested(condition, holds));
             }
             // Equal pointers may differ in what they may access, unless they are null.
-            if pred == [IntPred::Ne, IntPred::Eq][usize::from(holds)] && (f.cx.as_int(right).is_some() || f.cx.is_zero(right)) {
+            if pred == [IntPred::Ne, IntPred::Eq][usize::from(holds)]
+                && (f.cx.as_int(right).is_some() || f.cx.is_zero(right))
+            {
                 self.add(dominators, left, block, Claim::Equals(right));
             }
         }
@@ -58,10 +68,15 @@ impl Facts {
 
     /// Learns from the edge that is the only way into `block`.
     pub fn enter(&mut self, f: &Editor, dominators: &DominatorTree, block: Block) {
-        let Some(from) = dominators.parent(block).filter(|&from| dominators.edge_dominates(f, from, block, block)) else { return };
+        let Some(from) = dominators.parent(block).filter(|&from| dominators.edge_dominates(f, from, block, block))
+        else {
+            return;
+        };
         let terminator = f.terminator(from);
         match f.op(terminator) {
-            Op::CondBr => self.learn(f, dominators, block, f.operand(terminator, 0), f.targets(terminator)[0] == block, 4),
+            Op::CondBr => {
+                self.learn(f, dominators, block, f.operand(terminator, 0), f.targets(terminator)[0] == block, 4)
+            }
             Op::Switch if f.targets(terminator)[0] != block && f.operands(terminator).len() <= 256 => {
                 let case = f.incoming_from(terminator, block).expect("a case leads here");
                 self.add(dominators, f.operand(terminator, 0), block, Claim::Equals(case));
@@ -76,7 +91,9 @@ impl Facts {
         let narrow = |range: Range, claim: Claim| {
             let Claim::Tested(condition, holds) = claim else { return range };
             let test = f.view().as_interval_test(condition).filter(|test| test.0 == value);
-            test.map_or(range, |(_, interval)| range.meet(if holds { interval } else { interval.complement() }.bounds()))
+            test.map_or(range, |(_, interval)| {
+                range.meet(if holds { interval } else { interval.complement() }.bounds())
+            })
         };
         Some(claims.fold(f.view().range(value)?, narrow))
     }
@@ -94,7 +111,9 @@ impl Facts {
         for index in 0..f.operands(inst).len() {
             let operand = Some(f.operand(inst, index)).filter(|operand| !operand.is_constant());
             let constant = |claim| if let Claim::Equals(constant) = claim { Some(constant) } else { None };
-            if let Some(constant) = operand.and_then(|operand| self.claims(dominators, operand, block).find_map(constant)) {
+            if let Some(constant) =
+                operand.and_then(|operand| self.claims(dominators, operand, block).find_map(constant))
+            {
                 f.body.set_operand(inst, index, constant);
             }
         }
@@ -104,7 +123,9 @@ impl Facts {
             Op::Binary(BinOp::SRem) => (Op::Binary(BinOp::URem), Flags::NONE),
             _ => return,
         };
-        let range = |value: Value| self.range(f, dominators, value, block).or_else(|| f.view().range(value.as_constant()?.into()));
+        let range = |value: Value| {
+            self.range(f, dominators, value, block).or_else(|| f.view().range(value.as_constant()?.into()))
+        };
         if f.operands(inst).iter().all(|&operand| range(operand).is_some_and(|range| range.least >= 0)) {
             f.body.set_op(inst, unsigned);
             f.body.set_flags(inst, f.flags(inst) | flags);
@@ -117,10 +138,15 @@ impl Facts {
         let (view, block) = (f.view(), f.block_of(inst));
         let subject = view.as_interval_test(inst.into()).map_or(left, |test| test.0);
         let implied = |claim| match claim {
-            Claim::Tested(condition, holds) if f.type_of(condition) == f.type_of(inst) => view.implies(condition, holds, inst.into()),
+            Claim::Tested(condition, holds) if f.type_of(condition) == f.type_of(inst) => {
+                view.implies(condition, holds, inst.into())
+            }
             _ => None,
         };
-        let by_range = || self.range(f, dominators, left, block)?.compare(pred, self.range(f, dominators, right, block).or_else(|| view.range(right))?);
+        let by_range = || {
+            self.range(f, dominators, left, block)?
+                .compare(pred, self.range(f, dominators, right, block).or_else(|| view.range(right))?)
+        };
         let answer = self.claims(dominators, subject, block).find_map(implied).or_else(by_range)?;
         Some(f.cx.int(f.type_of(inst), answer).into())
     }

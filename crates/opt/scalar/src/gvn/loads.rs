@@ -55,26 +55,40 @@ fn words(place: &Place) -> u64 {
 
 impl Memory {
     pub fn new(f: &Editor, crosses_joins: bool) -> Memory {
-        let (mut previous, mut last) = (EntityMap::with_len(f.inst_bound()), EntityMap::<Block, Option<Inst>>::with_len(f.block_bound()));
+        let (mut previous, mut last) =
+            (EntityMap::with_len(f.inst_bound()), EntityMap::<Block, Option<Inst>>::with_len(f.block_bound()));
         let view = f.view();
-        for inst in f.all_insts().filter(|&inst| view.memory_effect(inst) != ModRef::NONE || !view.always_continues(inst) || view.is_alloca(inst.into())) {
+        for inst in f.all_insts().filter(|&inst| {
+            view.memory_effect(inst) != ModRef::NONE || !view.always_continues(inst) || view.is_alloca(inst.into())
+        }) {
             previous[inst] = last[f.block_of(inst)].replace(inst);
         }
         let places = EntityMap::with_len(f.inst_bound());
-        Memory { crosses_joins, aliases: Aliases::default(), previous, last, places, touched: FxHashMap::default(), steps_left: 0 }
+        Memory {
+            crosses_joins,
+            aliases: Aliases::default(),
+            previous,
+            last,
+            places,
+            touched: FxHashMap::default(),
+            steps_left: 0,
+        }
     }
 
     /// A value to stand for a load, or for a call that only reads.
     pub fn visit(&mut self, f: &mut Editor, dominators: &DominatorTree, inst: Inst) -> Option<Value> {
         self.steps_left = MAX_STEPS;
         let view = f.view();
-        let Some(place) = view.written_place(inst).or_else(|| view.read_place(inst)) else { return self.repeated_call(f, inst) };
+        let Some(place) = view.written_place(inst).or_else(|| view.read_place(inst)) else {
+            return self.repeated_call(f, inst);
+        };
         let touched = self.touched.entry(place.address.base).or_default();
         let is_promising = std::mem::replace(touched, *touched | words(&place)) & words(&place) != 0;
         let found = match f.op(inst) {
             Op::Load(access) if access.is_plain() => {
                 let may_translate = || self.crosses_joins && Edge::depends_on_phi(f, f.operand(inst, 0), 2);
-                (is_promising || view.is_alloca(place.object) || may_translate()).then(|| self.forward(f, dominators, inst, &place))?
+                (is_promising || view.is_alloca(place.object) || may_translate())
+                    .then(|| self.forward(f, dominators, inst, &place))?
             }
             Op::Intrinsic(Intrinsic::MaskedLoad | Intrinsic::Gather, _) => self.repeated_call(f, inst),
             _ => None,
@@ -86,11 +100,18 @@ impl Memory {
     /// An equal call earlier in the block, with no write between.
     fn repeated_call(&mut self, f: &mut Editor, call: Inst) -> Option<Value> {
         let view = f.view();
-        if !matches!(f.op(call), Op::Call(_) | Op::Intrinsic(..)) || view.memory_effect(call) != ModRef::READ || !view.is_ordinary_call(call) {
+        if !matches!(f.op(call), Op::Call(_) | Op::Intrinsic(..))
+            || view.memory_effect(call) != ModRef::READ
+            || !view.is_ordinary_call(call)
+        {
             return None;
         }
-        let earlier = std::iter::successors(self.previous[call], |&inst| self.previous[inst]).take(32).filter(|&inst| f.is_placed(inst));
-        let is_same = |&inst: &Inst| (f.op(inst), f.type_of(inst), f.operands(inst)) == (f.op(call), f.type_of(call), f.operands(call));
+        let earlier = std::iter::successors(self.previous[call], |&inst| self.previous[inst])
+            .take(32)
+            .filter(|&inst| f.is_placed(inst));
+        let is_same = |&inst: &Inst| {
+            (f.op(inst), f.type_of(inst), f.operands(inst)) == (f.op(call), f.type_of(call), f.operands(call))
+        };
         let same = earlier.take_while(|&inst| !view.memory_effect(inst).writes()).find(is_same)?;
         f.merge_promises(same, call);
         Some(same.into())
@@ -102,8 +123,14 @@ impl Memory {
         let (moved, is_load) = match op {
             Op::Load(access) if access.is_plain() => (Some(f.type_of(inst)), true),
             Op::Store(access) if access.is_plain() => (Some(f.type_of(f.operand(inst, 0))), false),
-            Op::Alloca { .. } => return (place.object == inst.into()).then(|| Found::Source(Source::Known(f.cx.undef(ty).into()))),
-            Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::Memset | Intrinsic::Memcpy, _) if !view.is_volatile(inst) => (None, false),
+            Op::Alloca { .. } => {
+                return (place.object == inst.into()).then(|| Found::Source(Source::Known(f.cx.undef(ty).into())));
+            }
+            Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::Memset | Intrinsic::Memcpy, _)
+                if !view.is_volatile(inst) =>
+            {
+                (None, false)
+            }
             _ => return self.aliases.effect_on(view, inst, place).writes().then_some(Found::Clobbered),
         };
         let computed;
@@ -119,7 +146,9 @@ impl Memory {
         }
         let offset = match self.aliases.alias(view, place, other) {
             Alias::No => return None,
-            Alias::At(offset) => u64::try_from(offset).ok().filter(|&offset| Some(offset + f.cx.store_size(ty)) <= other.size),
+            Alias::At(offset) => {
+                u64::try_from(offset).ok().filter(|&offset| Some(offset + f.cx.store_size(ty)) <= other.size)
+            }
             Alias::May => None,
         };
         let source = offset.and_then(|offset| match (moved, op.intrinsic()) {
@@ -129,15 +158,20 @@ impl Memory {
             }
             (_, Some(Intrinsic::LifetimeStart)) => Some(Source::Known(f.cx.undef(ty).into())),
             (_, Some(Intrinsic::Memset)) => {
-                let bytes = vec![f.cx.as_int(f.operand(inst, 1))? as u8; f.cx.fixed_size(ty).filter(|&size| size <= 256)? as usize];
-                lanewright_transform::read_constant(f.cx, f.cx.bytes(&bytes), 0, ty).map(|constant| Source::Known(constant.into()))
+                let bytes = vec![
+                    f.cx.as_int(f.operand(inst, 1))? as u8;
+                    f.cx.fixed_size(ty).filter(|&size| size <= 256)? as usize
+                ];
+                lanewright_transform::read_constant(f.cx, f.cx.bytes(&bytes), 0, ty)
+                    .map(|constant| Source::Known(constant.into()))
             }
             _ => {
                 let from = f.operand(inst, 1);
                 let step = [from, f.cx.int(f.cx.index_type(f.type_of(from)), offset).into()];
                 let address = fold_constants(view, Op::Gep(Type::I8), Flags::NONE, f.type_of(from), &step)?;
                 let load = Op::Load(lanewright_ir::Access::plain(lanewright_ir::Align::ONE));
-                fold_constants(view, load, Flags::NONE, ty, &[address.into()]).map(|constant| Source::Known(constant.into()))
+                fold_constants(view, load, Flags::NONE, ty, &[address.into()])
+                    .map(|constant| Source::Known(constant.into()))
             }
         });
         source.map(Found::Source).or((!is_load).then_some(Found::Clobbered))
@@ -183,7 +217,9 @@ impl Memory {
                 Found::Nothing => {}
             }
             let mut passed = std::iter::successors(cursor, |&inst| self.previous[inst]);
-            is_anticipated = is_anticipated && self.crosses_joins && passed.all(|inst| !f.is_placed(inst) || f.view().always_continues(inst));
+            is_anticipated = is_anticipated
+                && self.crosses_joins
+                && passed.all(|inst| !f.is_placed(inst) || f.view().always_continues(inst));
             let &[from] = f.predecessors(block) else { break };
             let is_here = |pointer: Value| pointer.as_inst().is_some_and(|inst| f.block_of(inst) == block);
             if is_here(pointer) {
@@ -197,7 +233,8 @@ impl Memory {
             return None;
         }
         // A value made after the join would mean another evaluation when the search comes round a loop.
-        let is_available = |value: Value| value.as_inst().is_none_or(|inst| dominators.dominates(f.block_of(inst), block));
+        let is_available =
+            |value: Value| value.as_inst().is_none_or(|inst| dominators.dominates(f.block_of(inst), block));
         if !is_available(place.address.base) || !place.address.terms.iter().all(|term| is_available(term.value)) {
             return None;
         }
@@ -206,7 +243,14 @@ impl Memory {
     }
 
     /// The sources that cover all paths to the end of `start`, added to `sources`. False if some path has none.
-    fn cover(&mut self, f: &mut Editor, dominators: &DominatorTree, load: Inst, start: Cursor, seen: &mut Seen) -> bool {
+    fn cover(
+        &mut self,
+        f: &mut Editor,
+        dominators: &DominatorTree,
+        load: Inst,
+        start: Cursor,
+        seen: &mut Seen,
+    ) -> bool {
         let (ty, mut work) = (f.type_of(load), vec![start]);
         while let Some(Cursor { block, pointer, place }) = work.pop() {
             match seen.addresses.insert(block, place.address.clone()) {
@@ -217,10 +261,16 @@ impl Memory {
             match self.scan(f, self.last[block], &place, ty) {
                 Found::Source(source) => seen.sources.push((block, source)),
                 Found::Clobbered => return false,
-                Found::Nothing if f.predecessors(block).is_empty() || f.predecessors(block).len() > MAX_STEPS as usize => return false,
+                Found::Nothing
+                    if f.predecessors(block).is_empty() || f.predecessors(block).len() > MAX_STEPS as usize =>
+                {
+                    return false;
+                }
                 Found::Nothing => {
                     for from in SmallVec::<[Block; 4]>::from(f.predecessors(block)) {
-                        let Some(next) = step_back(f, Edge { dominators, from, to: block }, pointer, &place) else { return false };
+                        let Some(next) = step_back(f, Edge { dominators, from, to: block }, pointer, &place) else {
+                            return false;
+                        };
                         work.push(next);
                     }
                 }
@@ -229,7 +279,14 @@ impl Memory {
         true
     }
 
-    fn across_join(&mut self, f: &mut Editor, dominators: &DominatorTree, search: &Search, place: &Place, is_anticipated: bool) -> Option<Value> {
+    fn across_join(
+        &mut self,
+        f: &mut Editor,
+        dominators: &DominatorTree,
+        search: &Search,
+        place: &Place,
+        is_anticipated: bool,
+    ) -> Option<Value> {
         let &Search { load, join, pointer } = search;
         let (mut seen, mut missing) = (Seen::default(), None);
         for from in SmallVec::<[Block; 4]>::from(f.predecessors(join)) {
@@ -245,7 +302,12 @@ impl Memory {
         if let Some(from) = missing {
             let is_safe = is_anticipated || f.view().is_speculatable(load);
             // The new load must be on no other path, and the other paths must not pass through it.
-            if !is_safe || f.op(f.terminator(from)) != Op::Br || seen.addresses.contains_key(&from) || seen.sources.is_empty() || f.view().is_sanitized() {
+            if !is_safe
+                || f.op(f.terminator(from)) != Op::Br
+                || seen.addresses.contains_key(&from)
+                || seen.sources.is_empty()
+                || f.view().is_sanitized()
+            {
                 return None;
             }
             let address = Edge { dominators, from, to: join }.translate(f, pointer?, true)?;
@@ -257,7 +319,8 @@ impl Memory {
             self.previous[early] = self.last[from].replace(early);
             seen.sources.push((from, Source::Known(early.into())));
         }
-        let at_end = |&(block, source): &(Block, Source)| (block, Self::materialize(f, source, load, f.terminator(block)));
+        let at_end =
+            |&(block, source): &(Block, Source)| (block, Self::materialize(f, source, load, f.terminator(block)));
         let values: Vec<(Block, Value)> = seen.sources.iter().map(at_end).collect();
         let mut definitions = Definitions::new(f.type_of(load), values);
         let value = definitions.at_start(f, join);
@@ -305,7 +368,9 @@ fn step_back(f: &mut Editor, edge: Edge, pointer: Option<Value>, place: &Place) 
         place = moved;
     }
     // A scope holds for one run of the code that declares it, and a back edge leads to another.
-    if edge.dominators.dominates(edge.to, edge.from) && f.cx.attachment_items(place.metadata).iter().any(|item| item.0 != lanewright_ir::Name::TBAA) {
+    if edge.dominators.dominates(edge.to, edge.from)
+        && f.cx.attachment_items(place.metadata).iter().any(|item| item.0 != lanewright_ir::Name::TBAA)
+    {
         place.metadata = lanewright_ir::Attachments::NONE;
     }
     Some(Cursor { block: edge.from, pointer, place })

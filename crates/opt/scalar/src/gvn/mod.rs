@@ -49,7 +49,11 @@ impl Expressions {
         operands.for_each(|operand| operand.hash(&mut hasher));
         let slot = self.0.entry(hasher.finish()).or_insert(inst);
         let is_usable = |old: Inst| {
-            old != inst && f.is_placed(old) && dominators.dominates(f.block_of(old), f.block_of(inst)) && key(old).0 == head && key(old).1.eq(key(inst).1)
+            old != inst
+                && f.is_placed(old)
+                && dominators.dominates(f.block_of(old), f.block_of(inst))
+                && key(old).0 == head
+                && key(old).1.eq(key(inst).1)
         };
         if is_usable(*slot) {
             return Some(*slot);
@@ -92,7 +96,10 @@ fn run(f: &mut Editor, reach: Reach) {
             }
             if let (None, Some(memory)) = (same, &mut memory) {
                 if f.is_phi(inst) || f.view().is_pure(inst) {
-                    same = expressions.find_or_add(f, &dominators, inst).inspect(|&old| f.merge_promises(old, inst)).map(Value::from);
+                    same = expressions
+                        .find_or_add(f, &dominators, inst)
+                        .inspect(|&old| f.merge_promises(old, inst))
+                        .map(Value::from);
                 } else {
                     same = memory.visit(f, &dominators, inst);
                 }

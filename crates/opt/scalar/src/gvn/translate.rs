@@ -19,7 +19,9 @@ impl Edge<'_> {
     pub fn depends_on_phi(f: &Editor, value: Value, depth: u32) -> bool {
         f.definition(value).is_some_and(|(op, operands)| match op {
             Op::Phi => true,
-            Op::Gep(_) | Op::Cast(_) | Op::Binary(_) => depth > 0 && operands.iter().any(|&operand| Self::depends_on_phi(f, operand, depth - 1)),
+            Op::Gep(_) | Op::Cast(_) | Op::Binary(_) => {
+                depth > 0 && operands.iter().any(|&operand| Self::depends_on_phi(f, operand, depth - 1))
+            }
             _ => false,
         })
     }
@@ -46,7 +48,10 @@ impl Edge<'_> {
         if let Some(constant) = fold_constants(f.view(), op, flags, ty, &operands) {
             return Some(constant.into());
         }
-        if matches!(op, Op::Gep(_)) && operands[1..].iter().all(|&index| f.cx.is_zero(index)) && f.type_of(operands[0]) == ty {
+        if matches!(op, Op::Gep(_))
+            && operands[1..].iter().all(|&index| f.cx.is_zero(index))
+            && f.type_of(operands[0]) == ty
+        {
             return Some(operands[0]);
         }
         let anchor = operands.iter().rev().find(|operand| !operand.is_constant());

@@ -19,7 +19,9 @@ fn is_whole_scalar(f: &Editor, alloca: Inst) -> bool {
 }
 
 pub fn split_allocas(f: &mut Editor) {
-    let allocas = |f: &Editor| -> Vec<Inst> { f.insts(f.entry()).filter(|&inst| matches!(f.op(inst), Op::Alloca { .. })).collect() };
+    let allocas = |f: &Editor| -> Vec<Inst> {
+        f.insts(f.entry()).filter(|&inst| matches!(f.op(inst), Op::Alloca { .. })).collect()
+    };
     for _ in 0..MAX_ROUNDS {
         let mut work = allocas(f);
         if work.is_empty() {
@@ -37,7 +39,8 @@ pub fn split_allocas(f: &mut Editor) {
                 fuel -= 1;
             }
         }
-        let variables: Vec<(Inst, Type)> = allocas(f).into_iter().filter_map(|inst| Some((inst, promotable_type(f, inst)?))).collect();
+        let variables: Vec<(Inst, Type)> =
+            allocas(f).into_iter().filter_map(|inst| Some((inst, promotable_type(f, inst)?))).collect();
         if variables.is_empty() {
             return;
         }

@@ -36,7 +36,9 @@ fn accessed_type(slice: &Slice) -> Option<Type> {
 /// The scalar or vector member of `ty` that is exactly these bytes.
 fn member_at(cx: &Context, ty: Type, offset: u64, size: u64) -> Option<Type> {
     let index = match *cx.shape(ty) {
-        TypeKind::Struct { .. } => cx.field_offsets(ty).partition_point(|&start| start <= offset).checked_sub(1)? as u64,
+        TypeKind::Struct { .. } => {
+            cx.field_offsets(ty).partition_point(|&start| start <= offset).checked_sub(1)? as u64
+        }
         TypeKind::Array { element, .. } => offset.checked_div(cx.alloc_size(element))?,
         _ => return (offset == 0 && cx.size_in_bits(ty) == 8 * size).then_some(ty),
     };
@@ -59,7 +61,14 @@ fn cut(cx: &Context, slices: &[Slice]) -> Vec<Part> {
         }
         at >= covered
     });
-    let part = |ends: &[u64]| Part { start: ends[0], end: ends[1], ty: None, is_read: false, is_typed_by_access: false, has_access: false };
+    let part = |ends: &[u64]| Part {
+        start: ends[0],
+        end: ends[1],
+        ty: None,
+        is_read: false,
+        is_typed_by_access: false,
+        has_access: false,
+    };
     cuts.windows(2).map(part).collect()
 }
 
@@ -100,7 +109,8 @@ pub(super) fn choose(f: &Editor, alloca: Inst, slices: &[Slice]) -> Option<Vec<P
         parts[overlapped(&parts, slice)].iter().all(|part| match (part.ty, accessed_type(slice)) {
             (Some(own), Some(ty)) if own == ty && (slice.start, slice.end) == (part.start, part.end) => true,
             (Some(own), ty) => {
-                let is_whole_copy = ty.is_none() && slice.kind != Kind::Fill && slice.start <= part.start && part.end <= slice.end;
+                let is_whole_copy =
+                    ty.is_none() && slice.kind != Kind::Fill && slice.start <= part.start && part.end <= slice.end;
                 let is_bits = |ty: Type| can_reinterpret(cx, ty, 0, Type::I1) || ty == Type::I1;
                 is_whole_copy || (is_bits(own) && ty.is_none_or(is_bits))
             }

@@ -28,7 +28,10 @@ fn overwrite(b: &mut Builder, old: Value, offset: u64, piece: Value) -> Value {
     let (cx, ty) = (b.cx, b.type_of(old));
     let (whole, size, element) = (cx.store_size(ty), cx.store_size(b.type_of(piece)), cx.scalar_type(ty));
     let lane_bits = cx.size_in_bits(element);
-    if let Some(lanes) = cx.lanes(ty).filter(|_| lane_bits >= 8 && (8 * offset).is_multiple_of(lane_bits) && (8 * size).is_multiple_of(lane_bits)) {
+    if let Some(lanes) = cx
+        .lanes(ty)
+        .filter(|_| lane_bits >= 8 && (8 * offset).is_multiple_of(lane_bits) && (8 * size).is_multiple_of(lane_bits))
+    {
         let (first, count) = ((8 * offset / lane_bits) as u32, (8 * size / lane_bits) as u32);
         if count == 1 {
             let scalar = reinterpret(b, piece, 0, element);
@@ -36,8 +39,15 @@ fn overwrite(b: &mut Builder, old: Value, offset: u64, piece: Value) -> Value {
         }
         let short = reinterpret(b, piece, 0, cx.vector_type(element, count));
         let is_new = |lane: &u32| (first..first + count).contains(lane);
-        let long = b.swizzle(short, &Vec::from_iter((0..lanes).map(|lane| if is_new(&lane) { lane - first } else { List::POISON_LANE })));
-        return b.shuffle(old, long, &Vec::from_iter((0..lanes).map(|lane| if is_new(&lane) { lanes + lane } else { lane })));
+        let long = b.swizzle(
+            short,
+            &Vec::from_iter((0..lanes).map(|lane| if is_new(&lane) { lane - first } else { List::POISON_LANE })),
+        );
+        return b.shuffle(
+            old,
+            long,
+            &Vec::from_iter((0..lanes).map(|lane| if is_new(&lane) { lanes + lane } else { lane })),
+        );
     }
     let covered = positioned(b, b.int(cx.int_type(8 * size as u32), -1), offset, whole);
     let (old, uncovered) = (as_integer(b, old), b.not(covered));
@@ -59,7 +69,10 @@ struct Overlap {
 impl Overlap {
     /// The type in which to move these bytes.
     fn piece_type(&self, b: &Builder) -> Type {
-        self.part.ty.filter(|_| self.size == self.part.end - self.part.start).unwrap_or_else(|| b.cx.int_type(8 * self.size as u32))
+        self.part
+            .ty
+            .filter(|_| self.size == self.part.end - self.part.start)
+            .unwrap_or_else(|| b.cx.int_type(8 * self.size as u32))
     }
 
     fn read(&self, b: &mut Builder, ty: Type) -> Value {
@@ -108,7 +121,9 @@ fn rewrite_slice(f: &mut Editor, slice: &Slice, overlaps: &[Overlap]) {
                 let piece = positioned(&mut b, piece, overlap.in_slice, slice.end - slice.start);
                 loaded = Some(loaded.map_or(piece, |so_far| b.binary(BinOp::Or, so_far, piece)));
             }
-            Kind::Store(_) if overlaps.len() == 1 && overlap.size == slice.end - slice.start => overlap.write(&mut b, operands[0]),
+            Kind::Store(_) if overlaps.len() == 1 && overlap.size == slice.end - slice.start => {
+                overlap.write(&mut b, operands[0])
+            }
             Kind::Store(_) => {
                 let piece = reinterpret(&mut b, operands[0], overlap.in_slice, ty);
                 overlap.write(&mut b, piece);
@@ -122,7 +137,10 @@ fn rewrite_slice(f: &mut Editor, slice: &Slice, overlaps: &[Overlap]) {
                 b.memset(own, operands[1], length);
             }
             Kind::CopyTo | Kind::CopyFrom => {
-                let other = (b.offset(Flags::INBOUNDS, operands[other_side], overlap.in_slice as i64), other_align.at_offset(overlap.in_slice));
+                let other = (
+                    b.offset(Flags::INBOUNDS, operands[other_side], overlap.in_slice as i64),
+                    other_align.at_offset(overlap.in_slice),
+                );
                 if overlap.part.ty.is_none() {
                     let sides = [overlap.address(&mut b), other];
                     b.memcpy(sides[1 - other_side], sides[other_side], length);
@@ -154,9 +172,17 @@ pub(super) fn rewrite(f: &mut Editor, alloca: Inst, uses: Uses, parts: Vec<Part>
         let overlap = |index: usize| {
             let (part, start) = (parts[index], parts[index].start.max(slice.start));
             let (size, align) = (part.end.min(slice.end) - start, align.at_offset(part.start));
-            Some(Overlap { part, home: homes[index]?, align, in_part: start - part.start, in_slice: start - slice.start, size })
+            Some(Overlap {
+                part,
+                home: homes[index]?,
+                align,
+                in_part: start - part.start,
+                in_slice: start - slice.start,
+                size,
+            })
         };
-        let overlaps: Vec<Overlap> = overlapped(&parts, slice).filter_map(overlap).filter(|overlap| overlap.size > 0).collect();
+        let overlaps: Vec<Overlap> =
+            overlapped(&parts, slice).filter_map(overlap).filter(|overlap| overlap.size > 0).collect();
         if matches!(slice.kind, Kind::CopyTo | Kind::CopyFrom) {
             let other = f.view().underlying_object(f.operand(slice.inst, usize::from(slice.kind == Kind::CopyTo)));
             let is_static = |&other: &Inst| f.view().is_alloca(other.into()) && f.block_of(other) == f.entry();

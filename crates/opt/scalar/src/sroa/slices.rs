@@ -34,8 +34,13 @@ pub(super) struct Uses {
 
 fn leaf_count(cx: &Context, ty: Type) -> u64 {
     match (cx.fields(ty), cx.member_count(ty).filter(|_| cx.is_aggregate(ty))) {
-        (Some(fields), _) => fields.iter().try_fold(1, |sum, &field| (sum <= MAX_LEAVES).then(|| sum + leaf_count(cx, field))).unwrap_or(2 * MAX_LEAVES),
-        (None, Some(count)) => count.saturating_mul(cx.member_type(ty, 0).map_or(1, |element| leaf_count(cx, element))).min(2 * MAX_LEAVES),
+        (Some(fields), _) => fields
+            .iter()
+            .try_fold(1, |sum, &field| (sum <= MAX_LEAVES).then(|| sum + leaf_count(cx, field)))
+            .unwrap_or(2 * MAX_LEAVES),
+        (None, Some(count)) => {
+            count.saturating_mul(cx.member_type(ty, 0).map_or(1, |element| leaf_count(cx, element))).min(2 * MAX_LEAVES)
+        }
         (None, None) => 1,
     }
 }
@@ -93,7 +98,9 @@ fn can_load_early(f: &Editor, choice: Inst) -> bool {
     };
     f.users(choice).all(|user| {
         let (Op::Load(access), Some(size)) = (f.op(user), f.cx.fixed_size(f.type_of(user))) else { return false };
-        access.is_plain() && is_undisturbed(user) && arms.iter().all(|&arm| f.view().is_dereferenceable(arm, size, access.align))
+        access.is_plain()
+            && is_undisturbed(user)
+            && arms.iter().all(|&arm| f.view().is_dereferenceable(arm, size, access.align))
     })
 }
 
@@ -108,7 +115,8 @@ fn load_early(f: &mut Editor, choice: Inst) {
             let (block, incoming) = (f.block_of(choice), f.incoming(choice).collect::<Vec<_>>());
             let phi = f.at_end(block).phi(block, ty, &[]);
             for (from, pointer) in incoming {
-                let value = f.incoming_from(phi, from).unwrap_or_else(|| f.before_end(from).load(ty, pointer, access.align));
+                let value =
+                    f.incoming_from(phi, from).unwrap_or_else(|| f.before_end(from).load(ty, pointer, access.align));
                 f.body.add_entry(phi, from, value);
             }
             phi.into()
@@ -144,7 +152,9 @@ fn scan(f: &Editor, alloca: Inst, to_prepare: &mut Vec<(Inst, Preparation)>) -> 
                     to_prepare.push((inst, load_early));
                     continue;
                 }
-                (Op::Load(_) | Op::Intrinsic(MaskedLoad, _), 0) => (Kind::Load(f.type_of(inst)), f.cx.fixed_size(f.type_of(inst))?),
+                (Op::Load(_) | Op::Intrinsic(MaskedLoad, _), 0) => {
+                    (Kind::Load(f.type_of(inst)), f.cx.fixed_size(f.type_of(inst))?)
+                }
                 (Op::Store(_) | Op::Intrinsic(MaskedStore, _), 1) => {
                     (Kind::Store(f.type_of(operands[0])), f.cx.fixed_size(f.type_of(operands[0]))?)
                 }
@@ -156,7 +166,9 @@ fn scan(f: &Editor, alloca: Inst, to_prepare: &mut Vec<(Inst, Preparation)>) -> 
             let start = u64::try_from(offset).ok()?;
             uses.slices.push(Slice { start, end: start.checked_add(length).filter(|&end| end <= size)?, kind, inst });
             match kind {
-                Kind::Load(ty) | Kind::Store(ty) if f.cx.is_aggregate(ty) => to_prepare.push(can_unpack(f.cx, ty).then_some((inst, unpack as Preparation))?),
+                Kind::Load(ty) | Kind::Store(ty) if f.cx.is_aggregate(ty) => {
+                    to_prepare.push(can_unpack(f.cx, ty).then_some((inst, unpack as Preparation))?)
+                }
                 Kind::Load(_) | Kind::Store(_) if f.op(inst).call().is_some() => to_prepare.push((inst, unmask)),
                 Kind::CopyTo if f.view().strip_offsets(operands[1]).0 == alloca.into() => {
                     // A copy within the `alloca` is rewritten once for each side, which is right only if they are apart.

@@ -27,6 +27,13 @@ pub struct Flags {
     pub question: Option<Question>,
 }
 
+impl Flags {
+    /// Whether passes are numbered or printed, which must happen in one order.
+    pub fn needs_one_thread(&self) -> bool {
+        self.bisect_limit.is_some() || self.print_after_all || self.print_changed || !self.print_after.is_empty()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub enum Question {
     Help,

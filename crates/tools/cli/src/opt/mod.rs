@@ -23,7 +23,8 @@ pub fn main(arguments: Vec<OsString>) -> Result<ExitCode, Error> {
         }
         None => {}
     }
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(flags.threads).stack_size(ir::STACK_BYTES).build();
+    let count = if flags.needs_one_thread() { 1 } else { flags.threads };
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(ir::STACK_BYTES).build();
     threads.map_err(|error| format!("cannot start threads: {error}"))?.install(|| optimize(&flags))?;
     Ok(ExitCode::SUCCESS)
 }

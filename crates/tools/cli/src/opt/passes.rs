@@ -1,29 +1,116 @@
-//! Running the passes that the flags ask for.
+//! Running the passes that the flags ask for, and watching them as the flags ask.
 
 use super::flags::Flags;
+use crate::tell;
 use lanewright_driver::Error;
-use lanewright_ir::Module;
+use lanewright_ir::{GlobalId, Globals, Module};
+use lanewright_pipeline::{Event, Observer, Options, PASSES, Pipeline};
+use std::collections::BTreeMap;
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Mutex, PoisonError};
+use std::time::Duration;
 
 pub fn check(name: &str) -> Result<(), String> {
-    if name == "verify" { Ok(()) } else { Err(format!("unknown pass `{name}`")) }
+    Pipeline::parse(name).map(drop)
 }
 
 pub fn list() -> String {
-    "verify\n".to_owned()
+    PASSES.iter().map(|pass| format!("{:28}{}\n", pass.names[0], pass.summary)).collect()
 }
 
-pub struct Plan;
+#[derive(Default)]
+struct Totals {
+    time: Duration,
+    runs: u64,
+    changes: u64,
+}
+
+impl Totals {
+    fn add(&mut self, time: Duration, has_changed: bool) {
+        self.time += time;
+        self.runs += 1;
+        self.changes += u64::from(has_changed);
+    }
+}
+
+struct Watcher<'a> {
+    flags: &'a Flags,
+    module_cx: &'a lanewright_ir::Context,
+    passes_asked: AtomicU64,
+    totals: Mutex<BTreeMap<&'static str, Totals>>,
+}
+
+impl Observer for Watcher<'_> {
+    fn permits(&self, pass: &'static str, function: Option<(&Globals, GlobalId)>) -> bool {
+        let Some(limit) = self.flags.bisect_limit else { return true };
+        let number = self.passes_asked.fetch_add(1, Ordering::Relaxed) + 1;
+        let unit = function.map_or("[module]".into(), |(globals, id)| self.module_cx.name_text(globals[id].name));
+        tell(&format!(
+            "BISECT: {}running pass ({number}) {pass} on {unit}\n",
+            if number > limit { "NOT " } else { "" }
+        ));
+        number <= limit
+    }
+
+    fn after_pass(&self, Event { pass, globals, id, body, has_changed, time, .. }: Event) -> Result<(), String> {
+        let (flags, name) = (self.flags, || self.module_cx.name_text(globals[id].name));
+        self.totals.lock().unwrap_or_else(PoisonError::into_inner).entry(pass).or_default().add(time, has_changed);
+        let is_named = flags.print_after.iter().any(|list| list.split(',').any(|named| named == pass));
+        if is_named || flags.print_after_all || (flags.print_changed && has_changed) {
+            tell(&format!(
+                "; *** IR Dump After {pass} on {} ***\n{}",
+                name(),
+                lanewright_text::print_function(globals, id, body)
+            ));
+        }
+        if flags.verify_each && has_changed {
+            lanewright_verify::verify_function(globals, id, body)
+                .map_err(|error| format!("after `{pass}`: {error}"))?;
+        }
+        Ok(())
+    }
+
+    fn verify(&self, module: &Module) -> Result<(), String> {
+        lanewright_verify::verify_module(module).map_err(|error| error.to_string())
+    }
+}
+
+impl Watcher<'_> {
+    fn report(self) {
+        let mut totals = Vec::from_iter(self.totals.into_inner().unwrap_or_else(PoisonError::into_inner));
+        totals.sort_by_key(|row| std::cmp::Reverse(if self.flags.time_passes { row.1.time } else { Duration::ZERO }));
+        for (pass, Totals { time, runs, changes }) in totals {
+            let seconds =
+                if self.flags.time_passes { format!("{:9.4} s  ", time.as_secs_f64()) } else { String::new() };
+            tell(&format!("{seconds}{pass:28}{runs:8} runs {changes:8} changed a function\n"));
+        }
+    }
+}
+
+pub struct Plan(Option<Pipeline>);
 
 impl Plan {
     pub fn new(flags: &Flags) -> Result<Plan, String> {
-        flags.passes.iter().try_for_each(|name| check(name)).map(|()| Plan)
+        let only_verifies = flags.passes.iter().all(|pass| pass == "verify");
+        (!only_verifies).then(|| Pipeline::parse(&flags.passes.join(","))).transpose().map(Plan)
     }
 
     pub fn is_empty(&self) -> bool {
-        true
+        self.0.is_none()
     }
 
-    pub fn run(&self, _module: &mut Module, _flags: &Flags) -> Result<(), Error> {
+    pub fn run(&self, module: &mut Module, flags: &Flags) -> Result<(), Error> {
+        let (Some(pipeline), cx) = (&self.0, module.cx.clone()) else { return Ok(()) };
+        let watcher = Watcher { flags, module_cx: &cx, passes_asked: AtomicU64::new(0), totals: Mutex::default() };
+        let reports = flags.time_passes || flags.stats;
+        let is_watched = reports
+            || flags.needs_one_thread()
+            || flags.verify_each
+            || flags.passes.iter().any(|list| list.contains("verify"));
+        pipeline.run(module, &Options { observer: is_watched.then_some(&watcher) }).map_err(Error::Internal)?;
+        if reports {
+            watcher.report();
+        }
         Ok(())
     }
 }

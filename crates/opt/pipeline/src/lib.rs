@@ -1,0 +1,23 @@
+//! The table of passes, the standard pipelines, and what runs them.
+
+mod parse;
+mod passes;
+mod run;
+mod standard;
+
+pub use parse::Pipeline;
+pub use passes::{PASSES, Pass};
+pub use run::{Event, Observer, Options};
+pub use standard::Level;
+
+use lanewright_ir::Module;
+
+/// Runs the standard pipeline of a level, on rayon's current pool. Only an observer can make it fail.
+pub fn optimize(module: &mut Module, level: Level, options: &Options) -> Result<(), String> {
+    Pipeline::standard(level).run(module, options)
+}
+
+/// The last passes before LLVM's code generator, which shape the IR for the CPU.
+pub fn prepare_for_native(module: &mut Module, options: &Options) -> Result<(), String> {
+    Pipeline::parse(standard::BEFORE_NATIVE)?.run(module, options)
+}

@@ -1,0 +1,160 @@
+//! Reads a pipeline, as `-passes` spells it, into stages.
+
+use crate::passes::Action;
+use crate::{Level, PASSES, Pass};
+use lanewright_transform::Goal;
+
+/// Words that only group passes. What kind of pass each is follows from its name.
+const GROUPS: [&str; 6] = ["module", "function", "loop", "loop-mssa", "devirt", "repeat"];
+/// Analyses are computed when they are needed, so asking for one does nothing.
+const ANALYSIS_REQUESTS: &str = "require invalidate basic-aa basicaa tbaa scoped-noalias-aa scoped-noalias domtree loops \
+    memdep memoryssa scalar-evolution globals-aa globalsmodref-aa no-op-module no-op-function no-op-cgscc no-op-loop";
+const MAX_NESTING: usize = 64;
+
+pub(crate) enum Step {
+    Pass(usize),
+    /// Runs if the step before it changed the function.
+    Then(Vec<Step>),
+}
+
+pub(crate) enum Stage {
+    Functions(Vec<Step>),
+    /// Callees first: inlining, then the steps, then attributes. Each pass is given by its row.
+    BottomUp {
+        inline: Option<usize>,
+        steps: Vec<Step>,
+        attributes: Option<usize>,
+    },
+    Module(usize),
+    Verify,
+}
+
+pub struct Pipeline {
+    pub(crate) stages: Vec<(Goal, Stage)>,
+}
+
+struct Item<'a> {
+    name: &'a str,
+    parameters: &'a str,
+    inner: Option<&'a str>,
+}
+
+/// Splits a list at the commas that no bracket encloses.
+fn items(text: &str) -> Result<Vec<Item<'_>>, String> {
+    let mut depth = 0isize;
+    let pieces: Vec<&str> = text
+        .split(|c| {
+            depth += isize::from(matches!(c, '(' | '<')) - isize::from(matches!(c, ')' | '>'));
+            c == ',' && depth == 0
+        })
+        .map(str::trim)
+        .collect();
+    if depth != 0 {
+        return Err(format!("the brackets of `{text}` do not match"));
+    }
+    let item = |piece| {
+        let (head, inner) = str::strip_suffix(piece, ')')
+            .and_then(|rest| rest.split_once('('))
+            .map_or((piece, None), |(head, inner)| (head, Some(inner)));
+        let (name, parameters) = head.strip_suffix('>').and_then(|rest| rest.split_once('<')).unwrap_or((head, ""));
+        Item { name, parameters, inner }
+    };
+    Ok(pieces.into_iter().filter(|piece| !piece.is_empty()).map(item).collect())
+}
+
+fn find_pass(name: &str) -> Result<usize, String> {
+    PASSES.iter().position(|pass| pass.names.contains(&name)).ok_or_else(|| {
+        let distance = |pass: &&Pass| strsim::damerau_levenshtein(name, pass.names[0]);
+        match PASSES.iter().min_by_key(distance).filter(|pass| distance(pass) <= 1 + name.len() / 4) {
+            Some(near) => format!("unknown pass `{name}`; did you mean `{}`?", near.names[0]),
+            None => format!("unknown pass `{name}`; -print-passes lists them"),
+        }
+    })
+}
+
+impl Pipeline {
+    pub fn standard(level: Level) -> Pipeline {
+        let mut pipeline = Pipeline { stages: Vec::new() };
+        pipeline.add_standard(level).expect("the standard pipelines are well formed");
+        pipeline
+    }
+
+    pub fn parse(text: &str) -> Result<Pipeline, String> {
+        let mut pipeline = Pipeline { stages: Vec::new() };
+        pipeline.add(text, Goal::Speed, false, 0)?;
+        Ok(pipeline)
+    }
+
+    fn add_standard(&mut self, level: Level) -> Result<(), String> {
+        level.stages().iter().try_for_each(|text| self.add(text, level.goal(), false, 0))
+    }
+
+    /// Where the next function pass goes. It joins a bottom-up stage only from inside `cgscc`.
+    fn open_steps(&mut self, goal: Goal, in_cgscc: bool) -> &mut Vec<Step> {
+        let is_open = match self.stages.last() {
+            Some((last, Stage::Functions(_))) => *last == goal,
+            Some((_, Stage::BottomUp { attributes: None, .. })) => in_cgscc,
+            _ => false,
+        };
+        if !is_open {
+            self.stages.push((goal, Stage::Functions(Vec::new())));
+        }
+        match self.stages.last_mut() {
+            Some((_, Stage::Functions(steps) | Stage::BottomUp { steps, .. })) => steps,
+            _ => unreachable!("the last stage takes steps"),
+        }
+    }
+
+    fn add_pass(&mut self, row: usize, goal: Goal, in_cgscc: bool) {
+        let stage = match (PASSES[row].action, self.stages.last_mut()) {
+            (Action::Function(_), _) => return self.open_steps(goal, in_cgscc).push(Step::Pass(row)),
+            (Action::DeduceAttributes, Some((_, Stage::BottomUp { attributes: slot @ None, .. }))) if in_cgscc => {
+                return *slot = Some(row);
+            }
+            (Action::DeduceAttributes, _) => Stage::BottomUp { inline: None, steps: Vec::new(), attributes: Some(row) },
+            (Action::Inline(_), _) => Stage::BottomUp { inline: Some(row), steps: Vec::new(), attributes: None },
+            (Action::Module(_) | Action::PropagateArguments, _) => Stage::Module(row),
+        };
+        self.stages.push((goal, stage));
+    }
+
+    fn add(&mut self, text: &str, goal: Goal, in_cgscc: bool, depth: usize) -> Result<(), String> {
+        if depth > MAX_NESTING {
+            return Err(format!("the pipeline nests deeper than {MAX_NESTING} levels"));
+        }
+        for Item { name, parameters, inner } in items(text)? {
+            match (name, inner) {
+                ("default", None) => {
+                    let level = Level::NAMES.iter().find(|row| row.0 == parameters);
+                    self.add_standard(
+                        level.ok_or_else(|| format!("unknown level `{parameters}`; use O0 to O3, Os or Oz"))?.1,
+                    )?;
+                }
+                ("verify", None) => self.stages.push((goal, Stage::Verify)),
+                ("cgscc", Some(inner)) => self.add(inner, goal, true, depth + 1)?,
+                ("then", Some(inner)) => {
+                    let mut group = Pipeline { stages: Vec::new() };
+                    group.add(inner, goal, false, depth + 1)?;
+                    let (Some((_, Stage::Functions(steps))), true) = (group.stages.pop(), group.stages.is_empty())
+                    else {
+                        return Err("`then` takes only function passes".to_owned());
+                    };
+                    self.open_steps(goal, in_cgscc).push(Step::Then(steps));
+                }
+                (_, Some(inner)) if GROUPS.contains(&name) => {
+                    let times = if name == "repeat" {
+                        parameters.parse::<u8>().map_err(|_| "`repeat` takes a count up to 255")?
+                    } else {
+                        1
+                    };
+                    (0..times)
+                        .try_for_each(|_| self.add(inner, goal, in_cgscc, depth + 1 + 30 * usize::from(times > 1)))?;
+                }
+                (_, Some(_)) => return Err(format!("`{name}` takes no passes")),
+                _ if ANALYSIS_REQUESTS.split_whitespace().any(|request| request == name) => {}
+                _ => self.add_pass(find_pass(name)?, goal, in_cgscc),
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,77 @@
+//! Every pass, a row each.
+
+use lanewright_combine as combine;
+use lanewright_ipo as ipo;
+use lanewright_ir::Module;
+use lanewright_loops as loops;
+use lanewright_scalar as scalar;
+use lanewright_transform::Editor;
+
+#[derive(Clone, Copy)]
+pub(crate) enum Action {
+    Function(fn(&mut Editor)),
+    Module(fn(&mut Module)),
+    /// Callees first, as are the next.
+    Inline(ipo::Policy),
+    DeduceAttributes,
+    /// A module pass that has the functions it changes cleaned up between its rounds.
+    PropagateArguments,
+}
+
+pub struct Pass {
+    /// The name, then older names and those of LLVM's passes that this one stands in for.
+    pub names: &'static [&'static str],
+    pub summary: &'static str,
+    pub(crate) action: Action,
+}
+
+const fn function(names: &'static [&'static str], run: fn(&mut Editor), summary: &'static str) -> Pass {
+    Pass { names, summary, action: Action::Function(run) }
+}
+
+const fn module(names: &'static [&'static str], run: fn(&mut Module), summary: &'static str) -> Pass {
+    Pass { names, summary, action: Action::Module(run) }
+}
+
+const fn special(names: &'static [&'static str], action: Action, summary: &'static str) -> Pass {
+    Pass { names, summary, action }
+}
+
+#[rustfmt::skip]
+pub static PASSES: &[Pass] = &[
+    function(&["instcombine"], combine::combine, "peepholes"),
+    function(&["instsimplify", "constprop"], combine::simplify_instructions, "peepholes that make no instruction"),
+    function(&["mem2reg"], scalar::promote_allocas, "promote whole allocas to SSA values"),
+    function(&["sroa", "scalarrepl", "scalarrepl-ssa"], scalar::split_allocas, "split allocas, and promote the parts"),
+    function(&["simplifycfg", "simplify-cfg"], scalar::simplify_cfg, "simplify the flow graph"),
+    function(&["early-cse", "early-cse-memssa"], scalar::number_values_locally, "merge equal values and nearby loads"),
+    function(&["gvn", "newgvn"], scalar::number_values, "merge equal values, and forward loads across joins"),
+    function(&["correlated-propagation"], scalar::propagate_conditions, "apply what dominating branches show"),
+    function(&["sccp"], scalar::propagate_constants, "propagate constants, optimistically"),
+    function(&["jump-threading"], scalar::thread_jumps, "skip the branches that an edge decides"),
+    function(&["memcpyopt"], scalar::optimize_copies, "shorten chains of copies, and form fills"),
+    function(&["dse"], scalar::remove_dead_stores, "remove writes that nothing reads"),
+    function(&["dce", "die"], scalar::remove_unused, "remove unused instructions"),
+    function(&["adce"], scalar::remove_dead_code, "remove unused instructions and cycles of them"),
+    function(&["sink"], scalar::sink_instructions, "move instructions into the branch that uses them"),
+    function(&["tailcallelim"], scalar::optimize_tail_calls, "mark tail calls, and make self-recursion a loop"),
+    function(&["lower-expect"], scalar::lower_expect, "turn llvm.expect into branch weights"),
+    function(&["lower-constant-intrinsics"], scalar::lower_constant_intrinsics, "answer is.constant and objectsize"),
+    function(&["loop-simplify"], |f| drop(f.simplify_loops()), "give loops a preheader, one latch and their own exits"),
+    function(&["loop-rotate"], loops::rotate_loops, "make loops test at their foot"),
+    function(&["licm"], loops::hoist_invariants, "hoist invariants, and keep memory in registers through loops"),
+    function(&["indvars"], loops::widen_inductions, "widen loop counters"),
+    function(&["simple-loop-unswitch", "loop-unswitch"], loops::unswitch_loops, "test invariant conditions before loops"),
+    function(&["loop-deletion"], loops::delete_loops, "remove loops that do nothing"),
+    function(&["loop-unroll-full"], loops::unroll_fully, "unroll short loops whole"),
+    function(&["loop-unroll"], loops::unroll_partly, "unroll loops, whole or in part"),
+    special(&["inline"], Action::Inline(ipo::Policy::ByCost), "inline the calls where it pays"),
+    special(&["always-inline"], Action::Inline(ipo::Policy::OnlyForced), "inline the calls that insist"),
+    special(&["function-attrs", "functionattrs"], Action::DeduceAttributes, "deduce attributes, callees first"),
+    special(&["ipsccp", "ipconstprop"], Action::PropagateArguments, "propagate constants into and out of functions"),
+    module(&["inferattrs"], ipo::annotate_library_functions, "give C library functions their attributes"),
+    module(&["globalopt"], ipo::optimize_globals, "find constant and unread globals, and use the fast convention"),
+    module(&["globaldce"], ipo::remove_dead_globals, "remove unused globals"),
+    module(&["deadargelim"], ipo::remove_dead_arguments, "remove unused arguments"),
+    module(&["elim-avail-extern"], ipo::drop_available_externally, "drop definitions that were lent for inlining"),
+];

@@ -1,0 +1,246 @@
+//! Runs a pipeline. Functions are optimized in parallel between barriers, and only at a barrier does anything that
+//! they share change, so the result does not depend on the number of threads.
+
+use crate::parse::{Stage, Step};
+use crate::passes::Action;
+use crate::standard::AFTER_NEW_CONSTANTS;
+use crate::{PASSES, Pipeline};
+use lanewright_ipo::{CallGraph, Inliner, deduce_attributes, propagate_arguments};
+use lanewright_ir::{AttrKind, Bodies, Body, GlobalId, Globals, Module};
+use lanewright_transform::{Editor, Goal};
+use rayon::prelude::*;
+use std::time::{Duration, Instant};
+
+/// A pass has run on a function. After a module pass there is an event for each function.
+pub struct Event<'a> {
+    pub pass: &'static str,
+    pub globals: &'a Globals,
+    pub id: GlobalId,
+    pub body: &'a Body,
+    /// The function as it was before a function pass, if the observer wants that.
+    pub before: Option<&'a Body>,
+    pub has_changed: bool,
+    pub time: Duration,
+}
+
+/// Watches, and may stop, a pipeline. For events in a fixed order, run it on a pool of one thread.
+pub trait Observer: Sync {
+    /// Whether a pass is to run: on a function, or with `None` on the module.
+    fn permits(&self, _pass: &'static str, _function: Option<(&Globals, GlobalId)>) -> bool {
+        true
+    }
+
+    fn wants_bodies_before(&self) -> bool {
+        false
+    }
+
+    fn after_pass(&self, event: Event) -> Result<(), String>;
+
+    /// The pipeline has come to `verify`.
+    fn verify(&self, _module: &Module) -> Result<(), String> {
+        Ok(())
+    }
+}
+
+#[derive(Default, Clone, Copy)]
+pub struct Options<'a> {
+    pub observer: Option<&'a dyn Observer>,
+}
+
+#[derive(Clone, Copy)]
+struct Runner<'a> {
+    observer: Option<&'a dyn Observer>,
+    goal: Goal,
+}
+
+/// For each row of the table, the function's edit count when that pass last finished with it.
+type LastSeen = Vec<Option<u64>>;
+
+impl Runner<'_> {
+    fn observed(self, row: usize, f: &mut Editor, pass: impl FnOnce(&mut Editor)) -> Result<(), String> {
+        let Some(observer) = self.observer else {
+            pass(f);
+            return Ok(());
+        };
+        let name = PASSES[row].names[0];
+        if !observer.permits(name, Some((f.globals, f.id))) {
+            return Ok(());
+        }
+        let (before, edits, start) =
+            (observer.wants_bodies_before().then(|| f.body.clone()), f.edit_count(), Instant::now());
+        pass(f);
+        let (has_changed, time) = (f.edit_count() != edits, start.elapsed());
+        observer.after_pass(Event {
+            pass: name,
+            globals: f.globals,
+            id: f.id,
+            body: f.body,
+            before: before.as_ref(),
+            has_changed,
+            time,
+        })
+    }
+
+    fn steps(self, f: &mut Editor, steps: &[Step], last_seen: &mut LastSeen) -> Result<(), String> {
+        let mut has_changed = false;
+        for step in steps {
+            let edits = f.edit_count();
+            match *step {
+                Step::Then(ref steps) if has_changed => self.steps(f, steps, last_seen)?,
+                Step::Pass(row) if last_seen[row] != Some(edits) => {
+                    let Action::Function(pass) = PASSES[row].action else { unreachable!("steps are function passes") };
+                    self.observed(row, f, pass)?;
+                    last_seen[row] = Some(f.edit_count());
+                }
+                _ => {}
+            }
+            has_changed = f.edit_count() != edits;
+        }
+        Ok(())
+    }
+
+    fn optimize(self, f: &mut Editor, steps: &[Step]) -> Result<(), String> {
+        if f.view().has_attr(AttrKind::OptNone) { Ok(()) } else { self.steps(f, steps, &mut vec![None; PASSES.len()]) }
+    }
+
+    /// Does `work` on each of the functions, in parallel. It may read the bodies of all other functions.
+    fn each<T: Send>(
+        self,
+        module: &mut Module,
+        ids: &[GlobalId],
+        work: impl Fn(&mut Editor, &Bodies) -> Result<T, String> + Sync,
+    ) -> Result<Vec<(GlobalId, T)>, String> {
+        let mut taken: Vec<(GlobalId, Box<Body>)> =
+            ids.iter().filter_map(|&id| Some((id, module.bodies.take(id)?))).collect();
+        // The largest go first, so that no thread is left with one at the end.
+        taken.sort_by_key(|(_, body)| std::cmp::Reverse(body.inst_count()));
+        let Module { cx, globals, bodies, triple, .. } = &*module;
+        let run = |(id, body): &mut (GlobalId, Box<Body>)| {
+            Ok((*id, work(&mut Editor::new(cx, globals, *id, body, triple, self.goal), bodies)?))
+        };
+        let is_worth_threads = taken.iter().skip(1).map(|(_, body)| body.inst_count()).sum::<usize>() > 300;
+        let results = if is_worth_threads {
+            taken.iter_mut().par_bridge().map(run).collect()
+        } else {
+            taken.iter_mut().map(run).collect()
+        };
+        taken.into_iter().for_each(|(id, body)| module.bodies.put(id, body));
+        results
+    }
+
+    fn bottom_up(
+        self,
+        module: &mut Module,
+        inline: Option<usize>,
+        steps: &[Step],
+        attributes: Option<usize>,
+    ) -> Result<(), String> {
+        let graph = CallGraph::new(module);
+        let mut inliner = inline.and_then(|row| {
+            if let Action::Inline(policy) = PASSES[row].action {
+                Some((row, Inliner::new(&graph, policy)))
+            } else {
+                None
+            }
+        });
+        for level in &graph.levels {
+            if let Some((row, inliner)) = &inliner {
+                let inline = |f: &mut Editor, bodies: &Bodies| {
+                    let (start, edits) = (Instant::now(), f.edit_count());
+                    let is_permitted = self
+                        .observer
+                        .is_none_or(|observer| observer.permits(PASSES[*row].names[0], Some((f.globals, f.id))));
+                    Ok((
+                        is_permitted.then(|| inliner.inline_into(f, bodies)).flatten(),
+                        f.edit_count() != edits,
+                        start.elapsed(),
+                    ))
+                };
+                for (id, (personality, has_changed, time)) in self.each(module, level, inline)? {
+                    let info = module.globals[id].function_mut().expect("a function");
+                    info.personality = info.personality.or(personality);
+                    self.report(module, *row, id, has_changed, time)?;
+                }
+            }
+            let optimize = |f: &mut Editor, _: &Bodies| {
+                self.optimize(f, steps)?;
+                let mut deduced = None;
+                attributes.map_or(Ok(()), |row| self.observed(row, f, |f| deduced = deduce_attributes(f, &graph)))?;
+                Ok(deduced)
+            };
+            for (id, deduced) in self.each(module, level, optimize)? {
+                deduced.into_iter().for_each(|deduced| deduced.commit(&mut module.globals[id]));
+                inliner.iter_mut().for_each(|(_, inliner)| inliner.finish(module, id));
+            }
+        }
+        Ok(())
+    }
+
+    fn report(
+        self,
+        module: &Module,
+        row: usize,
+        id: GlobalId,
+        has_changed: bool,
+        time: Duration,
+    ) -> Result<(), String> {
+        let Some((observer, body)) = self.observer.zip(module.bodies.get(id)) else { return Ok(()) };
+        observer.after_pass(Event {
+            pass: PASSES[row].names[0],
+            globals: &module.globals,
+            id,
+            body,
+            before: None,
+            has_changed,
+            time,
+        })
+    }
+
+    fn module_pass(self, module: &mut Module, row: usize) -> Result<(), String> {
+        if self.observer.is_some_and(|observer| !observer.permits(PASSES[row].names[0], None)) {
+            return Ok(());
+        }
+        let edits: std::collections::HashMap<GlobalId, u64> = module
+            .bodies
+            .iter()
+            .filter(|_| self.observer.is_some())
+            .map(|(id, body)| (id, body.edit_count()))
+            .collect();
+        let start = Instant::now();
+        if let Action::Module(pass) = PASSES[row].action {
+            pass(module);
+        } else {
+            let cleanup = Pipeline::parse(AFTER_NEW_CONSTANTS)?;
+            let [(_, Stage::Functions(steps))] = &cleanup.stages[..] else { unreachable!("these are function passes") };
+            let unobserved = Runner { observer: None, ..self };
+            propagate_arguments(module, &|module, ids| {
+                drop(unobserved.each(module, ids, |f, _| unobserved.optimize(f, steps)))
+            });
+        }
+        let mut time = start.elapsed();
+        module.bodies.iter().try_for_each(|(id, body)| {
+            self.report(module, row, id, edits.get(&id) != Some(&body.edit_count()), std::mem::take(&mut time))
+        })
+    }
+}
+
+impl Pipeline {
+    /// Runs on rayon's current pool. Only an observer can make it fail.
+    pub fn run(&self, module: &mut Module, options: &Options) -> Result<(), String> {
+        for (goal, stage) in &self.stages {
+            let runner = Runner { observer: options.observer, goal: *goal };
+            match *stage {
+                Stage::Functions(ref steps) => {
+                    let ids: Vec<GlobalId> = module.bodies.iter().map(|(id, _)| id).collect();
+                    runner.each(module, &ids, |f, _| runner.optimize(f, steps))?;
+                }
+                Stage::BottomUp { inline, ref steps, attributes } => {
+                    runner.bottom_up(module, inline, steps, attributes)?
+                }
+                Stage::Module(row) => runner.module_pass(module, row)?,
+                Stage::Verify => options.observer.map_or(Ok(()), |observer| observer.verify(module))?,
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,68 @@
+//! The standard pipelines, in the language of `-passes`.
+//!
+//! `then(...)` runs only on a function that the pass before it changed. A pass is also skipped on a function that has
+//! not changed since that pass last saw it.
+
+use lanewright_transform::Goal;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Level {
+    O0,
+    O1,
+    O2,
+    O3,
+    Os,
+    Oz,
+}
+
+/// Makes functions small before the inliner judges them, and finds the constants that cross calls.
+const EARLY: &str = "inferattrs, globaldce, \
+    function(sroa, lower-expect, simplifycfg, instcombine, early-cse, simplifycfg), globalopt, ipsccp, deadargelim";
+
+/// Runs on each function once its callees are finished. Unrolling makes indices constant, so SROA follows it.
+const SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, instcombine, early-cse, jump-threading, simplifycfg, \
+    licm, loop-rotate, then(simplifycfg, instcombine, licm), simple-loop-unswitch, then(simplifycfg), \
+    loop-unroll-full, then(simplifycfg, instsimplify, sroa), gvn, instcombine, jump-threading, memcpyopt, dse, adce, \
+    loop-deletion, simplifycfg, instcombine), function-attrs), \
+    elim-avail-extern, globaldce, ipsccp, globalopt, deadargelim, globaldce";
+
+const QUICK_SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, instcombine, early-cse, loop-rotate, licm, \
+    adce, simplifycfg), function-attrs), elim-avail-extern, globaldce";
+
+/// What would mislead the inliner, or is wasted on a function that is then inlined.
+const LATE: &str = "function(lower-constant-intrinsics, then(sccp, simplifycfg), \
+    indvars, then(instcombine), licm, loop-unroll, then(simplifycfg, early-cse, instcombine), \
+    adce, simplifycfg, sink, tailcallelim)";
+
+/// After each round of `ipsccp`, on the functions that it changed.
+pub(crate) const AFTER_NEW_CONSTANTS: &str = "instcombine, sccp, simplifycfg, instcombine, simplifycfg";
+
+pub(crate) const BEFORE_NATIVE: &str = "dce";
+
+impl Level {
+    pub const NAMES: [(&str, Level); 6] = [
+        ("O0", Level::O0),
+        ("O1", Level::O1),
+        ("O2", Level::O2),
+        ("O3", Level::O3),
+        ("Os", Level::Os),
+        ("Oz", Level::Oz),
+    ];
+
+    pub(crate) fn stages(self) -> &'static [&'static str] {
+        match self {
+            Level::O0 => &["always-inline, globaldce"],
+            Level::O1 => &[EARLY, QUICK_SIMPLIFY, LATE],
+            _ => &[EARLY, SIMPLIFY, LATE],
+        }
+    }
+
+    pub(crate) fn goal(self) -> Goal {
+        match self {
+            Level::O3 => Goal::MostSpeed,
+            Level::Os => Goal::Size,
+            Level::Oz => Goal::LeastSize,
+            Level::O0 | Level::O1 | Level::O2 => Goal::Speed,
+        }
+    }
+}
