@@ -32,12 +32,12 @@ export uniform int main() {
     points[programIndex + 1].y = programIndex;
     EXPECT(sliced(points + programIndex) == programIndex);
 
+    launch marked(4, programIndex == 2, out);
+    sync;
     if (programIndex > 0) {
         EXPECT(everywhere(1) == programCount);
-        launch marked(4, programIndex == 2, out);
-        sync;
         counted(out);
     }
-    EXPECT(out[0] == 0 && out[1] == 14 && out[2] == 15);
+    EXPECT(out[0] == 4 && out[1] == 14 && out[2] == 15);
     return failures;
 }
