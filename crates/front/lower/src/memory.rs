@@ -104,7 +104,15 @@ impl Emitter<'_, '_> {
             return self.element_address(whole, self.i32(index as u64));
         }
         let memory = self.unit.memory_type(whole.stored);
-        let pointer = self.b.gep(Flags::NONE, memory, whole.pointer, &[self.i32(0), self.i32(index as u64)]);
+        let operands = [whole.pointer, self.i32(0), self.i32(index as u64)];
+        let member = self.b.cx.member_type(memory, index as u64).map(|member| self.b.cx.type_kind(member));
+        let pointer = match member {
+            // `check` takes an array's bounds from this instruction, so it is not folded away.
+            Some(ir::TypeKind::Array { .. }) => {
+                self.b.insert(ir::Op::Gep(memory), self.b.type_of(whole.pointer), &operands).into()
+            }
+            _ => self.b.gep(Flags::NONE, memory, whole.pointer, &operands[1..]),
+        };
         Address { pointer, stored: self.unit.types.part(whole.stored, index), ..whole }
     }
 

@@ -66,7 +66,9 @@ impl Emitter<'_, '_> {
             return self.format_scalar(value, scalar, Value::TRUE, output);
         }
         let mask = self.mask();
-        let value = if mask == self.flow.all_on { value } else { self.b.freeze(value) };
+        // Only the inactive lanes are frozen, so that `check` sees an active one that is undefined.
+        let frozen = if mask == self.flow.all_on { value } else { self.b.freeze(value) };
+        let value = self.b.select(mask, value, frozen);
         for lane in 0..self.unit.width {
             output.format += if lane == 0 { "[" } else { "," };
             let (one, is_active) = (self.b.extract_lane(value, lane), self.b.extract_lane(mask, lane));

@@ -1,6 +1,7 @@
 //! The `lanewright` command: it picks a subcommand, and turns the outcome into a message and an exit status.
 
 mod arguments;
+mod check;
 mod compile;
 mod flags;
 mod help;
@@ -23,7 +24,7 @@ const INTERNAL_ERROR: u8 = 70;
 /// A command takes the arguments that follow its name.
 type Command = fn(Vec<OsString>) -> Result<ExitCode, Error>;
 
-const SUBCOMMANDS: &[(&str, Command)] = &[("opt", opt::main), ("run", run::main)];
+const SUBCOMMANDS: &[(&str, Command)] = &[("check", check::main), ("opt", opt::main), ("run", run::main)];
 /// A link with one of these names is that command.
 const LINK_NAMES: &[(&str, Command)] = &[("ispc", compile::main), ("opt", opt::main)];
 

@@ -98,6 +98,17 @@ pub fn verify(source: &Source, module: &Module, messages: &mut Messages) -> Resu
     })
 }
 
+/// The verified IR of a file of any kind, for one target.
+pub fn unoptimized(source: &Source, options: &Options, messages: &mut Messages) -> Result<Module, Error> {
+    if is_ir(source) {
+        let module = read(source, &|_| {}, messages)?;
+        return verify(source, &module, messages).map(|()| module);
+    }
+    let [target] = options.resolve_targets()?[..] else { return Err("only one target can be run".to_owned().into()) };
+    let unit = crate::front::translate(source, target, &Options { emit: Emit::LlvmText, ..options.clone() }, messages)?;
+    unit.module.ok_or(Error::InSource)
+}
+
 /// As text for LLVM 22, or as bitcode of the LLVM that is installed.
 pub fn serialize(module: &Module, as_text: bool) -> Result<Vec<u8>, Error> {
     if as_text {
@@ -164,8 +175,8 @@ pub(crate) fn compile(job: &Job, source: &Source, messages: &mut Messages) -> Re
     Ok(outputs)
 }
 
-/// Types and constants are walked recursively, as deep as the reader's limit on nesting allows.
-pub const STACK_BYTES: usize = 256 << 20;
+/// The front end and the optimizer recurse as deep as the limits on nesting allow.
+const STACK_BYTES: usize = 1 << 30;
 
 pub fn with_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     std::thread::scope(|scope| {

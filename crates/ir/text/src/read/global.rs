@@ -2,10 +2,10 @@
 
 use super::function::Definition;
 use super::lexer::{Kind, Token};
-use super::{Id, Read, Reader, fail};
+use super::{Read, Reader, fail};
 use lanewright_ir::{
     Align, AttrKind, ComdatKind, Constant, ConstantKind, DllStorage, FunctionInfo, Global, GlobalId, GlobalKind,
-    Linkage, Name, ThreadLocal, Type, TypeKind, UnnamedAddress, Variable, Visibility,
+    Linkage, Name, ThreadLocal, Type, UnnamedAddress, Variable, Visibility,
 };
 use rustc_hash::FxHashSet;
 
@@ -330,14 +330,19 @@ impl<'a> Reader<'a> {
         Ok(true)
     }
 
-    /// From LLVM 21 on an intrinsic need not be declared.
+    /// From LLVM 21 on an intrinsic need not be declared, and one name may then serve several types. Each gets a name
+    /// of its own, whose suffix LLVM sets right when it reads the declaration.
     pub(super) fn declare_intrinsic(&mut self, name: &'a [u8], ty: Type) -> GlobalId {
-        debug_assert!(matches!(self.cx.type_kind(ty), TypeKind::Function { .. }));
-        let global = Global::new(self.cx.name(name), ty, GlobalKind::Function(FunctionInfo::default()));
-        let id = self.module.globals.find(global.name).unwrap_or_else(|| self.module.globals.add(global));
-        self.globals.insert(Id::Name(name), id);
-        self.callees.extend(crate::upgrade::declaration(&mut self.module, id).map(|callee| (id, callee)));
-        id
+        *self.implied_intrinsics.entry((name, ty)).or_insert_with(|| {
+            let mut spelled = String::from_utf8_lossy(name).into_owned();
+            if self.module.find(&spelled).is_some() {
+                spelled += ".i0";
+            }
+            let name = self.module.globals.free_name(self.cx, spelled);
+            let id = self.module.globals.add(Global::new(name, ty, GlobalKind::Function(FunctionInfo::default())));
+            self.callees.extend(crate::upgrade::declaration(&mut self.module, id).map(|callee| (id, callee)));
+            id
+        })
     }
 
     pub(super) fn address_of(&self, id: GlobalId, space: u32) -> Constant {

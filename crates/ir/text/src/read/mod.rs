@@ -126,6 +126,7 @@ struct Reader<'a> {
     globals: FxHashMap<Id<'a>, GlobalId>,
     /// The declarations that stand for modelled intrinsics.
     callees: FxHashMap<GlobalId, Intrinsic>,
+    implied_intrinsics: FxHashMap<(&'a [u8], Type), GlobalId>,
     /// Where each comdat is first used.
     comdat_uses: Vec<(Name, usize)>,
     nodes: metadata::Nodes<'a>,
@@ -170,6 +171,7 @@ fn read(source: &[u8], retarget: &dyn Fn(&mut Platform)) -> Read<Parsed> {
         attribute_sets: FxHashMap::default(),
         globals: FxHashMap::default(),
         callees: FxHashMap::default(),
+        implied_intrinsics: FxHashMap::default(),
         comdat_uses: Vec::new(),
         nodes: metadata::Nodes::default(),
         braces: outline.braces,

@@ -22,6 +22,7 @@ impl Attachments {
             Name::TBAA if !matches!(cx.node_items(node), [MdValue::Node(_), _, _, ..]) => {
                 *self.0.entry(node).or_insert_with(|| access_tag(cx, node))
             }
+            Name::TBAA if is_old => *self.0.entry(node).or_insert_with(|| has_scalar_access(cx, node).then_some(node)),
             Name::ALIAS_SCOPE | Name::NOALIAS if is_old => cx.node_items(node).iter().all(is_scope).then_some(node),
             Name::NONNULL if is_old => Some(cx.tuple(&[])),
             _ => Some(node),
@@ -35,6 +36,16 @@ fn access_tag(cx: &Context, node: Md) -> Option<Md> {
     let scalar = MdValue::Node(scalar_type(cx, node, MAX_TYPE_DEPTH)?);
     let tag = [scalar, scalar, MdValue::Constant(cx.int(Type::I64, 0))];
     Some(cx.tuple(&tag.iter().chain(constant.first()).copied().collect::<Vec<_>>()))
+}
+
+/// Whether the accessed type of a tag with a path leads up to a proper root.
+fn has_scalar_access(cx: &Context, tag: Md) -> bool {
+    let MdValue::Node(access) = cx.node_items(tag)[1] else { return false };
+    match cx.node_items(access) {
+        [MdValue::Node(_), _, _, ..] => true,
+        [MdValue::String(_), MdValue::Node(_), ..] => scalar_type(cx, access, MAX_TYPE_DEPTH) == Some(access),
+        _ => false,
+    }
 }
 
 fn scalar_type(cx: &Context, node: Md, depth: u32) -> Option<Md> {

@@ -29,6 +29,9 @@ fn change(module: &Module, id: GlobalId) -> Option<(Change, String, Type)> {
         |change, parameters: &[Type]| Some((change, name.to_string(), cx.function_type(Type::VOID, parameters, false)));
     match super::intrinsic::base_name(&name) {
         "llvm.coro.end" if result == Type::I1 => void(Change::CoroutineEnd, &[Type::PTR, Type::I1, Type::TOKEN]),
+        "llvm.coro.end.async" if result == Type::I1 => {
+            Some((Change::CoroutineEnd, name.to_string(), cx.function_type(Type::VOID, parameters, true)))
+        }
         "llvm.init.trampoline" if result == Type::PTR && !parameters.is_empty() => void(Change::Trampoline, parameters),
         "llvm.amdgcn.make.buffer.rsrc" => resize(2, Type::I64, name.to_string()),
         "llvm.ptrmask" if cx.is_pointer(result) => {
@@ -75,7 +78,9 @@ pub fn signatures(module: &mut Module) {
             let mut builder = Builder::before(&cx, body, inst);
             match change {
                 Change::Resize(index, ty) => arguments[index] = builder.resize(arguments[index], ty, false),
-                Change::CoroutineEnd => arguments.resize(3, cx.zero(Type::TOKEN).into()),
+                Change::CoroutineEnd => {
+                    arguments.resize(arguments.len().max(cx.signature(ty).1.len()), cx.zero(Type::TOKEN).into())
+                }
                 Change::Trampoline => {}
             }
             let call = cx.edit_call(Call::PLAIN, |info| (info.ty, info.bundles) = (ty, bundles.unwrap_or_default()));

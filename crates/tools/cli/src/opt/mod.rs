@@ -13,6 +13,9 @@ use std::io::{self, IsTerminal};
 use std::path::Path;
 use std::process::ExitCode;
 
+/// Types and constants are walked recursively, as deep as the reader's limit on nesting allows.
+const STACK_BYTES: usize = 64 << 20;
+
 pub fn main(arguments: Vec<OsString>) -> Result<ExitCode, Error> {
     let flags = flags::parse(arguments, passes::check)?;
     match flags.question {
@@ -24,7 +27,7 @@ pub fn main(arguments: Vec<OsString>) -> Result<ExitCode, Error> {
         None => {}
     }
     let count = if flags.needs_one_thread() { 1 } else { flags.threads };
-    let threads = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(ir::STACK_BYTES).build();
+    let threads = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES).build();
     threads.map_err(|error| format!("cannot start threads: {error}"))?.install(|| optimize(&flags))?;
     Ok(ExitCode::SUCCESS)
 }

@@ -4,6 +4,7 @@
 //! Rust and a C compiler, so they are ignored unless `--ignored` is given.
 
 mod builds;
+mod check;
 mod command_line;
 mod flow;
 mod ir;
@@ -25,6 +26,7 @@ fn main() {
         library::trials,
         limits::trials,
         linking::trials,
+        check::trials,
         ir::trials,
         ir_properties::trials,
         opt::trials,

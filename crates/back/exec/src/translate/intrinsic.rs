@@ -1,0 +1,122 @@
+//! The steps for the intrinsics that the IR models.
+
+use super::{Translated, Translator};
+use crate::code::{Arithmetic, Cell, Masked, Span, Step};
+use lanewright_ir::{BinOp, Inst, Intrinsic, Op, Type};
+
+/// The library functions that stand in for intrinsics.
+pub const HELPERS: [(Intrinsic, &str); 9] = [
+    (Intrinsic::Memcpy, "memmove"),
+    (Intrinsic::Memmove, "memmove"),
+    (Intrinsic::Memset, "memset"),
+    (Intrinsic::VaStart, "llvm.va_start"),
+    (Intrinsic::VaCopy, "llvm.va_copy"),
+    (Intrinsic::StackSave, "llvm.stacksave"),
+    (Intrinsic::StackRestore, "llvm.stackrestore"),
+    (Intrinsic::ReadCycleCounter, "clock"),
+    (Intrinsic::Trap, "abort"),
+];
+
+impl Translator<'_> {
+    pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, inst: Inst, inputs: &[Span]) -> Translated {
+        use Intrinsic::*;
+        let (ty, out, operands) = (self.body.type_of(inst), self.results[inst], self.body.operands(inst));
+        if let Some(index) = HELPERS.iter().position(|helper| helper.0 == intrinsic) {
+            let callee = self.cells(&[Cell::of(self.helpers[index])]).start;
+            return self.call_address(callee, inst, inputs);
+        }
+        let bits = operands.first().map_or(0, |&first| self.width(self.body.type_of(first)));
+        let step = match intrinsic {
+            Assume | Prefetch | NoAliasScopeDecl | VaEnd => return Ok(()),
+            LifetimeStart | LifetimeEnd => Step::Forget { address: inputs[0].start },
+            Expect => Step::Copy { out, from: inputs[0].start },
+            IsConstant => Step::Copy { out, from: self.number(0)?.start },
+            ObjectSize => {
+                let unknown = self.cx.int(ty, if self.cx.is_zero(operands[1]) { -1 } else { 0 });
+                Step::Copy { out, from: self.value(unknown.into())?.start }
+            }
+            MaskedLoad | Gather => {
+                self.copy(out, inputs[2].start);
+                self.masked(ty, out, operands[0], inputs[1], false)?
+            }
+            MaskedStore | Scatter => {
+                self.masked(self.body.type_of(operands[0]), inputs[0], operands[1], inputs[2], true)?
+            }
+            Permute if bits <= 64 => {
+                for lane in 0..out.count {
+                    self.emit(Step::Extract {
+                        out: out.start + lane,
+                        vector: inputs[0],
+                        index: inputs[1].start + lane,
+                    });
+                }
+                return Ok(());
+            }
+            Compress if bits <= 64 => Step::Compress { out, values: inputs[0].start, mask: inputs[1].start },
+            _ if !self.is_native(inst) => self.folded(inst, inputs)?,
+            _ if intrinsic.is_lanewise() => {
+                let mut inputs = inputs.to_vec();
+                if intrinsic == IsFpClass {
+                    let classes = Cell::of(self.cx.as_int(operands[1]).unwrap_or(0) as u64);
+                    inputs[1] = self.cells(&vec![classes; out.count as usize]);
+                }
+                self.lanes(Arithmetic::Intrinsic(intrinsic, self.width(ty)), bits, out, &inputs)
+            }
+            _ => match intrinsic.overflow_check() {
+                Some((op, _)) => {
+                    let (values, flags) = (
+                        Span { start: out.start, ..inputs[0] },
+                        Span { start: out.start + inputs[0].count, ..inputs[0] },
+                    );
+                    self.emit(self.lanes(Arithmetic::Binary(op), bits, values, inputs));
+                    self.lanes(Arithmetic::Overflows(intrinsic), bits, flags, inputs)
+                }
+                None => self.reduction(intrinsic, inst, inputs)?,
+            },
+        };
+        self.emit(step);
+        Ok(())
+    }
+
+    fn masked(
+        &mut self,
+        ty: Type,
+        values: Span,
+        address: lanewright_ir::Value,
+        mask: Span,
+        is_store: bool,
+    ) -> Translated<Step> {
+        let bytes @ (1 | 2 | 4 | 8) = self.width(ty) as usize / 8 else {
+            return Err("a masked access of this type cannot be run".into());
+        };
+        self.member_bounds(address, bytes as u64, Some(mask), is_store)?;
+        Ok(Step::Masked(Box::new(Masked {
+            values,
+            addresses: self.value(address)?,
+            mask: mask.start,
+            bytes,
+            is_store,
+        })))
+    }
+
+    fn reduction(&mut self, intrinsic: Intrinsic, inst: Inst, inputs: &[Span]) -> Translated<Step> {
+        let (bits, out, vector) = (self.width(self.body.type_of(inst)), self.results[inst], inputs[inputs.len() - 1]);
+        let operation = match (intrinsic, intrinsic.reduction_step()) {
+            (_, Some(Op::Binary(op))) => Arithmetic::Binary(op),
+            (_, Some(Op::Intrinsic(step, _))) => Arithmetic::Intrinsic(step, bits),
+            (Intrinsic::ReduceFAdd, _) => Arithmetic::Binary(BinOp::FAdd),
+            (Intrinsic::ReduceFMul, _) => Arithmetic::Binary(BinOp::FMul),
+            (Intrinsic::ReduceFMin, _) => Arithmetic::Intrinsic(Intrinsic::MinNum, bits),
+            (Intrinsic::ReduceFMax, _) => Arithmetic::Intrinsic(Intrinsic::MaxNum, bits),
+            _ => return Err(format!("`{}` cannot be run", intrinsic.base_name())),
+        };
+        if intrinsic == Intrinsic::ReduceOr && self.body.users(inst).any(|user| self.body.op(user) == Op::CondBr) {
+            let mask = self.selecting_mask(self.body.operand(inst, 0))?;
+            self.emit(Step::Conditions { lanes: vector, mask });
+        }
+        self.copy(out, inputs[0].start);
+        let from =
+            if intrinsic.arity() == 2 { vector } else { Span { start: vector.start + 1, count: vector.count - 1 } };
+        Ok(Step::Reduce { operation, bits, out: out.start, from })
+    }
+}
