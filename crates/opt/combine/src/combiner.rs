@@ -37,7 +37,7 @@ fn folds_for(op: Op) -> &'static [Fold] {
         Op::Select => &[comparisons::uninvert, comparisons::join, comparisons::implied_arms],
         Op::CondBr => &[comparisons::uninvert],
         Op::Switch => &[comparisons::narrow_switch],
-        Op::Phi => &[phis::dead_cycle, phis::common_operation],
+        Op::Phi => &[phis::dead_cycle, phis::decided_by_edges, phis::common_operation],
         Op::Gep(_) => &[pointers::gep],
         Op::Alloca { .. } => &[memory::unread_alloca],
         Op::Load(_) => &[memory::load, aggregates::unpack_load],

@@ -75,6 +75,24 @@ pub(crate) fn into_phi(f: &mut Editor, inst: Inst) -> Option<Change> {
     Some(f.at_end(block).phi(block, ty, &incoming).into())
 }
 
+/// A phi whose every incoming value is the condition that led here, or a constant, and all agree.
+pub(crate) fn decided_by_edges(f: &mut Editor, phi: Inst) -> Option<Change> {
+    let on_edge = |(from, value): (Block, Value)| {
+        // The edge may come through a block that only jumps.
+        let (from, to) = match *f.predecessors(from) {
+            [above] if f.successors(from).len() == 1 => (above, from),
+            _ => (from, f.block_of(phi)),
+        };
+        let branch = f.terminator(from);
+        let decides =
+            f.op(branch) == Op::CondBr && f.operand(branch, 0) == value && f.targets(branch)[0] != f.targets(branch)[1];
+        if decides { [Value::FALSE, Value::TRUE][usize::from(f.targets(branch)[0] == to)] } else { value }
+    };
+    let mut values = f.incoming(phi).map(on_edge);
+    let first = values.next().filter(|first| matches!(*first, Value::TRUE | Value::FALSE))?;
+    values.all(|value| value == first).then_some(first.into())
+}
+
 /// A phi that only feeds itself, through a short chain.
 pub(crate) fn dead_cycle(f: &mut Editor, phi: Inst) -> Option<Change> {
     let next =

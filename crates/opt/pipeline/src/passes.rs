@@ -6,6 +6,7 @@ use lanewright_ir::Module;
 use lanewright_loops as loops;
 use lanewright_scalar as scalar;
 use lanewright_transform::Editor;
+use lanewright_vector as vector;
 
 #[derive(Clone, Copy)]
 pub(crate) enum Action {
@@ -65,6 +66,14 @@ pub static PASSES: &[Pass] = &[
     function(&["loop-deletion"], loops::delete_loops, "remove loops that do nothing"),
     function(&["loop-unroll-full"], loops::unroll_fully, "unroll short loops whole"),
     function(&["loop-unroll"], loops::unroll_partly, "unroll loops, whole or in part"),
+    function(&["flatten-masked"], vector::flatten_masked_branches, "remove tests for no lane on that save too little"),
+    function(&["dead-blends"], vector::remove_dead_blends, "remove blends whose inactive lanes are never seen"),
+    function(&["scalarize-uniform"], vector::scalarize_uniform_values, "compute once what all lanes share"),
+    function(&["contiguous-accesses"], vector::find_contiguous_accesses, "make gathers and scatters loads and stores"),
+    function(&["strided-accesses"], vector::combine_strided_accesses, "make strided ones wide accesses and shuffles"),
+    function(&["lower-gathers"], vector::lower_gathers, "shape the remaining ones for the CPU"),
+    function(&["vector-division"], vector::expand_division, "divide vectors of integers without going lane by lane"),
+    function(&["widen-masks"], vector::widen_masks, "carry masks as wide integers, for the code generator"),
     special(&["inline"], Action::Inline(ipo::Policy::ByCost), "inline the calls where it pays"),
     special(&["always-inline"], Action::Inline(ipo::Policy::OnlyForced), "inline the calls that insist"),
     special(&["function-attrs", "functionattrs"], Action::DeduceAttributes, "deduce attributes, callees first"),

@@ -20,7 +20,10 @@ const EARLY: &str = "inferattrs, globaldce, \
     function(sroa, lower-expect, simplifycfg, instcombine, early-cse, simplifycfg), globalopt, ipsccp, deadargelim";
 
 /// Runs on each function once its callees are finished. Unrolling makes indices constant, so SROA follows it.
-const SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, instcombine, early-cse, jump-threading, simplifycfg, \
+const SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, instcombine, early-cse, \
+    flatten-masked, then(instcombine), dead-blends, scalarize-uniform, then(instcombine, simplifycfg), \
+    contiguous-accesses, then(instcombine, early-cse, scalarize-uniform, contiguous-accesses, sroa), \
+    jump-threading, simplifycfg, \
     licm, loop-rotate, then(simplifycfg, instcombine, licm), simple-loop-unswitch, then(simplifycfg), \
     loop-unroll-full, then(simplifycfg, instsimplify, sroa), gvn, instcombine, jump-threading, memcpyopt, dse, adce, \
     loop-deletion, simplifycfg, instcombine), function-attrs), \
@@ -31,13 +34,16 @@ const QUICK_SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, instcomb
 
 /// What would mislead the inliner, or is wasted on a function that is then inlined.
 const LATE: &str = "function(lower-constant-intrinsics, then(sccp, simplifycfg), \
-    indvars, then(instcombine), licm, loop-unroll, then(simplifycfg, early-cse, instcombine), \
+    flatten-masked, dead-blends, scalarize-uniform, then(instcombine, simplifycfg), \
+    contiguous-accesses, then(instcombine, sroa, gvn), strided-accesses, then(instcombine, early-cse), \
+    licm, indvars, then(instcombine), licm, loop-unroll, then(simplifycfg, early-cse, instcombine), \
     adce, simplifycfg, sink, tailcallelim)";
 
 /// After each round of `ipsccp`, on the functions that it changed.
 pub(crate) const AFTER_NEW_CONSTANTS: &str = "instcombine, sccp, simplifycfg, instcombine, simplifycfg";
 
-pub(crate) const BEFORE_NATIVE: &str = "dce";
+pub(crate) const BEFORE_NATIVE: &str =
+    "lower-gathers, then(early-cse), vector-division, then(early-cse), widen-masks, then(dce)";
 
 impl Level {
     pub const NAMES: [(&str, Level); 6] = [

@@ -1,0 +1,42 @@
+//! Passes for SPMD code: masks, lane shapes, gathers and vector division.
+//!
+//! They work on functions that have the attribute `"lanewright-mask-bits"`, and leave all others alone.
+
+mod blends;
+mod contiguous;
+mod division;
+mod flatten;
+mod gathers;
+mod lane_address;
+mod masks;
+mod strided;
+mod uniform;
+mod widen_masks;
+
+pub use blends::remove_dead_blends;
+pub use contiguous::find_contiguous_accesses;
+pub use division::expand_division;
+pub use flatten::flatten_masked_branches;
+pub use gathers::lower_gathers;
+pub use strided::combine_strided_accesses;
+pub use uniform::scalarize_uniform_values;
+pub use widen_masks::widen_masks;
+
+use lanewright_ir::{CastOp, Inst, Op};
+use lanewright_transform::Editor;
+
+fn is_spmd(f: &Editor) -> bool {
+    f.cpu().mask_bits.is_some()
+}
+
+/// Whether each lane of the result depends only on the same lane of the operands.
+fn is_lanewise(f: &Editor, inst: Inst) -> bool {
+    match f.op(inst) {
+        Op::Cast(CastOp::BitCast) => f.cx.lanes(f.type_of(inst)) == f.cx.lanes(f.type_of(f.operand(inst, 0))),
+        Op::FNeg | Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Gep(_) | Op::Freeze => {
+            true
+        }
+        Op::Intrinsic(intrinsic, _) => intrinsic.is_lanewise(),
+        _ => false,
+    }
+}
