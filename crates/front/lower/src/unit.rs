@@ -45,7 +45,8 @@ impl<'a> Unit<'a> {
         sources: &'a SourceMap,
         options: &'a Options,
     ) -> Self {
-        let mut common_attributes = vec![AttrKind::NoUnwind.into()];
+        let mask_bits = Attribute::text(cx, "lanewright-mask-bits", &program.options.target.mask_bits.to_string());
+        let mut common_attributes = vec![AttrKind::NoUnwind.into(), mask_bits];
         if !program.options.addressing_64 {
             common_attributes.push(Attribute::text(cx, "lanewright-addressing", "32"));
         }

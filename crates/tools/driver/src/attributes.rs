@@ -7,7 +7,11 @@ use lanewright_target::{Arch, Os, Target};
 pub fn apply(module: &mut Module, target: &Target, options: &Options) {
     let cx = module.cx.clone();
     let text = |key, value| Attribute::text(&cx, key, value);
-    let features = options.features(target);
+    let mut features = options.features(target);
+    if ["+avx2", "+avx512f"].iter().any(|feature| features.contains(feature)) {
+        // The optimizer has chosen which gathers to keep, so the code generator must not take them apart.
+        features.push_str(",+fast-gather");
+    }
     let mut added = vec![text("target-cpu", options.cpu_name(target)), text("target-features", &features)];
     if options.keep_frame_pointer {
         added.push(text("frame-pointer", "all"));
