@@ -14,9 +14,11 @@ mod machine;
 mod memory;
 mod race;
 mod translate;
+mod validate;
 
 pub use finding::{Finding, Frame, Kind};
 pub use leak::HeapSummary;
+pub use validate::{Verdict, validate};
 
 use lanewright_ir::Module;
 use std::io::{BufRead, Write};

@@ -36,10 +36,13 @@ fn add_pieces(cx: &Context, ty: Type, offset: u64, pieces: &mut Vec<(u64, u32)>)
     })
 }
 
-/// Appends a constant's cells. `symbols` has the address of each global.
+/// Appends a constant's cells. `symbols` has the address of each global; past its end each has the block after its id.
 pub fn constant_cells(cx: &Context, symbols: &[u64], constant: Constant, cells: &mut Vec<Cell>) -> Result<(), String> {
     let ty = cx.constant_type(constant);
     let words = cx.size_in_bits(ty).div_ceil(64) as usize;
+    let address = |id: lanewright_ir::GlobalId| {
+        symbols.get(id.index()).copied().unwrap_or(crate::memory::address_of(id.index() + 1))
+    };
     match *cx.constant_kind(constant) {
         ConstantKind::Int(bits) | ConstantKind::Float(bits) => {
             cells.extend([bits as u64, (bits >> 64) as u64].map(Cell::of).into_iter().take(words));
@@ -57,8 +60,8 @@ pub fn constant_cells(cx: &Context, symbols: &[u64], constant: Constant, cells: 
             let mut members = (0..).map_while(|index| cx.member(constant, index));
             members.try_for_each(|member| constant_cells(cx, symbols, member, cells))?;
         }
-        ConstantKind::Global(id) => cells.push(Cell::of(symbols[id.index()])),
-        ConstantKind::BlockAddress(id, block) => cells.push(Cell::of(symbols[id.index()] + 1 + block.index() as u64)),
+        ConstantKind::Global(id) => cells.push(Cell::of(address(id))),
+        ConstantKind::BlockAddress(id, block) => cells.push(Cell::of(address(id) + 1 + block.index() as u64)),
         ConstantKind::Wrapper(_, ref operands) => constant_cells(cx, symbols, operands[0], cells)?,
         ConstantKind::Metadata(_) => {}
         ConstantKind::Asm(_) => return Err("inline assembly cannot be run".into()),

@@ -45,6 +45,13 @@ pub fn print_instruction(globals: &Globals, body: &Body, inst: Inst) -> String {
     printer.out
 }
 
+/// With its type before it.
+pub fn print_constant(cx: &Context, globals: &Globals, constant: lanewright_ir::Constant) -> String {
+    let mut printer = Printer::new(cx, globals, None, LLVM_VERSION);
+    put!(&mut printer, constant::Typed(constant));
+    printer.out
+}
+
 pub fn print_type(cx: &Context, ty: Type) -> String {
     let globals = Globals::default();
     let mut printer = Printer::new(cx, &globals, None, LLVM_VERSION);

@@ -3,6 +3,7 @@
 use super::flags::Flags;
 use crate::tell;
 use lanewright_driver::Error;
+use lanewright_exec::{Verdict, validate};
 use lanewright_ir::{GlobalId, Globals, Module};
 use lanewright_pipeline::{Event, Observer, Options, PASSES, Pipeline};
 use std::collections::BTreeMap;
@@ -38,6 +39,8 @@ struct Watcher<'a> {
     module_cx: &'a lanewright_ir::Context,
     passes_asked: AtomicU64,
     totals: Mutex<BTreeMap<&'static str, Totals>>,
+    /// How many changes `-validate-each` could run, and how many it could not.
+    validated: [AtomicU64; 2],
 }
 
 impl Observer for Watcher<'_> {
@@ -52,7 +55,14 @@ impl Observer for Watcher<'_> {
         number <= limit
     }
 
-    fn after_pass(&self, Event { pass, globals, id, body, has_changed, time, .. }: Event) -> Result<(), String> {
+    fn wants_bodies_before(&self) -> bool {
+        self.flags.validate_each
+    }
+
+    fn after_pass(
+        &self,
+        Event { pass, globals, id, body, before, has_changed, time, .. }: Event,
+    ) -> Result<(), String> {
         let (flags, name) = (self.flags, || self.module_cx.name_text(globals[id].name));
         self.totals.lock().unwrap_or_else(PoisonError::into_inner).entry(pass).or_default().add(time, has_changed);
         let is_named = flags.print_after.iter().any(|list| list.split(',').any(|named| named == pass));
@@ -63,9 +73,19 @@ impl Observer for Watcher<'_> {
                 lanewright_text::print_function(globals, id, body)
             ));
         }
-        if flags.verify_each && has_changed {
+        if (flags.verify_each || flags.validate_each) && has_changed {
             lanewright_verify::verify_function(globals, id, body)
                 .map_err(|error| format!("after `{pass}`: {error}"))?;
+        }
+        if flags.validate_each && has_changed {
+            match before.map_or(Verdict::NotRun, |before| validate(globals, id, before, body)) {
+                Verdict::Unsound(difference) => {
+                    return Err(format!("`{pass}` is unsound in `@{}`: {difference}", name()));
+                }
+                verdict => {
+                    self.validated[usize::from(matches!(verdict, Verdict::NotRun))].fetch_add(1, Ordering::Relaxed)
+                }
+            };
         }
         Ok(())
     }
@@ -101,13 +121,24 @@ impl Plan {
 
     pub fn run(&self, module: &mut Module, flags: &Flags) -> Result<(), Error> {
         let (Some(pipeline), cx) = (&self.0, module.cx.clone()) else { return Ok(()) };
-        let watcher = Watcher { flags, module_cx: &cx, passes_asked: AtomicU64::new(0), totals: Mutex::default() };
+        let watcher = Watcher {
+            flags,
+            module_cx: &cx,
+            passes_asked: AtomicU64::new(0),
+            totals: Mutex::default(),
+            validated: Default::default(),
+        };
         let reports = flags.time_passes || flags.stats;
         let is_watched = reports
             || flags.needs_one_thread()
             || flags.verify_each
+            || flags.validate_each
             || flags.passes.iter().any(|list| list.contains("verify"));
         pipeline.run(module, &Options { observer: is_watched.then_some(&watcher) }).map_err(Error::Internal)?;
+        if flags.validate_each {
+            let [run, not_run] = watcher.validated.each_ref().map(|count| count.load(Ordering::Relaxed));
+            tell(&format!("validated {run} changed functions; {not_run} could not be run\n"));
+        }
         if reports {
             watcher.report();
         }

@@ -10,6 +10,7 @@ pub fn trials() -> Vec<Trial> {
         named![
             bitcode_goes_out_and_in,
             errors_name_line_and_column,
+            passes_are_watched,
             a_bad_flag_leaves_the_output,
             files_as_people_save_them,
             old_ir_compiles_and_runs,
@@ -38,6 +39,16 @@ fn bitcode_goes_out_and_in(scratch: &Scratch) -> Outcome {
     scratch.command("./opt -o a.bc").stdin(File::open(scratch.path("a.ll"))?).succeeds()?;
     assert!(scratch.read("a.bc").starts_with("BC"));
     contains(&scratch.command("./opt --S a.bc").succeeds()?, "%six = load i32, ptr %slot")
+}
+
+fn passes_are_watched(scratch: &Scratch) -> Outcome {
+    scratch.write("a.ll", "define i32 @f(i32 %x) {\n %y = mul i32 %x, 8\n ret i32 %y\n}");
+    let run =
+        |flags: &str| expect_status(&mut scratch.command(&format!("lanewright opt -S a.ll -instcombine {flags}")), 0);
+    contains(&run("-validate-each")?[1], "validated 1 changed functions; 0 could not be run")?;
+    contains(&run("-print-changed")?[1], "shl i32 %x, 3")?;
+    contains(&run("-stats")?[1], "instcombine")?;
+    contains(&run("-opt-bisect-limit=0")?[0], "mul i32 %x, 8")
 }
 
 fn errors_name_line_and_column(scratch: &Scratch) -> Outcome {

@@ -1,0 +1,56 @@
+//! The oracle catches rewrites that are unsound, and lets their sound twins pass.
+
+use lanewright_exec::{Verdict, validate};
+
+fn judge(signature: &str, before: &str, after: &str) -> Verdict {
+    let text = format!(
+        "declare void @g()\ndefine {signature} {{\n{before}\n}}\ndefine {} {{\n{after}\n}}",
+        signature.replace("@f", "@h")
+    );
+    let module = lanewright_text::parse(text.as_bytes()).unwrap().module;
+    let [f, h] = ["f", "h"].map(|name| module.find(name).unwrap());
+    validate(&module.globals, f, module.bodies.get(f).unwrap(), module.bodies.get(h).unwrap())
+}
+
+#[track_caller]
+fn tells_apart(signature: &str, before: &str, sound: &str, unsound: &str, difference: &str) {
+    assert!(matches!(judge(signature, before, sound), Verdict::Refined));
+    let Verdict::Unsound(message) = judge(signature, before, unsound) else { panic!("it is not caught") };
+    assert!(message.starts_with("on the input (") && message.contains(difference), "{message}");
+}
+
+#[test]
+fn a_wrong_value() {
+    let [divide, shift] = ["%y = sdiv i8 %x, 2 ret i8 %y", "%y = ashr i8 %x, 1 ret i8 %y"];
+    tells_apart("i8 @f(i8 %x)", divide, divide, shift, "now gives");
+}
+
+#[test]
+fn new_poison() {
+    let add = |flag| format!("%y = add {flag} i32 %x, 1 ret i32 %y");
+    tells_apart("i32 @f(i32 %x)", &add("nuw"), &add(""), &add("nsw"), "now gives `i32 poison`");
+}
+
+#[test]
+fn a_division_moved_out_of_its_guard() {
+    let guarded = "%z = icmp eq i8 %x, 0 br i1 %z, label %a, label %b a: ret i8 0 b: %q = udiv i8 9, %x ret i8 %q";
+    tells_apart("i8 @f(i8 %x)", guarded, guarded, &format!("%early = udiv i8 9, %x {guarded}"), "divides by zero");
+}
+
+#[test]
+fn a_lost_store() {
+    let [first, second] = ["store i32 1, ptr %p ", "store i16 2, ptr %p "];
+    let before = format!("{second}{first}{second}ret void");
+    tells_apart(
+        "void @f(ptr %p)",
+        &before,
+        &format!("{first}{second}ret void"),
+        &format!("{second}ret void"),
+        "memory",
+    );
+}
+
+#[test]
+fn a_call_is_not_run() {
+    assert!(matches!(judge("void @f()", "call void @g() ret void", "ret void"), Verdict::NotRun));
+}
