@@ -3,6 +3,7 @@ struct Bound { uniform int a; };
 struct Twice { int a, a; }; //~ error: already has a member
 struct Bound { int b; }; //~ error: already defined
 struct Open { int a[]; int b; }; //~ error: only the last member
+struct Hollow { int a[]; }; //~ error: incomplete
 enum Big { HUGE = 0x100000000 }; //~ error: fit in 32 bits
 Opaque hidden; //~ error: incomplete type
 unsigned float sign; //~ error: only to integer types

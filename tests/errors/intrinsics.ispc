@@ -1,0 +1,9 @@
+// flags: --enable-llvm-intrinsics
+struct Pair { int a, b; };
+
+void check(int v, Pair pair) {
+    @llvm.x86.avx512.mask.compress(v); //~ error: needs a target with `avx512skx`
+    @llvm.aarch64.neon.sqrdmulh(v, v); //~ error: does not exist on
+    @llvm.ispc.packmask(v); //~ error: not supported
+    @llvm.ctpop(pair); //~ error: cannot take
+}
