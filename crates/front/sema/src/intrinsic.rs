@@ -57,8 +57,14 @@ const FAMILIES: [(&str, &[Arch]); 4] = [
 
 /// The least instruction set that has each family of x86 intrinsics.
 const X86_FAMILIES: [(&str, &str); 8] = [
-("llvm.x86.sse3.", "sse4.1"), ("llvm.x86.ssse3.", "sse4.1"), ("llvm.x86.sse41.", "sse4.1"), ("llvm.x86.sse42.", "sse4.2"),
-("llvm.x86.avx.", "avx1"), ("llvm.x86.avx2.", "avx2"), ("llvm.x86.fma.", "avx2"), ("llvm.x86.avx512.mask", "avx512skx"),
+    ("llvm.x86.sse3.", "sse4.1"),
+    ("llvm.x86.ssse3.", "sse4.1"),
+    ("llvm.x86.sse41.", "sse4.1"),
+    ("llvm.x86.sse42.", "sse4.2"),
+    ("llvm.x86.avx.", "avx1"),
+    ("llvm.x86.avx2.", "avx2"),
+    ("llvm.x86.fma.", "avx2"),
+    ("llvm.x86.avx512.mask", "avx512skx"),
 ];
 
 impl Checker<'_> {
@@ -71,11 +77,13 @@ impl Checker<'_> {
             return self.fail(span, format!("the intrinsic `{name}` does not exist on `{}`", arch.name()));
         }
         let isa = self.options.target.isa;
-let least = X86_FAMILIES.iter().find(|row| name.starts_with(row.0)).map(|row| row.1);
-if let Some(needed) = ISAS.iter().find(|other| Some(other.name) == least && other.rank > isa.rank) && !isa.is_generic() {
-return self.fail(span, format!("the intrinsic `{name}` needs a target with `{}`", needed.name));
-}
-if ["llvm.ispc.", "llvm.genx.", "llvm.x86.t"].iter().any(|prefix| name.starts_with(prefix))
+        let least = X86_FAMILIES.iter().find(|row| name.starts_with(row.0)).map(|row| row.1);
+        if let Some(needed) = ISAS.iter().find(|other| Some(other.name) == least && other.rank > isa.rank)
+            && !isa.is_generic()
+        {
+            return self.fail(span, format!("the intrinsic `{name}` needs a target with `{}`", needed.name));
+        }
+        if ["llvm.ispc.", "llvm.genx.", "llvm.x86.t"].iter().any(|prefix| name.starts_with(prefix))
             || name.contains("tilecfg")
         {
             return self.fail(span, format!("the intrinsic `{name}` is not supported"));

@@ -329,9 +329,9 @@ impl Checker<'_> {
             return self.fail(span, format!("`struct {}` is already defined", structure.name));
         }
         if matches!(&structure.members[..], [only] if self.is_unsized(only.declared)) {
-self.error(span, format!("`struct {}` is incomplete: its only member is an unsized array", structure.name));
-}
-self.limit_depth(structure.depth, span)?;
+            self.error(span, format!("`struct {}` is incomplete: its only member is an unsized array", structure.name));
+        }
+        self.limit_depth(structure.depth, span)?;
         self.types.structures[id.0 as usize] = structure;
         Ok(ty)
     }
