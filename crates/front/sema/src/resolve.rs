@@ -319,6 +319,7 @@ impl Checker<'_> {
         let Some(members) = &specifier.members else { return Ok(ty) };
         let mut structure = Structure { name, is_defined: true, ..Structure::default() };
         structure.alignment = self.attributes(&specifier.attributes)?.alignment;
+        let errors = self.error_count;
         for declaration in members {
             let Ok(base) = self.base_type(&declaration.specifiers) else { continue };
             for declarator in &declaration.declarators {
@@ -328,7 +329,7 @@ impl Checker<'_> {
         if self.types.structure(id).is_defined {
             return self.fail(span, format!("`struct {}` is already defined", structure.name));
         }
-        if matches!(&structure.members[..], [only] if self.is_unsized(only.declared)) {
+        if self.error_count == errors && matches!(&structure.members[..], [only] if self.is_unsized(only.declared)) {
             self.error(span, format!("`struct {}` is incomplete: its only member is an unsized array", structure.name));
         }
         self.limit_depth(structure.depth, span)?;
