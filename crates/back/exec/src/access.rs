@@ -288,7 +288,8 @@ impl Machine<'_, '_> {
     }
 
     pub fn write_bytes(&mut self, address: Cell, bytes: &[u8]) -> Run {
-        if let Some((index, offset)) = self.resolve_for_call(address, bytes.len() as u64, Intent::Write)? {
+        if let Some((index, offset, size)) = self.writable_part(address, bytes.len() as u64)? {
+            let bytes = &bytes[..size as usize];
             let block = &mut self.memory.blocks[index];
             block.bytes[offset..][..bytes.len()].copy_from_slice(bytes);
             block.shadow[offset..][..bytes.len()].fill(0);
@@ -296,8 +297,15 @@ impl Machine<'_, '_> {
         Ok(())
     }
 
+    /// Of a long write that runs off its block, the part inside is still done, lest more findings follow.
+    fn writable_part(&mut self, address: Cell, size: u64) -> Run<Option<(usize, usize, u64)>> {
+        let found = self.resolve_for_call(address, size, Intent::Write)?.or(self.memory.find(address.bits, 1));
+        let found = found.filter(|found| self.memory.blocks[found.0].region != Region::Constant);
+        Ok(found.map(|(index, offset)| (index, offset, size.min(self.memory.blocks[index].size - offset as u64))))
+    }
+
     pub fn fill(&mut self, address: Cell, byte: Cell, size: u64) -> Run {
-        if let Some((index, offset)) = self.resolve_for_call(address, size, Intent::Write)? {
+        if let Some((index, offset, size)) = self.writable_part(address, size)? {
             let block = &mut self.memory.blocks[index];
             block.bytes[offset..][..size as usize].fill(byte.bits as u8);
             block.shadow[offset..][..size as usize].fill(byte.undefined as u8);
@@ -310,7 +318,7 @@ impl Machine<'_, '_> {
         let Some((source, start)) = self.resolve_for_call(from, size, Intent::Read)? else {
             return self.fill(to, Cell::of(0), size);
         };
-        let Some((target, offset)) = self.resolve_for_call(to, size, Intent::Write)? else { return Ok(()) };
+        let Some((target, offset, size)) = self.writable_part(to, size)? else { return Ok(()) };
         let (size, range) = (size as usize, start..start + size as usize);
         match self.memory.blocks.get_disjoint_mut([source, target]) {
             Ok([source, target]) => {

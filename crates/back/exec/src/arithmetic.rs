@@ -2,7 +2,7 @@
 //! shifts, upward for carries, and all or nothing for the rest. Integers wrap, as they do on the machine.
 
 use crate::code::{Arithmetic, Cell, Lanes, mask, signed};
-use lanewright_ir::{BinOp, CastOp, FloatPred, IntPred, Intrinsic, int};
+use lanewright_ir::{BinOp, CastOp, Intrinsic, int};
 
 #[inline(always)]
 fn all_if(undefined: u64, bits: u32) -> u64 {
@@ -136,7 +136,8 @@ fn intrinsic(intrinsic: Intrinsic, bits: u32, to: u32, [a, b, c]: [Cell; 3]) -> 
         IsFpClass => b.bits >> float_class(a, bits),
         // The second argument of these only makes some results poison.
         Abs | Ctlz | Cttz => int::intrinsic(intrinsic, &[a.bits.into()], bits).flatten().unwrap_or(0) as u64,
-        _ => int::intrinsic(intrinsic, &[a, b, c].map(|cell| cell.bits.into()), bits).flatten().unwrap_or(0) as u64,
+        _ => int::intrinsic(intrinsic, &[a.bits.into(), b.bits.into(), c.bits.into()], bits).flatten().unwrap_or(0)
+            as u64,
     };
     let later = if b.undefined != 0 { b } else { c };
     Cell::derived(value & mask(to), all_if(a.undefined | later.undefined, to), a, later)
@@ -147,8 +148,13 @@ pub fn apply(operation: Arithmetic, bits: u32, [a, b, c]: [Cell; 3]) -> Cell {
     let flag = |holds: bool| Cell::derived(holds.into(), all_if(a.undefined | b.undefined, 1), a, b);
     match operation {
         Arithmetic::Binary(op) => binary(op, bits, a, b),
-        Arithmetic::ICmp(pred) => compare(IntPred::outcomes(pred), u64::from(pred.is_signed()) << (bits - 1), a, b),
-        Arithmetic::FCmp(pred) => flag(FloatPred::holds(pred, float(a, bits).partial_cmp(&float(b, bits)))),
+        Arithmetic::ICmp { outcomes, is_signed } => compare(outcomes, u64::from(is_signed) << (bits - 1), a, b),
+        Arithmetic::FCmp(pred) => {
+            let (x, y) = (float(a, bits), float(b, bits));
+            flag(
+                pred as u8 >> (u8::from(x > y) + 2 * u8::from(x < y) + 3 * u8::from(x.is_nan() || y.is_nan())) & 1 != 0,
+            )
+        }
         Arithmetic::Cast(op, to) => cast(op, bits, to, a),
         Arithmetic::Select => select(a, b, c),
         Arithmetic::Freeze => Cell::of(a.bits),
@@ -163,7 +169,7 @@ pub fn apply(operation: Arithmetic, bits: u32, [a, b, c]: [Cell; 3]) -> Cell {
 
 #[inline(always)]
 fn each_lane(registers: &mut [Cell], operation: Arithmetic, bits: u32, lanes: &Lanes) {
-    let [a, b, c] = lanes.operands.map(|operand| operand as usize);
+    let [a, b, c] = [lanes.operands[0] as usize, lanes.operands[1] as usize, lanes.operands[2] as usize];
     for lane in 0..lanes.out.count as usize {
         let operands = [registers[a + lane], registers[b + lane], registers[c + lane]];
         registers[lanes.out.start as usize + lane] = apply(operation, bits, operands);
@@ -173,13 +179,16 @@ fn each_lane(registers: &mut [Cell], operation: Arithmetic, bits: u32, lanes: &L
 /// The commonest operations get a loop of their own, in which the operation and the width are constants.
 #[inline(always)]
 pub fn compute(registers: &mut [Cell], operation: Arithmetic, lanes: &Lanes) {
+    use Arithmetic::Binary;
     macro_rules! specialize {
         ($($op:ident)*) => {
             match (operation, lanes.bits) {
-                $((Arithmetic::Binary(BinOp::$op), 32) => each_lane(registers, Arithmetic::Binary(BinOp::$op), 32, lanes),
-                (Arithmetic::Binary(BinOp::$op), bits) => each_lane(registers, Arithmetic::Binary(BinOp::$op), bits, lanes),)*
+                $((Binary(BinOp::$op), 32) => each_lane(registers, Binary(BinOp::$op), 32, lanes),
+                (Binary(BinOp::$op), bits) => each_lane(registers, Binary(BinOp::$op), bits, lanes),)*
                 (Arithmetic::Select, _) => each_lane(registers, Arithmetic::Select, 1, lanes),
-                (Arithmetic::ICmp(pred), bits) => each_lane(registers, Arithmetic::ICmp(pred), bits, lanes),
+                (Arithmetic::ICmp { outcomes, is_signed }, bits) => {
+                    each_lane(registers, Arithmetic::ICmp { outcomes, is_signed }, bits, lanes)
+                }
                 (Arithmetic::FCmp(pred), 32) => each_lane(registers, Arithmetic::FCmp(pred), 32, lanes),
                 (Arithmetic::Cast(op, to), bits) => each_lane(registers, Arithmetic::Cast(op, to), bits, lanes),
                 _ => each_lane(registers, operation, lanes.bits, lanes),

@@ -75,7 +75,11 @@ pub struct Lanes {
 #[derive(Clone, Copy, Debug)]
 pub enum Arithmetic {
     Binary(BinOp),
-    ICmp(IntPred),
+    /// `outcomes` is as [`IntPred::outcomes`] gives it.
+    ICmp {
+        outcomes: u8,
+        is_signed: bool,
+    },
     FCmp(FloatPred),
     /// With the width of the result.
     Cast(CastOp, u32),
@@ -85,6 +89,12 @@ pub enum Arithmetic {
     Intrinsic(Intrinsic, u32),
     /// The flag of a `with.overflow` intrinsic.
     Overflows(Intrinsic),
+}
+
+impl From<IntPred> for Arithmetic {
+    fn from(pred: IntPred) -> Arithmetic {
+        Arithmetic::ICmp { outcomes: pred.outcomes(), is_signed: pred.is_signed() }
+    }
 }
 
 /// A masked access.

@@ -24,7 +24,9 @@ pub const TABLE: Table = &[
     ("vfprintf", |m, a| m.format_list(a, 1).and_then(|text| m.put(a.word(0), &text))),
     ("vsprintf", |m, a| m.format_list(a, 1).and_then(|text| m.put_string(a.cell(0), u64::MAX, text))),
     ("vsnprintf", |m, a| m.format_list(a, 2).and_then(|text| m.put_string(a.cell(0), a.word(1), text))),
-    ("puts", |m, a| m.shown_string(a.cell(0), u64::MAX).and_then(|text| m.put(STANDARD_OUTPUT, &[text, vec![b'\n']].concat()))),
+    ("puts", |m, a| {
+        m.shown_string(a.cell(0), u64::MAX).and_then(|text| m.put(STANDARD_OUTPUT, &[text, vec![b'\n']].concat()))
+    }),
     ("fputs", |m, a| m.shown_string(a.cell(0), u64::MAX).and_then(|text| m.put(a.word(1), &text))),
     ("putchar", |m, a| put_character(m, a, STANDARD_OUTPUT)),
     ("putc fputc", |m, a| put_character(m, a, a.word(1))),
@@ -32,7 +34,9 @@ pub const TABLE: Table = &[
         let bytes = m.read_bytes(a.cell(0), a.word(1).saturating_mul(a.word(2)), UninitialisedOutput)?;
         m.put(a.word(3), &bytes).map(|_| a.word(2))
     }),
-    ("write", |m, a| m.read_bytes(a.cell(1), a.word(2), UninitialisedOutput).and_then(|bytes| m.put(a.word(0) + 1, &bytes))),
+    ("write", |m, a| {
+        m.read_bytes(a.cell(1), a.word(2), UninitialisedOutput).and_then(|bytes| m.put(a.word(0) + 1, &bytes))
+    }),
     ("fflush", |m, _| m.host.output.flush().map_or_else(unwritable, |()| Ok(0))),
     ("setvbuf setbuf ferror clearerr flockfile funlockfile", |_, _| Ok(0)),
     ("getchar getc fgetc", |m, _| Ok(m.take_input(1, None)?.first().map_or(END_OF_FILE, |&byte| byte.into()))),

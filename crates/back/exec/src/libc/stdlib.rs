@@ -10,7 +10,9 @@ const ENOMEM: u64 = 12;
 
 #[rustfmt::skip]
 pub const TABLE: Table = &[
-    ("malloc _Znwm _Znam _ZnwmSt11align_val_t _ZnamSt11align_val_t _aligned_malloc __rust_alloc", |m, a| Ok(m.malloc(a, 0))),
+    ("malloc _Znwm _Znam _ZnwmSt11align_val_t _ZnamSt11align_val_t _aligned_malloc __rust_alloc", |m, a| {
+        Ok(m.malloc(a, 0))
+    }),
     ("aligned_alloc memalign", |m, a| Ok(m.malloc(a, 1))),
     ("posix_memalign", |m, a| match m.malloc(a, 2) {
         0 => Ok(ENOMEM),
@@ -41,7 +43,9 @@ pub const TABLE: Table = &[
     ("clock_gettime", |m, a| m.write_bytes(a.cell(1), &[0; 16]).map(|()| 0)),
     ("gettimeofday", |m, a| m.write_bytes(a.cell(0), &[0; 16]).map(|()| 0)),
     ("getenv", |_, _| Ok(0)),
-    ("sysconf", |_, a| if matches!(a.int(0), 83 | 84) { Ok(1) } else { fail("`sysconf` knows only the number of CPUs") }),
+    ("sysconf", |_, a| {
+        if matches!(a.int(0), 83 | 84) { Ok(1) } else { fail("`sysconf` knows only the number of CPUs") }
+    }),
     ("__errno_location", |m, _| m.library_data("errno", |_| Ok(vec![0; 4]))),
     ("llvm.stacksave", |m, _| Ok(m.locals.len() as u64)),
     ("llvm.stackrestore", |m, a| {

@@ -7,15 +7,22 @@ use crate::machine::{Machine, Run};
 
 #[rustfmt::skip]
 pub const TABLE: Table = &[
-    ("memcpy memmove llvm.memcpy.inline", |m, a| { let size = m.deciding(a, 2); m.copy(a.cell(0), a.cell(1), size).map(|()| a.word(0)) }),
-    ("memset llvm.memset.inline", |m, a| { let size = m.deciding(a, 2); m.fill(a.cell(0), a.cell(1), size).map(|()| a.word(0)) }),
+    ("memcpy memmove llvm.memcpy.inline", |m, a| {
+        let size = m.deciding(a, 2);
+        m.copy(a.cell(0), a.cell(1), size).map(|()| a.word(0))
+    }),
+    ("memset llvm.memset.inline", |m, a| {
+        let size = m.deciding(a, 2);
+        m.fill(a.cell(0), a.cell(1), size).map(|()| a.word(0))
+    }),
     ("memcmp bcmp", |m, a| compare(m, a, a.word(2), false)),
     ("strcmp strcoll", |m, a| compare(m, a, u64::MAX, true)),
     ("strncmp", |m, a| compare(m, a, a.word(2), true)),
     ("strlen", |m, a| Ok(m.read_string(a.cell(0))?.len() as u64)),
     ("strnlen", |m, a| Ok(m.read_until(a.cell(0), a.word(1), UninitialisedBranch, |byte| byte == 0)?.0.len() as u64)),
     ("memchr", |m, a| {
-        let (before, is_found) = m.read_until(a.cell(0), a.word(2), UninitialisedBranch, |byte| byte == a.word(1) as u8)?;
+        let is_wanted = |byte| byte == a.word(1) as u8;
+        let (before, is_found) = m.read_until(a.cell(0), a.word(2), UninitialisedBranch, is_wanted)?;
         Ok(inside(a, is_found.then_some(before.len())))
     }),
     ("strchr", |m, a| Ok(inside(a, terminated(m, a, 0)?.iter().position(|&byte| byte == a.word(1) as u8)))),
@@ -50,8 +57,12 @@ pub const TABLE: Table = &[
     ("toupper", |_, a| Ok(u8::try_from(a.int(0)).map_or(a.word(0), |byte| byte.to_ascii_uppercase().into()))),
     ("tolower", |_, a| Ok(u8::try_from(a.int(0)).map_or(a.word(0), |byte| byte.to_ascii_lowercase().into()))),
     ("__ctype_b_loc", |m, _| table(m, "classes", |c| classes(c).to_le_bytes().into())),
-    ("__ctype_toupper_loc", |m, _| table(m, "upper", |c| (if (97..123).contains(&c) { c - 32 } else { c }).to_le_bytes().into())),
-    ("__ctype_tolower_loc", |m, _| table(m, "lower", |c| (if (65..91).contains(&c) { c + 32 } else { c }).to_le_bytes().into())),
+    ("__ctype_toupper_loc", |m, _| {
+        table(m, "upper", |c| (if (97..123).contains(&c) { c - 32 } else { c }).to_le_bytes().into())
+    }),
+    ("__ctype_tolower_loc", |m, _| {
+        table(m, "lower", |c| (if (65..91).contains(&c) { c + 32 } else { c }).to_le_bytes().into())
+    }),
     ("setlocale", |m, _| m.library_text("C")),
     ("localeconv", |m, _| m.library_data("locale", |m| {
         let texts = [m.library_text(".")?].into_iter().chain([m.library_text("")?; 9]);

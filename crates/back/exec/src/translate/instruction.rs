@@ -163,7 +163,7 @@ impl Translator<'_> {
                 }
                 Arithmetic::Binary(op)
             }
-            Op::ICmp(pred) => Arithmetic::ICmp(pred),
+            Op::ICmp(pred) => pred.into(),
             Op::FCmp(pred) => Arithmetic::FCmp(pred),
             Op::Cast(cast) => Arithmetic::Cast(cast, self.width(ty)),
             _ => {
@@ -313,7 +313,7 @@ impl Translator<'_> {
             }
             _ => {
                 let matches = Span { start: out.start + 1, count: 1 };
-                self.emit(self.lanes(Arithmetic::ICmp(IntPred::Eq), bits, matches, &[old, value]));
+                self.emit(self.lanes(IntPred::Eq.into(), bits, matches, &[old, value]));
                 self.lanes(Arithmetic::Select, 1, new, &[matches, inputs[2], old])
             }
         };

@@ -356,6 +356,15 @@ impl<'a> Evaluator<'a> {
                 return Err(Halt::Unknown);
             }
             Op::Cast(_) if cx.constant_type(operands[0]) == ty => return Ok(operands[0]),
+            // The folder may refine poison here, which the run before the pass must not do.
+            Op::Cast(CastOp::BitCast) => {
+                let (from, to) = (known(shape(cx, cx.constant_type(operands[0])).ok())?, known(shape(cx, ty).ok())?);
+                let (mut bytes, mut shadow) = (vec![0; from.size as usize], vec![0; from.size as usize]);
+                let mut cells = vec![Cell::default(); to.pieces.len()];
+                from.encode(&self.cells(Some(operands[0])), &mut bytes, &mut shadow);
+                to.decode(&bytes, &shadow, &mut cells);
+                return Ok(self.assemble(ty, &mut cells.into_iter()));
+            }
             Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr)
                 if cx.int_bits(ty) < cx.int_bits(cx.constant_type(operands[0])) =>
             {

@@ -3,7 +3,9 @@
 
 /// Writes each piece in turn.
 macro_rules! put {
-    ($printer:expr, $($piece:expr),+ $(,)?) => {{ $({ let piece = $piece; $crate::print::Piece::put(piece, $printer); })+ }};
+    ($printer:expr, $($piece:expr),+ $(,)?) => {{
+        $({ let piece = $piece; $crate::print::Piece::put(piece, $printer); })+
+    }};
 }
 
 mod attribute;

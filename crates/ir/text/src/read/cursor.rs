@@ -18,6 +18,7 @@ impl<'a> Reader<'a> {
         token
     }
 
+    #[inline(never)]
     pub(super) fn peek(&self) -> Token<'a> {
         lexer::lex(self.source, self.token.end)
     }
@@ -218,6 +219,10 @@ impl<'a> Reader<'a> {
     #[inline]
     pub(super) fn flags(&mut self) -> Flags {
         let mut flags = Flags::NONE;
+        // A type most often comes next.
+        if self.token.word() == "ptr" {
+            return flags;
+        }
         let lookup = |word: &str| Flags::KEYWORDS.iter().find(|entry| entry.0 == word).map(|entry| entry.1);
         while let Some(flag) = self.keyword(lookup) {
             flags = flags | flag;

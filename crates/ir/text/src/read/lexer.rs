@@ -2,6 +2,13 @@
 
 use crate::spelling::NAME_BYTES;
 
+/// The bytes of a keyword.
+const WORD_BYTES: [bool; 256] = {
+    let mut table = NAME_BYTES;
+    (table[b'-' as usize], table[b'$' as usize], table[b'.' as usize]) = (false, false, false);
+    table
+};
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Kind {
     End,
@@ -61,13 +68,13 @@ impl<'a> Token<'a> {
     }
 }
 
-#[inline]
+#[inline(always)]
 fn skip_while(source: &[u8], from: usize, holds: impl Fn(u8) -> bool) -> usize {
     let rest = source.get(from..).unwrap_or_default();
     from + rest.iter().position(|&byte| !holds(byte)).unwrap_or(rest.len())
 }
 
-#[inline]
+#[inline(always)]
 fn name_end(source: &[u8], from: usize) -> usize {
     skip_while(source, from, |byte| NAME_BYTES[usize::from(byte)])
 }
@@ -89,7 +96,7 @@ fn comment_end(source: &[u8], at: usize) -> Option<usize> {
 }
 
 /// The first token at or after `start`.
-#[inline]
+#[inline(always)]
 pub fn lex(source: &[u8], mut start: usize) -> Token<'_> {
     let first = loop {
         match source.get(start) {
@@ -131,7 +138,7 @@ pub fn lex(source: &[u8], mut start: usize) -> Token<'_> {
             bare(Kind::Punctuation(first), start, start + 1, start + 1)
         }
         _ => {
-            let word_end = skip_while(source, start, |byte| byte.is_ascii_alphanumeric() || byte == b'_');
+            let word_end = skip_while(source, start, |byte| WORD_BYTES[usize::from(byte)]);
             let end = name_end(source, word_end);
             let (kind, end) = match first {
                 _ if end > start && at(end) == b':' => return bare(Kind::Label, start, end, end + 1),
@@ -195,21 +202,23 @@ pub fn skip_brackets(source: &[u8], open: usize) -> usize {
 }
 
 pub fn unescape(text: &[u8]) -> std::borrow::Cow<'_, [u8]> {
-    if !text.contains(&b'\\') {
+    if memchr::memchr(b'\\', text).is_none() {
         return text.into();
     }
     let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text);
     let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;
-    while let Some(&first) = rest.first() {
+    while let Some(at) = memchr::memchr(b'\\', rest) {
+        bytes.extend_from_slice(rest.split_off(..at).unwrap_or_default());
         let (byte, length) = match *rest {
             [b'\\', b'\\', ..] => (b'\\', 2),
             [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
                 (digit(high) << 4 | digit(low), 3)
             }
-            _ => (first, 1),
+            _ => (b'\\', 1),
         };
         bytes.push(byte);
         rest = &rest[length..];
     }
+    bytes.extend_from_slice(rest);
     bytes.into()
 }
