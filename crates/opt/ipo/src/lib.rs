@@ -8,6 +8,7 @@ mod globals;
 mod inline;
 mod library;
 mod references;
+mod switch_tables;
 
 pub use arguments::{propagate_arguments, remove_dead_arguments};
 pub use attributes::{Deduced, deduce_attributes};
@@ -16,3 +17,4 @@ pub use dead_globals::{drop_available_externally, remove_dead_globals};
 pub use globals::optimize_globals;
 pub use inline::{Inliner, Policy};
 pub use library::annotate_library_functions;
+pub use switch_tables::make_switch_tables;

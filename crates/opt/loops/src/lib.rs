@@ -1,18 +1,23 @@
-//! Loop passes: rotation, hoisting, unrolling, unswitching and deletion.
+//! Loop passes: rotation, hoisting, unrolling, unswitching, vectorizing and deletion.
 
+mod counted;
 mod deletion;
 mod hoist;
+mod idiom;
 mod promote;
 mod rotate;
 mod unroll;
 mod unswitch;
+mod vectorize;
 mod widen;
 
 pub use deletion::delete_loops;
 pub use hoist::hoist_invariants;
+pub use idiom::recognize_idioms;
 pub use rotate::rotate_loops;
 pub use unroll::{unroll_fully, unroll_partly};
 pub use unswitch::unswitch_loops;
+pub use vectorize::vectorize_loops;
 pub use widen::widen_inductions;
 
 use lanewright_analysis::{LoopForest, LoopId};

@@ -1,8 +1,9 @@
 //! `loop-unroll-full` and `loop-unroll`: run a loop's rounds one after another, all of them or several at a time.
 
+use crate::counted::CountedLoop;
 use lanewright_analysis::{CountedExit, LoopForest, LoopId};
 use lanewright_combine::fold_constants;
-use lanewright_ir::{BinOp, Block, Inst, IntPred, Name, Op, Value};
+use lanewright_ir::{Block, Inst, Name, Op, Value};
 use lanewright_transform::{Copies, Editor, Goal, size_of_blocks};
 
 /// The most that a pragma can ask for.
@@ -107,33 +108,12 @@ pub fn unroll_fully(f: &mut Editor) {
     crate::rewrite_loops(f, |f, loops, id| unroll_whole(f, loops, id).is_some());
 }
 
-/// Whether at least `count` more rounds are sure to run, from a round that starts with the counter at `current`.
-fn has_rounds_left(f: &mut Editor, block: Block, exit: &CountedExit, current: Value, count: u64) -> Value {
-    let mut b = f.before_end(block);
-    let step = exit.induction.step;
-    let (from, to) = if step > 0 { (current, exit.bound) } else { (exit.bound, current) };
-    let distance = b.binary(BinOp::Sub, to, from);
-    let needed = b.int(b.type_of(current), step.unsigned_abs() * (count - u64::from(!exit.tests_next)));
-    let is_far = b.icmp(IntPred::Ugt, distance, needed);
-    if exit.pred.is_equality() {
-        return is_far;
-    }
-    let is_before = b.icmp(exit.pred, current, exit.bound);
-    b.binary(BinOp::And, is_before, is_far)
-}
-
 /// Puts before the loop a copy that does `factor` rounds at a time, while more than that many are left.
 fn unroll_by(f: &mut Editor, loops: &LoopForest, id: LoopId, factor: u64) -> Option<()> {
-    let ((latch, exit), header, preheader) = (latch_exit(f, loops, id)?, loops[id].header, loops.preheader(f, id)?);
-    let (step, bits) = (exit.induction.step, f.cx.int_bits(f.type_of(exit.bound))?);
-    let goes_towards = match exit.pred.unsigned() {
-        IntPred::Ult | IntPred::Ule => step > 0,
-        IntPred::Ugt | IntPred::Uge => step < 0,
-        pred => pred == IntPred::Ne,
-    };
-    (goes_towards && bits >= 32 && step.unsigned_abs() < 1 << 16 && f.close_loop(loops, id)).then_some(())?;
+    let counted = CountedLoop::new(f, loops, id).filter(|_| latch_exit(f, loops, id).is_some())?;
+    let CountedLoop { preheader, header, latch, exit } = counted;
+    f.close_loop(loops, id).then_some(())?;
     f.forget_scopes_declared_in(&loops[id].blocks);
-    f.add_loop_hint(latch, "llvm.loop.unroll.disable");
     let head = f.body.add_block_after(preheader);
     let carried: Vec<(Inst, Value)> =
         f.phis(header).filter_map(|phi| Some((phi, f.incoming_from(phi, latch)?))).collect();
@@ -158,16 +138,9 @@ fn unroll_by(f: &mut Editor, loops: &LoopForest, id: LoopId, factor: u64) -> Opt
         f.before(branch).br(header);
         f.body.erase(branch);
     }
-    let enters = has_rounds_left(f, preheader, &exit, exit.induction.start, factor);
-    let repeats = has_rounds_left(f, last, &exit, current[counter], factor);
-    // Inside the copy the counter has not reached its bound, so only the distance needs testing.
-    let repeats = f.view().as_binary(repeats, BinOp::And).map_or(repeats, |sides| sides.1);
-    for (block, condition) in [(preheader, enters), (last, repeats)] {
-        let jump = f.terminator(block);
-        f.before(jump).cond_br(condition, head, header);
-        f.body.erase(jump);
-    }
-    f.add_loop_hint(last, "llvm.loop.unroll.disable");
+    let enters = counted.runs_more_than(&mut f.before_end(preheader), factor);
+    let repeats = counted.has_more_than(&mut f.before_end(last), current[counter], factor);
+    counted.run_first(f, head, last, enters, repeats);
     for ((&(original, _), phi), value) in carried.iter().zip(phis).zip(current) {
         f.body.add_entry(phi, last, value);
         f.body.add_entry(original, last, value);

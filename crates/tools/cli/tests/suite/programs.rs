@@ -16,7 +16,7 @@ use std::fs;
 use std::path::Path;
 
 /// The folders of `tests/` that hold such programs.
-const TOPICS: &[&str] = &["errors", "language", "library"];
+const TOPICS: &[&str] = &["errors", "language", "library", "spmd"];
 
 fn usual_settings() -> Vec<(&'static str, &'static str)> {
     let mut settings = vec![("generic-i32x4", "-O0"), ("generic-i32x4", "-O2"), ("host", "-O2")];
