@@ -2,6 +2,8 @@
 // targets: generic-i32x16 generic-i1x32 generic-i1x64
 #include "expect.isph"
 
+noinline uniform float16 first_half(uniform float16 halves[]) { return streaming_load_uniform(halves); }
+
 static void number(uniform int array[]) {
     foreach (i = 0 ... 4 * programCount)
         array[i] = OPAQUE(i);
@@ -33,6 +35,10 @@ export uniform int main() {
     prefetchw_l2(&source[programIndex]);
     streaming_store(&copy[1], streaming_load(&source[3]));
     EXPECT(copy[programIndex + 1] == programIndex + 3 && streaming_load_uniform(&source[5]) == 5);
+
+    uniform float16 halves[1];
+    streaming_store(halves, (uniform float16)OPAQUE(1.5f));
+    EXPECT(first_half(halves) == 1.5f16);
 
     int x, y, z, w;
     aos_to_soa2(source, &x, &y);

@@ -68,9 +68,8 @@ static inline uniform int packed_store_active2(uniform T *uniform to, T value) {
 
 static inline void streaming_store(uniform T *uniform to, V T value) { __streaming_store((V T * uniform) to, value); }
 static inline T streaming_load(const uniform T *uniform from) { return __streaming_load((varying T * uniform) from); }
-static inline uniform T streaming_load_uniform(const uniform T *uniform from) {
-    return __streaming_load((uniform T * uniform) from);
-}
+// Processors have no streaming load of one element, and LLVM 22 crashes on that of a `float16`.
+static inline uniform T streaming_load_uniform(const uniform T *uniform from) { return *from; }
 #endif
 
 // Layout changes move whole vectors and ignore the mask. Every index below is a constant, so each is a shuffle.
