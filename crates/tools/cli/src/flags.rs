@@ -126,6 +126,8 @@ pub static GROUPS: &[(&str, &[Flag])] = flags! { |all, options, value|
         };
         "--no-omit-frame-pointer" Switch, "Keep the frame pointer" => options.keep_frame_pointer = true;
         "--instrument" Switch, "Call `ISPCInstrument` at points of interest" => options.instrument = true;
+        "--sanitize" Value("address"), "Check each lane's accesses; build the host with `-fsanitize=address`"
+            => options.sanitize_address = (value == "address").then_some(true).ok_or("it takes only `address`")?;
         "--stack-protector" Optional("{none, on, strong, all}"), "Detect overruns of the stack"
             => options.stack_protector = stack_protector(value)?;
     }

@@ -81,7 +81,12 @@ fn compile_for(
     let mut dispatcher = None;
     if units.len() > 1 && !matches!(options.emit, Emit::Preprocessed | Emit::Nothing) {
         let (module, baseline) = dispatch::link(&mut units)?;
-        dispatcher = Some(finish(module, &baseline, &Options { reset_ftz_daz: false, ..options.clone() }, |_| Ok(()))?);
+        dispatcher = Some(finish(
+            module,
+            &baseline,
+            &Options { reset_ftz_daz: false, sanitize_address: false, ..options.clone() },
+            |_| Ok(()),
+        )?);
     }
     let variants = in_parallel(units, messages, |unit, messages| {
         let front::Unit { target, module, preprocessed, interface, reporter, .. } = unit;
@@ -105,6 +110,9 @@ fn finish(
     attributes::apply(&mut module, target, options);
     back::optimize(&mut module, options)?;
     inspect(&module)?;
+    if options.sanitize_address {
+        crate::sanitize::apply(&mut module, target)?;
+    }
     back::emit(module, &back::machine(target, options), options.emit)
 }
 

@@ -135,6 +135,9 @@ pub(crate) fn compile(job: &Job, source: &Source, messages: &mut Messages) -> Re
     if job.header.is_some() || options.emit == Emit::Preprocessed {
         return Err("IR has no header and is not preprocessed".to_owned().into());
     }
+    if options.sanitize_address {
+        return Err("`--sanitize` is for ISPC sources".to_owned().into());
+    }
     let chosen = chosen_target(options)?;
     let host = Arch::host().and_then(|arch| Target::new(arch.baseline(), Some(arch), None).ok());
     let retarget = |platform: &mut Platform| {

@@ -17,6 +17,7 @@ mod messages;
 mod options;
 mod outputs;
 mod performance;
+mod sanitize;
 
 pub use compile::{Compilation, Source, Variant, compile};
 pub use job::{Dependencies, Job};

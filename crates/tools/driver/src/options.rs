@@ -92,6 +92,7 @@ pub struct Options {
     pub debug_info: bool,
     pub dwarf_version: Option<u32>,
     pub instrument: bool,
+    pub sanitize_address: bool,
     pub keep_frame_pointer: bool,
     pub stack_protector: StackProtector,
     pub position_independent: bool,

@@ -12,7 +12,15 @@ pub fn trials() -> Vec<Trial> {
         .into_iter()
         .map(|(name, path)| Trial::test(name, move || case(&fs::read_to_string(path)?)));
     cases
-        .chain(scenarios("check", named![ir_is_linked_with_ispc, what_cannot_run_is_named, limits_stop_a_program]))
+        .chain(scenarios(
+            "check",
+            named![
+                ir_is_linked_with_ispc,
+                what_cannot_run_is_named,
+                limits_stop_a_program,
+                the_sanitizer_names_lane_and_line
+            ],
+        ))
         .collect()
 }
 
@@ -61,6 +69,28 @@ fn ir_is_linked_with_ispc(scratch: &Scratch) -> Outcome {
 fn what_cannot_run_is_named(scratch: &Scratch) -> Outcome {
     scratch.write("a.ispc", "extern \"C\" void mystery();\nexport uniform int main() { mystery(); return 0; }");
     contains(&scratch.command("lanewright check a.ispc").fails()?, "`mystery`")
+}
+
+fn the_sanitizer_names_lane_and_line(scratch: &Scratch) -> Outcome {
+    scratch.write("k.ispc", "export void fill(uniform int a[], uniform int n) {\n foreach (i = 0 ... n)\n a[i] = i;\n}\n\
+         export uniform int pick(uniform int a[], uniform int n) {\n return reduce_add(a[programIndex * programIndex % n]);\n}");
+    scratch.write(
+        "host.c",
+        "#include <stdlib.h>\nvoid fill(int *, int); int pick(int *, int);\n\
+         int main(int c, char **v) { int *a = malloc(24); fill(a, atoi(v[1])); pick(a, atoi(v[2])); free(a); }",
+    );
+    scratch.command("lanewright --target=generic-i32x4 --pic --sanitize=address k.ispc -o k.o").succeeds()?;
+    scratch.command("cc -fsanitize=address host.c k.o -o host").succeeds()?;
+    let run = |arguments: &str| {
+        let mut command = scratch.command(&format!("./host {arguments}"));
+        command.env("ASAN_OPTIONS", "detect_leaks=0");
+        command
+    };
+    run("6 6").succeeds()?;
+    let report = run("7 6").fails()?;
+    contains(&report, "k.ispc:3: bad write in lane 2")?;
+    contains(&report, "heap-buffer-overflow")?;
+    contains(&run("6 10").fails()?, "k.ispc:6: bad read in lane 3")
 }
 
 fn limits_stop_a_program(scratch: &Scratch) -> Outcome {
