@@ -54,3 +54,9 @@ fn a_lost_store() {
 fn a_call_is_not_run() {
     assert!(matches!(judge("void @f()", "call void @g() ret void", "ret void"), Verdict::NotRun));
 }
+
+#[test]
+fn the_padding_of_a_stored_struct_may_change() {
+    let store = "store { i8, i32 } zeroinitializer, ptr %p ret void";
+    assert!(matches!(judge("void @f(ptr %p)", &format!("store i64 -1, ptr %p {store}"), store), Verdict::Refined));
+}

@@ -210,8 +210,12 @@ impl<'a> Evaluator<'a> {
         if global.and_then(|global| global.variable()).is_some_and(|variable| variable.is_constant) {
             return Err(Halt::Undefined("writes to a constant"));
         }
-        known((block >= FIRST_LOCAL || !self.holds_local(value)).then_some(()))?;
+        // What a store leaves in the rest of a byte that it begins is not specified.
+        let fills_bytes = shape.pieces.iter().map(|piece| piece.1).sum::<u32>().is_multiple_of(8);
+        known((block >= FIRST_LOCAL || (fills_bytes && !self.holds_local(value))).then_some(()))?;
+        let padding = if self.is_source { 0xff } else { 0 };
         let (bytes, shadow) = self.bytes(address, shape.size, align)?;
+        shadow.fill(padding);
         shape.encode(&cells, bytes, shadow);
         Ok(())
     }
