@@ -99,6 +99,12 @@ impl View<'_> {
         if let Some((left, right)) = self.as_logical(fact, holds) {
             return [left, right].into_iter().find_map(|side| self.implies_within(side, holds, question, depth));
         }
+        for is_and in [true, false] {
+            if let Some((left, right)) = self.as_logical(question, is_and) {
+                let answers = [left, right].map(|side| self.implies_within(fact, holds, side, depth));
+                return if answers.contains(&Some(!is_and)) { Some(!is_and) } else { answers[0].and(answers[1]) };
+            }
+        }
         let (Op::ICmp(known), &[a, b]) = self.definition(fact)? else { return None };
         let (Op::ICmp(asked), &[x, y]) = self.definition(question)? else { return None };
         let known = if holds { known } else { known.inverse() };

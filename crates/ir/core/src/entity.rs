@@ -38,9 +38,9 @@ macro_rules! entities {
 }
 
 entities! {
-    /// An instruction of a [`Body`](crate::Body). Ids are never reused.
+    /// An instruction of a [`Body`](crate::Body). Only compacting the body reuses an id.
     Inst
-    /// A basic block of a [`Body`](crate::Body). Ids are never reused.
+    /// A basic block of a [`Body`](crate::Body). Only compacting the body reuses an id.
     Block
     /// A function, variable, alias or ifunc of a [`Module`](crate::Module).
     GlobalId

@@ -15,6 +15,6 @@ pub use attributes::{Deduced, deduce_attributes};
 pub use call_graph::CallGraph;
 pub use dead_globals::{drop_available_externally, remove_dead_globals};
 pub use globals::optimize_globals;
-pub use inline::{Inliner, Policy};
+pub use inline::{Inlined, Inliner, Policy};
 pub use library::annotate_library_functions;
 pub use switch_tables::make_switch_tables;

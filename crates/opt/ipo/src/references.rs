@@ -34,8 +34,10 @@ fn references_of(cx: &Context, function: GlobalId, body: &Body) -> Vec<(GlobalId
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
     for inst in body.all_insts() {
         for (index, operand) in body.operands(inst).iter().enumerate() {
-            if let Some(constant) = operand.as_constant() {
-                seen.clear();
+            if let Some(constant) = operand.as_constant().filter(|&constant| cx.as_int(constant).is_none()) {
+                if !seen.is_empty() {
+                    seen.clear();
+                }
                 globals_in(cx, constant, &mut seen, &mut |id| found.push((id, Reference { function, inst, index })));
             }
         }

@@ -1,7 +1,7 @@
 //! `loop-unroll-full` and `loop-unroll`: run a loop's rounds one after another, all of them or several at a time.
 
 use crate::counted::CountedLoop;
-use lanewright_analysis::{CountedExit, LoopForest, LoopId};
+use lanewright_analysis::{LoopForest, LoopId};
 use lanewright_combine::fold_constants;
 use lanewright_ir::{Block, Inst, Name, Op, Value};
 use lanewright_transform::{Copies, Editor, Goal, size_of_blocks};
@@ -10,6 +10,7 @@ use lanewright_transform::{Copies, Editor, Goal, size_of_blocks};
 const MAX_FORCED_SIZE: usize = 16_384;
 /// No loop of a function this large is unrolled unless a pragma asks.
 const MAX_FUNCTION_SIZE: usize = 40_000;
+const MAX_SIMULATED_TRIPS: u64 = 32;
 const MAX_PARTIAL_SIZE: usize = 32;
 
 /// Makes `count` copies of the loop's body, each leading to the next and the last back to the header. Returns the
@@ -72,14 +73,39 @@ fn size_when_unrolled(f: &Editor, loops: &LoopForest, id: LoopId) -> (usize, boo
     (size, frees_array)
 }
 
-fn latch_exit(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<(Block, CountedExit)> {
-    let latch = loops.latch(f, id).filter(|&latch| f.loop_hint(latch, "llvm.loop.unroll.disable").is_none())?;
-    Some((latch, f.view().counted_exit(loops, id, latch)?))
+fn may_unroll(f: &Editor, latch: Block) -> bool {
+    f.loop_hint(latch, "llvm.loop.unroll.disable").is_none()
+}
+
+/// The rounds of a loop whose latch tests only what follows from constants, found by running that part.
+fn simulated_trip_count(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block, exit: Block) -> Option<u64> {
+    fn evaluate(f: &Editor, phis: &Copies, value: Value, depth: u32) -> Option<Value> {
+        let Some(inst) = phis.value(value).as_inst() else {
+            return Some(phis.value(value)).filter(|value| value.is_constant());
+        };
+        (depth > 0 && !f.is_phi(inst) && f.operands(inst).len() <= 3).then_some(())?;
+        let operands: smallvec::SmallVec<[Value; 3]> =
+            f.operands(inst).iter().map(|&operand| evaluate(f, phis, operand, depth - 1)).collect::<Option<_>>()?;
+        fold_constants(f.view(), f.op(inst), f.flags(inst), f.type_of(inst), &operands).map(Value::from)
+    }
+    let (branch, mut from, mut phis) = (f.terminator(latch), loops.preheader(f, id)?, Copies::default());
+    for trips in 1..=MAX_SIMULATED_TRIPS {
+        let next = |phi: Inst| Some((phi, evaluate(f, &phis, f.incoming_from(phi, from)?, 4)?));
+        (phis.values, from) = (f.phis(loops[id].header).take(16).filter_map(next).collect(), latch);
+        if f.targets(branch)[1 - f.cx.as_int(evaluate(f, &phis, f.operand(branch, 0), 5)?)? as usize] == exit {
+            return Some(trips);
+        }
+    }
+    None
 }
 
 fn unroll_whole(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
-    let (latch, exit) = latch_exit(f, loops, id)?;
-    let trips = f.view().constant_trip_count(&exit).filter(|&trips| trips <= MAX_FORCED_SIZE as u64)?;
+    let latch = loops.latch(f, id).filter(|&latch| may_unroll(f, latch) && f.op(f.terminator(latch)) == Op::CondBr)?;
+    let exit = f.successors(latch).iter().copied().find(|&next| !loops.contains(id, next))?;
+    let trips = match f.view().counted_exit(loops, id, latch) {
+        Some(counted) => f.view().constant_trip_count(&counted).filter(|&trips| trips <= MAX_FORCED_SIZE as u64)?,
+        None => simulated_trip_count(f, loops, id, latch, exit)?,
+    };
     let whole = size_of_blocks(f.view(), &loops[id].blocks)?;
     let asked = f.loop_hint(latch, "llvm.loop.unroll.count");
     let is_forced = asked.is_some_and(|count| count >= trips)
@@ -98,9 +124,9 @@ fn unroll_whole(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
     ((trips == 1 || fits) && f.close_loop(loops, id)).then_some(())?;
     let latches = chain_copies(f, loops, id, latch, trips - 1);
     let (&last, others) = latches.split_last()?;
-    others.iter().for_each(|&latch| always_continue(f, latch, exit.exit));
+    others.iter().for_each(|&latch| always_continue(f, latch, exit));
     f.body.set_metadata(f.terminator(last), Name::LOOP, None);
-    f.end_with_jump(last, Some(exit.exit));
+    f.end_with_jump(last, Some(exit));
     Some(())
 }
 
@@ -110,7 +136,7 @@ pub fn unroll_fully(f: &mut Editor) {
 
 /// Puts before the loop a copy that does `factor` rounds at a time, while more than that many are left.
 fn unroll_by(f: &mut Editor, loops: &LoopForest, id: LoopId, factor: u64) -> Option<()> {
-    let counted = CountedLoop::new(f, loops, id).filter(|_| latch_exit(f, loops, id).is_some())?;
+    let counted = CountedLoop::new(f, loops, id).filter(|counted| may_unroll(f, counted.latch))?;
     let CountedLoop { preheader, header, latch, exit } = counted;
     f.close_loop(loops, id).then_some(())?;
     f.forget_scopes_declared_in(&loops[id].blocks);

@@ -58,6 +58,7 @@ pub static PASSES: &[Pass] = &[
     function(&["tailcallelim"], scalar::optimize_tail_calls, "mark tail calls, and make self-recursion a loop"),
     function(&["lower-expect"], scalar::lower_expect, "turn llvm.expect into branch weights"),
     function(&["lower-constant-intrinsics"], scalar::lower_constant_intrinsics, "answer is.constant and objectsize"),
+    function(&["drop-unnecessary-assumes"], scalar::drop_assumptions, "remove llvm.assume"),
     function(&["loop-simplify"], |f| drop(f.simplify_loops()), "give loops a preheader, one latch and their own exits"),
     function(&["loop-rotate"], loops::rotate_loops, "make loops test at their foot"),
     function(&["licm"], loops::hoist_invariants, "hoist invariants, and keep memory in registers through loops"),

@@ -100,7 +100,11 @@ impl Runner<'_> {
     }
 
     fn optimize(self, f: &mut Editor, steps: &[Step]) -> Result<(), String> {
-        if f.view().has_attr(AttrKind::OptNone) { Ok(()) } else { self.steps(f, steps, &mut vec![None; PASSES.len()]) }
+        if !f.view().has_attr(AttrKind::OptNone) {
+            self.steps(f, steps, &mut vec![None; PASSES.len()])?;
+            f.body.compact();
+        }
+        Ok(())
     }
 
     /// Does `work` on each of the functions, in parallel. It may read the bodies of all other functions.
@@ -144,21 +148,16 @@ impl Runner<'_> {
             }
         });
         for level in &graph.levels {
-            if let Some((row, inliner)) = &inliner {
+            if let Some((row, inliner)) = &mut inliner {
                 let inline = |f: &mut Editor, bodies: &Bodies| {
                     let (start, edits) = (Instant::now(), f.edit_count());
                     let is_permitted = self
                         .observer
                         .is_none_or(|observer| observer.permits(PASSES[*row].names[0], Some((f.globals, f.id))));
-                    Ok((
-                        is_permitted.then(|| inliner.inline_into(f, bodies)).flatten(),
-                        f.edit_count() != edits,
-                        start.elapsed(),
-                    ))
+                    Ok((is_permitted.then(|| inliner.inline_into(f, bodies)), f.edit_count() != edits, start.elapsed()))
                 };
-                for (id, (personality, has_changed, time)) in self.each(module, level, inline)? {
-                    let info = module.globals[id].function_mut().expect("a function");
-                    info.personality = info.personality.or(personality);
+                for (id, (inlined, has_changed, time)) in self.each(module, level, inline)? {
+                    inlined.into_iter().for_each(|inlined| inliner.commit(module, id, inlined));
                     self.report(module, *row, id, has_changed, time)?;
                 }
             }

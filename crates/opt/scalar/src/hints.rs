@@ -29,6 +29,13 @@ pub fn lower_expect(f: &mut Editor) {
     }
 }
 
+/// `drop-unnecessary-assumes`: late on, an assumption only keeps alive what it speaks of, and pins its block.
+pub fn drop_assumptions(f: &mut Editor) {
+    let assumptions: Vec<Inst> =
+        f.all_insts().filter(|&inst| f.op(inst).intrinsic() == Some(Intrinsic::Assume)).collect();
+    assumptions.into_iter().for_each(|inst| f.erase_with_operands(inst));
+}
+
 /// `lower-constant-intrinsics`: gives `llvm.is.constant` and `llvm.objectsize` the answers that can be had by now.
 pub fn lower_constant_intrinsics(f: &mut Editor) {
     for inst in f.inst_list() {

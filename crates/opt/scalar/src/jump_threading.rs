@@ -178,7 +178,7 @@ fn is_small(f: &Editor, block: Block) -> bool {
 
 pub fn thread_jumps(f: &mut Editor) {
     f.remove_unreachable_blocks();
-    let (dominators, before) = (f.dominators(), f.flow_edit_count());
+    let dominators = f.dominators();
     // Threading into or through a loop's header would give the loop a second entry.
     let mut is_header: EntityMap<Block, bool> = EntityMap::with_len(f.block_bound());
     for &block in dominators.order() {
@@ -199,7 +199,8 @@ pub fn thread_jumps(f: &mut Editor) {
         if threads.len() == f.predecessors(block).len() && threads.iter().all(|thread| thread.0 == threads[0].0) {
             f.end_with_jump(block, Some(threads[0].0));
         } else if !threads.is_empty() && is_small(f, block) {
-            for group in threads.chunk_by(|a, b| a.0 == b.0).filter(|group| !is_header[group[0].0]) {
+            let keeps_loops = |target: Block| !is_header[target] || dominators.dominates(target, block);
+            for group in threads.chunk_by(|a, b| a.0 == b.0).filter(|group| keeps_loops(group[0].0)) {
                 thread(f, block, &Vec::from_iter(group.iter().map(|thread| thread.1)), group[0].0);
             }
             if f.predecessors(block).is_empty() {
@@ -207,7 +208,5 @@ pub fn thread_jumps(f: &mut Editor) {
             }
         }
     }
-    if f.flow_edit_count() != before {
-        f.remove_unreachable_blocks();
-    }
+    f.remove_unreachable_blocks();
 }

@@ -18,7 +18,7 @@ pub use constants::propagate_constants;
 pub use dead_code::{remove_dead_code, remove_unused};
 pub use dead_stores::remove_dead_stores;
 pub use gvn::{number_values, number_values_locally, propagate_conditions};
-pub use hints::{lower_constant_intrinsics, lower_expect};
+pub use hints::{drop_assumptions, lower_constant_intrinsics, lower_expect};
 pub use jump_threading::thread_jumps;
 pub use memcpy::optimize_copies;
 pub use promote::promote_allocas;

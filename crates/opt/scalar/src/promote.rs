@@ -10,6 +10,9 @@ use lanewright_ir::{
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
+/// A variable that is live in this many blocks is taken to be live in all, and may get phis that nothing needs.
+const MAX_LIVE_BLOCKS: usize = 200;
+
 /// The type in which an `alloca` is accessed, if it can be promoted.
 pub(crate) fn promotable_type(f: &Editor, alloca: Inst) -> Option<Type> {
     let Op::Alloca { ty: allocated, swifterror: false, .. } = f.op(alloca) else { return None };
@@ -119,9 +122,10 @@ impl Promoter {
                 continue;
             }
             writing.iter().for_each(|block| writes[block.index()] = variable);
-            let mut work = reading;
-            while let Some(block) = work.pop() {
+            let (mut work, mut steps) = (reading, 0);
+            while let Some(block) = work.pop().filter(|_| steps < MAX_LIVE_BLOCKS) {
                 if std::mem::replace(&mut is_live[block.index()], variable) != variable {
+                    steps += 1;
                     work.extend(f.predecessors(block).iter().copied().filter(|from| writes[from.index()] != variable));
                 }
             }
@@ -129,8 +133,7 @@ impl Promoter {
             while let Some(block) = work.pop() {
                 for &join in &frontiers[block] {
                     if std::mem::replace(&mut has_phi[join.index()], variable) != variable
-                        && is_live[join.index()] == variable
-                    {
+                        && (is_live[join.index()] == variable || steps == MAX_LIVE_BLOCKS) {
                         let phi = f.at_end(join).phi(join, variables[variable].1, &[]);
                         f.body.set_name(phi, f.name(variables[variable].0));
                         self.variable_of[phi] = Some(variable as u32);
@@ -197,7 +200,10 @@ pub(crate) fn promote(f: &mut Editor, variables: &[(Inst, Type)]) {
 
     let mut work: Vec<Inst> = (first_phi.index()..f.inst_bound()).map(Inst::new).collect();
     while let Some(phi) = work.pop() {
-        if let Some(value) = Some(phi).filter(|&phi| f.is_placed(phi)).and_then(|phi| f.only_incoming(phi)) {
+        if f.is_placed(phi) && f.is_unused(phi) {
+            work.extend(f.operands(phi).iter().filter_map(|operand| operand.as_inst()).filter(|&inst| inst >= first_phi));
+            f.body.erase(phi);
+        } else if let Some(value) = Some(phi).filter(|&phi| f.is_placed(phi)).and_then(|phi| f.only_incoming(phi)) {
             work.extend(f.users(phi).filter(|&user| user >= first_phi));
             f.body.replace(phi, value);
         }

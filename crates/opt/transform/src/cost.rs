@@ -10,6 +10,7 @@ pub fn size_of_inst(f: View, inst: Inst) -> usize {
         Op::Phi | Op::Br | Op::Ret | Op::Unreachable | Op::Freeze | Op::Alloca { .. } => 0,
         Op::ExtractValue(_) | Op::InsertValue(_) => 0,
         Op::Cast(CastOp::BitCast | CastOp::PtrToInt | CastOp::IntToPtr | CastOp::Trunc) => 0,
+        Op::ICmp(_) if f.users(inst).all(|user| f.op(user).intrinsic() == Some(Assume)) => 0,
         Op::Gep(_) => usize::from(!operands[1..].iter().all(|index| index.is_constant())),
         Op::Intrinsic(
             LifetimeStart | LifetimeEnd | Assume | NoAliasScopeDecl | Expect | IsConstant | ObjectSize,

@@ -23,6 +23,9 @@ pub struct Editor<'a> {
     pub goal: Goal,
     dominators: Option<(u64, Rc<DominatorTree>)>,
     loops: Option<(u64, Rc<LoopForest>)>,
+    /// The count of flow edits when no block was last known to be unreachable, and when the loops were last simple.
+    pub(crate) pruned_at: Option<u64>,
+    pub(crate) simplified_at: Option<u64>,
 }
 
 impl std::ops::Deref for Editor<'_> {
@@ -55,6 +58,8 @@ impl<'a> Editor<'a> {
             goal: asked.map_or(goal, |row| row.1.min(goal)),
             dominators: None,
             loops: None,
+            pruned_at: None,
+            simplified_at: None,
         }
     }
 
@@ -67,6 +72,11 @@ impl<'a> Editor<'a> {
         let version = self.flow_edit_count();
         self.dominators.take_if(|cached| cached.0 != version);
         Rc::clone(&self.dominators.get_or_insert_with(|| (version, Rc::new(DominatorTree::new(self.body)))).1)
+    }
+
+    /// The latest edits of the flow graph have left this tree right.
+    pub(crate) fn keep_dominators(&mut self, dominators: Rc<DominatorTree>) {
+        self.dominators = Some((self.flow_edit_count(), dominators));
     }
 
     pub fn loops(&mut self) -> Rc<LoopForest> {

@@ -1,7 +1,7 @@
 //! Edits of the flow graph that keep phis right.
 
 use crate::Editor;
-use lanewright_ir::{Block, Entity, Inst, MdValue, Name, Op, Position, Type, Value};
+use lanewright_ir::{Block, Inst, MdValue, Name, Op, Position, Type, Value};
 use smallvec::SmallVec;
 
 impl Editor<'_> {
@@ -59,15 +59,15 @@ impl Editor<'_> {
     }
 
     pub fn remove_unreachable_blocks(&mut self) {
-        let mut reached = vec![false; self.block_bound()];
-        let mut work = vec![self.entry()];
-        while let Some(block) = work.pop() {
-            if !std::mem::replace(&mut reached[block.index()], true) {
-                work.extend(self.successors(block));
-            }
+        if self.pruned_at == Some(self.flow_edit_count()) {
+            return;
         }
-        let dead: Vec<Block> = self.blocks().filter(|&block| !reached[block.index()]).collect();
+        // Nearly every caller needs the dominators next.
+        let dominators = self.dominators();
+        let dead: Vec<Block> = self.blocks().filter(|&block| !dominators.is_reachable(block)).collect();
         self.erase_blocks(&dead);
+        self.pruned_at = Some(self.flow_edit_count());
+        self.keep_dominators(dominators);
     }
 
     /// No other block may lead to these. One whose address is taken stays, as `unreachable`.

@@ -10,6 +10,9 @@ impl Editor<'_> {
     /// Gives each loop a preheader, one latch, and exit blocks that are reached only from inside it, where edges can
     /// be split. Returns the loops.
     pub fn simplify_loops(&mut self) -> Rc<LoopForest> {
+        if self.simplified_at == Some(self.flow_edit_count()) {
+            return self.loops();
+        }
         self.remove_unreachable_blocks();
         let loops = self.loops();
         for id in loops.ids() {
@@ -40,6 +43,7 @@ impl Editor<'_> {
                 }
             }
         }
+        self.simplified_at = Some(self.flow_edit_count());
         self.loops()
     }
 

@@ -2,6 +2,7 @@
 //!
 //! Use lists and predecessor lists are always exact. Blocks and instructions are doubly linked lists through arenas.
 
+mod compact;
 mod edit;
 
 use crate::debug_record::DebugRecords;

@@ -16,6 +16,8 @@ const MAX_CALLER_SIZE: usize = 30_000;
 const MAX_FORCED_CALLER_SIZE: usize = 300_000;
 /// How deep the calls that inlining brings in are themselves inlined.
 const MAX_DEPTH: u32 = 6;
+/// Code is optimized again in each function that absorbs it, so a longer chain of those is cut.
+const MAX_HEIGHT: u32 = 8;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Policy {
@@ -28,6 +30,16 @@ pub struct Inliner<'a> {
     policy: Policy,
     /// Whether each function is finished, and has nothing in it that ties it to its own frame.
     is_inlinable: EntityMap<GlobalId, bool>,
+    /// How many functions, one inside the next, each function has absorbed.
+    heights: EntityMap<GlobalId, u32>,
+}
+
+/// What inlining into one function means for the module, to be committed at the next barrier.
+#[derive(Default)]
+pub struct Inlined {
+    personality: Option<Constant>,
+    /// Local functions whose only call is gone.
+    absorbed: Vec<GlobalId>,
 }
 
 fn can_be_inlined(f: View) -> bool {
@@ -88,7 +100,7 @@ fn are_compatible(caller: View, callee: View) -> bool {
 
 impl<'a> Inliner<'a> {
     pub fn new(graph: &'a CallGraph, policy: Policy) -> Self {
-        Inliner { graph, policy, is_inlinable: EntityMap::default() }
+        Inliner { graph, policy, is_inlinable: EntityMap::default(), heights: EntityMap::default() }
     }
 
     /// From now on the function may be inlined.
@@ -97,12 +109,21 @@ impl<'a> Inliner<'a> {
         self.is_inlinable[id] = module.bodies.get(id).map(view).is_some_and(can_be_inlined);
     }
 
-    /// Returns the personality that the caller must have from the next barrier on.
-    pub fn inline_into(&self, f: &mut Editor, bodies: &Bodies) -> Option<Constant> {
-        let mut personality = f.view().info().personality;
+    pub fn commit(&mut self, module: &mut Module, caller: GlobalId, Inlined { personality, absorbed }: Inlined) {
+        module.globals[caller].function_mut().expect("a function").personality = personality;
+        for id in absorbed {
+            self.heights[caller] = self.heights[caller].max(self.heights[id] + 1);
+            if module.globals[id].comdat.is_none() {
+                module.remove(id);
+            }
+        }
+    }
+
+    pub fn inline_into(&self, f: &mut Editor, bodies: &Bodies) -> Inlined {
+        let (mut personality, mut absorbed) = (f.view().info().personality, Vec::new());
         let is_wanted = |f: &Editor, inst: Inst| f.called_global(inst).is_some_and(|id| self.is_inlinable[id]);
         if !f.all_insts().any(|inst| is_wanted(f, inst)) {
-            return personality;
+            return Inlined { personality, absorbed };
         }
         f.remove_unreachable_blocks();
         let loops = f.loops();
@@ -150,10 +171,11 @@ impl<'a> Inliner<'a> {
                 self.policy == Policy::ByCost
                     && has_room
                     && !view.has_attr(AttrKind::OptNone)
-                    && cost::pays(f, callee, site, is_last_call)
+                    && cost::pays(f, callee, site, is_last_call && self.heights[id] < MAX_HEIGHT)
             };
             if is_worthwhile {
                 personality = personality.or(callee.info().personality);
+                absorbed.extend(is_last_call.then_some(id));
                 let callee = View { cx: f.cx, globals: f.globals, id, body };
                 let brought = splice::inline_call(f, call, callee);
                 // The callee has turned down its own calls, so only a constant can make one of them worth more here.
@@ -174,6 +196,6 @@ impl<'a> Inliner<'a> {
                 work.extend(again.map(|pair| cost::Site { call: pair.0, depth: site.depth + 1, ..site }));
             }
         }
-        personality
+        Inlined { personality, absorbed }
     }
 }

@@ -53,7 +53,6 @@ fn simplify_block(f: &mut Editor, block: Block) -> bool {
 pub fn simplify_cfg(f: &mut Editor) {
     unreachable::end_blocks_early(f);
     f.remove_unreachable_blocks();
-    let before = f.flow_edit_count();
     let mut work: Vec<Block> = f.dominators().order().iter().rev().copied().collect();
     let mut is_listed = EntityMap::filled(f.block_bound(), true);
     let mut fuel = 100 + 20 * work.len();
@@ -78,7 +77,5 @@ pub fn simplify_cfg(f: &mut Editor) {
             work.extend(again.into_iter().filter(|&near| !std::mem::replace(&mut is_listed[near], true)));
         }
     }
-    if f.flow_edit_count() != before {
-        f.remove_unreachable_blocks();
-    }
+    f.remove_unreachable_blocks();
 }
