@@ -260,6 +260,9 @@ impl<'a> Unit<'a> {
             }
             position += self.parameter_types(ty, convention.is_private).len();
         }
+        if convention.takes_mask && convention.is_private {
+            list.set_parameter(position, cx.attrs([Attribute::text(cx, "lanewright-mask", "")]));
+        }
         list
     }
 }

@@ -174,6 +174,21 @@ impl View<'_> {
         }
     }
 
+    /// If `pointer` is the start of an `alloca` with vectors in it, or an argument that is marked as pointing into one:
+    /// the bytes that are sure to follow it.
+    pub fn varying_stack_bytes(self, pointer: Value) -> Option<u64> {
+        fn has_vector(cx: &lanewright_ir::Context, ty: Type, depth: u32) -> bool {
+            let members = cx.fields(ty).map_or_else(|| cx.member_type(ty, 0).into_iter().collect(), <[Type]>::to_vec);
+            cx.is_vector(ty)
+                || (depth > 0 && members.into_iter().take(32).any(|member| has_vector(cx, member, depth - 1)))
+        }
+        if let Some((Op::Alloca { ty, .. }, _)) = self.definition(pointer) {
+            return self.object_size(pointer).filter(|_| has_vector(self.cx, ty, 4));
+        }
+        self.cx.text_attr(self.argument_attrs(pointer.as_argument()?), "lanewright-stack")?;
+        Some(self.promised_bytes(pointer).unwrap_or(0))
+    }
+
     /// The exact size of the `alloca` or the defined variable that starts at `object`.
     pub fn object_size(self, object: Value) -> Option<u64> {
         if let Some((Op::Alloca { ty, .. }, &[count])) = self.definition(object) {

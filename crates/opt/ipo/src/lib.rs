@@ -8,6 +8,7 @@ mod globals;
 mod inline;
 mod library;
 mod references;
+mod stack_arguments;
 mod switch_tables;
 
 pub use arguments::{propagate_arguments, remove_dead_arguments};
@@ -17,4 +18,5 @@ pub use dead_globals::{drop_available_externally, remove_dead_globals};
 pub use globals::optimize_globals;
 pub use inline::{Inlined, Inliner, Policy};
 pub use library::annotate_library_functions;
+pub use stack_arguments::mark_stack_arguments;
 pub use switch_tables::make_switch_tables;

@@ -180,9 +180,7 @@ fn partial_factor(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<u64> {
         return Some(asked.min((MAX_FORCED_SIZE / size) as u64));
     }
     let is_simple = loops[id].blocks.len() == 1 && !loops.insts(f, id).any(|inst| f.callee(inst).is_some());
-    let is_allowed = f.goal >= Goal::Speed
-        && f.cpu().mask_bits.is_none()
-        && f.loop_hint(latch, "llvm.loop.unroll.runtime.disable").is_none();
+    let is_allowed = f.goal >= Goal::Speed && f.loop_hint(latch, "llvm.loop.unroll.runtime.disable").is_none();
     [4, 2].into_iter().find(|&factor| is_simple && is_allowed && factor as usize * size <= MAX_PARTIAL_SIZE)
 }
 

@@ -33,9 +33,9 @@ const QUICK_SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, instcomb
     adce, simplifycfg), function-attrs), elim-avail-extern, globaldce";
 
 /// What would mislead the inliner, or is wasted on a function that is then inlined.
-const LATE: &str = "switch-to-lookup, function(lower-constant-intrinsics, then(sccp, simplifycfg), \
+const LATE: &str = "switch-to-lookup, stack-arguments, function(lower-constant-intrinsics, then(sccp, simplifycfg), \
     drop-unnecessary-assumes, then(simplifycfg, instcombine, jump-threading, simplifycfg, loop-rotate), \
-    flatten-masked, dead-blends, scalarize-uniform, then(instcombine, simplifycfg), \
+    blend-stack-stores, then(gvn, instcombine, dse), flatten-masked, dead-blends, scalarize-uniform, then(instcombine, simplifycfg), \
     contiguous-accesses, then(instcombine, sroa, gvn), strided-accesses, then(instcombine, early-cse), \
     licm, indvars, then(instcombine), licm, loop-idiom, then(adce, loop-deletion), loop-vectorize, \
     loop-unroll, then(simplifycfg, early-cse, instcombine), \

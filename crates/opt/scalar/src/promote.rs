@@ -133,7 +133,8 @@ impl Promoter {
             while let Some(block) = work.pop() {
                 for &join in &frontiers[block] {
                     if std::mem::replace(&mut has_phi[join.index()], variable) != variable
-                        && (is_live[join.index()] == variable || steps == MAX_LIVE_BLOCKS) {
+                        && (is_live[join.index()] == variable || steps == MAX_LIVE_BLOCKS)
+                    {
                         let phi = f.at_end(join).phi(join, variables[variable].1, &[]);
                         f.body.set_name(phi, f.name(variables[variable].0));
                         self.variable_of[phi] = Some(variable as u32);
@@ -201,7 +202,9 @@ pub(crate) fn promote(f: &mut Editor, variables: &[(Inst, Type)]) {
     let mut work: Vec<Inst> = (first_phi.index()..f.inst_bound()).map(Inst::new).collect();
     while let Some(phi) = work.pop() {
         if f.is_placed(phi) && f.is_unused(phi) {
-            work.extend(f.operands(phi).iter().filter_map(|operand| operand.as_inst()).filter(|&inst| inst >= first_phi));
+            work.extend(
+                f.operands(phi).iter().filter_map(|operand| operand.as_inst()).filter(|&inst| inst >= first_phi),
+            );
             f.body.erase(phi);
         } else if let Some(value) = Some(phi).filter(|&phi| f.is_placed(phi)).and_then(|phi| f.only_incoming(phi)) {
             work.extend(f.users(phi).filter(|&user| user >= first_phi));

@@ -64,6 +64,15 @@ pub(crate) fn tested_mask(f: View, block: Block) -> Option<Value> {
     f.as_intrinsic(f.operand(branch, 0), Intrinsic::ReduceOr).map(|operands| operands[0])
 }
 
+/// Whether this is the mask that the function was called with, which always has a lane on.
+fn is_own_mask(f: View, mask: Value) -> bool {
+    let source = match f.definition(mask) {
+        Some((Op::ICmp(lanewright_ir::IntPred::Slt), &[wide, zero])) if f.cx.is_zero(zero) => wide,
+        _ => mask,
+    };
+    source.as_argument().is_some_and(|index| f.cx.text_attr(f.argument_attrs(index), "lanewright-mask").is_some())
+}
+
 /// Whether some lane of `mask` is sure to be on in `block`.
 pub(crate) fn has_lane_on(f: View, dominators: &DominatorTree, mask: Value, block: Block) -> bool {
     let shows = |from: Block, to: Block, mask: Value| {
@@ -73,6 +82,7 @@ pub(crate) fn has_lane_on(f: View, dominators: &DominatorTree, mask: Value, bloc
         let mut above = std::iter::successors(Some(block), |&block| dominators.parent(block)).take(16);
         let is_on = |lane: &lanewright_ir::Constant| f.cx.is_all_ones(*lane);
         mask.as_constant().and_then(|mask| f.cx.members(mask)).is_some_and(|lanes| lanes.iter().any(is_on))
+            || is_own_mask(f, mask)
             || above.any(|to| matches!(*f.predecessors(to), [from] if shows(from, to, mask)))
     };
     let is_shown_on_each_edge = |phi: Inst| {
