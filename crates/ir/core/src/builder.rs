@@ -52,7 +52,7 @@ impl<'a> Builder<'a> {
     /// Makes this instruction, or gives the constant that it would compute.
     pub fn emit(&mut self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Value {
         if let Some(constants) = operands.iter().map(|value| value.as_constant()).collect::<Option<SmallVec<[_; 4]>>>()
-            && let Some(folded) = self.cx.fold(op, flags, ty, &constants)
+            && let Some(folded) = self.cx.fold_wrapping(op, flags, ty, &constants)
         {
             return folded.into();
         }

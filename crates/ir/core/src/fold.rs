@@ -51,6 +51,12 @@ impl Context {
         }
     }
 
+    /// Like [`fold`](Self::fold), but arithmetic wraps whatever its flags promise. That refines poison, and is what
+    /// programs expect whose signed constants overflow.
+    pub fn fold_wrapping(&self, op: Op, flags: Flags, ty: Type, operands: &[Constant]) -> Option<Constant> {
+        self.fold(op, flags.when(!matches!(op, Op::Binary(_))), ty, operands)
+    }
+
     /// All members of a vector or an aggregate of modest size.
     pub fn members(&self, constant: Constant) -> Option<Vec<Constant>> {
         let count = self.member_count(self.constant_type(constant)).filter(|&count| count <= MAX_MEMBERS)?;

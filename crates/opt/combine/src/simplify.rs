@@ -19,7 +19,7 @@ pub fn fold_constants(f: View, op: Op, flags: Flags, ty: Type, operands: &[Value
             pointers::known_comparison(f, pred, operands[0], operands[1]).map(|answer| f.cx.bool(answer))
         }
         _ if f.has_attr(AttrKind::StrictFp) && op.call().is_some() => None,
-        _ => f.cx.fold(op, flags, ty, &constants),
+        _ => f.cx.fold_wrapping(op, flags, ty, &constants),
     }
 }
 

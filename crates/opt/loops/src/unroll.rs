@@ -45,7 +45,8 @@ fn always_continue(f: &mut Editor, latch: Block, exit: Block) {
     f.end_with_jump(latch, f.successors(latch).iter().copied().find(|&next| next != exit));
 }
 
-/// What is left of one round when the counter is a constant, and whether that makes constant an index into an `alloca`.
+/// What is left of one round when the counter is a constant, and whether that makes constant an index into an `alloca`
+/// or into a constant table.
 fn size_when_unrolled(f: &Editor, loops: &LoopForest, id: LoopId) -> (usize, bool) {
     let (view, preheader) = (f.view(), loops.preheader(f, id));
     let (mut known, mut size, mut frees_array) = (Copies::default(), 0, false);
@@ -62,7 +63,10 @@ fn size_when_unrolled(f: &Editor, loops: &LoopForest, id: LoopId) -> (usize, boo
             fold_constants(view, f.op(inst), f.flags(inst), f.type_of(inst), &operands).map(Value::from)
         };
         match (folded, f.op(inst)) {
-            (Some(constant), _) => drop(known.values.insert(inst, constant)),
+            (Some(constant), op) => {
+                frees_array |= matches!(op, Op::Load(_));
+                known.values.insert(inst, constant);
+            }
             (None, Op::CondBr | Op::Switch | Op::Select) if operands[0].is_constant() => {}
             (None, Op::Gep(_)) if operands[1..].iter().all(|index| index.is_constant()) => {
                 frees_array |= operands[..] != *f.operands(inst) && view.is_alloca(view.underlying_object(operands[0]));
@@ -99,13 +103,39 @@ fn simulated_trip_count(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block
     None
 }
 
+/// The most rounds that a loop can run before it would leave a short local array that it steps through.
+fn trips_that_fit_an_array(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block) -> Option<u64> {
+    let (view, is_straight) = (f.view(), loops[id].blocks == [latch]);
+    let bound = |inst: Inst| {
+        let place = view
+            .read_place(inst)
+            .or_else(|| view.written_place(inst))
+            .filter(|place| place.is_exact && view.is_alloca(place.object))?;
+        let &[term] = &place.address.terms[..] else { return None };
+        let counter = view.induction(loops, id, term.value.as_inst()?)?;
+        let (start, stride) = (
+            f.cx.as_i64(counter.start).filter(|start| (0..64).contains(start))?,
+            counter.step.checked_mul(term.scale)?,
+        );
+        let first = u64::try_from(start.checked_mul(term.scale)?.checked_add(place.address.offset)?).ok()?;
+        let room = view.object_size(place.address.base)?.checked_sub(first.checked_add(place.size?)?)?;
+        (stride > 0 && (1..16).contains(&counter.step) && f.cx.size_in_bits(f.type_of(term.value)) >= 16)
+            .then(|| room / stride as u64 + 1)
+    };
+    (is_straight && f.insts(latch).all(|inst| view.always_continues(inst))).then_some(())?;
+    f.insts(latch).filter_map(bound).min().filter(|&trips| trips <= 4)
+}
+
 fn unroll_whole(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
     let latch = loops.latch(f, id).filter(|&latch| may_unroll(f, latch) && f.op(f.terminator(latch)) == Op::CondBr)?;
     let exit = f.successors(latch).iter().copied().find(|&next| !loops.contains(id, next))?;
-    let trips = match f.view().counted_exit(loops, id, latch) {
-        Some(counted) => f.view().constant_trip_count(&counted).filter(|&trips| trips <= MAX_FORCED_SIZE as u64)?,
-        None => simulated_trip_count(f, loops, id, latch, exit)?,
+    let exact = match f.view().counted_exit(loops, id, latch) {
+        Some(counted) => f.view().constant_trip_count(&counted),
+        None => simulated_trip_count(f, loops, id, latch, exit),
     };
+    let trips = exact
+        .or_else(|| trips_that_fit_an_array(f, loops, id, latch))
+        .filter(|&trips| trips <= MAX_FORCED_SIZE as u64)?;
     let whole = size_of_blocks(f.view(), &loops[id].blocks)?;
     let asked = f.loop_hint(latch, "llvm.loop.unroll.count");
     let is_forced = asked.is_some_and(|count| count >= trips)
@@ -124,7 +154,7 @@ fn unroll_whole(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
     ((trips == 1 || fits) && f.close_loop(loops, id)).then_some(())?;
     let latches = chain_copies(f, loops, id, latch, trips - 1);
     let (&last, others) = latches.split_last()?;
-    others.iter().for_each(|&latch| always_continue(f, latch, exit));
+    others.iter().filter(|_| exact.is_some()).for_each(|&latch| always_continue(f, latch, exit));
     f.body.set_metadata(f.terminator(last), Name::LOOP, None);
     f.end_with_jump(last, Some(exit));
     Some(())

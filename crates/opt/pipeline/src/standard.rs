@@ -44,8 +44,8 @@ const LATE: &str = "switch-to-lookup, stack-arguments, function(lower-constant-i
 /// After each round of `ipsccp`, on the functions that it changed.
 pub(crate) const AFTER_NEW_CONSTANTS: &str = "instcombine, sccp, simplifycfg, instcombine, simplifycfg";
 
-pub(crate) const BEFORE_NATIVE: &str =
-    "lower-gathers, then(early-cse), vector-division, then(early-cse), widen-masks, then(dce)";
+pub(crate) const BEFORE_NATIVE: &str = "lower-gathers, then(early-cse), vector-division, then(early-cse), \
+    lower-masked-accesses, widen-masks, then(dce)";
 
 impl Level {
     pub const NAMES: [(&str, Level); 6] = [

@@ -1,0 +1,70 @@
+//! `lower-masked-accesses`: a masked load or store that the CPU lacks becomes a plain one if all lanes are on, and
+//! otherwise a loop over the active lanes. The code generator would make a branch for each lane.
+
+use lanewright_ir::{Align, BinOp, CastOp, Flags, Inst, IntPred, Intrinsic, Type, Value};
+use lanewright_transform::{Editor, Family};
+
+fn lower(f: &mut Editor, inst: Inst) -> Option<()> {
+    let (is_store, pointer, mask, values) = match (f.op(inst).intrinsic()?, f.operands(inst)) {
+        (Intrinsic::MaskedLoad, &[pointer, mask, values]) => (false, pointer, mask, values),
+        (Intrinsic::MaskedStore, &[values, pointer, mask]) => (true, pointer, mask, values),
+        _ => return None,
+    };
+    let (cx, cpu, ty, align) = (f.cx, f.cpu(), f.type_of(values), f.argument_align(inst, usize::from(is_store)));
+    let (element, lanes) = (cx.scalar_type(ty), cx.lanes(ty).filter(|lanes| (4..=64).contains(lanes))?);
+    let size = Some(cx.alloc_size(element)).filter(|&size| 8 * size == cx.size_in_bits(element))?;
+    let is_native = cpu.family == Family::X86 && cpu.has(if size >= 4 { "avx" } else { "avx512bw" });
+    (!is_native && !mask.is_constant() && !cx.layout().is_big_endian()).then_some(())?;
+
+    let (head, location) = (f.block_of(inst), f.location(inst));
+    let join = f.split_block(inst);
+    f.body.erase(f.terminator(head));
+    let [end, each, some, all] = [(); 4].map(|()| f.body.add_block_after(head));
+    let (lane_align, slot_align) = (align.at_offset(size), Align::of(size));
+    let mut b = f.at_end(head);
+    b.location = location;
+    let packed = b.cast(CastOp::BitCast, mask, cx.int_type(lanes));
+    let is_all = b.icmp(IntPred::Eq, packed, b.int(b.type_of(packed), -1));
+    b.cond_br(is_all, all, some);
+
+    b.move_to_end(all);
+    let whole = if is_store { b.store(values, pointer, align).into() } else { b.load(ty, pointer, align) };
+    b.br(join);
+
+    b.move_to_end(some);
+    let (slot, bits) = (b.entry_alloca(ty, slot_align), b.resize(packed, Type::I64, false));
+    b.store(values, slot, slot_align);
+    let is_any = b.icmp(IntPred::Ne, bits, b.int(Type::I64, 0));
+    b.cond_br(is_any, each, end);
+
+    b.move_to_end(each);
+    let left = b.phi(each, Type::I64, &[(some, bits)]);
+    let lane = b.intrinsic(Intrinsic::Cttz, Type::I64, &[left.into(), Value::TRUE]);
+    let sides = [(pointer, lane_align), (slot, slot_align)]
+        .map(|(base, align)| (b.gep(Flags::NONE, element, base, &[lane]), align));
+    let (from, to) = (sides[usize::from(is_store)], sides[usize::from(!is_store)]);
+    let value = b.load(element, from.0, from.1);
+    b.store(value, to.0, to.1);
+    let below = b.binary_int(BinOp::Add, left.into(), -1);
+    let rest = b.binary(BinOp::And, left.into(), below);
+    b.body.add_entry(left, each, rest);
+    let is_more = b.icmp(IntPred::Ne, rest, b.int(Type::I64, 0));
+    b.cond_br(is_more, each, end);
+
+    b.move_to_end(end);
+    if !is_store {
+        let gathered = b.load(ty, slot, slot_align);
+        let result = b.phi(join, ty, &[(all, whole), (end, gathered)]);
+        b.body.replace_uses(inst, result);
+    }
+    b.br(join);
+    f.body.erase(inst);
+    Some(())
+}
+
+pub fn lower_masked_accesses(f: &mut Editor) {
+    if crate::is_spmd(f) {
+        // Splitting a block moves what follows, so the last go first.
+        f.inst_list().into_iter().rev().for_each(|inst| _ = lower(f, inst));
+    }
+}
