@@ -43,17 +43,34 @@ impl CountedLoop {
         }
     }
 
-    /// Whether more than `count` rounds are sure to run, from one that starts with `counter` short of the bound.
-    pub fn has_more_than(&self, b: &mut Builder, counter: Value, count: u64) -> Value {
-        let distance = self.distance(b, counter);
-        let needed = self.exit.induction.step.unsigned_abs() * (count - u64::from(!self.exit.tests_next));
-        b.icmp(IntPred::Ugt, distance, b.int(b.type_of(distance), needed))
+    /// The distance to the bound beyond which more than `count` rounds are sure to run.
+    fn reach(&self, count: u64) -> u64 {
+        self.exit.induction.step.unsigned_abs() * (count - u64::from(!self.exit.tests_next))
     }
 
-    /// Like [`has_more_than`](Self::has_more_than), for the whole loop.
+    fn is_far(&self, b: &mut Builder, counter: Value, count: u64) -> Value {
+        let distance = self.distance(b, counter);
+        b.icmp(IntPred::Ugt, distance, b.int(b.type_of(distance), self.reach(count)))
+    }
+
+    /// Whether more than `count` rounds are still to run, in a loop that once had that many.
+    pub fn has_more_than(&self, b: &mut Builder, counter: Value, count: u64) -> Value {
+        let (CountedExit { pred, bound, .. }, step) = (self.exit, self.exit.induction.step);
+        if pred.is_equality() || b.cx.is_pointer(b.type_of(bound)) {
+            return self.is_far(b, counter, count);
+        }
+        let position =
+            std::mem::replace(&mut b.position, lanewright_ir::Position::Before(b.body.terminator(self.preheader)));
+        let limit = b.binary_int(if step > 0 { BinOp::Sub } else { BinOp::Add }, bound, self.reach(count));
+        b.position = position;
+        let strict = if step > 0 { IntPred::Ult } else { IntPred::Ugt };
+        b.icmp(if pred.is_signed() { strict.signed() } else { strict }, counter, limit)
+    }
+
+    /// Whether the whole loop is sure to run more than `count` rounds.
     pub fn runs_more_than(&self, b: &mut Builder, count: u64) -> Value {
         let start = self.exit.induction.start;
-        let is_far = self.has_more_than(b, start, count);
+        let is_far = self.is_far(b, start, count);
         let is_short =
             if self.exit.pred.is_equality() { Value::TRUE } else { b.icmp(self.exit.pred, start, self.exit.bound) };
         b.logical_and(is_short, is_far)

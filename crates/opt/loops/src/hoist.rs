@@ -106,6 +106,28 @@ impl<'a> LoopState<'a> {
         }
     }
 
+    /// A phi that an invariant branch decides, between invariant values, is a `select` before the loop.
+    fn hoist_choice(&self, f: &mut Editor, dominators: &DominatorTree, phi: Inst) -> Option<()> {
+        let (join, &[first, second]) = (f.block_of(phi), f.targets(phi)) else { return None };
+        let head = dominators.parent(join).filter(|&head| self.loops.contains(self.id, head))?;
+        let branch = Some(f.terminator(head)).filter(|&branch| f.op(branch) == Op::CondBr)?;
+        let comes_by = |from: Block, side: usize| {
+            let target = f.targets(branch)[side];
+            if from == head {
+                target == join
+            } else {
+                target != join && dominators.edge_dominates(f, head, target, from)
+            }
+        };
+        let taken =
+            [(first, second), (second, first)].iter().position(|&(a, b)| a != b && comes_by(a, 0) && comes_by(b, 1))?;
+        let operands = [f.operand(branch, 0), f.operand(phi, taken), f.operand(phi, 1 - taken)];
+        operands.iter().all(|&operand| self.loops.is_invariant(f, self.id, operand)).then_some(())?;
+        let chosen = f.before_end(self.preheader).select(operands[0], operands[1], operands[2]);
+        f.body.replace(phi, chosen);
+        Some(())
+    }
+
     /// `(x op a) op b`, with `a` and `b` invariant, becomes `x op (a op b)`.
     fn regroup(&self, f: &mut Editor, inst: Inst) {
         let Op::Binary(op @ (BinOp::Add | BinOp::Mul | BinOp::And | BinOp::Or | BinOp::Xor)) = f.op(inst) else {
@@ -148,6 +170,7 @@ pub fn hoist_invariants(f: &mut Editor) {
             continue;
         };
         for &block in loops[id].blocks.iter().filter(|&&block| loops.loop_of(block) == Some(id)) {
+            f.phi_list(block).into_iter().for_each(|phi| _ = state.hoist_choice(f, &dominators, phi));
             let mut cursor = f.first_non_phi(block);
             while let Some(inst) = cursor.filter(|&inst| !f.op(inst).is_terminator()) {
                 cursor = f.next_inst(inst);

@@ -109,13 +109,19 @@ fn lower(f: &mut Editor, inst: Inst, scratch: &mut Option<Value>) -> Option<()> 
         return Some(());
     }
     let is_native = has_instruction(f, &access);
+    let can_read_first =
+        |table: &Indexed| !access.is_store && f.view().is_dereferenceable(table.base, access.size as u64, access.align);
+    let has_safe_index = is_all_on || indexed.as_ref().is_some_and(can_read_first);
     let mut b = f.before(inst);
     let step = |table: &Indexed| cx.int_type(8 * table.scale as u32);
     let loaded = match &indexed {
-        Some(table) if is_all_on && !is_native => lane_by_lane(&mut b, &access, |b, lane| {
-            let index = b.extract_lane(table.indices, lane);
-            b.gep(Flags::NONE, step(table), table.base, &[index])
-        }),
+        Some(table) if has_safe_index && !is_native => {
+            let indices = b.select(access.mask, table.indices, b.int(b.type_of(table.indices), 0));
+            lane_by_lane(&mut b, &access, |b, lane| {
+                let index = b.extract_lane(indices, lane);
+                b.gep(Flags::NONE, step(table), table.base, &[index])
+            })
+        }
         _ => {
             let mut pointers =
                 indexed.map_or(access.pointers, |table| b.gep(Flags::NONE, step(&table), table.base, &[table.indices]));
