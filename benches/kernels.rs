@@ -1,6 +1,6 @@
-//! Compiles, checks and times the programs of `kernels/` with Lanewright and with `ispc`, side by side.
+//! Compiles, checks and times the programs of a folder here with Lanewright and with `ispc`, side by side.
 //!
-//! `cargo bench --bench kernels -- [--target=T] [--peer=PATH] [NAME...]`
+//! `cargo bench --bench kernels -- [--set=FOLDER] [--target=T] [--peer=PATH] [NAME...]`
 //!
 //! Every program exports `kernel(float dst[4n], const float src[4n], int n)`. A ratio above 1 means that Lanewright is
 //! faster. The exit status is 1 if any results differ.
@@ -30,7 +30,7 @@ fn main() -> ExitCode {
     let (flags, names): (Vec<String>, Vec<String>) = env::args().skip(1).partition(|word| word.starts_with("--"));
     let flag = |name: &str, default| flags.iter().find_map(|flag| flag.strip_prefix(name)).unwrap_or(default);
     let compilers = [env!("CARGO_BIN_EXE_lanewright"), flag("--peer=", "ispc")];
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../benches/kernels");
+    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../benches").join(flag("--set=", "kernels"));
     let mut sources: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     sources.retain(|source| names.is_empty() || names.iter().any(|name| source.file_stem().unwrap() == name.as_str()));
     sources.sort();

@@ -24,6 +24,11 @@ fn fold_with(f: &Editor, inst: Inst, index: usize, value: Value) -> Option<Value
     fold_constants(f.view(), f.op(inst), f.flags(inst), f.type_of(inst), &operands).map(Value::from)
 }
 
+fn is_three_way(f: &Editor, value: Value) -> bool {
+    use lanewright_ir::Intrinsic::{SCmp, UCmp};
+    f.definition(value).is_some_and(|(op, _)| matches!(op.intrinsic(), Some(SCmp | UCmp)))
+}
+
 /// `op (select c, K, L), M` becomes a `select` of two constants. A comparison needs only one constant arm.
 pub(crate) fn into_select(f: &mut Editor, inst: Inst) -> Option<Change> {
     let (index, select) = only_variable(f, inst).filter(|found| f.op(found.1) == Op::Select)?;
@@ -32,7 +37,12 @@ pub(crate) fn into_select(f: &mut Editor, inst: Inst) -> Option<Change> {
     let is_enough = match folded.iter().flatten().count() {
         2 => f.has_one_use(select) || matches!(op, Op::ICmp(_)),
         1 => f.has_one_use(select) && matches!(op, Op::ICmp(_)) && !f.cx.is_vector(ty),
-        _ => false,
+        // A test of a three-way comparison is a plain comparison.
+        _ => {
+            matches!(op, Op::ICmp(_))
+                && f.has_one_use(select)
+                && [1, 2].iter().all(|&arm| is_three_way(f, f.operand(select, arm)))
+        }
     };
     if !is_enough || op == Op::Cast(CastOp::BitCast) {
         return None;

@@ -1,7 +1,7 @@
 //! Random control flow. Each function is compiled twice, once varying and once uniform, and every lane of the first
 //! must get what the second gets for that lane alone.
 
-use crate::support::{Outcome, Run, Scratch};
+use crate::support::{Outcome, Random, Run, Scratch};
 use libtest_mimic::Trial;
 
 const FUNCTIONS: usize = 24;
@@ -44,14 +44,13 @@ struct Within {
 }
 
 struct Generator {
-    state: u64,
+    random: Random,
     names: u32,
 }
 
 impl Generator {
-    fn below(&mut self, bound: u64) -> u64 {
-        self.state = self.state.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.state >> 33) % bound
+    fn below(&mut self, bound: usize) -> usize {
+        self.random.below(bound)
     }
 
     fn name(&mut self) -> String {
@@ -61,7 +60,7 @@ impl Generator {
 
     /// A number from 0 to 3.
     fn small(&mut self) -> String {
-        let source = ["x", "a", "trace", "u", "u"][self.below(5) as usize];
+        let source = ["x", "a", "trace", "u", "u"][self.below(5)];
         format!("(({source} >> {}) & 3)", self.below(3))
     }
 
@@ -86,7 +85,7 @@ impl Generator {
         let in_loop = Within { may_break: true, may_continue: true, ..within };
         let in_lanes = Within { depth: within.depth, may_continue: true, ..Within::default() };
         let (name, number) = (self.name(), self.below(100));
-        let rate = ["RATE", "uniform"][self.below(2) as usize];
+        let rate = ["RATE", "uniform"][self.below(2)];
         let limit = if rate == "uniform" { "(u & 3)".to_owned() } else { self.small() };
         match self.below(if within.depth > 3 { 7 } else { 19 }) {
             0 if within.may_break => "break;\n".to_owned(),
@@ -110,8 +109,8 @@ impl Generator {
             ),
             16 | 17 => {
                 let mut labels = vec!["case 0", "case 1", "case 2", "default"];
-                labels.rotate_left(number as usize % 4);
-                labels.truncate(2 + self.below(3) as usize);
+                labels.rotate_left(number % 4);
+                labels.truncate(2 + self.below(3));
                 let cases =
                     labels.iter().map(|label| format!("{label}: {}", self.block(Within { may_break: true, ..within })));
                 let cases: String = cases.collect();
@@ -139,7 +138,7 @@ impl Generator {
 }
 
 fn compare(seed: u64, flags: &str) -> Outcome {
-    let (scratch, mut generator) = (Scratch::new(), Generator { state: seed, names: 0 });
+    let (scratch, mut generator) = (Scratch::new(), Generator { random: Random(seed), names: 0 });
     scratch.write("functions.isph", (0..FUNCTIONS).map(|index| generator.function(index)).collect::<String>());
     let comparisons: String = (0..FUNCTIONS).map(|index| format!("COMPARE(f{index})\n")).collect();
     scratch.write("main.ispc", format!("{VERSIONS}export uniform int main() {{\n{comparisons}return 0;\n}}\n"));

@@ -7,6 +7,7 @@ mod builds;
 mod check;
 mod command_line;
 mod flow;
+mod generated;
 mod ir;
 mod ir_properties;
 mod library;
@@ -23,6 +24,7 @@ fn main() {
         builds::trials,
         command_line::trials,
         flow::trials,
+        generated::trials,
         library::trials,
         limits::trials,
         linking::trials,
