@@ -84,7 +84,10 @@ fn specialize_for_all_lanes(module: &mut Module, references: &References, id: Gl
 }
 
 /// `simplify` is given the functions that gained constants, so that these reach further calls.
-pub fn propagate_arguments(module: &mut Module, simplify: &dyn Fn(&mut Module, &[GlobalId])) {
+pub fn propagate_arguments<E>(
+    module: &mut Module,
+    simplify: impl Fn(&mut Module, &[GlobalId]) -> Result<(), E>,
+) -> Result<(), E> {
     for _ in 0..MAX_ROUNDS {
         let (references, mut changed) = (References::new(module), Vec::new());
         for id in module.bodies.iter().map(|(id, _)| id).collect::<Vec<_>>() {
@@ -111,10 +114,11 @@ pub fn propagate_arguments(module: &mut Module, simplify: &dyn Fn(&mut Module, &
         changed.sort_unstable();
         changed.dedup();
         if changed.is_empty() {
-            return;
+            break;
         }
-        simplify(module, &changed);
+        simplify(module, &changed)?;
     }
+    Ok(())
 }
 
 fn keep_attributes(cx: &Context, attrs: &AttrList, kept: &[usize]) -> AttrList {

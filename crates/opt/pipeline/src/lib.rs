@@ -7,7 +7,7 @@ mod standard;
 
 pub use parse::Pipeline;
 pub use passes::{PASSES, Pass};
-pub use run::{Event, Observer, Options};
+pub use run::{Event, Observer, Options, panic_message};
 pub use standard::Level;
 
 use lanewright_ir::Module;

@@ -56,19 +56,34 @@ struct Runner<'a> {
 /// For each row of the table, the function's edit count when that pass last finished with it.
 type LastSeen = Vec<Option<u64>>;
 
+/// The text that a panic was raised with.
+pub fn panic_message(payload: &(dyn std::any::Any + Send)) -> String {
+    let text = payload.downcast_ref::<String>().map(String::as_str).or_else(|| payload.downcast_ref::<&str>().copied());
+    text.unwrap_or("a panic").replace('\n', " ")
+}
+
+/// Turns a bug in a pass into an error that names the pass, and the function if there is one.
+fn guarded<T>(row: usize, function: impl FnOnce() -> String, pass: impl FnOnce() -> T) -> Result<T, String> {
+    let describe =
+        |payload: Box<_>| format!("`{}` failed on {}: {}", PASSES[row].names[0], function(), panic_message(&*payload));
+    std::panic::catch_unwind(std::panic::AssertUnwindSafe(pass)).map_err(describe)
+}
+
+fn guarded_on<T>(row: usize, f: &mut Editor, pass: impl FnOnce(&mut Editor) -> T) -> Result<T, String> {
+    let (cx, name) = (f.cx, f.globals[f.id].name);
+    guarded(row, || format!("`@{}`", cx.name_text(name)), || pass(f))
+}
+
 impl Runner<'_> {
     fn observed(self, row: usize, f: &mut Editor, pass: impl FnOnce(&mut Editor)) -> Result<(), String> {
-        let Some(observer) = self.observer else {
-            pass(f);
-            return Ok(());
-        };
+        let Some(observer) = self.observer else { return guarded_on(row, f, pass) };
         let name = PASSES[row].names[0];
         if !observer.permits(name, Some((f.globals, f.id))) {
             return Ok(());
         }
         let (before, edits, start) =
             (observer.wants_bodies_before().then(|| f.body.clone()), f.edit_count(), Instant::now());
-        pass(f);
+        guarded_on(row, f, pass)?;
         let (has_changed, time) = (f.edit_count() != edits, start.elapsed());
         observer.after_pass(Event {
             pass: name,
@@ -154,7 +169,11 @@ impl Runner<'_> {
                     let is_permitted = self
                         .observer
                         .is_none_or(|observer| observer.permits(PASSES[*row].names[0], Some((f.globals, f.id))));
-                    Ok((is_permitted.then(|| inliner.inline_into(f, bodies)), f.edit_count() != edits, start.elapsed()))
+                    Ok((
+                        is_permitted.then(|| guarded_on(*row, f, |f| inliner.inline_into(f, bodies))).transpose()?,
+                        f.edit_count() != edits,
+                        start.elapsed(),
+                    ))
                 };
                 for (id, (inlined, has_changed, time)) in self.each(module, level, inline)? {
                     inlined.into_iter().for_each(|inlined| inliner.commit(module, id, inlined));
@@ -207,14 +226,15 @@ impl Runner<'_> {
             .collect();
         let start = Instant::now();
         if let Action::Module(pass) = PASSES[row].action {
-            pass(module);
+            guarded(row, || "the module".to_owned(), || pass(module))?;
         } else {
             let cleanup = Pipeline::parse(AFTER_NEW_CONSTANTS)?;
             let [(_, Stage::Functions(steps))] = &cleanup.stages[..] else { unreachable!("these are function passes") };
             let unobserved = Runner { observer: None, ..self };
-            propagate_arguments(module, &|module, ids| {
-                drop(unobserved.each(module, ids, |f, _| unobserved.optimize(f, steps)))
-            });
+            let simplify = |module: &mut Module, ids: &[GlobalId]| {
+                unobserved.each(module, ids, |f, _| unobserved.optimize(f, steps)).map(drop)
+            };
+            guarded(row, || "the module".to_owned(), || propagate_arguments(module, simplify))??;
         }
         let mut time = start.elapsed();
         module.bodies.iter().try_for_each(|(id, body)| {

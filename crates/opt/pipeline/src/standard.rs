@@ -19,7 +19,8 @@ pub enum Level {
 const EARLY: &str = "inferattrs, globaldce, \
     function(sroa, lower-expect, simplifycfg, instcombine, early-cse, simplifycfg), globalopt, ipsccp, deadargelim";
 
-/// Runs on each function once its callees are finished. Unrolling makes indices constant, so SROA follows it.
+/// Runs on each function once its callees are finished. Gathers become loads before the passes that move loads, and
+/// unrolling makes indices constant, so SROA follows it.
 const SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, instcombine, early-cse, \
     flatten-masked, then(instcombine), dead-blends, scalarize-uniform, then(instcombine, simplifycfg), \
     contiguous-accesses, then(instcombine, early-cse, scalarize-uniform, contiguous-accesses, sroa), \
@@ -27,19 +28,20 @@ const SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, instcombine, e
     licm, loop-rotate, then(simplifycfg, instcombine, licm), simple-loop-unswitch, then(simplifycfg), \
     loop-unroll-full, then(simplifycfg, instsimplify, sroa), gvn, instcombine, jump-threading, memcpyopt, dse, adce, \
     loop-deletion, simplifycfg, instcombine), function-attrs), \
-    elim-avail-extern, globaldce, ipsccp, globalopt, deadargelim, globaldce";
+    elim-avail-extern, globaldce, ipsccp, globalopt, argpromotion, deadargelim, globaldce";
 
 const QUICK_SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, instcombine, early-cse, loop-rotate, licm, \
     adce, simplifycfg), function-attrs), elim-avail-extern, globaldce";
 
 /// What would mislead the inliner, or is wasted on a function that is then inlined.
-const LATE: &str = "switch-to-lookup, stack-arguments, function(lower-constant-intrinsics, then(sccp, simplifycfg), \
+const LATE: &str = "switch-to-lookup, stack-arguments, function(sroa, then(instcombine), \
+    lower-constant-intrinsics, then(sccp, simplifycfg), \
     drop-unnecessary-assumes, then(simplifycfg, instcombine, jump-threading, simplifycfg, loop-rotate), \
-    blend-stack-stores, then(gvn, instcombine, dse), flatten-masked, dead-blends, scalarize-uniform, then(instcombine, simplifycfg), \
+    blend-stack-stores, then(gvn, instcombine, dse), \
+    flatten-masked, dead-blends, scalarize-uniform, then(instcombine, simplifycfg), \
     contiguous-accesses, then(instcombine, sroa, gvn), strided-accesses, then(instcombine, early-cse), \
-    licm, indvars, then(instcombine), licm, loop-idiom, then(adce, loop-deletion), loop-vectorize, \
-    loop-unroll, then(simplifycfg, early-cse, instcombine), \
-    adce, simplifycfg, sink, tailcallelim)";
+    licm, indvars, then(instcombine, licm), loop-idiom, then(adce, loop-deletion), loop-vectorize, \
+    loop-unroll, then(simplifycfg, early-cse, instcombine), adce, simplifycfg, sink, tailcallelim)";
 
 /// After each round of `ipsccp`, on the functions that it changed.
 pub(crate) const AFTER_NEW_CONSTANTS: &str = "instcombine, sccp, simplifycfg, instcombine, simplifycfg";

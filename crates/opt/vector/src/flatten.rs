@@ -14,7 +14,6 @@ struct Skipped<'a, 'f> {
     f: &'a Editor<'f>,
     dominators: &'a DominatorTree,
     mask: Value,
-    block: Block,
 }
 
 impl Skipped<'_, '_> {
@@ -54,7 +53,9 @@ impl Skipped<'_, '_> {
                 condition if f.cx.is_all_ones(condition) => operand(1),
                 _ => value,
             },
-            Op::Intrinsic(Intrinsic::MaskedLoad | Intrinsic::Gather, _) => operand(2),
+            Op::Intrinsic(Intrinsic::MaskedLoad | Intrinsic::Gather, _) if self.is_off(f.operand(inst, 1)) => {
+                operand(2)
+            }
             Op::Cast(CastOp::SExt | CastOp::ZExt) if f.cx.is_zero(operand(0)) => f.cx.zero(ty).into(),
             Op::Binary(op @ (BinOp::Add | BinOp::Sub | BinOp::Or | BinOp::Xor | BinOp::And)) => {
                 match (operand(0), operand(1)) {
@@ -77,13 +78,15 @@ fn flatten(f: &mut Editor, dominators: &DominatorTree, head: Block) -> Option<()
     let (block, join) = (f.targets(branch)[0], f.targets(branch)[1]);
     (f.predecessors(block).len() == 1 && f.successors(block) == [join] && f.op(f.terminator(block)) == Op::Br)
         .then_some(())?;
-    let skipped = Skipped { f, dominators, mask, block };
+    let skipped = Skipped { f, dominators, mask };
     let mut cost =
         f.insts(block).try_fold(0, |sum, inst| Some(sum + skipped.cost(inst)?).filter(|&sum| sum <= BUDGET))?;
     let mut needs_choice = Vec::new();
     for phi in f.phis(join) {
         let (worked, unworked) = (f.incoming_from(phi, block)?, f.incoming_from(phi, head)?);
-        if !f.cx.is_undef_or_poison(unworked) && skipped.when_off(worked, 6) != skipped.when_off(unworked, 0) {
+        if !f.cx.is_undef_or_poison(unworked)
+            && ![0, 3].iter().any(|&depth| skipped.when_off(worked, 3 + depth) == skipped.when_off(unworked, depth))
+        {
             cost += if f.cx.is_vector(f.type_of(phi)) { BUDGET } else { 2 };
             needs_choice.push((phi, worked, unworked));
         }

@@ -12,7 +12,7 @@ use lanewright_driver::Error;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
-use std::process::{self, ExitCode};
+use std::process::ExitCode;
 use std::{env, panic};
 
 #[global_allocator]
@@ -30,10 +30,8 @@ const LINK_NAMES: &[(&str, Command)] = &[("ispc", compile::main), ("opt", opt::m
 
 fn main() -> ExitCode {
     if env::var_os("RUST_BACKTRACE").is_none() {
-        panic::set_hook(Box::new(|info| {
-            complain(&Error::Internal(info.to_string().replace('\n', " ")));
-            process::exit(INTERNAL_ERROR.into());
-        }));
+        // A panic comes back as an error, with the pass and the function where those are known.
+        panic::set_hook(Box::new(|_| {}));
     }
     let mut arguments = env::args_os();
     let program = arguments.next().unwrap_or_default();
@@ -44,10 +42,13 @@ fn main() -> ExitCode {
     let command = find(LINK_NAMES, Path::new(&program).file_stem()).or_else(|| {
         find(SUBCOMMANDS, arguments.first().map(OsString::as_os_str)).inspect(|_| drop(arguments.remove(0)))
     });
-    command.unwrap_or(compile::main)(arguments).unwrap_or_else(|error| {
-        complain(&error);
-        ExitCode::from(if matches!(error, Error::Internal(_)) { INTERNAL_ERROR } else { 1 })
-    })
+    let outcome = panic::catch_unwind(|| command.unwrap_or(compile::main)(arguments));
+    outcome
+        .unwrap_or_else(|payload| Err(Error::Internal(lanewright_pipeline::panic_message(&*payload))))
+        .unwrap_or_else(|error| {
+            complain(&error);
+            ExitCode::from(if matches!(error, Error::Internal(_)) { INTERNAL_ERROR } else { 1 })
+        })
 }
 
 fn complain(error: &Error) {

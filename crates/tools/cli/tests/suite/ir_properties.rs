@@ -1,6 +1,6 @@
 //! Seeded properties of the reader, the verifier and the printer, over mutations of the modules in `tests/ir`.
 
-use crate::support::{Outcome, files};
+use crate::support::{Outcome, Random, files};
 use lanewright_text::{LLVM_VERSION, MAX_NESTING, parse, print};
 use lanewright_verify::verify_module;
 use libtest_mimic::Trial;
@@ -11,15 +11,6 @@ pub fn trials() -> Vec<Trial> {
         Trial::test("ir/mutations_never_panic_and_print_stably", mutations),
         Trial::test("ir/nesting_is_limited", nesting),
     ]
-}
-
-struct Random(u64);
-
-impl Random {
-    fn below(&mut self, bound: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6_364_136_223_846_793_005).wrapping_add(1_442_695_040_888_963_407);
-        (self.0 >> 33) as usize % bound
-    }
 }
 
 /// Whatever verifies must come back from its own text unchanged. Says whether it verified.

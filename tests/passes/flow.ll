@@ -1,0 +1,135 @@
+; passes: simplifycfg
+; A diamond of cheap work becomes a select, and a chain of comparisons a switch.
+; CHECK: @diamond
+; CHECK-NOT: br
+; CHECK: select i1 %c
+define i32 @diamond(i1 %c, i32 %x) {
+entry:
+  br i1 %c, label %yes, label %no
+yes:
+  %a = add i32 %x, 1
+  br label %join
+no:
+  %b = shl i32 %x, 2
+  br label %join
+join:
+  %r = phi i32 [ %a, %yes ], [ %b, %no ]
+  ret i32 %r
+}
+; A division that may trap stays behind its branch.
+; CHECK: @guarded
+; CHECK: br i1 %c
+define i32 @guarded(i1 %c, i32 %x) {
+entry:
+  br i1 %c, label %yes, label %join
+yes:
+  %a = udiv i32 1, %x
+  br label %join
+join:
+  %r = phi i32 [ %a, %yes ], [ 0, %entry ]
+  ret i32 %r
+}
+; CHECK: @chain
+; CHECK: switch i32 %x
+; CHECK-NEXT: i32 1, label %one
+; CHECK-NEXT: i32 5, label %five
+declare void @work(i32)
+define void @chain(i32 %x) {
+entry:
+  %is1 = icmp eq i32 %x, 1
+  br i1 %is1, label %one, label %next
+next:
+  %is5 = icmp eq i32 %x, 5
+  br i1 %is5, label %five, label %done
+one:
+  call void @work(i32 1)
+  ret void
+five:
+  call void @work(i32 2)
+  ret void
+done:
+  ret void
+}
+; -----
+; passes: jump-threading,simplifycfg
+; CHECK: call void @work(i32 1)
+; CHECK-NEXT: call void @work(i32 3)
+declare void @work(i32)
+define void @decided_by_edge(i1 %c, i1 %d) {
+entry:
+  br i1 %c, label %first, label %test
+first:
+  call void @work(i32 1)
+  br label %test
+test:
+  %flag = phi i1 [ true, %first ], [ %d, %entry ]
+  br i1 %flag, label %then, label %else
+then:
+  call void @work(i32 3)
+  ret void
+else:
+  ret void
+}
+; -----
+; passes: sccp
+; CHECK: ret i32 7
+define i32 @round_a_loop(i1 %c) {
+entry:
+  br label %loop
+loop:
+  %x = phi i32 [ 7, %entry ], [ %y, %loop ]
+  %y = or i32 %x, 3
+  br i1 %c, label %loop, label %done
+done:
+  ret i32 %y
+}
+; -----
+; passes: dse
+; Only the store that is overwritten on every path, with nothing between that could read it, goes.
+; CHECK-NOT: store i32 1
+; CHECK: store i32 2
+; CHECK: store volatile i32 3
+; CHECK: store i32 4
+declare void @may_unwind() memory(none)
+define void @stores(ptr %p) {
+  store i32 1, ptr %p
+  store i32 2, ptr %p
+  call void @may_unwind()
+  store volatile i32 3, ptr %p
+  store i32 4, ptr %p
+  ret void
+}
+; -----
+; passes: tailcallelim
+; CHECK: phi i32
+; CHECK-NOT: call
+define i32 @count_down(i32 %n) {
+entry:
+  %done = icmp eq i32 %n, 0
+  br i1 %done, label %end, label %again
+again:
+  %less = sub i32 %n, 1
+  %r = call i32 @count_down(i32 %less)
+  ret i32 %r
+end:
+  ret i32 0
+}
+; -----
+; passes: switch-to-lookup
+; CHECK: [4 x i8] c"\03\01\04\09"
+; CHECK-NOT: switch i32
+define i8 @digits(i32 %x) {
+entry:
+  switch i32 %x, label %join [ i32 2, label %a  i32 3, label %b  i32 4, label %c  i32 5, label %d ]
+a:
+  br label %join
+b:
+  br label %join
+c:
+  br label %join
+d:
+  br label %join
+join:
+  %r = phi i8 [ 0, %entry ], [ 3, %a ], [ 1, %b ], [ 4, %c ], [ 9, %d ]
+  ret i8 %r
+}
