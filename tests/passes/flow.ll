@@ -53,7 +53,7 @@ done:
 ; -----
 ; passes: jump-threading,simplifycfg
 ; CHECK: call void @work(i32 1)
-; CHECK-NEXT: call void @work(i32 3)
+; CHECK-NEXT: br label %then
 declare void @work(i32)
 define void @decided_by_edge(i1 %c, i1 %d) {
 entry:

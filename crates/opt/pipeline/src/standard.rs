@@ -28,7 +28,7 @@ const SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, instcombine, e
     licm, loop-rotate, then(simplifycfg, instcombine, licm), simple-loop-unswitch, then(simplifycfg), \
     loop-unroll-full, then(simplifycfg, instsimplify, sroa), gvn, instcombine, jump-threading, memcpyopt, dse, adce, \
     loop-deletion, simplifycfg, instcombine), function-attrs), \
-    elim-avail-extern, globaldce, ipsccp, globalopt, argpromotion, deadargelim, globaldce";
+    elim-avail-extern, globaldce, ipsccp, globalopt, deadargelim, globaldce";
 
 const QUICK_SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, instcombine, early-cse, loop-rotate, licm, \
     adce, simplifycfg), function-attrs), elim-avail-extern, globaldce";

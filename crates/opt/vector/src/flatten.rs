@@ -43,7 +43,10 @@ impl Skipped<'_, '_> {
         if self.is_off(value) {
             return f.cx.zero(ty).into();
         }
-        let Some(inst) = value.as_inst().filter(|&inst| depth > 0 && f.block_of(inst) == self.block) else {
+        if f.view().as_not(self.mask) == Some(value) {
+            return f.cx.int(ty, -1).into();
+        }
+        let Some(inst) = value.as_inst().filter(|_| depth > 0) else {
             return value;
         };
         let operand = |index: usize| self.when_off(f.operand(inst, index), depth - 1);
