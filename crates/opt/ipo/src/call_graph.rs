@@ -10,7 +10,7 @@ pub struct CallGraph {
     /// How often each global was named when the graph was made.
     pub(crate) reference_counts: EntityMap<GlobalId, usize>,
     /// Whether the function can reach itself through the functions that it names.
-    pub(crate) is_in_cycle: EntityMap<GlobalId, bool>,
+    pub is_in_cycle: EntityMap<GlobalId, bool>,
 }
 
 /// Tarjan's algorithm. The components come callees first.

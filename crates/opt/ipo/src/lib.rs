@@ -2,6 +2,7 @@
 
 mod arguments;
 mod attributes;
+mod by_value;
 mod call_graph;
 mod dead_globals;
 mod globals;
@@ -13,10 +14,12 @@ mod switch_tables;
 
 pub use arguments::{propagate_arguments, remove_dead_arguments};
 pub use attributes::{Deduced, deduce_attributes};
+pub use by_value::promote_arguments;
 pub use call_graph::CallGraph;
 pub use dead_globals::{drop_available_externally, remove_dead_globals};
 pub use globals::optimize_globals;
 pub use inline::{Inlined, Inliner, Policy};
 pub use library::annotate_library_functions;
+pub use references::{Reference, References};
 pub use stack_arguments::mark_stack_arguments;
 pub use switch_tables::make_switch_tables;

@@ -24,7 +24,7 @@ pub(crate) fn globals_in(
 
 /// An operand that is a global, or a constant with a global in it.
 #[derive(Clone, Copy)]
-pub(crate) struct Reference {
+pub struct Reference {
     pub function: GlobalId,
     pub inst: Inst,
     pub index: usize,
@@ -45,7 +45,7 @@ fn references_of(cx: &Context, function: GlobalId, body: &Body) -> Vec<(GlobalId
     found
 }
 
-pub(crate) struct References {
+pub struct References {
     pub in_code: EntityMap<GlobalId, Vec<Reference>>,
     /// Whether an initializer, an alias or a personality names the global.
     pub in_data: EntityMap<GlobalId, bool>,

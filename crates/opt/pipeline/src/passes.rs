@@ -89,5 +89,6 @@ pub static PASSES: &[Pass] = &[
     module(&["stack-arguments"], ipo::mark_stack_arguments, "mark the parameters that point to varying stack variables"),
     module(&["globaldce"], ipo::remove_dead_globals, "remove unused globals"),
     module(&["deadargelim"], ipo::remove_dead_arguments, "remove unused arguments"),
+    module(&["argpromotion"], ipo::promote_arguments, "pass by value what is only read through a pointer"),
     module(&["elim-avail-extern"], ipo::drop_available_externally, "drop definitions that were lent for inlining"),
 ];
