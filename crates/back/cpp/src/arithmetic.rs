@@ -56,14 +56,19 @@ impl Unit<'_> {
     pub fn wrap(&self, ty: Type, text: String) -> String {
         let bits = self.cx.int_bits(ty).expect("an integer type");
         let container = self.cx.with_scalar(ty, self.cx.int_type(container_bits(bits)));
-        let text = if container == ty { text } else { format!("({text} & {})", self.number(container, int::mask(bits) as i128)) };
+        let text = if container == ty {
+            text
+        } else {
+            format!("({text} & {})", self.number(container, int::mask(bits) as i128))
+        };
         if bits <= 16 && !self.cx.is_vector(ty) { call(&self.type_name(ty), [text]) } else { text }
     }
 
     /// The integer's value in a signed type.
     pub fn signed(&self, a: &Operand) -> String {
         let (bits, is_vector) = (self.cx.int_bits(a.ty).expect("an integer type"), self.cx.is_vector(a.ty));
-        let reinterpret = |text| if is_vector { call("lw::as_signed", [text]) } else { call(&self.signed_name(a.ty), [text]) };
+        let reinterpret =
+            |text| if is_vector { call("lw::as_signed", [text]) } else { call(&self.signed_name(a.ty), [text]) };
         if bits == container_bits(bits) || self.is_mask(a.ty) {
             return reinterpret(a.text.clone());
         }
@@ -234,7 +239,9 @@ impl Unit<'_> {
             CastOp::FPToUI | CastOp::FPToSI if cx.scalar_type(ty) == Type::I1 => {
                 format!("({} != {}{{}})", self.computable(a), self.type_name(self.computable_type(a.ty)))
             }
-            CastOp::FPToUI => self.wrap(ty, call(&format!("lw::to_integer<{}>", self.type_name(ty)), [self.computable(a)])),
+            CastOp::FPToUI => {
+                self.wrap(ty, call(&format!("lw::to_integer<{}>", self.type_name(ty)), [self.computable(a)]))
+            }
             CastOp::FPToSI => {
                 self.unsigned(ty, call(&format!("lw::to_integer<{}>", self.signed_name(ty)), [self.computable(a)]))
             }
@@ -268,7 +275,10 @@ impl Unit<'_> {
         if self.is_mask(a.ty) {
             self.packed_lanes(a.ty);
             let is_integer = self.cx.int_bits(ty).is_some() && !self.cx.is_vector(ty);
-            return call(&if is_integer { name } else { format!("lw::bit_cast<{name}>") }, [call("lw::mask_bits", [a])]);
+            return call(
+                &if is_integer { name } else { format!("lw::bit_cast<{name}>") },
+                [call("lw::mask_bits", [a])],
+            );
         }
         if self.is_mask(ty) {
             return format!("lw::mask_from_bits<{}>(lw::bit_cast<u64>({}))", self.packed_lanes(ty), bare(&a.text));

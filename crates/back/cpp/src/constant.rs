@@ -13,12 +13,10 @@ impl Unit<'_> {
         match *cx.constant_kind(constant) {
             ConstantKind::Int(value) => self.integer(ty, value),
             ConstantKind::Float(bits) if ty == Type::HALF => format!("u16({bits:#x})"),
-            ConstantKind::Float(bits) => {
-                float_literal(ty, bits).unwrap_or_else(|| match ty {
-                    Type::FLOAT => format!("lw::bit_cast<float>(u32({bits:#x}))"),
-                    _ => format!("lw::bit_cast<double>(u64({bits:#x}))"),
-                })
-            }
+            ConstantKind::Float(bits) => float_literal(ty, bits).unwrap_or_else(|| match ty {
+                Type::FLOAT => format!("lw::bit_cast<float>(u32({bits:#x}))"),
+                _ => format!("lw::bit_cast<double>(u64({bits:#x}))"),
+            }),
             ConstantKind::Zero | ConstantKind::Undef | ConstantKind::Poison => format!("{name}{{}}"),
             ConstantKind::Splat(_) if cx.is_zero(constant) => format!("{name}{{}}"),
             ConstantKind::Splat(element) => call(&format!("lw::splat<{name}>"), [self.lane_constant(element)]),
@@ -29,7 +27,11 @@ impl Unit<'_> {
             ConstantKind::Aggregate(_) | ConstantKind::Bytes(_) => {
                 let members: Vec<_> = self.members(constant).map(|member| self.constant(member)).collect();
                 let members = members.join(", ");
-                if cx.fields(ty).is_some() { format!("{name}{{{members}}}") } else { format!("{name}{{{{{members}}}}}") }
+                if cx.fields(ty).is_some() {
+                    format!("{name}{{{members}}}")
+                } else {
+                    format!("{name}{{{{{members}}}}}")
+                }
             }
             ConstantKind::Global(id) => format!("ptr(&{})", self.globals[&id]),
             ConstantKind::Expression { op, ref operands, .. } => {

@@ -30,8 +30,9 @@ impl Nesting {
         };
         for &block in &dominators.order()[1..] {
             let predecessors = body.predecessors(block).iter().copied();
-            let entries: Vec<_> =
-                predecessors.filter(|&from| dominators.is_reachable(from) && !dominators.dominates(block, from)).collect();
+            let entries: Vec<_> = predecessors
+                .filter(|&from| dominators.is_reachable(from) && !dominators.dominates(block, from))
+                .collect();
             entries.iter().all(|&from| dominators.position(from) < dominators.position(block)).then_some(())?;
             let parent = dominators.parent(block)?;
             let around = std::iter::successors(loops.loop_of(parent), |&id| loops[id].parent);

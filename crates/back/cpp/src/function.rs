@@ -158,7 +158,11 @@ impl Function<'_> {
         match value.as_constant() {
             Some(constant) => self.unit.constant_operand(constant),
             // Only the value of a refused instruction has no spelling.
-            None => Operand { value, ty: self.body.type_of(value), text: self.spellings.get(&value).cloned().unwrap_or_default() },
+            None => Operand {
+                value,
+                ty: self.body.type_of(value),
+                text: self.spellings.get(&value).cloned().unwrap_or_default(),
+            },
         }
     }
 

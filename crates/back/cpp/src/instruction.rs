@@ -87,7 +87,8 @@ impl Function<'_> {
         let text = match (op, &operands[..]) {
             (Op::Alloca { ty, align, .. }, _) => return self.allocate(inst, ty, align),
             (Op::InsertValue(path), [aggregate, member]) => {
-                let (copy, path) = (self.bind(inst, aggregate.text.clone()), unit.member_path(ty, unit.cx.list_items(path)));
+                let (copy, path) =
+                    (self.bind(inst, aggregate.text.clone()), unit.member_path(ty, unit.cx.list_items(path)));
                 return vec![copy, format!("{}{path} = {};", self.operand(inst.into()), bare(&member.text))];
             }
             (Op::Load(access) | Op::Store(access), _) if access.volatile => unit.refuse("a volatile access"),

@@ -94,7 +94,8 @@ impl Unit<'_> {
             }
             (SCmp | UCmp, [a, b]) => {
                 let [above, below] = [IntPred::Ugt, IntPred::Ult].map(|predicate| {
-                    let text = self.compare_integers(if intrinsic == SCmp { predicate.signed() } else { predicate }, a, b);
+                    let text =
+                        self.compare_integers(if intrinsic == SCmp { predicate.signed() } else { predicate }, a, b);
                     self.resize(&Operand { ty: cx.with_scalar(ty, Type::I1), text, ..*a }, ty, false)
                 });
                 self.wrap(ty, format!("({above} - {below})"))
@@ -138,7 +139,9 @@ impl Unit<'_> {
             (Memcpy | Memmove | Memset, [to, from, length, volatile]) if cx.is_zero(volatile.value) => {
                 call(if intrinsic == Memset { "lw::fill_bytes" } else { "lw::copy_bytes" }, [to, from, length])
             }
-            (Prefetch, [address, is_write, locality, _]) => call(&format!("lw::prefetch<{is_write}, {locality}>"), [address]),
+            (Prefetch, [address, is_write, locality, _]) => {
+                call(&format!("lw::prefetch<{is_write}, {locality}>"), [address])
+            }
             _ => refuse(),
         }
     }

@@ -72,7 +72,9 @@ impl Unit<'_> {
     fn is_copied_whole(&self, ty: Type) -> bool {
         match self.cx.member_type(ty, 0).filter(|_| self.cx.is_aggregate(ty)) {
             _ if self.cx.fields(ty).is_some() || self.cx.member_count(ty) == Some(0) => false,
-            Some(element) => self.is_copied_whole(element) && self.cx.alloc_size(element) == self.cx.store_size(element),
+            Some(element) => {
+                self.is_copied_whole(element) && self.cx.alloc_size(element) == self.cx.store_size(element)
+            }
             None => self.cx.int_bits(ty).is_none_or(|bits| bits == container_bits(bits)),
         }
     }
@@ -84,7 +86,11 @@ impl Unit<'_> {
         } else if self.cx.is_aggregate(ty) {
             let members: Vec<_> = self.members_at(ty, address).iter().map(|(ty, _, at)| self.load(*ty, at)).collect();
             let members = members.join(", ");
-            if self.cx.fields(ty).is_some() { format!("{name}{{{members}}}") } else { format!("{name}{{{{{members}}}}}") }
+            if self.cx.fields(ty).is_some() {
+                format!("{name}{{{members}}}")
+            } else {
+                format!("{name}{{{{{members}}}}}")
+            }
         } else if self.is_mask(ty) {
             format!("lw::mask_from_bits<{}>(lw::load_bytes<u64, {bytes}>({address}))", self.packed_lanes(ty))
         } else {
@@ -134,6 +140,9 @@ impl Unit<'_> {
             _ => self.refuse(format_args!("`atomicrmw {}`", op.keyword())),
         };
         let name = self.type_name(ty);
-        call("lw::atomic_update", [&address.text, &operand.text, &format!("[]({name} a, {name} b) {{ return {step}; }}")])
+        call(
+            "lw::atomic_update",
+            [&address.text, &operand.text, &format!("[]({name} a, {name} b) {{ return {step}; }}")],
+        )
     }
 }

@@ -93,7 +93,11 @@ impl Unit<'_> {
         let (members, value) = self.image(initializer);
         let align = global.align.unwrap_or_else(|| self.cx.preferred_align(global.ty)).bytes();
         // `alignas` may not ask for less than the members need.
-        let aligned = if members.starts_with("char") && align == 1 { String::new() } else { format!("alignas({}) ", align.max(8)) };
+        let aligned = if members.starts_with("char") && align == 1 {
+            String::new()
+        } else {
+            format!("alignas({}) ", align.max(8))
+        };
         let layout = format!("struct {aligned}{name}type {{ {members} }};\n");
         let head = format!("{storage}{}{name}type {name}", if variable.is_constant { "const " } else { "" });
         if global.linkage.is_local() {

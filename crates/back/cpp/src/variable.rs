@@ -87,7 +87,8 @@ impl Unit<'_> {
                 image.push(offset, format!("u{}", 8 * size), size, format!("{bits}u"));
             }
             ConstantKind::Int(bits) | ConstantKind::Float(bits) => {
-                (0..size).for_each(|at| image.push(offset + at, "u8".into(), 1, ((bits >> (8 * at)) as u8).to_string()));
+                (0..size)
+                    .for_each(|at| image.push(offset + at, "u8".into(), 1, ((bits >> (8 * at)) as u8).to_string()));
             }
             _ if is_blank => {}
             _ if is_aligned && size == cx.store_size(Type::PTR) => {

@@ -153,6 +153,11 @@ impl<'u, 'a> Emitter<'u, 'a> {
             && !self.unit.options.debug_info
             && !self.unit.shape(local.ty).has_array
         {
+            if let Val::One(one) = value
+                && let Some(inst) = one.as_inst().filter(|&inst| self.b.body.name(inst) == ir::Name::EMPTY)
+            {
+                self.b.body.set_name(inst, self.b.cx.name(&local.name));
+            }
             self.slots[id.0] = Slot::Register(value);
         } else {
             let address = self.declare(id);

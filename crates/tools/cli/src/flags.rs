@@ -61,6 +61,7 @@ pub static GROUPS: &[(&str, &[Flag])] = flags! { |all, options, value|
         "--emit-asm" Switch, "Write assembly" => options.emit = Emit::Assembly;
         "--emit-llvm" Switch, "Write LLVM bitcode" => options.emit = Emit::Bitcode;
         "--emit-llvm-text" Switch, "Write LLVM IR as text" => options.emit = Emit::LlvmText;
+        "--emit-c++" Switch, "Write portable C++17, for a generic target" => options.emit = Emit::Cpp;
         "--x86-asm-syntax" Value("{att, intel}"), "The style of x86 assembly"
             => options.intel_syntax = one_of(value, &[("att", false), ("intel", true)])?;
         "--no-pragma-once" Switch, "Guard the header with a macro" => all.job.no_pragma_once = true;

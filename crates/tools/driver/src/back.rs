@@ -25,7 +25,11 @@ pub fn machine(target: &Target, options: &Options) -> Machine {
     }
 }
 
-pub fn emit(mut module: Module, machine: &Machine, emit: Emit) -> Result<Vec<u8>, Error> {
+pub fn emit(mut module: Module, machine: &Machine, options: &Options) -> Result<Vec<u8>, Error> {
+    let emit = options.emit;
+    if emit == Emit::Cpp {
+        return crate::cpp::emit(module, options);
+    }
     if machine.opt_level > 0 {
         lanewright_pipeline::prepare_for_native(&mut module, &Default::default()).map_err(Error::Internal)?;
     }

@@ -6,6 +6,7 @@
 mod attributes;
 mod back;
 mod compile;
+mod cpp;
 mod depfile;
 mod dispatch;
 mod flush_to_zero;

@@ -10,6 +10,7 @@ pub enum Emit {
     Assembly,
     LlvmText,
     Bitcode,
+    Cpp,
     Preprocessed,
     /// Only check the source, and describe its interface.
     Nothing,
@@ -110,7 +111,8 @@ impl Options {
 
     /// The targets to compile for, the least first.
     pub fn resolve_targets(&self) -> Result<Vec<Target>, String> {
-        let default = [self.cpu.map_or("host", |cpu| cpu.isa().name).to_owned()];
+        let best = self.cpu.map_or("host", |cpu| cpu.isa().name);
+        let default = [if self.emit == Emit::Cpp { "generic-i32x8" } else { best }.to_owned()];
         let names = if self.targets.is_empty() { &default[..] } else { &self.targets };
         let targets = names.iter().map(|name| Target::new(name, self.arch, self.os));
         let mut targets = targets.collect::<Result<Vec<_>, _>>()?;
@@ -118,6 +120,12 @@ impl Options {
 
         if let Some((cpu, target)) = self.cpu.and_then(|cpu| Some((cpu, targets.iter().find(|t| !cpu.runs(t.isa))?))) {
             return Err(format!("the CPU `{}` does not run the target `{}`", cpu.llvm_name(), target.name()));
+        }
+        if self.emit == Emit::Cpp && (targets.len() > 1 || !targets[0].isa.is_generic()) {
+            return Err("`--emit-c++` takes one generic target, such as `--target=generic-i32x8`".into());
+        }
+        if self.emit == Emit::Cpp && (self.reset_ftz_daz || self.sanitize_address) {
+            return Err("`--emit-c++` cannot be used with `--opt=reset-ftz-daz` or a sanitizer".into());
         }
         if self.reset_ftz_daz && !matches!(targets[0].arch, Arch::X86 | Arch::X86_64) {
             return Err("`--opt=reset-ftz-daz` is supported only on x86".into());
