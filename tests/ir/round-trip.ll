@@ -125,3 +125,10 @@ define void @f(i32 %x) !dbg !0 {
 !3 = distinct !DICompileUnit(language: DW_LANG_C11, file: !5, isOptimized: true, emissionKind: FullDebug)
 !4 = !{i32 2, !"Debug Info Version", i32 3}
 !5 = !DIFile(filename: "a.c", directory: "/")
+; -----
+; An empty name takes the next number.
+; CHECK: @1 = global i8 1
+; CHECK: @pointer = global ptr @1
+@5 = global i8 0
+@"" = global i8 1
+@pointer = global ptr @6

@@ -91,6 +91,13 @@ impl Editor<'_> {
         true
     }
 
+    /// Whether a branch has hints for its loop. The locations that `-g` adds do not count, as they must change no code.
+    pub fn has_loop_hints(&self, branch: Inst) -> bool {
+        let is_hint =
+            |item: &_| matches!(item, lanewright_ir::MdValue::Node(node) if self.cx.location(*node).is_none());
+        self.metadata(branch, Name::LOOP).is_some_and(|node| self.cx.node_items(node).iter().skip(1).any(is_hint))
+    }
+
     /// The value of a hint such as `llvm.loop.unroll.count`; 1 for a hint that has none.
     pub fn loop_hint(&self, latch: Block, hint: &str) -> Option<u64> {
         use lanewright_ir::MdValue;

@@ -139,6 +139,8 @@ pub static GROUPS: &[(&str, &[Flag])] = flags! { |all, options, value|
         "--error-limit" Value("COUNT"), "Show at most this many errors"
             => options.warnings.error_limit = Some(number(value)?);
         "--quiet" Switch, "No messages about the source" => all.quiet = true;
+        "--time-trace" Switch, "Write the time of each stage and pass to OUTPUT.json"
+            => options.trace = Some(Default::default());
         "--colored-output" Switch, "Colours, even in a pipe" => options.warnings.colored = true;
         "--nowrap --discard-value-names --no-discard-value-names" Switch, "Accepted; they change nothing" => ();
     }
@@ -180,7 +182,7 @@ pub static REFUSED: &[(&str, &str)] = &[
     ("--nocpp", "the preprocessor always runs"),
     (
         "--ast-dump --binary-type --check-bitcode-libs --debug --debug-llvm --debug-phase --debug-pm \
-         --debug-pm-time-trace --dump-file --gen-stdlib --off-phase --print-target --time-trace \
+         --debug-pm-time-trace --dump-file --gen-stdlib --off-phase --print-target \
          --time-trace-granularity --time-trace-pm --yydebug",
         "it shows the insides of ispc",
     ),

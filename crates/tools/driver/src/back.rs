@@ -10,7 +10,10 @@ use lanewright_text::{LLVM_VERSION, print};
 pub fn optimize(module: &mut Module, options: &Options) -> Result<(), Error> {
     // To ispc, -O1 means size.
     let level = [Level::O0, Level::Os, Level::O2, Level::O3][usize::from(options.level().min(3))];
-    lanewright_pipeline::optimize(module, level, &Default::default()).map_err(Error::Internal)
+    let observer = options.trace.as_deref().map(|trace| trace as &dyn lanewright_pipeline::Observer);
+    options
+        .timed("optimize", || lanewright_pipeline::optimize(module, level, &lanewright_pipeline::Options { observer }))
+        .map_err(Error::Internal)
 }
 
 pub fn machine(target: &Target, options: &Options) -> Machine {

@@ -113,7 +113,7 @@ fn finish(
     if options.sanitize_address {
         crate::sanitize::apply(&mut module, target)?;
     }
-    back::emit(module, &back::machine(target, options), options)
+    options.timed("generate code", || back::emit(module, &back::machine(target, options), options))
 }
 
 /// Messages and the first error come in the order of `items`, whatever the scheduling.

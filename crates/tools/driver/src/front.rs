@@ -23,8 +23,9 @@ pub struct Unit {
 
 pub fn translate(source: &Source, target: Target, options: &Options, messages: &mut Messages) -> Result<Unit, Error> {
     let (mut sources, mut symbols) = (SourceMap::default(), Symbols::default());
-    let expanded =
-        preprocess(&source.name(), &source.text, &for_preprocessor(target, options), &mut sources, &mut symbols);
+    let expanded = options.timed("preprocess", || {
+        preprocess(&source.name(), &source.text, &for_preprocessor(target, options), &mut sources, &mut symbols)
+    });
     let reporter = Reporter::new(sources, &options.warnings, &expanded.tokens, &symbols);
     if !options.ignore_preprocessor_errors {
         reporter.report(expanded.diagnostics, messages)?;
@@ -36,13 +37,16 @@ pub fn translate(source: &Source, target: Target, options: &Options, messages: &
             preprocessed += &print_tokens(&expanded.tokens, &reporter.sources, &symbols);
         }
     } else {
-        let (program, diagnostics) =
-            lanewright_sema::check(&expanded.tokens, &mut symbols, &for_checker(target, options));
+        let (program, diagnostics) = options.timed("parse and check", || {
+            lanewright_sema::check(&expanded.tokens, &mut symbols, &for_checker(target, options))
+        });
         reporter.report(diagnostics, messages)?;
         let program = program.ok_or(Error::InSource)?;
         interface = interface::describe(&program);
         if options.emit != Emit::Nothing {
-            module = Some(lanewright_lower::lower(&program, &reporter.sources, &for_lowering(source, options)));
+            module = Some(options.timed("lower", || {
+                lanewright_lower::lower(&program, &reporter.sources, &for_lowering(source, options))
+            }));
         }
     }
     Ok(Unit { target, reporter, included: expanded.included, preprocessed, interface, module })

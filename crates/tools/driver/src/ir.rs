@@ -172,7 +172,7 @@ pub(crate) fn compile(job: &Job, source: &Source, messages: &mut Messages) -> Re
     let machine = Machine { triple: module.triple.clone(), position_independent, ..machine };
     let code = with_large_stack(|| {
         back::optimize(&mut module, options)?;
-        back::emit(module, &machine, options)
+        options.timed("generate code", || back::emit(module, &machine, options))
     })?;
     outputs.add(output, code);
     Ok(outputs)

@@ -28,9 +28,18 @@ pub struct Job {
 
 impl Job {
     pub fn run(&self, source: &Source, messages: &mut Messages) -> Result<Outputs, Error> {
-        if crate::ir::is_ir(source) {
-            return crate::ir::compile(self, source, messages);
+        let compile = if crate::ir::is_ir(source) { crate::ir::compile } else { Job::compile_ispc };
+        let mut outputs = compile(self, source, messages)?;
+        if let Some(trace) = &self.options.trace {
+            let mut path =
+                self.output.clone().filter(|path| !is_stream(path)).unwrap_or("lanewright".into()).into_os_string();
+            path.push(".json");
+            outputs.add(PathBuf::from(path), trace.to_json());
         }
+        Ok(outputs)
+    }
+
+    fn compile_ispc(&self, source: &Source, messages: &mut Messages) -> Result<Outputs, Error> {
         let preprocesses = self.options.emit == Emit::Preprocessed;
         let output = self.output.as_deref().or(preprocesses.then_some(Path::new("-")));
         let emit = if output.is_some() { self.options.emit } else { Emit::Nothing };

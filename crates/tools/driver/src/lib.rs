@@ -19,12 +19,14 @@ mod options;
 mod outputs;
 mod performance;
 mod sanitize;
+mod trace;
 
 pub use compile::{Compilation, Source, Variant, compile};
 pub use job::{Dependencies, Job};
 pub use messages::Messages;
 pub use options::{Emit, FastMath, MathLibrary, Options, StackProtector, Warnings};
 pub use outputs::Outputs;
+pub use trace::Trace;
 
 use std::fmt;
 

@@ -56,6 +56,8 @@ pub struct Warnings {
 pub struct Options {
     pub emit: Emit,
     pub warnings: Warnings,
+    /// Receives the time of each stage and pass, for `--time-trace`.
+    pub trace: Option<std::sync::Arc<crate::Trace>>,
 
     /// None stands for the host's best. Several get a dispatcher.
     pub targets: Vec<String>,

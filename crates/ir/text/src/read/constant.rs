@@ -43,7 +43,8 @@ impl<'a> Reader<'a> {
 
     pub(super) fn global_id(&mut self) -> Read<GlobalId> {
         let token = self.take(Kind::Global, "a global")?;
-        let id = self.id(token);
+        let number = token.text.is_empty().then(|| self.unnamed_globals.get(&token.start)).flatten();
+        let id = number.map_or_else(|| self.id(token), |&number| super::Id::Number(number));
         self.globals.get(&id).copied().ok_or_else(|| failure(token.start, format!("`@{id}` is not defined")))
     }
 

@@ -28,8 +28,16 @@ impl<'a> Reader<'a> {
     /// Gives every global its id, so that it can be named before it is read.
     pub(super) fn reserve_globals(&mut self, names: &[Token<'a>]) -> Read {
         self.globals.reserve(names.len());
+        let mut next_number = 0;
         for &token in names {
-            let id = self.id(token);
+            let mut id = self.id(token);
+            if id == super::Id::Name(b"") {
+                id = super::Id::Number(next_number);
+                self.unnamed_globals.insert(token.start, next_number);
+            }
+            if let super::Id::Number(number) = id {
+                next_number = number.saturating_add(1);
+            }
             if self.globals.contains_key(&id) {
                 return fail(token.start, format!("`@{id}` is defined twice"));
             }

@@ -124,6 +124,8 @@ struct Reader<'a> {
     /// The set that a run of parameter attributes spells.
     attribute_sets: FxHashMap<&'a [u8], Attrs>,
     globals: FxHashMap<Id<'a>, GlobalId>,
+    /// The number of each global that is defined as `@""`, by the place of that name.
+    unnamed_globals: FxHashMap<usize, u64>,
     /// The declarations that stand for modelled intrinsics.
     callees: FxHashMap<GlobalId, Intrinsic>,
     implied_intrinsics: FxHashMap<(&'a [u8], Type), GlobalId>,
@@ -170,6 +172,7 @@ fn read(source: &[u8], retarget: &dyn Fn(&mut Platform)) -> Read<Parsed> {
         group_sets: FxHashMap::default(),
         attribute_sets: FxHashMap::default(),
         globals: FxHashMap::default(),
+        unnamed_globals: FxHashMap::default(),
         callees: FxHashMap::default(),
         implied_intrinsics: FxHashMap::default(),
         comdat_uses: Vec::new(),

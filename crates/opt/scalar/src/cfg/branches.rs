@@ -37,7 +37,7 @@ pub(super) fn bypass_empty_block(f: &mut Editor, block: Block) -> bool {
         matches!(f.op(f.terminator(from)), Op::Br | Op::CondBr | Op::Switch)
             || (!has_phis && f.can_split_edge(from, block))
     };
-    let has_hints = f.metadata(jump, Name::LOOP).is_some() && f.predecessors(block).len() > 1;
+    let has_hints = f.has_loop_hints(jump) && f.predecessors(block).len() > 1;
     if has_hints || !f.phis(block).all(feeds_only_target) || !f.predecessors(block).iter().all(is_plain) {
         return false;
     }

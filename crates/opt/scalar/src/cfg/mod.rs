@@ -30,13 +30,16 @@ fn rewrites_for(terminator: Op) -> &'static [Rewrite] {
     }
 }
 
-fn simplify_block(f: &mut Editor, block: Block) -> bool {
+/// `edges_seen` is how many edges led to the block when its phis were last looked at.
+fn simplify_block(f: &mut Editor, block: Block, edges_seen: &mut usize) -> bool {
     if block != f.entry() && f.predecessors(block).iter().all(|&from| from == block) {
         f.erase_blocks(&[block]);
         return !f.has_block(block);
     }
     let mut has_changed = false;
-    for phi in f.phi_list(block) {
+    let has_new_edges = std::mem::replace(edges_seen, f.predecessors(block).len()) != f.predecessors(block).len();
+    let phis: SmallVec<[_; 8]> = f.phis(block).take(if has_new_edges { usize::MAX } else { 8 }).collect();
+    for phi in phis {
         if let Some(value) = Some(phi).filter(|&phi| f.is_placed(phi)).and_then(|phi| f.only_incoming(phi)) {
             f.body.replace(phi, value);
             has_changed = true;
@@ -55,6 +58,7 @@ pub fn simplify_cfg(f: &mut Editor) {
     f.remove_unreachable_blocks();
     let mut work: Vec<Block> = f.dominators().order().iter().rev().copied().collect();
     let mut is_listed = EntityMap::filled(f.block_bound(), true);
+    let mut edges_seen: EntityMap<Block, usize> = EntityMap::with_len(f.block_bound());
     let mut fuel = 100 + 20 * work.len();
     while let Some(block) = work.pop().filter(|_| fuel > 0) {
         is_listed[block] = false;
@@ -65,7 +69,7 @@ pub fn simplify_cfg(f: &mut Editor) {
             f.predecessors(block).iter().take(8).chain(f.successors(block)).copied().collect()
         };
         let old_neighbours = neighbours(f);
-        if simplify_block(f, block) {
+        if simplify_block(f, block, &mut edges_seen[block]) {
             fuel -= 1;
             // A diamond is flattened from its head, which may be two steps back.
             let heads = old_neighbours

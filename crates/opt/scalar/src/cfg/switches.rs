@@ -76,8 +76,8 @@ struct Cases {
 }
 
 fn as_cases(f: &Editor, block: Block) -> Option<Cases> {
-    let terminator = Some(f.terminator(block))
-        .filter(|&inst| f.metadata(inst, Name::PROF).is_none() && f.metadata(inst, Name::LOOP).is_none())?;
+    let terminator =
+        Some(f.terminator(block)).filter(|&inst| f.metadata(inst, Name::PROF).is_none() && !f.has_loop_hints(inst))?;
     let (first, targets) = (*f.operands(terminator).first()?, f.targets(terminator));
     match (f.op(terminator), f.definition(first)) {
         (Op::Switch, _) => Some(Cases {

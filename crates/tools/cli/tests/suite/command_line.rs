@@ -9,6 +9,7 @@ pub fn trials() -> Vec<Trial> {
         version_and_help_suit_build_systems,
         bad_flags_are_named,
         flags_come_from_files_and_the_environment,
+        a_time_trace_has_stages_and_passes,
         standard_input_is_read,
         depfiles_escape_paths,
         an_input_is_never_an_output,
@@ -57,6 +58,14 @@ fn flags_come_from_files_and_the_environment(scratch: &Scratch) -> Outcome {
     contains(&scratch.command("lanewright @outer").env("ISPC_ARGS", "-DC=four").succeeds()?, "one two three four")?;
     scratch.write("loop", "@loop");
     contains(&scratch.command("lanewright @loop").fails()?, "nest")
+}
+
+fn a_time_trace_has_stages_and_passes(scratch: &Scratch) -> Outcome {
+    scratch.write("k.ispc", "export uniform int twice(uniform int x) { return x + x; }");
+    scratch.command("lanewright k.ispc -o k.o --time-trace").succeeds()?;
+    ["preprocess", "instcombine", "generate code"]
+        .iter()
+        .try_for_each(|span| contains(&scratch.read("k.o.json"), &format!("\"name\":\"{span}\"")))
 }
 
 fn standard_input_is_read(scratch: &Scratch) -> Outcome {
