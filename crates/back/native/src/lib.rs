@@ -4,10 +4,14 @@
 
 mod api;
 mod clang;
+mod features;
+mod half;
 mod intrinsics;
 mod library;
 mod locate;
 
+pub use features::missing_instruction;
+pub use half::with_half_conversions;
 pub use intrinsics::expand_intrinsics;
 
 use std::fmt;

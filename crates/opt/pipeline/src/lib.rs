@@ -21,3 +21,8 @@ pub fn optimize(module: &mut Module, level: Level, options: &Options) -> Result<
 pub fn prepare_for_native(module: &mut Module, options: &Options) -> Result<(), String> {
     Pipeline::parse(standard::BEFORE_NATIVE)?.run(module, options)
 }
+
+/// The last passes before C++ is written, which do what C++ compilers would not.
+pub fn prepare_for_cpp(module: &mut Module, options: &Options) -> Result<(), String> {
+    Pipeline::parse(standard::BEFORE_CPP)?.run(module, options)
+}

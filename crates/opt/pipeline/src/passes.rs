@@ -76,6 +76,7 @@ pub static PASSES: &[Pass] = &[
     function(&["contiguous-accesses"], vector::find_contiguous_accesses, "make gathers and scatters loads and stores"),
     function(&["strided-accesses"], vector::combine_strided_accesses, "make strided ones wide accesses and shuffles"),
     function(&["lower-gathers"], vector::lower_gathers, "shape the remaining ones for the CPU"),
+    function(&["index-gathers"], vector::index_gathers, "only give them one base and 32-bit indices"),
     function(&["lower-masked-accesses"], vector::lower_masked_accesses, "spell out the masked accesses that the CPU lacks"),
     function(&["vector-division"], vector::expand_division, "divide vectors of integers without going lane by lane"),
     function(&["widen-masks"], vector::widen_masks, "carry masks as wide integers, for the code generator"),

@@ -2,6 +2,8 @@
 //!
 //! Addresses become one base and 32-bit indices. A small table is loaded whole and permuted. Where the CPU has no such
 //! instruction, the lanes go one by one without branches: an inactive lane is pointed at a scratch slot.
+//!
+//! `index-gathers` stops at the indices, for C++, whose helpers choose the instructions.
 
 use crate::lane_address::{LaneAccess, LaneAddress, Term};
 use lanewright_ir::{Align, BinOp, Builder, CastOp, Flags, Inst, Intrinsic, Type, Value};
@@ -51,6 +53,21 @@ fn indexed(f: &mut Editor, access: &LaneAccess, address: &LaneAddress) -> Option
         indices = if cx.is_zero(indices) { value } else { b.binary(BinOp::Add, value, indices) };
     }
     Some(Indexed { base: b.offset(Flags::NONE, address.base, peeled), indices, scale })
+}
+
+impl Indexed {
+    fn step(&self, b: &Builder) -> Type {
+        b.cx.int_type(8 * self.scale as u32)
+    }
+
+    fn pointers(&self, b: &mut Builder) -> Value {
+        b.gep(Flags::NONE, self.step(b), self.base, &[self.indices])
+    }
+}
+
+fn set_pointers(f: &mut Editor, access: &LaneAccess, pointers: Value) {
+    f.body.set_operand(access.inst, usize::from(access.is_store), pointers);
+    f.erase_if_dead(access.pointers);
 }
 
 /// A gather from no more elements than a register holds, all of which can be read.
@@ -113,21 +130,18 @@ fn lower(f: &mut Editor, inst: Inst, scratch: &mut Option<Value>) -> Option<()> 
         |table: &Indexed| !access.is_store && f.view().is_dereferenceable(table.base, access.size as u64, access.align);
     let has_safe_index = is_all_on || indexed.as_ref().is_some_and(can_read_first);
     let mut b = f.before(inst);
-    let step = |table: &Indexed| cx.int_type(8 * table.scale as u32);
     let loaded = match &indexed {
         Some(table) if has_safe_index && !is_native => {
             let indices = b.select(access.mask, table.indices, b.int(b.type_of(table.indices), 0));
             lane_by_lane(&mut b, &access, |b, lane| {
                 let index = b.extract_lane(indices, lane);
-                b.gep(Flags::NONE, step(table), table.base, &[index])
+                b.gep(Flags::NONE, table.step(b), table.base, &[index])
             })
         }
         _ => {
-            let mut pointers =
-                indexed.map_or(access.pointers, |table| b.gep(Flags::NONE, step(&table), table.base, &[table.indices]));
+            let mut pointers = indexed.map_or(access.pointers, |table| table.pointers(&mut b));
             if is_native {
-                f.body.set_operand(inst, usize::from(access.is_store), pointers);
-                f.erase_if_dead(access.pointers);
+                set_pointers(f, &access, pointers);
                 return Some(());
             }
             if !is_all_on {
@@ -148,6 +162,19 @@ pub fn lower_gathers(f: &mut Editor) {
     for inst in LaneAccess::all(f) {
         if f.is_placed(inst) {
             lower(f, inst, &mut scratch);
+        }
+    }
+}
+
+pub fn index_gathers(f: &mut Editor) {
+    for inst in LaneAccess::all(f) {
+        if f.is_placed(inst)
+            && let Some(access) = LaneAccess::of(f, inst)
+            && let Some(address) = LaneAddress::of(f, &access)
+            && let Some(table) = indexed(f, &access, &address)
+        {
+            let pointers = table.pointers(&mut f.before(inst));
+            set_pointers(f, &access, pointers);
         }
     }
 }

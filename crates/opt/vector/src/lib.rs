@@ -19,7 +19,7 @@ pub use blends::remove_dead_blends;
 pub use contiguous::find_contiguous_accesses;
 pub use division::expand_division;
 pub use flatten::flatten_masked_branches;
-pub use gathers::lower_gathers;
+pub use gathers::{index_gathers, lower_gathers};
 pub use partial_accesses::lower_masked_accesses;
 pub use stack_stores::blend_stack_stores;
 pub use strided::combine_strided_accesses;

@@ -8,9 +8,9 @@
 
 use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream};
 use lanewright_bindings::{Interface, rust_bindings};
-use lanewright_driver::{Compilation, Messages, Options, Outputs, Source, compile};
+use lanewright_driver::{Compilation, Emit, Messages, Options, Outputs, Source, compile};
 use lanewright_target::{Arch, Os};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::{env, io};
 
 pub use lanewright_driver::{Error, MathLibrary};
@@ -18,12 +18,14 @@ pub use lanewright_driver::{Error, MathLibrary};
 /// What x86 programs are compiled for unless [`Build::target`] is called. The best that the processor runs is chosen
 /// at run time.
 const X86_TARGETS: [&str; 3] = ["sse2-i32x4", "sse4-i32x4", "avx2-i32x8"];
+const DEFAULT_CPP_WIDTH: u32 = 8;
 
 /// The files and settings of one static library.
 #[derive(Clone, Debug, Default)]
 pub struct Build {
     files: Vec<PathBuf>,
     options: Options,
+    through_cpp: bool,
 }
 
 impl Build {
@@ -71,6 +73,12 @@ impl Build {
         self
     }
 
+    /// Goes through C++ and the `cc` crate even where there is an LLVM.
+    pub fn through_cpp(&mut self, always: bool) -> &mut Build {
+        self.through_cpp = always;
+        self
+    }
+
     /// As [`try_compile`](Self::try_compile), and panics with the error.
     pub fn compile(&self, name: &str) {
         self.try_compile(name).unwrap_or_else(|error| panic!("{error}"));
@@ -79,8 +87,8 @@ impl Build {
     /// Writes the library `name` and the bindings `name.rs` to `OUT_DIR`, and tells Cargo what to link and what to
     /// watch.
     pub fn try_compile(&self, name: &str) -> Result<(), Error> {
-        let options = self.options_for_cargo()?;
-        let (mut members, mut interface) = (Vec::new(), Interface::default());
+        let (options, folder) = (self.options_for_cargo()?, PathBuf::from(variable("OUT_DIR")?));
+        let (mut codes, mut interface) = (Vec::new(), Interface::default());
         for path in &self.files {
             let mut messages = Messages::default();
             let Compilation { variants, dispatcher, included } =
@@ -88,30 +96,15 @@ impl Build {
             messages.to_string().lines().for_each(|line| println!("cargo::warning={line}"));
             included.iter().chain([path]).for_each(|path| println!("cargo::rerun-if-changed={}", path.display()));
             interface.extend(Interface::common(&variants.iter().map(|variant| &variant.interface).collect::<Vec<_>>()));
-            for code in variants.into_iter().map(|variant| variant.code).chain(dispatcher) {
-                members.push(NewArchiveMember::new(code, &DEFAULT_OBJECT_READER, format!("{name}{}.o", members.len())));
-            }
+            codes.extend(variants.into_iter().map(|variant| variant.code).chain(dispatcher));
         }
-
-        let (kind, file_name) = match options.os {
-            Some(Os::Windows) if variable("CARGO_CFG_TARGET_ENV")? == "msvc" => {
-                (ArchiveKind::Coff, format!("{name}.lib"))
-            }
-            Some(Os::MacOs | Os::Ios) => (ArchiveKind::Darwin, format!("lib{name}.a")),
-            _ => (ArchiveKind::Gnu, format!("lib{name}.a")),
-        };
-        let mut archive = io::Cursor::new(Vec::new());
-        write_archive_to_stream(&mut archive, &members, kind, false, false)
-            .map_err(|error| format!("cannot make the archive: {error}"))?;
-        let folder = PathBuf::from(variable("OUT_DIR")?);
         let mut outputs = Outputs::default();
-        outputs.add(folder.join(file_name), archive.into_inner());
         outputs.add(folder.join(format!("{name}.rs")), rust_bindings(&interface));
         outputs.write(&mut io::sink())?;
-        println!("cargo::rerun-if-env-changed=LANEWRIGHT_LLVM");
-        println!("cargo::rustc-link-search=native={}", folder.display());
-        println!("cargo::rustc-link-lib=static={name}");
-        Ok(())
+        match options.emit {
+            Emit::Cpp => link_cpp(name, codes, &options, &folder),
+            _ => link_objects(name, codes, &options, &folder),
+        }
     }
 
     fn options_for_cargo(&self) -> Result<Options, String> {
@@ -128,8 +121,61 @@ impl Build {
             let defaults = if matches!(arch, Arch::X86 | Arch::X86_64) { &X86_TARGETS[..] } else { &[arch.baseline()] };
             options.targets = defaults.iter().map(|&name| name.to_owned()).collect();
         }
+        println!("cargo::rerun-if-env-changed=LANEWRIGHT_LLVM");
+        if self.needs_cpp() {
+            // One file serves every instruction set. It keeps the width of the best target that was named.
+            let width = match options.resolve_targets()?.last() {
+                Some(best) if !self.options.targets.is_empty() => best.width,
+                _ => DEFAULT_CPP_WIDTH,
+            };
+            (options.emit, options.targets) = (Emit::Cpp, vec![format!("generic-i32x{width}")]);
+        }
         Ok(options)
     }
+
+    fn needs_cpp(&self) -> bool {
+        let without_llvm = |error: lanewright_native::Error| {
+            println!("{error}");
+            println!(
+                "cargo::warning=no LLVM was found, so the ISPC code is compiled as C++ (`cargo build -vv` says why)"
+            );
+        };
+        self.through_cpp || lanewright_native::Llvm::get().map_err(without_llvm).is_err()
+    }
+}
+
+fn link_objects(name: &str, objects: Vec<Vec<u8>>, options: &Options, folder: &Path) -> Result<(), Error> {
+    let (kind, file_name) = match options.os {
+        Some(Os::Windows) if variable("CARGO_CFG_TARGET_ENV")? == "msvc" => (ArchiveKind::Coff, format!("{name}.lib")),
+        Some(Os::MacOs | Os::Ios) => (ArchiveKind::Darwin, format!("lib{name}.a")),
+        _ => (ArchiveKind::Gnu, format!("lib{name}.a")),
+    };
+    let member = |(index, object)| NewArchiveMember::new(object, &DEFAULT_OBJECT_READER, format!("{name}{index}.o"));
+    let members: Vec<_> = objects.into_iter().enumerate().map(member).collect();
+    let mut archive = io::Cursor::new(Vec::new());
+    write_archive_to_stream(&mut archive, &members, kind, false, false)
+        .map_err(|error| format!("cannot make the archive: {error}"))?;
+    let mut outputs = Outputs::default();
+    outputs.add(folder.join(file_name), archive.into_inner());
+    outputs.write(&mut io::sink())?;
+    println!("cargo::rustc-link-search=native={}", folder.display());
+    println!("cargo::rustc-link-lib=static={name}");
+    Ok(())
+}
+
+fn link_cpp(name: &str, sources: Vec<Vec<u8>>, options: &Options, folder: &Path) -> Result<(), Error> {
+    let (mut outputs, mut build) = (Outputs::default(), cc::Build::new());
+    for (index, source) in sources.into_iter().enumerate() {
+        let path = folder.join(format!("{name}{index}.cc"));
+        build.file(&path);
+        outputs.add(path, source);
+    }
+    outputs.write(&mut io::sink())?;
+    build.cpp(true).std("c++17").cpp_link_stdlib(None).debug(false);
+    build.opt_level_str(["0", "s", "2", "3"][usize::from(options.level())]);
+    // Without exceptions the code needs nothing of the C++ library.
+    build.flag_if_supported("-fno-exceptions");
+    Ok(build.try_compile(name).map_err(|error| format!("cannot compile the ISPC code as C++: {error}"))?)
 }
 
 fn variable(name: &str) -> Result<String, String> {

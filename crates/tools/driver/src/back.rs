@@ -2,7 +2,7 @@
 
 use crate::{Emit, Error, Options};
 use lanewright_ir::Module;
-use lanewright_native::{Format, Llvm, Machine, expand_intrinsics};
+use lanewright_native::{Format, Llvm, Machine, expand_intrinsics, missing_instruction, with_half_conversions};
 use lanewright_pipeline::Level;
 use lanewright_target::{Arch, Target};
 use lanewright_text::{LLVM_VERSION, print};
@@ -42,9 +42,13 @@ pub fn emit(mut module: Module, machine: &Machine, options: &Options) -> Result<
     }
     let llvm = Llvm::get()?;
     let text = print(&module, llvm.version());
-    Ok(match emit {
-        Emit::Bitcode => llvm.text_to_bitcode(text)?,
-        Emit::Assembly => llvm.generate(text, machine, Format::Assembly)?,
-        _ => llvm.generate(text, machine, Format::Object)?,
+    if emit == Emit::Bitcode {
+        return Ok(llvm.text_to_bitcode(text)?);
+    }
+    let format = if emit == Emit::Assembly { Format::Assembly } else { Format::Object };
+    llvm.generate(with_half_conversions(text, machine), machine, format).map_err(|error| {
+        let cause =
+            missing_instruction(&module, machine).filter(|_| matches!(error, lanewright_native::Error::Failed(_)));
+        Error::Other(cause.map_or_else(|| error.to_string(), |cause| format!("{cause}\nnote: {error}")))
     })
 }

@@ -14,6 +14,7 @@ mod library;
 mod limits;
 mod linking;
 mod opt;
+mod portable;
 mod programs;
 mod support;
 
@@ -32,6 +33,7 @@ fn main() {
         ir::trials,
         ir_properties::trials,
         opt::trials,
+        portable::trials,
         programs::trials,
     ];
     let trials = topics.into_iter().flat_map(|trials| trials()).map(|trial| {

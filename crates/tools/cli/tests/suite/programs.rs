@@ -50,13 +50,17 @@ fn directives<'a>(text: &'a str, key: &'a str) -> impl Iterator<Item = &'a str> 
     text.lines().filter_map(move |line| line.trim_start().strip_prefix("// ")?.strip_prefix(key)?.strip_prefix(": "))
 }
 
-fn own_flags(text: &str) -> impl Iterator<Item = String> {
+pub fn own_flags(text: &str) -> impl Iterator<Item = String> {
     let flags = directives(text, "flags").flat_map(str::split_whitespace).map(str::to_owned);
     flags.chain([format!("-I{}", data().display())])
 }
 
 fn run(path: &Path, text: &str, flags: &[String]) -> Outcome {
     let printed = lanewright().args(["run", "--woff"]).args(flags).args(own_flags(text)).arg(path).succeeds()?;
+    check_printed(text, &printed)
+}
+
+pub fn check_printed(text: &str, printed: &str) -> Outcome {
     let expected: String = directives(text, "prints").map(|line| format!("{line}\n")).collect();
     if printed == expected { Ok(()) } else { Err(format!("expected:\n{expected}printed:\n{printed}").into()) }
 }
