@@ -15,6 +15,11 @@ export uniform int64 sum(uniform int8 a, uniform uint8 b, uniform int16 c, unifo
     return (uniform int64)a + b + c + d + e + f + g + (uniform int64)h + (uniform int64)i + j + k;
 }
 
+// A C++ compiler trusts the extension of what it receives, so each side must know the other's sign.
+export uniform int64 flip_signs(uniform uint8 a, uniform uint16 b, uniform uint32 c) {
+    return (uniform int64)(uniform int8)a + (uniform int16)b + (uniform int32)c;
+}
+
 export uniform int8 to_int8(uniform int64 x) { return x; }
 export uniform uint16 to_uint16(uniform int64 x) { return x; }
 export uniform int32 to_int32(uniform int64 x) { return x; }

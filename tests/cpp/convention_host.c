@@ -14,5 +14,6 @@ int main(void) {
     if (sum(x, x, x, x, x, x, x, x, x, x, x) != expected) return 1;
     if (spread(x) != expected) return 2;
     if (to_int8(x) != -1 || to_uint16(x) != UINT16_MAX) return 3;
+    if (flip_signs(x, x, x) != -3) return 4;
     return (int64_t)to_int32(x) != -1 || (uint64_t)to_uint32(x) + 1 != 0x100000000 || to_uint32(x) != UINT32_MAX;
 }

@@ -1,5 +1,5 @@
 // Names and text that mean something else to C++.
-// prints: "); */ ??/ \n é \
+// prints: "); */ ??/ \n é \.
 #include "expect.isph"
 
 uniform int errno = 2, lw = 3;
@@ -11,10 +11,10 @@ static noinline float throw(std ptr, float u32, float t1) { return ptr.this * u3
 static noinline uniform int throw(uniform int linux) { return linux * lw; }
 
 export uniform int main() {
-    std INT32_MAX = {OPAQUE(2.0f), programIndex};
-    EXPECT(throw(INT32_MAX, 3, 5) == 6 + 5 * programIndex);
+    std EOF = {OPAQUE(2.0f), programIndex};
+    EXPECT(throw(EOF, 3, 5) == 6 + 5 * programIndex);
     EXPECT(throw(namespace(OPAQUE(1))) == 9);
     EXPECT(intbits(OPAQUE(1.0f) * 0x1.fffffep-3f) == 0x3e7fffff && intbits(OPAQUE(1.0f) * 0x1p-149f) == 1);
-    print("\"); */ ??/ \\n é \\\n");
+    print("\"); */ ??/ \\n é \\.\n");
     return failures;
 }

@@ -10,7 +10,28 @@ use lanewright_ir::{AttrKind, AttrList, Attrs, DllStorage, Global, GlobalId, Glo
 /// LLVM's numbers for `ccc`, `fastcc` and `coldcc`.
 const PLAIN_CONVENTIONS: [u32; 3] = [0, 8, 9];
 
+/// The C functions that lowering calls and a header declares with other types than ours. Without assembler labels, each
+/// is reached through this definition, in which `@` stands for our identifier.
+const C_LIBRARY: &[(&str, &str, &str)] = &[
+    (
+        "printf",
+        "stdio.h",
+        "template <class... A> static i32 @(ptr text, A... a) { return printf((const char *)text, a...); }",
+    ),
+    ("fflush", "stdio.h", "LW_INLINE i32 @(ptr file) { return fflush((FILE *)file); }"),
+    (
+        "posix_memalign",
+        "stdlib.h",
+        "LW_INLINE i32 @(ptr to, uptr align, uptr size) { return posix_memalign((ptr *)to, align, size); }",
+    ),
+    ("_aligned_malloc", "malloc.h", "LW_INLINE ptr @(uptr size, uptr align) { return _aligned_malloc(size, align); }"),
+];
+
 impl Unit<'_> {
+    fn library_row(&self, global: &Global) -> Option<&'static (&'static str, &'static str, &'static str)> {
+        let is_declared = global.function().is_some_and(|function| !function.is_defined);
+        C_LIBRARY.iter().find(|row| is_declared && row.0.as_bytes() == self.cx.name_bytes(global.name))
+    }
     /// Narrow integers are extended by their sign unless they say otherwise.
     pub fn passed_type(&self, ty: Type, attrs: Attrs) -> String {
         for kind in [AttrKind::ByVal, AttrKind::InAlloca, AttrKind::Preallocated] {
@@ -18,8 +39,10 @@ impl Unit<'_> {
                 return self.refuse(format_args!("a `{}` parameter", kind.keyword()));
             }
         }
+        let is_unsigned =
+            self.cx.has_attr(attrs, AttrKind::ZeroExt) || self.cx.text_attr(attrs, "lanewright-unsigned").is_some();
         match ty {
-            Type::I8 | Type::I16 | Type::I32 if !self.cx.has_attr(attrs, AttrKind::ZeroExt) => self.signed_name(ty),
+            Type::I8 | Type::I16 | Type::I32 if !is_unsigned => self.signed_name(ty),
             Type::HALF => "lw::passed_half".into(),
             _ => self.type_name(ty),
         }
@@ -67,9 +90,13 @@ impl Unit<'_> {
             GlobalKind::Function(function) => {
                 self.check_convention(function.convention);
                 let head = self.signature(global.ty, &function.attrs, name, &[]);
-                let declaration = match global.linkage.is_local() {
-                    true => format!("static {head};\n"),
-                    false => self.public_declaration(global, &head),
+                let declaration = match self.library_row(global) {
+                    _ if global.linkage.is_local() => format!("static {head};\n"),
+                    None => self.public_declaration(global, &head),
+                    Some((_, header, wrapper)) => {
+                        let (labelled, wrapper) = (self.public_declaration(global, &head), wrapper.replace('@', name));
+                        format!("#ifdef LW_GNU\n{labelled}#else\n#include <{header}>\n{wrapper}\n#endif\n")
+                    }
                 };
                 (declaration, String::new())
             }
@@ -110,7 +137,8 @@ impl Unit<'_> {
     /// For compilers without assembler labels.
     pub fn plain_symbols(&self) -> String {
         let globals = &self.module.globals;
-        let public = globals.ids().filter(|&id| !globals[id].linkage.is_local());
+        let public =
+            globals.ids().filter(|&id| !globals[id].linkage.is_local() && self.library_row(&globals[id]).is_none());
         let define = |id| format!("#define {} {}\n", self.globals[&id], symbol(self.cx.name_bytes(globals[id].name)));
         format!("#ifndef LW_GNU\n{}#endif\n", public.map(define).collect::<String>())
     }

@@ -6,10 +6,11 @@ use crate::function::Version;
 use crate::memory::Address;
 use crate::shape::{Parts, Val};
 use crate::unit::Unit;
-use lanewright_ir::{self as ir, Align, CastOp, Flags, IntPred, List, Value};
+use lanewright_ir::{self as ir, Align, AttrKind, Attribute, CastOp, Flags, IntPred, List, Value};
 use lanewright_sema::tree::{FunctionId, Linkage, TASK_VARIABLES};
 use lanewright_sema::types::{Rate, Signature, Type};
 use lanewright_sema::{Layout, Scalar};
+use lanewright_target::Arch;
 use std::rc::Rc;
 
 pub(crate) const MASK: Type = Type::scalar(Scalar::Bool, Rate::Varying);
@@ -63,6 +64,29 @@ impl Unit<'_> {
             }
             None if is_private && self.is_large(ty) => vec![ir::Type::PTR],
             None => vec![self.passed_type(ty)],
+        }
+    }
+
+    /// How C fills the rest of the register that holds an integer.
+    pub fn c_extension(&self, scalar: Scalar) -> Option<AttrKind> {
+        let by_sign = if scalar.is_signed() { AttrKind::SignExt } else { AttrKind::ZeroExt };
+        match (scalar.bits(), self.program.options.target.arch) {
+            _ if scalar.is_float() => None,
+            (..32, _) | (32, Arch::Ppc64le) => Some(by_sign),
+            (32, Arch::Riscv64) => Some(AttrKind::SignExt),
+            _ => None,
+        }
+    }
+
+    /// C expects narrow integers to be extended, but ispc's objects do not extend them: give, and never assume.
+    /// What is received unsigned is only marked so, for C++ output to declare it as the caller does.
+    pub fn extension(&self, convention: &Convention, ty: Type, is_given: bool) -> Option<Attribute> {
+        let is_for_c = !convention.is_private && !convention.takes_mask && !convention.signature.is_task;
+        (is_for_c && !ty.is_varying() && self.types.vector_length(ty).is_none()).then_some(())?;
+        match self.c_extension(self.types.representation(ty)?)? {
+            kind if is_given => Some(kind.into()),
+            AttrKind::ZeroExt => Some(Attribute::text(self.cx, "lanewright-unsigned", "")),
+            _ => None,
         }
     }
 

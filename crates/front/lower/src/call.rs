@@ -6,6 +6,7 @@ use crate::function::Version;
 use crate::shape::Val;
 use crate::unit::calling_convention;
 use lanewright_ir::{self as ir, CallInfo, IntPred, Intrinsic, Value};
+use lanewright_sema::Scalar;
 use lanewright_sema::tree::{Call, Callee, Expr};
 use lanewright_sema::types::Type;
 
@@ -51,6 +52,13 @@ impl Emitter<'_, '_> {
         let mut info = CallInfo { ty: self.unit.function_type(convention), ..CallInfo::default() };
         if let Callee::Direct(id) = call.callee {
             info.convention = calling_convention(&self.unit.program.functions[id.0]);
+        } else {
+            info.attrs.result = self.b.cx.attrs(self.unit.extension(convention, ty, false));
+            for (position, &ty) in convention.signature.parameters.iter().enumerate() {
+                if let Some(extension) = self.unit.extension(convention, ty, true) {
+                    info.attrs.set_parameter(position, self.b.cx.attrs([extension]));
+                }
+            }
         }
         let passed = self.b.call_with(info, callee, &arguments);
         match in_memory {
@@ -64,7 +72,14 @@ impl Emitter<'_, '_> {
         let parameters: Vec<ir::Type> = arguments.iter().map(|&argument| self.b.type_of(argument)).collect();
         let ty = self.b.cx.function_type(result, &parameters, false);
         let callee = self.unit.external(name, ty);
-        self.b.call(ty, callee.into(), arguments).into()
+        let mut info = CallInfo { ty, ..CallInfo::default() };
+        // The integers of 32 bits that C functions take from here are all `int`.
+        if let Some(extension) = self.unit.c_extension(Scalar::Int32).filter(|_| !name.starts_with("llvm.")) {
+            for position in (0..parameters.len()).filter(|&position| parameters[position] == ir::Type::I32) {
+                info.attrs.set_parameter(position, self.b.cx.attrs([extension.into()]));
+            }
+        }
+        self.b.call_with(info, callee.into(), arguments).into()
     }
 
     pub fn intrinsic(&mut self, name: &str, sources: &[Expr], ty: Type) -> Val {

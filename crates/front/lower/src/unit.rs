@@ -229,16 +229,7 @@ impl<'a> Unit<'a> {
         }
         let mut list = ir::AttrList::default();
         list.function = cx.attrs(own);
-        // C expects narrow integers to be extended, but ispc's objects do not extend them: give, and never assume.
-        let extension = |ty: Type| {
-            let scalar =
-                ty.as_scalar().filter(|scalar| !ty.is_varying() && !scalar.is_float() && scalar.bits() < 32)?;
-            Some(if scalar.is_signed() { AttrKind::SignExt } else { AttrKind::ZeroExt })
-        };
-        let is_shared_with_c = matches!(function.linkage, Linkage::C | Linkage::Export);
-        list.result = cx.attrs(
-            extension(function.signature.result).filter(|_| is_shared_with_c && is_defined).map(Attribute::from),
-        );
+        list.result = cx.attrs(self.extension(convention, function.signature.result, is_defined));
         if function.signature.is_task {
             list.set_parameter(0, cx.attrs([AttrKind::NoAlias.into()]));
             return list;
@@ -254,7 +245,7 @@ impl<'a> Unit<'a> {
             if parameter.is_noescape && !types.is_slice(ty) {
                 attributes.push(Attribute::int(AttrKind::Captures, ir::Captures::NONE.0));
             }
-            attributes.extend(extension(ty).filter(|_| is_shared_with_c && !is_defined).map(Attribute::from));
+            attributes.extend(self.extension(convention, ty, !is_defined));
             if !attributes.is_empty() {
                 list.set_parameter(position, cx.attrs(attributes));
             }

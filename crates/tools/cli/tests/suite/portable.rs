@@ -63,7 +63,7 @@ pub fn trials() -> Vec<Trial> {
             trials.push(Trial::test(name, move || under_qemu(processor, as_cpp)));
         }
     }
-    trials.extend(scenarios("peers/portable", named![wasm_runs_under_node]));
+    trials.extend(scenarios("peers/portable", named![clang_keeps_the_convention, wasm_runs_under_node]));
     trials
 }
 
@@ -113,12 +113,20 @@ fn wasm_runs_under_node(scratch: &Scratch) -> Outcome {
 }
 
 fn cpp_has_the_header_and_convention_of_an_object(scratch: &Scratch) -> Outcome {
+    check_convention(scratch, "c++")
+}
+
+fn clang_keeps_the_convention(scratch: &Scratch) -> Outcome {
+    check_convention(scratch, "clang++-22")
+}
+
+fn check_convention(scratch: &Scratch, compiler: &str) -> Outcome {
     translate(scratch, "cpp/convention", "--target=generic-16 -o a.o -h convention.h")?;
     let header = scratch.read("convention.h");
     translate(scratch, "cpp/convention", "--target=generic-16 --emit-c++ -o a.cc -h convention.h")?;
     assert_eq!(scratch.read("convention.h"), header);
     scratch.write("host.c", fs::read(data().join("cpp/convention_host.c"))?);
-    scratch.command("c++ -std=c++17 -O2 -c a.cc -o b.o").succeeds()?;
+    scratch.command(&format!("{compiler} -std=c++17 -O2 -c a.cc -o b.o")).succeeds()?;
     for object in ["a.o", "b.o"] {
         scratch.command(&format!("cc -O2 host.c {object} -o a")).succeeds()?;
         scratch.command("./a").succeeds()?;
