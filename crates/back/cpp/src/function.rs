@@ -1,7 +1,8 @@
 //! A function's values: which are needed, what they are called, and where they are declared.
 //!
-//! A value with one use in its own block becomes part of its user's expression. Phis, and values that outlive their
-//! loop, are declared at the top. Every other value is declared where it is computed.
+//! A value with one use in its own block becomes part of its user's expression. A phi, or a value that outlives its
+//! loop, is declared in the nearest block whose scope holds all its uses. Every other value is declared where it is
+//! computed.
 
 use crate::Unit;
 use crate::constant::Operand;
@@ -25,7 +26,8 @@ pub enum Line {
 struct Uses {
     count: u32,
     by_phi_or_other_block: bool,
-    outside_loop: bool,
+    /// Where to declare it, if its own block's scope does not hold every use.
+    declared_in: Option<Block>,
 }
 
 pub struct Function<'a> {
@@ -35,7 +37,10 @@ pub struct Function<'a> {
     pub loops: &'a LoopForest,
     /// None where every jump is a `goto`.
     pub nesting: Option<&'a Nesting>,
+    /// Of the whole function's variables.
     pub declarations: Vec<String>,
+    /// What each block declares for later ones.
+    declared_ahead: FxHashMap<Block, Vec<Inst>>,
     pub labels: FxHashMap<Block, String>,
     uses: FxHashMap<Value, Uses>,
     spellings: FxHashMap<Value, String>,
@@ -54,6 +59,7 @@ pub fn define(unit: &Unit, id: GlobalId, body: &Body) -> String {
             loops: &loops,
             nesting,
             declarations: Vec::new(),
+            declared_ahead: FxHashMap::default(),
             labels: FxHashMap::default(),
             uses: FxHashMap::default(),
             spellings: FxHashMap::default(),
@@ -71,9 +77,11 @@ impl Function<'_> {
         let (unit, body, global) = (self.unit, self.body, &self.unit.module.globals[id]);
         self.count_uses();
         let parameters: Vec<_> = (0..body.argument_count()).map(|index| self.name_parameter(index)).collect();
-        for &block in self.dominators.order() {
-            for phi in body.phis(block).filter(|&phi| self.is_live(phi)).collect::<Vec<_>>() {
-                self.declare_at_top(phi);
+        for inst in self.dominators.order().iter().flat_map(|&block| body.insts(block)) {
+            if let Some(block) = self.uses.get(&inst.into()).and_then(|uses| uses.declared_in) {
+                // A `goto` out of the entry passes none of its declarations.
+                let block = if self.nesting.is_some() { block } else { body.entry() };
+                self.declared_ahead.entry(block).or_default().push(inst);
             }
         }
         let lines = flow::lines(&mut self)?;
@@ -131,14 +139,28 @@ impl Function<'_> {
             };
             for (block, value) in inputs.into_iter().filter(|&(_, value)| !value.is_constant()) {
                 work.extend(value.as_inst().filter(|&inst| !self.is_live(inst)));
-                let uses = self.uses.entry(value).or_default();
+                let mut uses = self.uses.get(&value).copied().unwrap_or_default();
                 uses.count += 1;
-                if let Some(home) = value.as_inst().map(|inst| body.block_of(inst)) {
+                if let Some(inst) = value.as_inst() {
+                    let home = body.block_of(inst);
                     uses.by_phi_or_other_block |= body.is_phi(user) || home != block;
-                    uses.outside_loop |= self.loops.loop_of(home).is_some_and(|id| !self.loops.contains(id, block));
+                    let assigner = self.dominators.parent(home).filter(|_| body.is_phi(inst));
+                    let scope = self.scope_over(uses.declared_in.or(assigner).unwrap_or(home), [home, block]);
+                    uses.declared_in = Some(scope).filter(|&scope| scope != home);
                 }
+                self.uses.insert(value, uses);
             }
         }
+    }
+
+    /// The nearest dominator of `block` that is in no loop which `reached` lie outside.
+    fn scope_over(&self, mut block: Block, reached: [Block; 2]) -> Block {
+        while let Some(id) = self.loops.loop_of(block)
+            && !reached.iter().all(|&other| self.loops.contains(id, other))
+        {
+            block = self.dominators.parent(self.loops[id].header).expect("the entry is in no loop");
+        }
+        block
     }
 
     pub fn is_used(&self, value: Value) -> bool {
@@ -189,18 +211,28 @@ impl Function<'_> {
         name
     }
 
-    fn declare_at_top(&mut self, inst: Inst) -> String {
-        let name = self.fresh_name(self.body.name(inst));
-        self.declarations.push(format!("{} {name}{{}};", self.unit.type_name(self.body.type_of(inst))));
+    /// A phi with no name of its own borrows that of a value which it receives.
+    fn declare(&mut self, inst: Inst) -> String {
+        let body = self.body;
+        let received = body.operands(inst).iter().filter(|_| body.is_phi(inst)).filter_map(|value| value.as_inst());
+        let source = [inst].into_iter().chain(received).map(|inst| body.name(inst)).find(|&name| name != Name::EMPTY);
+        let name = self.fresh_name(source.unwrap_or(Name::EMPTY));
         self.spell(inst.into(), name.clone());
-        name
+        format!("{} {name}{{}};", self.unit.type_name(body.type_of(inst)))
+    }
+
+    pub fn declare_ahead(&mut self, block: Block) -> Vec<String> {
+        self.declared_ahead.remove(&block).unwrap_or_default().into_iter().map(|inst| self.declare(inst)).collect()
     }
 
     /// The statement that evaluates `text` as the instruction's value.
     pub fn bind(&mut self, inst: Inst, text: String) -> String {
         let Some(uses) = self.uses.get(&inst.into()) else { return text + ";" };
-        if uses.outside_loop || self.nesting.is_none() {
-            return format!("{} = {};", self.declare_at_top(inst), bare(&text));
+        let is_declared = uses.declared_in.is_some();
+        if is_declared || self.nesting.is_none() {
+            let declaration = (!is_declared).then(|| self.declare(inst));
+            self.declarations.extend(declaration);
+            return format!("{} = {};", self.operand(inst.into()), bare(&text));
         }
         let name = self.fresh_name(self.body.name(inst));
         self.spell(inst.into(), name.clone());

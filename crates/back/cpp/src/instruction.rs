@@ -75,6 +75,7 @@ impl Function<'_> {
                 out.extend(lines.into_iter().map(|text| Line::Code(text, body.location(inst))));
             }
         }
+        out.extend(self.declare_ahead(block).into_iter().map(|text| Line::Code(text, None)));
     }
 
     fn instruction(&mut self, inst: Inst) -> Vec<String> {

@@ -91,7 +91,7 @@ impl Unit<'_> {
                 self.check_convention(function.convention);
                 let head = self.signature(global.ty, &function.attrs, name, &[]);
                 let declaration = match self.library_row(global) {
-                    _ if global.linkage.is_local() => format!("static {head};\n"),
+                    _ if global.linkage.is_local() => format!("[[maybe_unused]] static {head};\n"),
                     None => self.public_declaration(global, &head),
                     Some((_, header, wrapper)) => {
                         let (labelled, wrapper) = (self.public_declaration(global, &head), wrapper.replace('@', name));
@@ -128,7 +128,10 @@ impl Unit<'_> {
         let layout = format!("struct {aligned}{name}type {{ {members} }};\n");
         let head = format!("{storage}{}{name}type {name}", if variable.is_constant { "const " } else { "" });
         if global.linkage.is_local() {
-            (format!("{layout}namespace {{ extern {head}; }}\n"), format!("namespace {{ {head} = {value}; }}\n"))
+            (
+                format!("{layout}namespace {{ [[maybe_unused]] extern {head}; }}\n"),
+                format!("namespace {{ {head} = {value}; }}\n"),
+            )
         } else {
             (layout + &self.public_declaration(global, &head), format!("{head} = {value};\n"))
         }

@@ -49,7 +49,8 @@ pub(crate) const AFTER_NEW_CONSTANTS: &str = "instcombine, sccp, simplifycfg, in
 pub(crate) const BEFORE_NATIVE: &str = "lower-gathers, then(early-cse), vector-division, then(early-cse), \
     lower-masked-accesses, widen-masks, then(dce)";
 
-pub(crate) const BEFORE_CPP: &str = "index-gathers, then(early-cse), vector-division, then(early-cse)";
+pub(crate) const BEFORE_CPP: &str =
+    "function(index-gathers, then(early-cse), vector-division, then(early-cse)), globaldce";
 
 impl Level {
     pub const NAMES: [(&str, Level); 6] = [

@@ -208,8 +208,14 @@ fn compare(seed: u64, ways: &[Vec<String>]) -> Outcome {
 pub fn trials() -> Vec<Trial> {
     let seeds = std::env::var("LANEWRIGHT_SEEDS").ok().and_then(|count| count.parse().ok()).unwrap_or(2);
     let native = |target, level| vec![format!("lanewright run --woff {level} --target={target} main.ispc")];
-    let ours: Vec<Vec<String>> =
+    let mut ours: Vec<Vec<String>> =
         targets().iter().flat_map(|target| ["-O0", "-O2"].map(|level| native(target, level))).collect();
+    let as_cpp = [
+        "lanewright --woff --emit-c++ --target=generic-8 main.ispc -o main.cc",
+        "c++ -std=c++17 main.cc -o main",
+        "./main",
+    ];
+    ours.push(as_cpp.map(str::to_owned).into());
     let peer = ["ispc --woff --pic --target=generic-i32x4 main.ispc -o main.o", "cc main.o -o main", "./main"];
     let trial = |seed: u64, topic: &str, ways: Vec<Vec<String>>| {
         Trial::test(format!("{topic}/{seed}"), move || compare(seed, &ways))
