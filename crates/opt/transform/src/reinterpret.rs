@@ -26,6 +26,14 @@ fn without_pointers(cx: &Context, ty: Type) -> Type {
     cx.address_space(ty).map_or(ty, |space| cx.with_scalar(ty, cx.int_type(cx.layout().pointer_bits(space))))
 }
 
+/// A vector as its bytes, if it is too wide to be taken apart as an integer and its lanes are not bytes already.
+pub fn as_byte_vector(b: &mut Builder, value: Value) -> Option<Value> {
+    let (cx, ty) = (b.cx, b.type_of(value));
+    let bytes = cx.store_size(ty);
+    (cx.is_vector(ty) && bytes > 16 && cx.size_in_bits(ty) == 8 * bytes && cx.size_in_bits(cx.scalar_type(ty)) > 8)
+        .then(|| reinterpret(b, value, 0, cx.vector_type(Type::I8, bytes as u32)))
+}
+
 /// The `to` at byte `offset` of `value`.
 pub fn reinterpret(b: &mut Builder, value: Value, offset: u64, to: Type) -> Value {
     let (cx, from) = (b.cx, b.type_of(value));
@@ -46,6 +54,11 @@ pub fn reinterpret(b: &mut Builder, value: Value, offset: u64, to: Type) -> Valu
             b.swizzle(value, &Vec::from_iter(first..first + count))
         };
         return reinterpret(b, part, 0, to);
+    }
+    if size < cx.store_size(from)
+        && let Some(bytes) = as_byte_vector(b, value)
+    {
+        return reinterpret(b, bytes, offset, to);
     }
     let mut bits = b.cast(CastOp::PtrToInt, value, without_pointers(cx, from));
     if cx.size_in_bits(from) != cx.size_in_bits(to) {

@@ -21,6 +21,8 @@ pub(super) struct Part {
     /// Whether some load or store is of exactly this part, in its type.
     is_typed_by_access: bool,
     has_access: bool,
+    /// The lane of a vector that is accessed here.
+    lane: Option<Type>,
 }
 
 /// The indices of the parts that a slice overlaps.
@@ -68,6 +70,7 @@ fn cut(cx: &Context, slices: &[Slice]) -> Vec<Part> {
         is_read: false,
         is_typed_by_access: false,
         has_access: false,
+        lane: None,
     };
     cuts.windows(2).map(part).collect()
 }
@@ -85,6 +88,8 @@ pub(super) fn choose(f: &Editor, alloca: Inst, slices: &[Slice]) -> Option<Vec<P
         for part in &mut parts[range] {
             part.is_read |= matches!(slice.kind, Kind::Load(_) | Kind::CopyFrom);
             part.has_access |= ty.is_some();
+            let lane = ty.filter(|&ty| cx.is_vector(ty)).map(|ty| cx.scalar_type(ty));
+            part.lane = part.lane.or(lane.filter(|&lane| cx.size_in_bits(lane) == 8 * cx.alloc_size(lane)));
             if let Some(ty) = ty.filter(|_| (slice.start, slice.end) == (part.start, part.end))
                 && part.ty.is_none_or(|old| preference(ty) > preference(old))
             {
@@ -95,7 +100,13 @@ pub(super) fn choose(f: &Editor, alloca: Inst, slices: &[Slice]) -> Option<Vec<P
     for part in parts.iter_mut().filter(|part| !part.is_typed_by_access) {
         let size = part.end - part.start;
         let integer = (part.has_access && size <= MAX_INTEGER_BYTES) || (size <= 8 && size.is_power_of_two());
-        part.ty = member_at(cx, allocated, part.start, size).or_else(|| integer.then(|| cx.int_type(8 * size as u32)));
+        // Shuffles of a vector fold, where shifts of an integer wider than a register do not.
+        let bits = || match part.lane.filter(|_| size > 8) {
+            Some(lane) if size % cx.alloc_size(lane) == 0 => cx.vector_type(lane, (size / cx.alloc_size(lane)) as u32),
+            Some(_) => cx.vector_type(Type::I8, size as u32),
+            None => cx.int_type(8 * size as u32),
+        };
+        part.ty = member_at(cx, allocated, part.start, size).or_else(|| integer.then(bits));
     }
     // A type with unused bits, such as `i1`, would lose what a copy or another type puts in them.
     for slice in slices {

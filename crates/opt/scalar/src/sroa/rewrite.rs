@@ -3,7 +3,7 @@
 use super::partition::{Part, overlapped};
 use super::slices::{Kind, Slice, Uses};
 use lanewright_ir::{Align, BinOp, Builder, CastOp, Flags, Inst, Intrinsic, List, Op, Type, Value};
-use lanewright_transform::{Editor, reinterpret};
+use lanewright_transform::{Editor, as_byte_vector, reinterpret};
 
 /// How far up in an integer of `whole` bytes lie the `size` bytes at `offset`.
 fn bit_position(b: &Builder, whole: u64, offset: u64, size: u64) -> u64 {
@@ -49,6 +49,10 @@ fn overwrite(b: &mut Builder, old: Value, offset: u64, piece: Value) -> Value {
             &Vec::from_iter((0..lanes).map(|lane| if is_new(&lane) { lanes + lane } else { lane })),
         );
     }
+    if let Some(bytes) = as_byte_vector(b, old) {
+        let joined = overwrite(b, bytes, offset, piece);
+        return reinterpret(b, joined, 0, ty);
+    }
     let covered = positioned(b, b.int(cx.int_type(8 * size as u32), -1), offset, whole);
     let (old, uncovered) = (as_integer(b, old), b.not(covered));
     let (kept, new) = (b.binary(BinOp::And, old, uncovered), positioned(b, piece, offset, whole));
@@ -69,10 +73,11 @@ struct Overlap {
 impl Overlap {
     /// The type in which to move these bytes.
     fn piece_type(&self, b: &Builder) -> Type {
-        self.part
-            .ty
-            .filter(|_| self.size == self.part.end - self.part.start)
-            .unwrap_or_else(|| b.cx.int_type(8 * self.size as u32))
+        match self.part.ty {
+            Some(ty) if self.size == self.part.end - self.part.start => ty,
+            Some(ty) if self.size > 8 && b.cx.is_vector(ty) => b.cx.vector_type(Type::I8, self.size as u32),
+            _ => b.cx.int_type(8 * self.size as u32),
+        }
     }
 
     fn read(&self, b: &mut Builder, ty: Type) -> Value {

@@ -11,7 +11,16 @@ type Program = (&'static str, u32);
 /// Each compiler with its flags, and the programs that it builds.
 const COMPILERS: &[(&str, &[Program])] = &[
     ("c++ -O1", &[("cpp/names", 4), ("language/tasks", 8), ("language/control", 16), ("spmd/division", 16)]),
-    ("c++ -O0", &[("library/atomics", 64), ("library/halves", 8), ("library/integers", 4), ("language/print", 4)]),
+    (
+        "c++ -O0",
+        &[
+            ("spmd/overlapping", 16),
+            ("library/atomics", 64),
+            ("library/halves", 8),
+            ("library/integers", 4),
+            ("language/print", 4),
+        ],
+    ),
     ("c++ -O1 -march=native", &[("library/lanes", 8), ("library/memory", 16), ("spmd/inactive_lanes", 32)]),
     ("c++ -O0 -DLANEWRIGHT_PLAIN_LOOPS", &[("library/lanes", 16), ("language/arithmetic", 8)]),
     ("c++ -O0 -DLANEWRIGHT_STANDARD_CXX", &[("library/atomics", 4), ("language/pointers", 8)]),
