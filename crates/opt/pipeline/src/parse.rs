@@ -113,7 +113,7 @@ impl Pipeline {
             }
             (Action::DeduceAttributes, _) => Stage::BottomUp { inline: None, steps: Vec::new(), attributes: Some(row) },
             (Action::Inline(_), _) => Stage::BottomUp { inline: Some(row), steps: Vec::new(), attributes: None },
-            (Action::Module(_) | Action::PropagateArguments, _) => Stage::Module(row),
+            (Action::Module(_) | Action::Configured(_) | Action::PropagateArguments, _) => Stage::Module(row),
         };
         self.stages.push((goal, stage));
     }
@@ -124,11 +124,11 @@ impl Pipeline {
         }
         for Item { name, parameters, inner } in items(text)? {
             match (name, inner) {
-                ("default", None) => {
+                ("default" | "lto", None) => {
                     let level = Level::NAMES.iter().find(|row| row.0 == parameters);
-                    self.add_standard(
-                        level.ok_or_else(|| format!("unknown level `{parameters}`; use O0 to O3, Os or Oz"))?.1,
-                    )?;
+                    let level = level.ok_or_else(|| format!("unknown level `{parameters}`; use O0 to O3, Os or Oz"))?.1;
+                    let stages = if name == "lto" { level.link_time_stages() } else { level.stages() };
+                    stages.iter().try_for_each(|text| self.add(text, level.goal(), false, 0))?;
                 }
                 ("verify", None) => self.stages.push((goal, Stage::Verify)),
                 ("cgscc", Some(inner)) => self.add(inner, goal, true, depth + 1)?,

@@ -1,8 +1,11 @@
 //! Every pass, a row each.
 
+use crate::Options;
 use lanewright_combine as combine;
+use lanewright_gpu as gpu;
 use lanewright_ipo as ipo;
 use lanewright_ir::Module;
+use lanewright_link as link;
 use lanewright_loops as loops;
 use lanewright_scalar as scalar;
 use lanewright_transform::Editor;
@@ -12,6 +15,8 @@ use lanewright_vector as vector;
 pub(crate) enum Action {
     Function(fn(&mut Editor)),
     Module(fn(&mut Module)),
+    /// A module pass that flags steer.
+    Configured(fn(&mut Module, &Options)),
     /// Callees first, as are the next.
     Inline(ipo::Policy),
     DeduceAttributes,
@@ -32,6 +37,10 @@ const fn function(names: &'static [&'static str], run: fn(&mut Editor), summary:
 
 const fn module(names: &'static [&'static str], run: fn(&mut Module), summary: &'static str) -> Pass {
     Pass { names, summary, action: Action::Module(run) }
+}
+
+const fn configured(names: &'static [&'static str], run: fn(&mut Module, &Options), summary: &'static str) -> Pass {
+    Pass { names, summary, action: Action::Configured(run) }
 }
 
 const fn special(names: &'static [&'static str], action: Action, summary: &'static str) -> Pass {
@@ -92,4 +101,9 @@ pub static PASSES: &[Pass] = &[
     module(&["deadargelim"], ipo::remove_dead_arguments, "remove unused arguments"),
     module(&["argpromotion"], ipo::promote_arguments, "pass by value what is only read through a pointer"),
     module(&["elim-avail-extern"], ipo::drop_available_externally, "drop definitions that were lent for inlining"),
+    configured(&["internalize"], |m, o| link::internalize(m, o.public_names), "make definitions local"),
+    configured(&["mergefunc"], |m, o| link::merge_functions(m, o.merge_with_aliases), "merge equal functions"),
+    configured(&["wholeprogramdevirt"], |m, o| link::devirtualize(m, o.whole_program_visibility), "resolve virtual calls"),
+    module(&["lowertypetests"], link::lower_type_tests, "spell out the tests of type metadata"),
+    configured(&["infer-address-spaces"], |m, o| gpu::infer_address_spaces(m, o.default_is_flat), "give GPU accesses their address spaces"),
 ];

@@ -45,6 +45,13 @@ pub trait Observer: Sync {
 #[derive(Default, Clone, Copy)]
 pub struct Options<'a> {
     pub observer: Option<&'a dyn Observer>,
+    /// No class is derived from outside the module.
+    pub whole_program_visibility: bool,
+    /// Patterns of the names that `internalize` leaves public.
+    pub public_names: &'a [String],
+    pub merge_with_aliases: bool,
+    /// Address space 0 holds all others, whatever the target.
+    pub default_is_flat: bool,
 }
 
 #[derive(Clone, Copy)]
@@ -214,7 +221,7 @@ impl Runner<'_> {
         })
     }
 
-    fn module_pass(self, module: &mut Module, row: usize) -> Result<(), String> {
+    fn module_pass(self, module: &mut Module, row: usize, options: &Options) -> Result<(), String> {
         if self.observer.is_some_and(|observer| !observer.permits(PASSES[row].names[0], None)) {
             return Ok(());
         }
@@ -227,6 +234,8 @@ impl Runner<'_> {
         let start = Instant::now();
         if let Action::Module(pass) = PASSES[row].action {
             guarded(row, || "the module".to_owned(), || pass(module))?;
+        } else if let Action::Configured(pass) = PASSES[row].action {
+            guarded(row, || "the module".to_owned(), || pass(module, options))?;
         } else {
             let cleanup = Pipeline::parse(AFTER_NEW_CONSTANTS)?;
             let [(_, Stage::Functions(steps))] = &cleanup.stages[..] else { unreachable!("these are function passes") };
@@ -256,7 +265,7 @@ impl Pipeline {
                 Stage::BottomUp { inline, ref steps, attributes } => {
                     runner.bottom_up(module, inline, steps, attributes)?
                 }
-                Stage::Module(row) => runner.module_pass(module, row)?,
+                Stage::Module(row) => runner.module_pass(module, row, options)?,
                 Stage::Verify => options.observer.map_or(Ok(()), |observer| observer.verify(module))?,
             }
         }

@@ -43,6 +43,11 @@ const LATE: &str = "switch-to-lookup, stack-arguments, function(sroa, then(instc
     licm, indvars, then(instcombine, licm), loop-idiom, then(adce, loop-deletion), loop-vectorize, \
     loop-unroll, then(simplifycfg, early-cse, instcombine), adce, simplifycfg, sink, tailcallelim)";
 
+/// Comes before the passes that would drop or move the assumptions about vtables.
+const DEVIRTUALIZE: &str = "wholeprogramdevirt, lowertypetests";
+
+const WHOLE_PROGRAM: &str = "globaldce, globalopt";
+
 /// After each round of `ipsccp`, on the functions that it changed.
 pub(crate) const AFTER_NEW_CONSTANTS: &str = "instcombine, sccp, simplifycfg, instcombine, simplifycfg";
 
@@ -67,6 +72,14 @@ impl Level {
             Level::O0 => &["always-inline, globaldce"],
             Level::O1 => &[EARLY, QUICK_SIMPLIFY, LATE],
             _ => &[EARLY, SIMPLIFY, LATE],
+        }
+    }
+
+    pub(crate) fn link_time_stages(self) -> &'static [&'static str] {
+        match self {
+            Level::O0 => &[DEVIRTUALIZE],
+            Level::O1 => &[EARLY, DEVIRTUALIZE, QUICK_SIMPLIFY, LATE],
+            _ => &[EARLY, DEVIRTUALIZE, WHOLE_PROGRAM, SIMPLIFY, LATE, "mergefunc, globaldce"],
         }
     }
 

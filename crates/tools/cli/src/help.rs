@@ -11,6 +11,7 @@ usage: lanewright [flags] FILE         compile; FILE may be `-`
        lanewright run [flags] FILE...  compile, link, and run `main`; arguments for it follow `--`
        lanewright check [flags] FILE...  run `main` and find memory errors; `check --help` says more
        lanewright opt [flags] [FILE]   optimize LLVM IR; `opt --help` says more
+       lanewright link [flags] FILE... link files of LLVM IR into one
 
 `@FILE` reads more flags from a file. Those in the variable ISPC_ARGS come last.
 ";

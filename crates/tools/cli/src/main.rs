@@ -5,6 +5,7 @@ mod check;
 mod compile;
 mod flags;
 mod help;
+mod link;
 mod opt;
 mod run;
 
@@ -24,7 +25,8 @@ const INTERNAL_ERROR: u8 = 70;
 /// A command takes the arguments that follow its name.
 type Command = fn(Vec<OsString>) -> Result<ExitCode, Error>;
 
-const SUBCOMMANDS: &[(&str, Command)] = &[("check", check::main), ("opt", opt::main), ("run", run::main)];
+const SUBCOMMANDS: &[(&str, Command)] =
+    &[("check", check::main), ("link", link::main), ("opt", opt::main), ("run", run::main)];
 /// A link with one of these names is that command.
 const LINK_NAMES: &[(&str, Command)] = &[("ispc", compile::main), ("opt", opt::main)];
 

@@ -12,7 +12,13 @@ pub fn optimize(module: &mut Module, options: &Options) -> Result<(), Error> {
     let level = [Level::O0, Level::Os, Level::O2, Level::O3][usize::from(options.level().min(3))];
     let observer = options.trace.as_deref().map(|trace| trace as &dyn lanewright_pipeline::Observer);
     options
-        .timed("optimize", || lanewright_pipeline::optimize(module, level, &lanewright_pipeline::Options { observer }))
+        .timed("optimize", || {
+            lanewright_pipeline::optimize(
+                module,
+                level,
+                &lanewright_pipeline::Options { observer, ..Default::default() },
+            )
+        })
         .map_err(Error::Internal)
 }
 

@@ -24,6 +24,11 @@ pub struct Flags {
     pub triple: Option<String>,
     pub layout: Option<String>,
     pub threads: usize,
+    pub whole_program_visibility: bool,
+    pub merge_with_aliases: bool,
+    pub default_is_flat: bool,
+    /// Patterns of the names that `internalize` leaves.
+    pub public_names: Vec<String>,
     pub question: Option<Question>,
 }
 
@@ -67,6 +72,17 @@ fn add(list: &mut Vec<String>, value: OsString) -> Result<(), String> {
     Ok(())
 }
 
+fn add_names(flags: &mut Flags, list: &str, separator: char) -> Result<(), String> {
+    let names = list.trim_start_matches('\u{feff}').split(separator).map(str::trim);
+    flags.public_names.extend(names.filter(|name| !name.is_empty()).map(str::to_owned));
+    Ok(())
+}
+
+fn add_names_from(flags: &mut Flags, path: OsString) -> Result<(), String> {
+    let list = std::fs::read_to_string(&path).map_err(|error| format!("cannot read `{}`: {error}", path.display()))?;
+    add_names(flags, &list, '\n')
+}
+
 /// The names of a flag with spaces between them, what it does, and its help.
 #[rustfmt::skip]
 const FLAGS: &[(&str, Action, &str)] = &[
@@ -88,6 +104,11 @@ const FLAGS: &[(&str, Action, &str)] = &[
     ("mtriple", Value("TRIPLE", |f, v| set(&mut f.triple, Some(text(v)))), "Override the module's target triple"),
     ("data-layout default-data-layout", Value("LAYOUT", |f, v| set(&mut f.layout, Some(text(v)))),
         "Override the module's data layout"),
+    ("whole-program-visibility", Switch(|f| f.whole_program_visibility = true), "Promise that no class is derived from outside the module"),
+    ("internalize-public-api-list", Value("NAMES", |f, v| add_names(f, &text(v), ',')), "Keep these names public in `internalize`; `*` and `?` are wildcards"),
+    ("internalize-public-api-file", Value("FILE", add_names_from), "The same, with a name on each line of FILE"),
+    ("mergefunc-use-aliases", Switch(|f| f.merge_with_aliases = true), "Let `mergefunc` make aliases where it can, not thunks"),
+    ("assume-default-is-flat-addrspace", Switch(|f| f.default_is_flat = true), "Run `infer-address-spaces` on a target that is no GPU"),
     ("j", Value("N", |f, v| set(&mut f.threads, number(v)?)), "Use N threads; the output is the same for any N"),
     ("print-passes", Switch(|f| f.question = Some(Question::Passes)), "List the passes"),
     ("version", Switch(|f| f.question = Some(Question::Version)), "Print the version"),
@@ -102,7 +123,7 @@ pub fn help() -> String {
     let rows = FLAGS.iter().map(|(names, action, help)| {
         let name = names.split(' ').next().unwrap_or_default();
         let usage = if let Value(what, _) = action { format!("-{name}={what}") } else { format!("-{name}") };
-        format!("  {usage:<24}{help}\n")
+        if usage.len() < 24 { format!("  {usage:<24}{help}\n") } else { format!("  {usage}\n{:26}{help}\n", "") }
     });
     format!(
         "Usage: lanewright opt [FLAGS] [FILE]\n\nOptimizes LLVM IR, text or bitcode, from FILE or standard input.\n\n  \

@@ -16,6 +16,9 @@ use std::process::ExitCode;
 /// Types and constants are walked recursively, as deep as the reader's limit on nesting allows.
 const STACK_BYTES: usize = 64 << 20;
 
+pub const NO_BITCODE_TO_TERMINAL: &str =
+    "bitcode is not written to a terminal: use `-S` for text, `-o` for a file, or `-f`";
+
 pub fn main(arguments: Vec<OsString>) -> Result<ExitCode, Error> {
     let flags = flags::parse(arguments, passes::check)?;
     match flags.question {
@@ -37,9 +40,7 @@ fn optimize(flags: &Flags) -> Result<(), Error> {
     let output = flags.output.as_deref().unwrap_or(Path::new("-"));
     let is_readable = flags.as_text || flags.disable_output;
     if !is_readable && !flags.force && output == Path::new("-") && io::stdout().is_terminal() {
-        return Err("bitcode is not written to a terminal: use `-S` for text, `-o` for a file, or `-f`"
-            .to_owned()
-            .into());
+        return Err(NO_BITCODE_TO_TERMINAL.to_owned().into());
     }
     let retarget = |platform: &mut Platform| {
         flags.triple.iter().for_each(|triple| platform.triple.clone_from(triple));

@@ -134,7 +134,14 @@ impl Plan {
             || flags.verify_each
             || flags.validate_each
             || flags.passes.iter().any(|list| list.contains("verify"));
-        pipeline.run(module, &Options { observer: is_watched.then_some(&watcher) }).map_err(Error::Internal)?;
+        let options = Options {
+            observer: is_watched.then_some(&watcher),
+            whole_program_visibility: flags.whole_program_visibility,
+            public_names: &flags.public_names,
+            merge_with_aliases: flags.merge_with_aliases,
+            default_is_flat: flags.default_is_flat,
+        };
+        pipeline.run(module, &options).map_err(Error::Internal)?;
         if flags.validate_each {
             let [run, not_run] = watcher.validated.each_ref().map(|count| count.load(Ordering::Relaxed));
             tell(&format!("validated {run} changed functions; {not_run} could not be run\n"));
