@@ -339,6 +339,10 @@ impl Translator<'_> {
         let callee = inputs[inputs.len() - 1].start;
         let name = self.body.called_global(inst).map(|id| self.cx.name_bytes(self.module.globals[id].name));
         let (out, ty) = (self.results[inst], self.body.type_of(inst));
+        if let Some(step) = name.and_then(|name| self.expanded_intrinsic(name, inst, inputs)) {
+            self.emit(step);
+            return Ok(());
+        }
         let is_intrinsic = name.is_some_and(|name| name.starts_with(b"llvm."));
         if !is_intrinsic || !self.cx.is_vector(ty) {
             return self.call_address(callee, inst, inputs);

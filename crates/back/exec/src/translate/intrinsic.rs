@@ -17,7 +17,31 @@ pub const HELPERS: [(Intrinsic, &str); 9] = [
     (Intrinsic::Trap, "abort"),
 ];
 
+/// What our own intrinsics have become in IR that was written for a processor.
+const EXPANSIONS: [(&str, Intrinsic); 7] = [
+    ("llvm.x86.sse.rcp.ps", Intrinsic::RcpEstimate),
+    ("llvm.x86.avx.rcp.ps", Intrinsic::RcpEstimate),
+    ("llvm.x86.avx512.rcp14.ps", Intrinsic::RcpEstimate),
+    ("llvm.x86.sse.rsqrt.ps", Intrinsic::RsqrtEstimate),
+    ("llvm.x86.avx.rsqrt.ps", Intrinsic::RsqrtEstimate),
+    ("llvm.x86.avx512.rsqrt14.ps", Intrinsic::RsqrtEstimate),
+    ("llvm.experimental.vector.compress.", Intrinsic::Compress),
+];
+
 impl Translator<'_> {
+    /// Nothing for a call that keeps some lanes of another vector, as ours never do.
+    pub(super) fn expanded_intrinsic(&mut self, name: &[u8], inst: Inst, inputs: &[Span]) -> Option<Step> {
+        let intrinsic = EXPANSIONS.iter().find(|row| name.starts_with(row.0.as_bytes()))?.1;
+        let (ty, out, arguments) = (self.body.type_of(inst), self.results[inst], self.body.call_arguments(inst));
+        let (bits, last) = (self.width(ty), arguments.get(2).copied());
+        (bits <= 64 && self.body.type_of(*arguments.first()?) == ty).then_some(())?;
+        if intrinsic == Intrinsic::Compress {
+            (self.cx.is_undef_or_poison(last?) && inputs[1].count == out.count).then_some(())?;
+            return Some(Step::Compress { out, values: inputs[0].start, mask: inputs[1].start });
+        }
+        last.is_none_or(|mask| self.cx.is_all_ones(mask)).then_some(())?;
+        Some(self.lanes(Arithmetic::Intrinsic(intrinsic, bits), bits, out, &inputs[..1]))
+    }
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, inst: Inst, inputs: &[Span]) -> Translated {
         use Intrinsic::*;
         let (ty, out, operands) = (self.body.type_of(inst), self.results[inst], self.body.operands(inst));

@@ -50,6 +50,7 @@ pub fn trials() -> Vec<Trial> {
         "portable",
         named![
             cpp_has_the_header_and_convention_of_an_object,
+            avx512_ir_runs_in_the_interpreter,
             cpp_is_readable,
             cpp_needs_no_llvm,
             what_cpp_lacks_is_named,
@@ -117,6 +118,14 @@ fn wasm_runs_under_node(scratch: &Scratch) -> Outcome {
         translate(scratch, program, "--arch=wasm32 --target=wasm-i32x4 -o a.o")?;
         scratch.command("wasm-ld-22 --no-entry --export=main --allow-undefined a.o -o a.wasm").succeeds()?;
         scratch.command("node").arg(data().join("cpp/run_wasm.js")).arg("a.wasm").succeeds()?;
+    }
+    Ok(())
+}
+
+fn avx512_ir_runs_in_the_interpreter(scratch: &Scratch) -> Outcome {
+    for program in ["library/math_exact", "library/memory"] {
+        translate(scratch, program, "--target=avx512skx-x16 --emit-llvm-text -o a.ll")?;
+        scratch.command("lanewright check a.ll").succeeds()?;
     }
     Ok(())
 }
