@@ -178,7 +178,7 @@ impl Machine<'_, '_> {
     pub fn describe(&self, trace: &Trace) -> Vec<Frame> {
         let frame = |&(function, inst): &(usize, Inst)| {
             let function = &self.functions[function];
-            let place = function.body.and_then(|(_, body)| place(body.cx(), body.location(inst)?));
+            let place = function.body.and_then(|body| place(body.cx(), body.location(inst)?));
             // ISPC's mangled names have the parameters after three underscores.
             let name = function.name.split_once("___").map_or(&*function.name, |parts| parts.0);
             Frame { function: if name.is_empty() { &function.name } else { name }.to_owned(), place }

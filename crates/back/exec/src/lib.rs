@@ -9,7 +9,7 @@ mod code;
 mod finding;
 mod leak;
 mod libc;
-mod link;
+mod load;
 mod machine;
 mod memory;
 mod race;
@@ -57,9 +57,9 @@ pub struct Outcome {
     pub heap: Option<HeapSummary>,
 }
 
-/// Links verified modules and runs `main`. Constants are walked recursively, so the thread needs a large stack.
-pub fn check(modules: &[Module], host: Host) -> Outcome {
-    let mut machine = machine::Machine::new(modules, host);
+/// Runs `main` of a verified module. Constants are walked recursively, so the thread needs a large stack.
+pub fn check(module: &Module, host: Host) -> Outcome {
+    let mut machine = machine::Machine::new(module, host);
     let status = match machine.run_program() {
         Ok(status) | Err(machine::Stop::Exit(status)) => Ok(status),
         Err(machine::Stop::Failed(cause)) => Err(format!("{cause}{}", finding::show_stack(&machine.stack()))),

@@ -30,8 +30,7 @@ pub fn fail<T>(cause: impl Into<String>) -> Run<T> {
 pub struct Function<'m> {
     pub name: String,
     pub id: GlobalId,
-    /// With the index of its module.
-    pub body: Option<(usize, &'m Body)>,
+    pub body: Option<&'m Body>,
     pub code: Option<Rc<Code>>,
     pub native: Option<libc::Native>,
 }
@@ -53,11 +52,11 @@ pub struct Frame {
 }
 
 pub struct Machine<'m, 'h> {
-    pub modules: &'m [Module],
+    pub module: &'m Module,
     pub host: Host<'h>,
     pub functions: Vec<Function<'m>>,
-    /// The address of each global of each module.
-    pub symbols: Vec<Vec<u64>>,
+    /// The address of each global.
+    pub symbols: Vec<u64>,
     pub memory: Memory,
     pub registers: Vec<Cell>,
     pub frames: Vec<Frame>,
@@ -76,9 +75,9 @@ pub struct Machine<'m, 'h> {
 }
 
 impl<'m, 'h> Machine<'m, 'h> {
-    pub fn new(modules: &'m [Module], host: Host<'h>) -> Self {
+    pub fn new(module: &'m Module, host: Host<'h>) -> Self {
         Machine {
-            modules,
+            module,
             functions: Vec::new(),
             symbols: Vec::new(),
             memory: Memory::new(host.limits.memory_bytes),
@@ -370,7 +369,7 @@ impl<'m, 'h> Machine<'m, 'h> {
                 cells.iter_mut().for_each(|cell| cell.origin = origin);
             }
             Step::Fold(ref folded) => {
-                let body = self.functions[code.function].body.map(|body| body.1).expect("code comes from a body");
+                let body = self.functions[code.function].body.expect("code comes from a body");
                 translate::fold(body.cx(), folded, registers).map_err(Stop::Failed)?;
             }
             Step::Allocate { out, count, size, origin } => {

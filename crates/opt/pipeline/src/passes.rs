@@ -1,6 +1,7 @@
 //! Every pass, a row each.
 
 use crate::Options;
+use lanewright_attributor::Scope;
 use lanewright_combine as combine;
 use lanewright_gpu as gpu;
 use lanewright_ipo as ipo;
@@ -45,6 +46,11 @@ const fn configured(names: &'static [&'static str], run: fn(&mut Module, &Option
 
 const fn special(names: &'static [&'static str], action: Action, summary: &'static str) -> Pass {
     Pass { names, summary, action }
+}
+
+fn attributor(module: &mut Module, scope: Scope, options: &Options) {
+    let graph = lanewright_attributor::run(module, scope, options.on_dependences.is_some());
+    options.on_dependences.into_iter().zip(graph).for_each(|(report, graph)| report(graph));
 }
 
 #[rustfmt::skip]
@@ -101,6 +107,8 @@ pub static PASSES: &[Pass] = &[
     module(&["deadargelim"], ipo::remove_dead_arguments, "remove unused arguments"),
     module(&["argpromotion"], ipo::promote_arguments, "pass by value what is only read through a pointer"),
     module(&["elim-avail-extern"], ipo::drop_available_externally, "drop definitions that were lent for inlining"),
+    configured(&["attributor"], |m, o| attributor(m, Scope::Module, o), "deduce attributes by one fixpoint, and simplify"),
+    configured(&["attributor-cgscc"], |m, o| attributor(m, Scope::BottomUp, o), "the same, but nothing goes from callers to callees"),
     configured(&["internalize"], |m, o| link::internalize(m, o.public_names), "make definitions local"),
     configured(&["mergefunc"], |m, o| link::merge_functions(m, o.merge_with_aliases), "merge equal functions"),
     configured(&["wholeprogramdevirt"], |m, o| link::devirtualize(m, o.whole_program_visibility), "resolve virtual calls"),

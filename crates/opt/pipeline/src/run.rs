@@ -5,6 +5,7 @@ use crate::parse::{Stage, Step};
 use crate::passes::Action;
 use crate::standard::AFTER_NEW_CONSTANTS;
 use crate::{PASSES, Pipeline};
+use lanewright_attributor::DependenceGraph;
 use lanewright_ipo::{CallGraph, Inliner, deduce_attributes, propagate_arguments};
 use lanewright_ir::{AttrKind, Bodies, Body, GlobalId, Globals, Module};
 use lanewright_transform::{Editor, Goal};
@@ -52,6 +53,8 @@ pub struct Options<'a> {
     pub merge_with_aliases: bool,
     /// Address space 0 holds all others, whatever the target.
     pub default_is_flat: bool,
+/// Is given the dependences of each run of the attributor.
+pub on_dependences: Option<&'a (dyn Fn(DependenceGraph) + Sync)>,
 }
 
 #[derive(Clone, Copy)]

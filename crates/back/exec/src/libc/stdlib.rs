@@ -105,7 +105,7 @@ impl Machine<'_, '_> {
 
     /// A `va_list` whose registers are all used up, and the offset in it of the pointer to the other arguments.
     pub(super) fn list_layout(&self) -> (Vec<u8>, usize) {
-        let triple = self.modules.first().map_or("", |module| &module.triple);
+        let triple = &self.module.triple;
         let is_plain = triple.contains("windows") || triple.starts_with("arm64");
         match triple.split('-').next() {
             Some("x86_64" | "") if !is_plain => {

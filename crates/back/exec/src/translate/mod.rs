@@ -40,13 +40,13 @@ struct Translator<'a> {
 pub fn function(machine: &mut Machine, index: usize) -> Translated<Code> {
     let helpers = machine.helper_addresses(intrinsic::HELPERS);
     let function = &machine.functions[index];
-    let (module_index, body) = function.body.expect("only a defined function is translated");
-    let module = &machine.modules[module_index];
+    let body = function.body.expect("only a defined function is translated");
+    let module = machine.module;
     let mut translator = Translator {
         cx: &module.cx,
         module,
         body,
-        symbols: &machine.symbols[module_index],
+        symbols: &machine.symbols,
         findings: &mut machine.findings,
         helpers,
         code: Code { function: index, labels: vec![0; body.block_bound()], ..Code::default() },

@@ -47,6 +47,16 @@ pub fn print_instruction(globals: &Globals, body: &Body, inst: Inst) -> String {
     printer.out
 }
 
+/// Each instruction of a function, with its text.
+pub fn print_instructions<'a>(globals: &'a Globals, body: &'a Body) -> impl Iterator<Item = (Inst, String)> + 'a {
+    let mut printer = Printer::new(body.cx(), globals, None, LLVM_VERSION);
+    printer.enter(body);
+    body.all_insts().map(move |inst| {
+        printer.instruction(body, inst);
+        (inst, std::mem::take(&mut printer.out))
+    })
+}
+
 /// With its type before it.
 pub fn print_constant(cx: &Context, globals: &Globals, constant: lanewright_ir::Constant) -> String {
     let mut printer = Printer::new(cx, globals, None, LLVM_VERSION);

@@ -56,10 +56,8 @@ impl<'a> Resolution<'a> {
             module.cx.fixed_size(module.globals[module.globals.find(module.cx.name(name))?].ty)
         };
         match (self.comdats.entry(name), kind) {
-            (Entry::Vacant(slot), _) => drop(slot.insert(input)),
-            (Entry::Occupied(mut slot), ComdatKind::Largest) if size(input) > size(*slot.get()) => {
-                drop(slot.insert(input))
-            }
+            (Entry::Vacant(slot), _) => _ = slot.insert(input),
+            (Entry::Occupied(mut slot), ComdatKind::Largest) if size(input) > size(*slot.get()) => { *slot.get_mut() = input }
             (Entry::Occupied(slot), ComdatKind::SameSize | ComdatKind::ExactMatch)
                 if size(input) != size(*slot.get()) =>
             {

@@ -27,6 +27,9 @@ pub struct Flags {
     pub whole_program_visibility: bool,
     pub merge_with_aliases: bool,
     pub default_is_flat: bool,
+pub print_dependences: bool,
+pub dump_dependences: bool,
+pub graph_prefix: Option<OsString>,
     /// Patterns of the names that `internalize` leaves.
     pub public_names: Vec<String>,
     pub question: Option<Question>,
@@ -104,6 +107,9 @@ const FLAGS: &[(&str, Action, &str)] = &[
     ("mtriple", Value("TRIPLE", |f, v| set(&mut f.triple, Some(text(v)))), "Override the module's target triple"),
     ("data-layout default-data-layout", Value("LAYOUT", |f, v| set(&mut f.layout, Some(text(v)))),
         "Override the module's data layout"),
+    ("attributor-print-dep", Switch(|f| f.print_dependences = true), "Print the attributor's attributes, and what each updates"),
+    ("attributor-dump-dep-graph", Switch(|f| f.dump_dependences = true), "Write the same for Graphviz, to `dep_graph_0.dot` and on"),
+    ("attributor-depgraph-dot-filename-prefix", Value("PREFIX", |f, v| set(&mut f.graph_prefix, Some(v))), "Write to `PREFIX_0.dot` instead"),
     ("whole-program-visibility", Switch(|f| f.whole_program_visibility = true), "Promise that no class is derived from outside the module"),
     ("internalize-public-api-list", Value("NAMES", |f, v| add_names(f, &text(v), ',')), "Keep these names public in `internalize`; `*` and `?` are wildcards"),
     ("internalize-public-api-file", Value("FILE", add_names_from), "The same, with a name on each line of FILE"),
@@ -117,7 +123,7 @@ const FLAGS: &[(&str, Action, &str)] = &[
 
 /// Flags that choose among LLVM's own implementations, which mean nothing here.
 const WITHOUT_EFFECT: &[&str] =
-    &["aa-pipeline", "enable-new-pm", "opaque-pointers", "preserve-bc-uselistorder", "preserve-ll-uselistorder"];
+    &["aa-pipeline", "attributor-annotate-decl-cs", "attributor-manifest-internal", "attributor-max-iterations", "enable-new-pm", "opaque-pointers", "preserve-bc-uselistorder", "preserve-ll-uselistorder"];
 
 pub fn help() -> String {
     let rows = FLAGS.iter().map(|(names, action, help)| {

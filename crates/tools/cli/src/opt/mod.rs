@@ -55,15 +55,15 @@ fn optimize(flags: &Flags) -> Result<(), Error> {
         if is_verified { ir::verify(&source, &module, &mut messages).map(|()| module) } else { Ok(module) }
     });
     tell(&messages.to_string());
-    let mut module = outcome?;
+    let (mut module, mut outputs) = (outcome?, Outputs::default());
     if !pipeline.is_empty() {
-        pipeline.run(&mut module, flags)?;
+        pipeline.run(&mut module, flags, &mut outputs)?;
         if !flags.disable_verify {
             let invalid = |error| Error::Internal(format!("the optimized module is not valid: {error}"));
             lanewright_verify::verify_module(&module).map_err(invalid)?;
         }
     }
-    let mut outputs = Outputs::default();
+    
     source.path.iter().for_each(|input| outputs.protect(input));
     if !flags.disable_output {
         outputs.add(output, ir::serialize(&module, flags.as_text)?);

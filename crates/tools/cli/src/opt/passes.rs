@@ -2,7 +2,7 @@
 
 use super::flags::Flags;
 use crate::tell;
-use lanewright_driver::Error;
+use lanewright_driver::{Error, Outputs};
 use lanewright_exec::{Verdict, validate};
 use lanewright_ir::{GlobalId, Globals, Module};
 use lanewright_pipeline::{Event, Observer, Options, PASSES, Pipeline};
@@ -119,7 +119,7 @@ impl Plan {
         self.0.is_none()
     }
 
-    pub fn run(&self, module: &mut Module, flags: &Flags) -> Result<(), Error> {
+    pub fn run(&self, module: &mut Module, flags: &Flags, outputs: &mut Outputs) -> Result<(), Error> {
         let (Some(pipeline), cx) = (&self.0, module.cx.clone()) else { return Ok(()) };
         let watcher = Watcher {
             flags,
@@ -134,7 +134,9 @@ impl Plan {
             || flags.verify_each
             || flags.validate_each
             || flags.passes.iter().any(|list| list.contains("verify"));
-        let options = Options {
+        let graphs = Mutex::new(Vec::new());
+let keep_graph = |graph| graphs.lock().unwrap_or_else(PoisonError::into_inner).push(graph);
+let options = Options { on_dependences: (flags.print_dependences || flags.dump_dependences).then_some(&keep_graph),
             observer: is_watched.then_some(&watcher),
             whole_program_visibility: flags.whole_program_visibility,
             public_names: &flags.public_names,
@@ -142,8 +144,15 @@ impl Plan {
             default_is_flat: flags.default_is_flat,
         };
         pipeline.run(module, &options).map_err(Error::Internal)?;
-        if flags.validate_each {
-            let [run, not_run] = watcher.validated.each_ref().map(|count| count.load(Ordering::Relaxed));
+        for (number, graph) in graphs.into_inner().unwrap_or_else(PoisonError::into_inner).iter().enumerate() {
+if flags.print_dependences { crate::compile::print(graph.to_string())?; }
+if flags.dump_dependences {
+let mut path = flags.graph_prefix.clone().unwrap_or("dep_graph".into());
+path.push(format!("_{number}.dot"));
+outputs.add(std::path::PathBuf::from(path), graph.to_dot());
+}
+}
+if flags.validate_each { let [run, not_run] = watcher.validated.each_ref().map(|count| count.load(Ordering::Relaxed));
             tell(&format!("validated {run} changed functions; {not_run} could not be run\n"));
         }
         if reports {

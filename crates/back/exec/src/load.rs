@@ -1,4 +1,4 @@
-//! Linking the modules, laying out their globals, and running the program from its constructors to its exit.
+//! Laying out the globals, and running the program from its constructors to its exit.
 
 use crate::code::Cell;
 use crate::finding::Trace;
@@ -6,21 +6,10 @@ use crate::machine::{Function, Machine, Run, Stop, fail};
 use crate::memory::{Region, split};
 use crate::{libc, translate};
 use lanewright_ir::{Constant, ConstantKind, Entity, GlobalId, GlobalKind, Linkage, Module};
-use rustc_hash::FxHashMap;
 
-/// Of several definitions of one name, the strongest counts.
-fn strength(module: &Module, id: GlobalId) -> u8 {
-    match module.globals[id].linkage {
-        _ if module.globals[id].is_declaration() => 0,
-        Linkage::AvailableExternally => 1,
-        Linkage::External => 3,
-        _ => 2,
-    }
-}
-
-impl<'m> Machine<'m, '_> {
+impl Machine<'_, '_> {
     pub fn run_program(&mut self) -> Run<u8> {
-        let main = self.link()?;
+        let main = self.load_module()?;
         let mut pointers = Vec::new();
         for argument in std::mem::take(&mut self.host.arguments) {
             pointers.push(self.static_data(&[&argument[..], &[0]].concat())?);
@@ -64,68 +53,37 @@ impl<'m> Machine<'m, '_> {
     }
 
     /// Gives the address of `main`.
-    fn link(&mut self) -> Run<u64> {
-        let modules = self.modules;
-        let globals = || {
-            modules
-                .iter()
-                .enumerate()
-                .flat_map(|(index, module)| module.globals.ids().map(move |id| (index, module, id)))
-        };
-        let shared_name = |module: &'m Module, id: GlobalId| {
-            let global = &module.globals[id];
-            let is_own = global.linkage.is_local() || global.linkage == Linkage::Appending;
-            Some(module.cx.name_bytes(global.name)).filter(|name| !is_own && !name.is_empty())
-        };
-        if modules.iter().any(|module| module.cx.layout().is_big_endian() || module.cx.layout().pointer_bits(0) != 64) {
+    fn load_module(&mut self) -> Run<u64> {
+        let Module { cx, globals, .. } = self.module;
+        if cx.layout().is_big_endian() || cx.layout().pointer_bits(0) != 64 {
             return fail("only little-endian targets with 64-bit pointers can be checked");
         }
-        let mut chosen: FxHashMap<&[u8], (usize, GlobalId)> = FxHashMap::default();
-        for (index, module, id) in globals() {
-            let Some(name) = shared_name(module, id) else { continue };
-            let rival = chosen.entry(name).or_insert((index, id));
-            match (strength(&modules[rival.0], rival.1), strength(module, id)) {
-                (3, 3) if *rival != (index, id) => return fail(format!("`{}` is defined twice", name.escape_ascii())),
-                (theirs, ours) if ours > theirs => *rival = (index, id),
-                _ => {}
-            }
+        self.symbols = vec![0; globals.id_bound()];
+        for id in globals.ids() {
+            self.symbols[id.index()] = self.place_global(id)?;
         }
-        self.symbols = modules.iter().map(|module| vec![0; module.globals.id_bound()]).collect();
-        let definition = |index, module, id| shared_name(module, id).map_or((index, id), |name| chosen[name]);
-        let own: Vec<_> =
-            globals().filter(|&(index, module, id)| definition(index, module, id) == (index, id)).collect();
-        for &(index, _, id) in &own {
-            self.symbols[index][id.index()] = self.place_global(index, id)?;
-        }
-        // An alias may name a declaration, or another alias. The verifier has ruled out cycles.
+        // An alias may name another alias. The verifier has ruled out cycles.
         let mut is_settled = false;
         while !std::mem::replace(&mut is_settled, true) {
-            for (index, module, id) in globals() {
-                let address = match (definition(index, module, id), &module.globals[id].kind) {
-                    (owner, _) if owner != (index, id) => self.symbols[owner.0][owner.1.index()],
-                    (_, &GlobalKind::Alias(target)) => self.constant_word(index, target)?,
-                    _ => continue,
-                };
-                is_settled &= std::mem::replace(&mut self.symbols[index][id.index()], address) == address;
+            for id in globals.ids() {
+                let GlobalKind::Alias(target) = globals[id].kind else { continue };
+                let address = self.constant_word(target)?;
+                is_settled &= std::mem::replace(&mut self.symbols[id.index()], address) == address;
             }
         }
-        for (index, module, id) in own {
-            if let Some(variable) = module.globals[id].variable()
-                && let Some(initializer) = variable.initializer
-            {
-                let block = split(self.symbols[index][id.index()]).0;
-                self.memory.blocks[block].shadow.fill(0);
-                self.initialize(index, block, 0, initializer)?;
-            }
+        for (id, initializer) in globals.ids().filter_map(|id| Some((id, globals[id].variable()?.initializer?))) {
+            let block = split(self.symbols[id.index()]).0;
+            self.memory.blocks[block].shadow.fill(0);
+            self.initialize(block, 0, initializer)?;
         }
-        match chosen.get(&b"main"[..]).filter(|&&(index, id)| strength(&modules[index], id) > 0) {
-            Some(&(index, id)) => Ok(self.symbols[index][id.index()]),
+        match self.module.find("main").filter(|&id| !globals[id].is_declaration()) {
+            Some(id) => Ok(self.symbols[id.index()]),
             None => fail("there is no `main`; in ISPC, `export uniform int main()` serves"),
         }
     }
 
-    fn place_global(&mut self, index: usize, id: GlobalId) -> Run<u64> {
-        let module = &self.modules[index];
+    fn place_global(&mut self, id: GlobalId) -> Run<u64> {
+        let module = self.module;
         let (cx, global) = (&module.cx, &module.globals[id]);
         let name = cx.name_text(global.name).into_owned();
         let native = global.function().and_then(|_| libc::find(&name));
@@ -146,21 +104,21 @@ impl<'m> Machine<'m, '_> {
             _ => {
                 // The task system is always ours, as it is what finds races.
                 let body = module.bodies.get(id).filter(|_| native.is_none() || !name.starts_with("ISPC"));
-                self.functions.push(Function { name, id, body: body.map(|body| (index, body)), code: None, native });
+                self.functions.push(Function { name, id, body, code: None, native });
                 self.allocate(Region::Function(self.functions.len() - 1), 0, origin)
             }
         }
     }
 
-    fn constant_word(&self, module: usize, constant: Constant) -> Run<u64> {
+    fn constant_word(&self, constant: Constant) -> Run<u64> {
         let mut cells = Vec::new();
-        translate::constant_cells(&self.modules[module].cx, &self.symbols[module], constant, &mut cells)
+        translate::constant_cells(&self.module.cx, &self.symbols, constant, &mut cells)
             .map_err(Stop::Failed)?;
         Ok(cells.first().map_or(0, |cell| cell.bits))
     }
 
-    fn initialize(&mut self, module: usize, block: usize, offset: u64, constant: Constant) -> Run {
-        let cx = &self.modules[module].cx;
+    fn initialize(&mut self, block: usize, offset: u64, constant: Constant) -> Run {
+        let cx = &self.module.cx;
         let ty = cx.constant_type(constant);
         match cx.constant_kind(constant) {
             // As on the machine, a global that is not given a value is zero.
@@ -170,12 +128,12 @@ impl<'m> Machine<'m, '_> {
             }
             ConstantKind::Aggregate(members) if !cx.is_vector(ty) => {
                 for (index, &member) in (0..).zip(members) {
-                    self.initialize(module, block, offset + cx.member_offset(ty, index), member)?;
+                    self.initialize(block, offset + cx.member_offset(ty, index), member)?;
                 }
             }
             _ => {
                 let (shape, mut cells) = (translate::shape(cx, ty).map_err(Stop::Failed)?, Vec::new());
-                translate::constant_cells(cx, &self.symbols[module], constant, &mut cells).map_err(Stop::Failed)?;
+                translate::constant_cells(cx, &self.symbols, constant, &mut cells).map_err(Stop::Failed)?;
                 let block = &mut self.memory.blocks[block];
                 shape.encode(&cells, &mut block.bytes[offset as usize..], &mut block.shadow[offset as usize..]);
             }
@@ -185,13 +143,11 @@ impl<'m> Machine<'m, '_> {
 
     /// The functions of `llvm.global_ctors` or its like, by priority.
     fn structors(&self, list: &str) -> Run<Vec<u64>> {
-        let mut functions = Vec::new();
-        for (index, module) in self.modules.iter().enumerate() {
-            let entries = module.find(list).and_then(|id| module.globals[id].variable()?.initializer);
-            for &entry in entries.map_or(&[][..], |entries| module.cx.constant_operands(entries)) {
-                if let [priority, function, ..] = *module.cx.constant_operands(entry) {
-                    functions.push((module.cx.as_int(priority), self.constant_word(index, function)?));
-                }
+        let (module, mut functions) = (self.module, Vec::new());
+        let entries = module.find(list).and_then(|id| module.globals[id].variable()?.initializer);
+        for &entry in entries.map_or(&[][..], |entries| module.cx.constant_operands(entries)) {
+            if let [priority, function, ..] = *module.cx.constant_operands(entry) {
+                functions.push((module.cx.as_int(priority), self.constant_word(function)?));
             }
         }
         functions.sort_by_key(|entry| entry.0);
