@@ -112,8 +112,7 @@ impl Machine<'_, '_> {
 
     fn constant_word(&self, constant: Constant) -> Run<u64> {
         let mut cells = Vec::new();
-        translate::constant_cells(&self.module.cx, &self.symbols, constant, &mut cells)
-            .map_err(Stop::Failed)?;
+        translate::constant_cells(&self.module.cx, &self.symbols, constant, &mut cells).map_err(Stop::Failed)?;
         Ok(cells.first().map_or(0, |cell| cell.bits))
     }
 

@@ -49,8 +49,11 @@ impl DependenceGraph {
     pub(crate) fn new<'a>(entries: impl Iterator<Item = Entry<'a>>, edges: &BTreeSet<(u32, u32)>) -> Self {
         let mut printed = FxHashMap::default();
         let describe = |Entry { name, f, at, state }: Entry| {
-            let lines: &FxHashMap<Inst, String> = printed.entry(f.id).or_insert_with(|| lanewright_text::print_instructions(f.globals, f.body).collect());
-            let context = at.context(f).map_or("<<null inst>>".to_owned(), |inst| format!("'  {}'", lines[&inst].replace('\n', " ")));
+            let lines: &FxHashMap<Inst, String> =
+                printed.entry(f.id).or_insert_with(|| lanewright_text::print_instructions(f.globals, f.body).collect());
+            let context = at
+                .context(f)
+                .map_or("<<null inst>>".to_owned(), |inst| format!("'  {}'", lines[&inst].replace('\n', " ")));
             (format!("[AA{name}] for CtxI {context} at position {} with state {state}", position(f, at)), Vec::new())
         };
         let mut nodes: Vec<(String, Vec<u32>)> = entries.map(describe).collect();

@@ -13,50 +13,71 @@ mod solver;
 pub use graph::DependenceGraph;
 pub use program::Scope;
 
-use lanewright_ipo::References;
-use lanewright_ir::{GlobalId, Module};
+use lanewright_analysis::View;
+use lanewright_ipo::{References, annotate_intrinsics};
+use lanewright_ir::{AttrList, GlobalId, Module};
+use position::Position;
 use program::Program;
-use solver::Solver;
+use simplify::Plan;
+use solver::{Attribute, Solver};
+use std::rc::Rc;
 
-/// What is known for sure, such as a call that has become direct, helps a second round.
-const MAX_ROUNDS: usize = 2;
+/// What is to become of a function. As an attribute, it is worked out again only when something it rests on changes.
+struct Outcome;
 
-fn remove_uncalled(module: &mut Module, uncalled: &[GlobalId]) {
-    if uncalled.is_empty() {
-        return;
+impl Attribute for Outcome {
+    const NAME: &str = "Outcome";
+    const IS_ROOT: bool = true;
+    type State = Rc<(AttrList, Plan)>;
+
+    fn best() -> Self::State {
+        Rc::default()
     }
-    let references = References::new(module);
-    for &id in uncalled.iter().filter(|&&id| references.in_code[id].is_empty()) {
-        module.remove(id);
+
+    fn update<'a>(s: &mut Solver<'a>, f: View<'a>, _: Position) -> Self::State {
+        Rc::new((attributes::deduce(s, f.id), simplify::plan(s, f.id)))
+    }
+
+    fn meet(_: &Self::State, new: Self::State) -> Self::State {
+        new
+    }
+
+    fn is_worst(_: &Self::State) -> bool {
+        false
+    }
+
+    fn describe(_: View, outcome: &Self::State) -> String {
+        if outcome.1.is_uncalled { "removed" } else { "kept" }.to_owned()
     }
 }
 
-/// With `wants_graph`, gives the attributes of the first round and their dependences.
-pub fn run(module: &mut Module, scope: Scope, wants_graph: bool) -> Option<DependenceGraph> {
-    let mut graph = None;
-    for round in 0..MAX_ROUNDS {
-        let program = Program::new(module, scope);
-        let mut solver = Solver::new(&program, wants_graph && round == 0);
-        let functions: Vec<GlobalId> = program.order.iter().copied().filter(|&id| program.may_change(id)).collect();
-        let plan = |solver: &mut Solver| -> Vec<_> {
-            functions.iter().map(|&id| (id, attributes::deduce(solver, id), simplify::plan(solver, id))).collect()
-        };
-        // Asking creates attributes, so the answers count only once asking again has created none.
-        let plans = loop {
-            solver.solve();
-            let (count, plans) = (solver.node_count(), plan(&mut solver));
-            if solver.node_count() == count {
-                break plans;
-            }
-        };
-        graph = graph.or_else(|| solver.graph());
-        drop(solver);
-        let uncalled: Vec<GlobalId> = plans.iter().filter(|plan| plan.2.is_uncalled).map(|plan| plan.0).collect();
-        for (id, attrs, _) in &plans {
-            module.globals[*id].function_mut().expect("a function").attrs.clone_from(attrs);
-        }
-        plans.into_iter().for_each(|(id, _, plan)| plan.apply(module, id));
-        remove_uncalled(module, &uncalled);
+fn remove_uncalled(module: &mut Module, uncalled: &[GlobalId]) {
+    if !uncalled.is_empty() {
+        let references = References::new(module);
+        uncalled.iter().filter(|&&id| references.in_code[id].is_empty()).for_each(|&id| module.remove(id));
     }
+}
+
+/// With `wants_graph`, gives the attributes and their dependences.
+pub fn run(module: &mut Module, scope: Scope, wants_graph: bool) -> Option<DependenceGraph> {
+    annotate_intrinsics(module);
+    let program = Program::new(module, scope);
+    let mut solver = Solver::new(&program, wants_graph);
+    let functions = || program.order.iter().copied().filter(|&id| program.may_change(id));
+    for id in functions() {
+        solver.get::<Outcome>(program.view(id), Position::Function);
+    }
+    solver.solve();
+    let outcomes: Vec<_> =
+        functions().map(|id| (id, solver.get::<Outcome>(program.view(id), Position::Function))).collect();
+    let graph = solver.graph();
+    drop(solver);
+    for (id, outcome) in &outcomes {
+        module.globals[*id].function_mut().expect("a function").attrs.clone_from(&outcome.0);
+    }
+    outcomes.iter().for_each(|(id, outcome)| outcome.1.apply(module, *id));
+    let uncalled: Vec<GlobalId> =
+        outcomes.iter().filter(|outcome| outcome.1.1.is_uncalled).map(|outcome| outcome.0).collect();
+    remove_uncalled(module, &uncalled);
     graph
 }

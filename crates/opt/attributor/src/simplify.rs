@@ -1,14 +1,16 @@
 //! The edits that the attributes allow: constants and arguments in the place of values, better alignments, and the
 //! removal of what cannot run or has no effect.
 
-use crate::attributes::{Alignment, Called, Exit, Exits, Measured, PotentialValues, SameAsArgument, Source, live_insts};
+use crate::attributes::{
+    Alignment, Called, Exit, Exits, Measured, PotentialValues, SameAsArgument, Source, live_insts,
+};
 use crate::position::Position;
 use crate::solver::Solver;
 use lanewright_analysis::View;
 use lanewright_ir::{Access, Align, AttrKind, Block, GlobalId, Inst, Module, Op, Tail, Type, Value};
 use lanewright_transform::{Editor, Goal};
 
-#[derive(Default)]
+#[derive(Default, PartialEq)]
 pub(crate) struct Plan {
     pub is_uncalled: bool,
     replacements: Vec<(Value, Value)>,
@@ -102,16 +104,16 @@ fn end_block(f: &mut Editor, block: Block, exit: Exit) {
 }
 
 impl Plan {
-    pub fn apply(self, module: &mut Module, id: GlobalId) {
+    pub fn apply(&self, module: &mut Module, id: GlobalId) {
         let body = module.bodies.get_mut(id).expect("a defined function");
         let f = &mut Editor::new(&module.cx, &module.globals, id, body, &module.triple, Goal::Speed);
-        self.accesses.into_iter().for_each(|(inst, op)| f.body.set_op(inst, op));
+        self.accesses.iter().for_each(|&(inst, op)| f.body.set_op(inst, op));
         // An instruction may become an argument, and that a constant.
-        self.replacements.into_iter().rev().for_each(|(old, new)| f.body.replace_uses(old, new));
+        self.replacements.iter().rev().for_each(|&(old, new)| f.body.replace_uses(old, new));
         if self.is_uncalled {
             f.make_unreachable_from(f.first_inst(f.entry()).expect("a block is not empty"));
         }
-        self.exits.into_iter().for_each(|(block, exit)| end_block(f, block, exit));
+        self.exits.iter().for_each(|(block, exit)| end_block(f, *block, exit.clone()));
         f.remove_unreachable_blocks();
         f.inst_list().into_iter().rev().for_each(|inst| f.erase_if_dead(inst.into()));
     }

@@ -5,7 +5,7 @@ use crate::graph::{DependenceGraph, Entry};
 use crate::position::Position;
 use crate::program::Program;
 use lanewright_analysis::View;
-use lanewright_ir::{GlobalId, Value};
+use lanewright_ir::{EntityMap, GlobalId, Value};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 use std::any::{Any, TypeId};
@@ -19,6 +19,8 @@ const MAX_CHANGES: u8 = 8;
 /// What an update sees: the function, and the other attributes through `Solver::get`.
 pub(crate) trait Attribute: 'static {
     const NAME: &'static str;
+    /// Nothing depends on it, so it is updated last.
+    const IS_ROOT: bool = false;
     type State: Clone + PartialEq + 'static;
 
     fn best() -> Self::State;
@@ -37,6 +39,7 @@ pub(crate) trait Attribute: 'static {
 
 struct Kind {
     name: &'static str,
+    is_root: bool,
     update: fn(&mut Solver, usize),
     describe: fn(View, &dyn Any) -> String,
 }
@@ -56,9 +59,12 @@ struct Node {
 pub(crate) struct Solver<'a> {
     pub program: &'a Program<'a>,
     nodes: Vec<Node>,
-    indices: FxHashMap<(TypeId, GlobalId, Position), u32>,
-    /// Those of single values, then those that sum up a function and are dearer to update.
-    queues: [VecDeque<u32>; 2],
+    /// A small number for each kind of attribute.
+    kinds: FxHashMap<TypeId, u8>,
+    /// A table for each function, so that the one in use stays in the cache.
+    indices: EntityMap<GlobalId, FxHashMap<(u8, Position), u32>>,
+    /// Those of single values, then those that sum up a function and are dearer to update, then the roots.
+    queues: [VecDeque<u32>; 3],
     /// The updates under way, each with whether it has relied on something that may yet change.
     active: Vec<(u32, bool)>,
     /// From an attribute to one that asked for it, if the graph is wanted.
@@ -88,26 +94,44 @@ fn update<A: Attribute>(s: &mut Solver, index: usize) {
 
 impl<'a> Solver<'a> {
     pub fn new(program: &'a Program<'a>, wants_graph: bool) -> Self {
-        let (nodes, indices, queues, active) = Default::default();
-        Solver { program, nodes, indices, queues, active, edges: wants_graph.then(BTreeSet::new) }
+        let (nodes, kinds, indices, queues, active) = Default::default();
+        Solver { program, nodes, kinds, indices, queues, active, edges: wants_graph.then(BTreeSet::new) }
     }
 
     fn enqueue(&mut self, index: u32) {
         let node = &mut self.nodes[index as usize];
         if !node.is_final && !std::mem::replace(&mut node.is_queued, true) {
             let is_summary = matches!(node.at, Position::Function | Position::Return | Position::Argument(_));
-            self.queues[usize::from(is_summary)].push_back(index);
+            self.queues[usize::from(is_summary) + usize::from(node.kind.is_root)].push_back(index);
         }
     }
 
     /// The state that is now assumed.
     pub fn get<A: Attribute>(&mut self, f: View, at: Position) -> A::State {
         let next = self.nodes.len() as u32;
-        let index = *self.indices.entry((TypeId::of::<A>(), f.id, at)).or_insert(next);
+        let count = self.kinds.len() as u8;
+        let kind = *self.kinds.entry(TypeId::of::<A>()).or_insert(count);
+        let index = *self.indices[f.id].entry((kind, at)).or_insert(next);
         if index == next {
-            let kind = &const { Kind { name: A::NAME, update: update::<A>, describe: |f, state| A::describe(f, state_of::<A>(state)) } };
+            let kind = &const {
+                Kind {
+                    name: A::NAME,
+                    is_root: A::IS_ROOT,
+                    update: update::<A>,
+                    describe: |f, state| A::describe(f, state_of::<A>(state)),
+                }
+            };
             let (state, dependants) = (Box::new(A::best()), SmallVec::new());
-            self.nodes.push(Node { kind, function: f.id, at, state, dependants, changes: 0, is_final: false, is_queued: false });
+            self.nodes.push(Node {
+                kind,
+                function: f.id,
+                at,
+                state,
+                dependants,
+                changes: 0,
+                is_final: false,
+                is_queued: false,
+            });
             if self.active.len() < MAX_DEPTH { update::<A>(self, index as usize) } else { self.enqueue(index) }
         }
         let node = &mut self.nodes[index as usize];
@@ -133,10 +157,6 @@ impl<'a> Solver<'a> {
                 (node.kind.update)(self, index as usize);
             }
         }
-    }
-
-    pub fn node_count(&self) -> usize {
-        self.nodes.len()
     }
 
     pub fn graph(&self) -> Option<DependenceGraph> {

@@ -65,6 +65,7 @@ impl Touches {
 }
 
 pub fn annotate_library_functions(module: &mut Module) {
+    crate::annotate_intrinsics(module);
     let cx = module.cx.clone();
     for (touches, signature, name) in FUNCTIONS.iter().flat_map(|row| row.2.split(' ').map(|name| (row.0, row.1, name)))
     {

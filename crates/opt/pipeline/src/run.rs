@@ -53,8 +53,8 @@ pub struct Options<'a> {
     pub merge_with_aliases: bool,
     /// Address space 0 holds all others, whatever the target.
     pub default_is_flat: bool,
-/// Is given the dependences of each run of the attributor.
-pub on_dependences: Option<&'a (dyn Fn(DependenceGraph) + Sync)>,
+    /// Is given the dependences of each run of the attributor.
+    pub on_dependences: Option<&'a (dyn Fn(DependenceGraph) + Sync)>,
 }
 
 #[derive(Clone, Copy)]

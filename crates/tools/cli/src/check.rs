@@ -62,11 +62,16 @@ pub fn main(mut arguments: Vec<OsString>) -> Result<ExitCode, Error> {
     let arguments = arguments.map(OsString::into_encoded_bytes).collect();
     let Outcome { status, findings, heap } = ir::with_large_stack(|| {
         let mut messages = Messages::default();
-        let read = |path: &PathBuf| Ok((path.display().to_string(), ir::unoptimized(&Source::read(path)?, &job.options, &mut messages)?));
-let modules = inputs.iter().map(read).collect::<Result<Vec<_>, Error>>();
+        let read = |path: &PathBuf| {
+            Ok((path.display().to_string(), ir::unoptimized(&Source::read(path)?, &job.options, &mut messages)?))
+        };
+        let modules = inputs.iter().map(read).collect::<Result<Vec<_>, Error>>();
         tell(&if quiet && modules.is_ok() { String::new() } else { messages.to_string() });
         let (input, output, errors) = (&mut io::stdin().lock(), &mut BufWriter::new(io::stdout()), &mut io::stderr());
-        Ok(lanewright_exec::check(&lanewright_link::link(&modules?)?, Host { arguments, input, output, errors, limits }))
+        Ok(lanewright_exec::check(
+            &lanewright_link::link(&modules?)?,
+            Host { arguments, input, output, errors, limits },
+        ))
     })?;
     if !quiet {
         heap.iter().for_each(|heap| tell(&format!("{heap}\n")));

@@ -17,7 +17,9 @@ pub(super) struct Accesses;
 pub(super) fn direct_effect(f: View, inst: Inst, index: usize) -> ModRef {
     match (f.op(inst), index) {
         (Op::Store(_), 0) | (Op::AtomicRmw(..) | Op::CmpXchg { .. }, 1..) => ModRef::NONE,
-        (Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove, _), _) if !f.is_volatile(inst) => [ModRef::WRITE, ModRef::READ][index.min(1)],
+        (Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove, _), _) if !f.is_volatile(inst) => {
+            [ModRef::WRITE, ModRef::READ][index.min(1)]
+        }
         (Op::Intrinsic(..), _) => f.call_effects(inst).at(MemoryEffects::ARGUMENTS),
         _ => f.memory_effect(inst),
     }
@@ -52,7 +54,9 @@ impl Attribute for Accesses {
             found = found
                 | match f.callee(user) {
                     None => direct_effect(f, user, index),
-                    Some(_) if index < f.call_arguments(user).len() => s.get::<Self>(f, Position::CallArgument(user, index as u32)),
+                    Some(_) if index < f.call_arguments(user).len() => {
+                        s.get::<Self>(f, Position::CallArgument(user, index as u32))
+                    }
                     Some(_) => s.get::<Memory>(f, Position::CallSite(user)).overall(),
                 };
             found != ModRef::BOTH
@@ -61,7 +65,8 @@ impl Attribute for Accesses {
             found = ModRef::BOTH;
         }
         // `memory` says nothing of the copy that `byval` makes.
-        let whole = if at.has(f, AttrKind::ByVal) { ModRef::BOTH } else { s.get::<Memory>(f, Position::Function).overall() };
+        let whole =
+            if at.has(f, AttrKind::ByVal) { ModRef::BOTH } else { s.get::<Memory>(f, Position::Function).overall() };
         found & stated(f, at) & whole
     }
 

@@ -17,10 +17,16 @@ impl Measure for Alignment {
     fn of_value(s: &mut Solver, f: View, value: Value) -> u64 {
         let address = f.address(value);
         if address.base == value {
-            return if f.cx.is_zero(value) || f.cx.is_poison(value) { Self::BEST } else { f.known_align(value).bytes() };
+            return if f.cx.is_zero(value) || f.cx.is_poison(value) {
+                Self::BEST
+            } else {
+                f.known_align(value).bytes()
+            };
         }
         let steps = address.terms.iter().map(|term| term.scale).chain([address.offset]);
-        steps.fold(Align::of(s.of::<Measured<Self>>(f, address.base)), |align, step| align.at_offset(step as u64)).bytes()
+        steps
+            .fold(Align::of(s.of::<Measured<Self>>(f, address.base)), |align, step| align.at_offset(step as u64))
+            .bytes()
     }
 
     fn demanded(demand: Demand) -> u64 {

@@ -38,11 +38,19 @@ fn by_use(s: &mut Solver, f: View, user: Inst, index: usize) -> u8 {
         (Op::Ret, _) => RETURNED,
         (Op::Intrinsic(..), _) if !f.call_captures(user, index) => if_volatile,
         _ if f.callee(user).is_none() => ALL,
-        _ if index < f.call_arguments(user).len() => match s.get::<Capture>(f, Position::CallArgument(user, index as u32)) {
-            found if found & PROVENANCE != 0 => ALL,
-            found => found & !RETURNED,
-        },
-        _ => if index + 1 == f.operands(user).len() { 0 } else { ALL },
+        _ if index < f.call_arguments(user).len() => {
+            match s.get::<Capture>(f, Position::CallArgument(user, index as u32)) {
+                found if found & PROVENANCE != 0 => ALL,
+                found => found & !RETURNED,
+            }
+        }
+        _ => {
+            if index + 1 == f.operands(user).len() {
+                0
+            } else {
+                ALL
+            }
+        }
     }
 }
 
@@ -72,7 +80,13 @@ impl Attribute for Capture {
                 let callee = s.program.callee(f, call).filter(|callee| (index as usize) < callee.argument_count());
                 found = match callee {
                     Some(callee) => s.get::<Self>(callee, Position::Argument(index)),
-                    None => if is_mute(s, f, Position::CallSite(call), f.type_of(call)) { 0 } else { ALL },
+                    None => {
+                        if is_mute(s, f, Position::CallSite(call), f.type_of(call)) {
+                            0
+                        } else {
+                            ALL
+                        }
+                    }
                 };
             }
             _ => {
@@ -104,6 +118,11 @@ impl Attribute for Capture {
 }
 
 pub(super) fn manifest<'a>(s: &mut Solver<'a>, f: View<'a>, at: Position, attrs: Attrs) -> Attrs {
-    let is_kept = s.get::<Capture>(f, at) != 0 && !is_mute(s, f, Position::Function, f.cx.signature(f.globals[f.id].ty).0);
-    if is_kept { attrs } else { f.cx.with_attr(attrs, lanewright_ir::Attribute::int(AttrKind::Captures, Captures::NONE.0)) }
+    let is_kept =
+        s.get::<Capture>(f, at) != 0 && !is_mute(s, f, Position::Function, f.cx.signature(f.globals[f.id].ty).0);
+    if is_kept {
+        attrs
+    } else {
+        f.cx.with_attr(attrs, lanewright_ir::Attribute::int(AttrKind::Captures, Captures::NONE.0))
+    }
 }

@@ -37,10 +37,13 @@ impl Attribute for Contents {
         let mut all = Values::exactly(f, initial.unwrap_or_else(|| f.cx.undef(ty)));
         let is_known = match f.cx.as_global(object) {
             None => f.uses(object).all(|at| add_use(s, f, (at.user, at.index), ty, &mut all)),
-            Some(id) => !program.references.in_data[id] && program.references.in_code[id].iter().all(|at| {
-                let user = program.view(at.function);
-                user.operand(at.inst, at.index) == object && add_use(s, user, (at.inst, at.index), ty, &mut all)
-            }),
+            Some(id) => {
+                !program.references.in_data[id]
+                    && program.references.in_code[id].iter().all(|at| {
+                        let user = program.view(at.function);
+                        user.operand(at.inst, at.index) == object && add_use(s, user, (at.inst, at.index), ty, &mut all)
+                    })
+            }
         };
         if is_known { all } else { Values::Any }
     }
@@ -83,6 +86,8 @@ pub(super) fn loaded_values<'a>(s: &mut Solver<'a>, f: View<'a>, load: Inst) -> 
     }
     let Values::Among(addresses) = PotentialValues::of(s, f, pointer) else { return Values::Any };
     let mut all = Values::none();
-    addresses.into_iter().all(|address| all.add(constant_at(f, address, ty).map_or(Values::Any, |value| Values::exactly(f, value))));
+    addresses
+        .into_iter()
+        .all(|address| all.add(constant_at(f, address, ty).map_or(Values::Any, |value| Values::exactly(f, value))));
     all
 }

@@ -41,12 +41,16 @@ pub(super) struct Demands;
 fn add(f: View, all: &mut [Demand], mut value: Value, demand: Demand) {
     let (mut offset, mut is_inbounds) = (0i64, true);
     while let Some((Op::Gep(element), [base, indices @ ..])) = f.definition(value) {
-        let Some(sum) = f.cx.gep_offset(element, indices.iter().copied()).and_then(|step| step.checked_add(offset)) else { return };
+        let Some(sum) = f.cx.gep_offset(element, indices.iter().copied()).and_then(|step| step.checked_add(offset))
+        else {
+            return;
+        };
         is_inbounds &= value.as_inst().is_some_and(|gep| f.flags(gep).has(Flags::INBOUNDS));
         (value, offset) = (*base, sum);
     }
     let Some(own) = value.as_argument().map(|index| &mut all[index]).filter(|_| demand.noundef != 0) else { return };
-    let is_attached = u64::try_from(offset).ok().filter(|&offset| demand.bytes > 0 && (is_inbounds || offset <= own.bytes));
+    let is_attached =
+        u64::try_from(offset).ok().filter(|&offset| demand.bytes > 0 && (is_inbounds || offset <= own.bytes));
     let demand = Demand {
         noundef: 1,
         nonnull: demand.nonnull.min((offset == 0 || (is_inbounds && null_is_invalid(f, f.type_of(value)))).into()),
@@ -67,7 +71,8 @@ fn stated(f: View, at: Position) -> Demand {
 fn add_inst(s: &mut Solver, f: View, inst: Inst, all: &mut [Demand]) {
     let operands = f.operands(inst);
     let mut touch = |pointer: Value, content: Option<Value>, align: Align| {
-        let bytes = content.map(|content| f.type_of(content)).and_then(|ty| f.cx.fixed_size(ty).map(|_| f.cx.store_size(ty)));
+        let bytes =
+            content.map(|content| f.type_of(content)).and_then(|ty| f.cx.fixed_size(ty).map(|_| f.cx.store_size(ty)));
         let nonnull = (bytes != Some(0) && null_is_invalid(f, f.type_of(pointer))).into();
         add(f, all, pointer, Demand { noundef: 1, nonnull, align: align.bytes(), bytes: bytes.unwrap_or(0) });
     };
@@ -77,10 +82,15 @@ fn add_inst(s: &mut Solver, f: View, inst: Inst, all: &mut [Demand]) {
         Op::Store(access) => touch(operands[1], Some(operands[0]), access.align),
         Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. } => touch(operands[0], Some(operands[1]), access.align),
         Op::CondBr | Op::Switch => add(f, all, operands[0], Demand::DEFINED),
-        Op::Ret => operands.iter().for_each(|&value| add(f, all, value, Demand { bytes: 0, ..stated(f, Position::Return) })),
+        Op::Ret => {
+            operands.iter().for_each(|&value| add(f, all, value, Demand { bytes: 0, ..stated(f, Position::Return) }))
+        }
         Op::Call(_) | Op::Invoke(_) => {
             touch(operands[operands.len() - 1], None, Align::ONE);
-            let callee = s.program.callee(f, inst).filter(|callee| !s.program.is_in_cycle[callee.id] || !s.program.is_in_cycle[f.id]);
+            let callee = s
+                .program
+                .callee(f, inst)
+                .filter(|callee| !s.program.is_in_cycle[callee.id] || !s.program.is_in_cycle[f.id]);
             let deduced = callee.map(|callee| s.get::<Demands>(callee, Position::Function)).unwrap_or_default();
             for (index, &argument) in f.call_arguments(inst).iter().enumerate() {
                 add(f, all, argument, stated(f, Position::CallArgument(inst, index as u32)));
@@ -142,7 +152,9 @@ impl Attribute for Demands {
     }
 
     fn describe(_: View, all: &Rc<[Demand]>) -> String {
-        let each = all.iter().map(|d| format!("noundef={} nonnull={} align={} bytes={}", d.noundef, d.nonnull, d.align, d.bytes));
+        let each = all
+            .iter()
+            .map(|d| format!("noundef={} nonnull={} align={} bytes={}", d.noundef, d.nonnull, d.align, d.bytes));
         format!("[{}]", each.collect::<Vec<_>>().join("; "))
     }
 }

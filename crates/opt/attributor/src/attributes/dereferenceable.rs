@@ -33,9 +33,14 @@ impl Measure for Dereferenceable {
         let may_outlive = match at {
             Position::Argument(_) => false,
             // A pointer into the frame is dead once it is returned.
-            Position::Return => f.blocks().map(|block| f.terminator(block)).filter(|&end| f.op(end) == lanewright_ir::Op::Ret).any(|end| {
-                f.underlying_objects(f.operand(end, 0)).is_none_or(|objects| objects.into_iter().any(|object| f.is_alloca(object)))
-            }),
+            Position::Return => {
+                f.blocks().map(|block| f.terminator(block)).filter(|&end| f.op(end) == lanewright_ir::Op::Ret).any(
+                    |end| {
+                        f.underlying_objects(f.operand(end, 0))
+                            .is_none_or(|objects| objects.into_iter().any(|object| f.is_alloca(object)))
+                    },
+                )
+            }
             _ => return found,
         };
         if found > 0 && !may_outlive && s.get::<Holds<NoFree>>(f, Position::Function) { found } else { 0 }

@@ -18,10 +18,15 @@ const ASYNCHRONOUS: [&[u8]; 3] = [b"__C_specific_handler", b"_except_handler3", 
 pub(crate) enum Exit {
     /// Nothing has been looked at yet.
     Unknown,
-    Nowhere { before: Inst },
+    Nowhere {
+        before: Inst,
+    },
     /// Some of the targets of a branch.
     To(SmallVec<[Block; 2]>),
-    Invoke { returns: bool, unwinds: bool },
+    Invoke {
+        returns: bool,
+        unwinds: bool,
+    },
     Anywhere,
 }
 
@@ -30,7 +35,9 @@ pub(crate) struct Exits;
 
 fn is_undefined(f: View, inst: Inst) -> bool {
     let pointer = match f.op(inst) {
-        Op::Load(access) | Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. } if !access.volatile => f.operand(inst, 0),
+        Op::Load(access) | Op::AtomicRmw(_, access) | Op::CmpXchg { access, .. } if !access.volatile => {
+            f.operand(inst, 0)
+        }
         Op::Store(access) if !access.volatile => f.operand(inst, 1),
         Op::Intrinsic(Intrinsic::Assume, _) => return f.operand(inst, 0) == Value::FALSE,
         Op::Call(_) => f.operand(inst, f.operands(inst).len() - 1),
@@ -50,7 +57,9 @@ fn branch_exit<'a>(s: &mut Solver<'a>, f: View<'a>, end: Inst) -> Exit {
         let way = match f.cx.as_int(condition) {
             None => return Exit::Anywhere,
             Some(value) if f.op(end) == Op::CondBr => usize::from(value == 0),
-            Some(_) => f.operands(end)[1..].iter().position(|&case| case == condition.into()).map_or(0, |case| case + 1),
+            Some(_) => {
+                f.operands(end)[1..].iter().position(|&case| case == condition.into()).map_or(0, |case| case + 1)
+            }
         };
         targets.push(f.targets(end)[way]);
     }
@@ -73,7 +82,9 @@ impl Attribute for Exits {
             if is_undefined(f, inst) {
                 return Exit::Nowhere { before: inst };
             }
-            if matches!(f.op(inst), Op::Call(_) | Op::Intrinsic(Intrinsic::Trap, _)) && holds_for_call::<NoReturn>(s, f, inst) {
+            if matches!(f.op(inst), Op::Call(_) | Op::Intrinsic(Intrinsic::Trap, _))
+                && holds_for_call::<NoReturn>(s, f, inst)
+            {
                 return Exit::Nowhere { before: f.next_inst(inst).unwrap_or(end) };
             }
         }
@@ -81,8 +92,10 @@ impl Attribute for Exits {
             Op::CondBr | Op::Switch => branch_exit(s, f, end),
             Op::Invoke(_) => {
                 let personality = f.info().personality.and_then(|function| f.cx.as_global(function));
-                let catches_faults = personality.is_none_or(|id| ASYNCHRONOUS.contains(&f.cx.name_bytes(f.globals[id].name)));
-                match (!holds_for_call::<NoReturn>(s, f, end), catches_faults || !holds_for_call::<NoUnwind>(s, f, end)) {
+                let catches_faults =
+                    personality.is_none_or(|id| ASYNCHRONOUS.contains(&f.cx.name_bytes(f.globals[id].name)));
+                match (!holds_for_call::<NoReturn>(s, f, end), catches_faults || !holds_for_call::<NoUnwind>(s, f, end))
+                {
                     (true, true) => Exit::Anywhere,
                     (returns, unwinds) => Exit::Invoke { returns, unwinds },
                 }
@@ -123,7 +136,13 @@ pub(super) fn is_edge_live(s: &mut Solver, f: View, from: Block, to: Block) -> b
         && match exit(s, f, from) {
             Exit::Unknown | Exit::Nowhere { .. } => false,
             Exit::To(targets) => targets.contains(&to),
-            Exit::Invoke { returns, unwinds } => if f.successors(from)[0] == to { returns } else { unwinds },
+            Exit::Invoke { returns, unwinds } => {
+                if f.successors(from)[0] == to {
+                    returns
+                } else {
+                    unwinds
+                }
+            }
             Exit::Anywhere => true,
         }
 }
@@ -132,7 +151,9 @@ pub(super) fn is_live(s: &mut Solver, f: View, inst: Inst) -> bool {
     is_reached(s, f, f.block_of(inst))
         && match exit(s, f, f.block_of(inst)) {
             Exit::Unknown => false,
-            Exit::Nowhere { before } => std::iter::successors(Some(before), |&next| f.next_inst(next)).all(|dead| dead != inst),
+            Exit::Nowhere { before } => {
+                std::iter::successors(Some(before), |&next| f.next_inst(next)).all(|dead| dead != inst)
+            }
             _ => true,
         }
 }
@@ -173,12 +194,17 @@ macro_rules! dead_until_shown {
 fn has_live_edge(s: &mut Solver, f: View, at: Position) -> bool {
     let (block, dominators) = (f.block_of(at.context(f).expect("a terminator")), s.program.dominators(f));
     // An edge back from the block's own region cannot be the first to reach it.
-    let mut entries = f.predecessors(block).iter().filter(|&&from| dominators.is_reachable(from) && !dominators.dominates(block, from));
+    let mut entries = f
+        .predecessors(block)
+        .iter()
+        .filter(|&&from| dominators.is_reachable(from) && !dominators.dominates(block, from));
     entries.any(|&from| is_edge_live(s, f, from, block))
 }
 
 fn has_live_call(s: &mut Solver, f: View, _: Position) -> bool {
-    s.program.calls(f.id).is_none_or(|calls| calls.iter().any(|call| may_run(s, s.program.view(call.function), call.inst)))
+    s.program
+        .calls(f.id)
+        .is_none_or(|calls| calls.iter().any(|call| may_run(s, s.program.view(call.function), call.inst)))
 }
 
 dead_until_shown!(

@@ -45,10 +45,13 @@ impl<M: Measure> Attribute for Measured<M> {
 
     fn update<'a>(s: &mut Solver<'a>, f: View<'a>, at: Position) -> u64 {
         // On a call, the attributes of what is passed in memory are about the copy.
-        let is_copied = matches!(at, Position::CallArgument(..)) && PASSED_IN_MEMORY.iter().any(|&kind| at.has(f, kind));
+        let is_copied =
+            matches!(at, Position::CallArgument(..)) && PASSED_IN_MEMORY.iter().any(|&kind| at.has(f, kind));
         let mut known = if is_copied { M::TRIVIAL } else { stated::<M>(f, at) };
         if let Position::Argument(index) = at {
-            known = known.max(s.get::<Demands>(f, Position::Function).get(index as usize).map_or(0, |&demand| M::demanded(demand)));
+            known = known.max(
+                s.get::<Demands>(f, Position::Function).get(index as usize).map_or(0, |&demand| M::demanded(demand)),
+            );
         }
         if known >= M::BEST {
             return M::BEST;
@@ -60,7 +63,11 @@ impl<M: Measure> Attribute for Measured<M> {
         });
         if !is_merge {
             let is_plain = |&value: &Value| !matches!(f.definition(value), Some((Op::Invoke(_) | Op::CallBr(_), _)));
-            found = at.value(f).filter(|value| value.as_argument().is_none()).filter(is_plain).map_or(0, |value| M::of_value(s, f, value));
+            found = at
+                .value(f)
+                .filter(|value| value.as_argument().is_none())
+                .filter(is_plain)
+                .map_or(0, |value| M::of_value(s, f, value));
         }
         if let Passed::Operand(operand) = passed_through(s, f, at) {
             found = found.max(s.get::<Self>(f, operand));
@@ -93,7 +100,12 @@ pub(super) fn manifest<'a, M: Measure>(s: &mut Solver<'a>, f: View<'a>, at: Posi
     let found = s.get::<Measured<M>>(f, at);
     let ty = at.value(f).map_or(f.cx.signature(f.globals[f.id].ty).0, |value| f.type_of(value));
     match M::BEST {
-        _ if found <= stated::<M>(f, at) || !f.cx.is_sized(ty) || PASSED_IN_MEMORY.iter().any(|&kind| at.has(f, kind)) => attrs,
+        _ if found <= stated::<M>(f, at)
+            || !f.cx.is_sized(ty)
+            || PASSED_IN_MEMORY.iter().any(|&kind| at.has(f, kind)) =>
+        {
+            attrs
+        }
         1 => f.cx.with_attr(attrs, M::KIND),
         _ => f.cx.with_attr(attrs, lanewright_ir::Attribute::int(M::KIND, found)),
     }

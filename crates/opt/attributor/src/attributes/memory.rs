@@ -13,10 +13,13 @@ pub(super) struct Memory;
 
 /// An access through `pointer`, as the callers see it.
 fn access_through(f: View, pointer: Value, effect: ModRef) -> MemoryEffects {
-    let elsewhere = MemoryEffects::only(MemoryEffects::OTHER, effect) | MemoryEffects::only(MemoryEffects::ERRNO, effect);
+    let elsewhere =
+        MemoryEffects::only(MemoryEffects::OTHER, effect) | MemoryEffects::only(MemoryEffects::ERRNO, effect);
     let on_arguments = MemoryEffects::only(ARGUMENTS, effect);
     let of_object = |object: Value| match () {
-        _ if f.is_alloca(object) || f.is_constant_object(object) || f.cx.is_undef_or_poison(object) => MemoryEffects::NONE,
+        _ if f.is_alloca(object) || f.is_constant_object(object) || f.cx.is_undef_or_poison(object) => {
+            MemoryEffects::NONE
+        }
         _ if object.as_argument().is_some() => on_arguments,
         _ if object.is_constant() || f.is_local_object(object) => elsewhere,
         _ => elsewhere | on_arguments,
@@ -30,10 +33,19 @@ fn effects_of(s: &mut Solver, f: View, inst: Inst) -> MemoryEffects {
     let beside = match op {
         _ if f.callee(inst).is_some() => s.get::<Memory>(f, Position::CallSite(inst)),
         _ if f.memory_effect(inst) == ModRef::NONE => return MemoryEffects::NONE,
-        Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) if access.ordering > Ordering::Monotonic => return MemoryEffects::ANY,
-        Op::CmpXchg { access, failure, .. } if access.ordering.max(failure) > Ordering::Monotonic => return MemoryEffects::ANY,
-        Op::Load(_) | Op::Store(_) | Op::AtomicRmw(..) | Op::CmpXchg { .. } | Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset, _) => {
-            MemoryEffects::only(ARGUMENTS, ModRef::BOTH) | if f.is_volatile(inst) { hidden } else { MemoryEffects::NONE }
+        Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) if access.ordering > Ordering::Monotonic => {
+            return MemoryEffects::ANY;
+        }
+        Op::CmpXchg { access, failure, .. } if access.ordering.max(failure) > Ordering::Monotonic => {
+            return MemoryEffects::ANY;
+        }
+        Op::Load(_)
+        | Op::Store(_)
+        | Op::AtomicRmw(..)
+        | Op::CmpXchg { .. }
+        | Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset, _) => {
+            MemoryEffects::only(ARGUMENTS, ModRef::BOTH)
+                | if f.is_volatile(inst) { hidden } else { MemoryEffects::NONE }
         }
         Op::Intrinsic(..) => f.call_effects(inst),
         _ => return MemoryEffects::ANY,
@@ -70,7 +82,8 @@ impl Attribute for Memory {
             return f.call_effects(call) & (found | MemoryEffects::only(ARGUMENTS, ModRef(copies.into())));
         }
         let stated = f.cx.int_attr(at.stated(f)[0], AttrKind::Memory).map_or(MemoryEffects::ANY, MemoryEffects);
-        let is_clobbered = |&attrs: &Attrs| f.cx.has_attr(attrs, AttrKind::InAlloca) || f.cx.has_attr(attrs, AttrKind::Preallocated);
+        let is_clobbered =
+            |&attrs: &Attrs| f.cx.has_attr(attrs, AttrKind::InAlloca) || f.cx.has_attr(attrs, AttrKind::Preallocated);
         let is_clobbered = f.info().attrs.parameters().iter().any(is_clobbered);
         let mut sum = MemoryEffects::only(ARGUMENTS, if is_clobbered { ModRef::BOTH } else { ModRef::NONE });
         for &inst in live_insts(s, f).iter() {
@@ -92,12 +105,18 @@ impl Attribute for Memory {
 
     fn describe(_: View, effects: &MemoryEffects) -> String {
         let names = ["argument", "inaccessible", "errno", "other"].iter().enumerate();
-        let places = names.map(|(place, name)| format!("{name}:{}", ["none", "read", "write", "readwrite"][effects.at(place).0 as usize]));
+        let places = names.map(|(place, name)| {
+            format!("{name}:{}", ["none", "read", "write", "readwrite"][effects.at(place).0 as usize])
+        });
         format!("memory({})", places.collect::<Vec<_>>().join(","))
     }
 }
 
 pub(super) fn manifest<'a>(s: &mut Solver<'a>, f: View<'a>, at: Position, attrs: Attrs) -> Attrs {
     let effects = s.get::<Memory>(f, at);
-    if Memory::is_worst(&effects) { attrs } else { f.cx.with_attr(attrs, lanewright_ir::Attribute::int(AttrKind::Memory, effects.0)) }
+    if Memory::is_worst(&effects) {
+        attrs
+    } else {
+        f.cx.with_attr(attrs, lanewright_ir::Attribute::int(AttrKind::Memory, effects.0))
+    }
 }

@@ -76,7 +76,10 @@ pub(crate) fn deduce(s: &mut Solver, id: GlobalId) -> AttrList {
         list.result = apply(Position::Return, &tables[..if f.cx.is_pointer(result) { 2 } else { 1 }]);
     }
     for (index, &ty) in parameters.iter().enumerate() {
-        list.set_parameter(index, apply(Position::Argument(index as u32), &tables[..if f.cx.is_pointer(ty) { 3 } else { 1 }]));
+        list.set_parameter(
+            index,
+            apply(Position::Argument(index as u32), &tables[..if f.cx.is_pointer(ty) { 3 } else { 1 }]),
+        );
     }
     list
 }

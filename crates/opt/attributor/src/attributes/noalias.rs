@@ -27,8 +27,10 @@ fn is_fresh<'a>(s: &mut Solver<'a>, f: View<'a>, at: Position) -> bool {
 fn is_only_way<'a>(s: &mut Solver<'a>, f: View<'a>, call: Inst, index: usize) -> bool {
     let object = f.underlying_object(f.operand(call, index));
     let at = Position::of(f, object);
-    let is_private = |s: &mut Solver<'a>| is_fresh(s, f, at) || (f.is_alloca(object) && s.get::<Capture>(f, at) & PROVENANCE == 0);
-    points_nowhere(f, f.operand(call, index)) || (is_private(s) && all_uses(s, f, at, |_, user, other| user != call || other == index))
+    let is_private =
+        |s: &mut Solver<'a>| is_fresh(s, f, at) || (f.is_alloca(object) && s.get::<Capture>(f, at) & PROVENANCE == 0);
+    points_nowhere(f, f.operand(call, index))
+        || (is_private(s) && all_uses(s, f, at, |_, user, other| user != call || other == index))
 }
 
 impl Attribute for NoAlias {

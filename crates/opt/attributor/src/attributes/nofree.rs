@@ -35,16 +35,22 @@ impl Attribute for NotFreed {
 
     fn update<'a>(s: &mut Solver<'a>, f: View<'a>, at: Position) -> bool {
         at.has(f, AttrKind::NoFree)
+            || at.has(f, AttrKind::ReadNone)
+            || at.has(f, AttrKind::ReadOnly)
             || match at {
                 Position::CallArgument(call, index) => {
                     let callee = s.program.callee(f, call).filter(|callee| (index as usize) < callee.argument_count());
-                    holds_for_call::<NoFree>(s, f, call) || callee.is_some_and(|callee| s.get::<Self>(callee, Position::Argument(index)))
+                    holds_for_call::<NoFree>(s, f, call)
+                        || callee.is_some_and(|callee| s.get::<Self>(callee, Position::Argument(index)))
                 }
                 _ => {
                     let keeps = |s: &mut Solver<'a>, user: Inst, index: usize| {
-                        f.callee(user).is_none() || index + 1 == f.operands(user).len() || s.get::<Self>(f, Position::CallArgument(user, index as u32))
+                        f.callee(user).is_none()
+                            || index + 1 == f.operands(user).len()
+                            || s.get::<Self>(f, Position::CallArgument(user, index as u32))
                     };
-                    s.get::<Holds<NoFree>>(f, Position::Function) || (s.get::<Capture>(f, at) & PROVENANCE == 0 && all_uses(s, f, at, keeps))
+                    s.get::<Holds<NoFree>>(f, Position::Function)
+                        || (s.get::<Capture>(f, at) & PROVENANCE == 0 && all_uses(s, f, at, keeps))
                 }
             }
     }

@@ -22,7 +22,9 @@ impl Measure for NonNull {
                 let stays_inside = flags.has(Flags::INBOUNDS) && null_is_invalid(f, f.type_of(value));
                 match f.cx.gep_offset(element, indices.iter().copied()) {
                     Some(offset) if stays_inside && offset != 0 => 1,
-                    offset if stays_inside || flags.has(Flags::NUW) || offset == Some(0) => s.of::<Measured<Self>>(f, *base),
+                    offset if stays_inside || flags.has(Flags::NUW) || offset == Some(0) => {
+                        s.of::<Measured<Self>>(f, *base)
+                    }
                     _ => 0,
                 }
             }

@@ -36,7 +36,9 @@ impl Attribute for NoRecurse {
     fn update<'a>(s: &mut Solver<'a>, f: View<'a>, at: Position) -> bool {
         let program = s.program;
         let by_callers = |s: &mut Solver| {
-            program.calls(f.id).is_some_and(|calls| calls.iter().all(|call| s.get::<Self>(program.view(call.function), at)))
+            program
+                .calls(f.id)
+                .is_some_and(|calls| calls.iter().all(|call| s.get::<Self>(program.view(call.function), at)))
         };
         let is_known = !program.is_in_cycle[f.id] && program.is_exact(f.id);
         at.has(f, AttrKind::NoRecurse) || (is_known && (s.get::<Holds<NoCallback>>(f, at) || by_callers(s)))

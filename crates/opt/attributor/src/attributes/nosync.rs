@@ -15,7 +15,9 @@ impl Property for NoSync {
     fn allows(f: View, inst: Inst) -> bool {
         !f.is_volatile(inst)
             && match f.op(inst) {
-                Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) => access.ordering <= Ordering::Monotonic,
+                Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) => {
+                    access.ordering <= Ordering::Monotonic
+                }
                 Op::CmpXchg { access, failure, .. } => access.ordering.max(failure) <= Ordering::Monotonic,
                 Op::Fence(access) => f.cx.name_bytes(access.scope) == b"singlethread",
                 _ => true,

@@ -22,7 +22,11 @@ impl Measure for NoUndef {
     const BEST: u64 = 1;
 
     fn of_value(s: &mut Solver, f: View, value: Value) -> u64 {
-        let follows = |inst| f.is_pure(inst) && !f.can_make_poison(inst) && f.operands(inst).iter().all(|&operand| is_defined(s, f, operand));
+        let follows = |inst| {
+            f.is_pure(inst)
+                && !f.can_make_poison(inst)
+                && f.operands(inst).iter().all(|&operand| is_defined(s, f, operand))
+        };
         (f.is_well_defined(value) || value.as_inst().is_some_and(follows)).into()
     }
 
@@ -40,7 +44,12 @@ impl Measure for NoUndef {
                 Op::Select => f.flags(inst).has_any(Flags::POISONING) || !is_defined(s, f, f.operand(inst, 0)),
                 _ => false,
             }),
-            Position::CallReturn(call) if f.metadata(call, lanewright_ir::Name::RANGE).is_some() || f.flags(call).has_any(Flags::POISONING) => true,
+            Position::CallReturn(call)
+                if f.metadata(call, lanewright_ir::Name::RANGE).is_some()
+                    || f.flags(call).has_any(Flags::POISONING) =>
+            {
+                true
+            }
             _ => POISONING.iter().any(|&kind| at.has(f, kind)),
         };
         found.min((!is_spoilt).into())

@@ -12,7 +12,11 @@ impl Property for NoUnwind {
 
     fn allows(f: View, inst: Inst) -> bool {
         // An exception that no clause names passes a pad by, and the search for a handler passes cleanups too.
-        let catches_all = || f.operands(inst).iter().any(|&clause| f.cx.is_zero(clause) && f.cx.member_count(f.type_of(clause)).is_none_or(|count| count == 0));
+        let catches_all = || {
+            f.operands(inst).iter().any(|&clause| {
+                f.cx.is_zero(clause) && f.cx.member_count(f.type_of(clause)).is_none_or(|count| count == 0)
+            })
+        };
         match f.op(inst) {
             Op::LandingPad { .. } => catches_all(),
             Op::CleanupPad => false,

@@ -46,13 +46,18 @@ impl<P: Property> Attribute for Holds<P> {
 
     fn update<'a>(s: &mut Solver<'a>, f: View<'a>, at: Position) -> bool {
         let by_body = |s: &mut Solver<'a>| match at {
-            Position::CallSite(call) => s.program.callee(f, call).is_some_and(|callee| s.get::<Self>(callee, Position::Function)),
+            Position::CallSite(call) => {
+                s.program.callee(f, call).is_some_and(|callee| s.get::<Self>(callee, Position::Function))
+            }
             _ => {
                 let is_call = |&&inst: &&Inst| f.callee(inst).is_some();
                 let live = live_insts(s, f);
                 live.iter().filter(|inst| !is_call(inst)).all(|&inst| P::allows(f, inst))
                     && P::allows_body(s, f)
-                    && live.iter().filter(is_call).all(|&call| !P::depends_on_callee(f.op(call)) || holds_for_call::<P>(s, f, call))
+                    && live
+                        .iter()
+                        .filter(is_call)
+                        .all(|&call| !P::depends_on_callee(f.op(call)) || holds_for_call::<P>(s, f, call))
             }
         };
         at.has(f, P::KIND) || by_body(s) || P::is_implied(s, f, at)

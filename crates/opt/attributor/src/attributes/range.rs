@@ -20,7 +20,9 @@ fn width(f: View, ty: Type) -> Option<u32> {
 }
 
 fn within(range: Option<Range>) -> Bounds {
-    range.filter(|&range| range.fits(range.width) && range != Range::full(range.width)).map_or(Bounds::Unknown, Bounds::Within)
+    range
+        .filter(|&range| range.fits(range.width) && range != Range::full(range.width))
+        .map_or(Bounds::Unknown, Bounds::Within)
 }
 
 impl ValueRange {
@@ -37,7 +39,8 @@ fn stated(f: View, at: Position) -> Option<Range> {
     at.stated(f).into_iter().find_map(|attrs| {
         let AttrValue::Range(low, high) = *f.cx.attr(attrs, AttrKind::Range)? else { return None };
         let width = width(f, f.cx.constant_type(low))?;
-        let (least, most) = (int::signed(f.cx.as_int(low)?, width), int::signed(f.cx.as_int(high)?.wrapping_sub(1), width));
+        let (least, most) =
+            (int::signed(f.cx.as_int(low)?, width), int::signed(f.cx.as_int(high)?.wrapping_sub(1), width));
         (low != high && least <= most).then_some(Range { least, most, width })
     })
 }

@@ -69,7 +69,13 @@ impl Attribute for SameAsArgument {
     fn meet(old: &Source, new: Source) -> Source {
         match (*old, new) {
             (Source::None, other) | (other, Source::None) => other,
-            _ => if *old == new { new } else { Source::Other },
+            _ => {
+                if *old == new {
+                    new
+                } else {
+                    Source::Other
+                }
+            }
         }
     }
 

@@ -28,7 +28,9 @@ pub(super) fn all_uses<'a>(
                 _ if !accept(s, used.user, used.index) => return false,
                 _ => {
                     let is_argument = f.callee(used.user).is_some() && used.index < f.call_arguments(used.user).len();
-                    is_argument && !f.is_unused(used.user) && s.get::<Capture>(f, Position::CallArgument(used.user, used.index as u32)) & RETURNED != 0
+                    is_argument
+                        && !f.is_unused(used.user)
+                        && s.get::<Capture>(f, Position::CallArgument(used.user, used.index as u32)) & RETURNED != 0
                 }
             };
             work.extend((derives && seen.insert(used.user)).then_some(lanewright_ir::Value::from(used.user)));

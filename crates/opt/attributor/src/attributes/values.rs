@@ -22,7 +22,9 @@ pub(crate) enum Values {
 }
 
 impl Values {
-    pub fn none() -> Values { Values::Among(SmallVec::new()) }
+    pub fn none() -> Values {
+        Values::Among(SmallVec::new())
+    }
 
     /// A thread-local address, and whatever is computed from one, is no constant.
     pub fn exactly(f: View, constant: Constant) -> Values {
@@ -70,7 +72,11 @@ pub(crate) struct PotentialValues;
 
 impl PotentialValues {
     pub fn of(s: &mut Solver, f: View, value: Value) -> Values {
-        value.as_constant().map_or_else(|| s.of::<Self>(f, value), |constant| Values::exactly(f, constant))
+        match value.as_constant() {
+            Some(constant) => Values::exactly(f, constant),
+            None if f.is_alloca(value) => Values::Any,
+            None => s.of::<Self>(f, value),
+        }
     }
 }
 
@@ -79,8 +85,10 @@ fn folded(s: &mut Solver, f: View, inst: Inst) -> Option<Values> {
     for &operand in f.operands(inst) {
         let Values::Among(choices) = PotentialValues::of(s, f, operand) else { return None };
         (combinations.len() * choices.len() <= MAX_COMBINATIONS).then_some(())?;
-        let extended = |start: &SmallVec<[Constant; 4]>, &next: &Constant| start.iter().copied().chain([next]).collect();
-        combinations = combinations.iter().flat_map(|start| choices.iter().map(move |next| extended(start, next))).collect();
+        let extended =
+            |start: &SmallVec<[Constant; 4]>, &next: &Constant| start.iter().copied().chain([next]).collect();
+        combinations =
+            combinations.iter().flat_map(|start| choices.iter().map(move |next| extended(start, next))).collect();
     }
     combinations.iter().try_fold(Values::none(), |mut all, operands| {
         let result = f.cx.fold(f.op(inst), f.flags(inst), f.type_of(inst), operands)?;
@@ -148,7 +156,8 @@ impl Attribute for PotentialValues {
 
     fn describe(f: View, values: &Values) -> String {
         let Values::Among(all) = values else { return "set-state(< {full-set} >)".to_owned() };
-        let all: Vec<String> = all.iter().map(|&value| lanewright_text::print_constant(f.cx, f.globals, value)).collect();
+        let all: Vec<String> =
+            all.iter().map(|&value| lanewright_text::print_constant(f.cx, f.globals, value)).collect();
         format!("set-state(< {{{}}} >)", all.join(", "))
     }
 }

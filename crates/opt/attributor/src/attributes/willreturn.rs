@@ -14,7 +14,8 @@ fn is_counted(s: &Solver, f: View, loops: &LoopForest, from: Block, header: Bloc
     let id = loops.loop_of(header).filter(|&id| loops[id].header == header && loops.latch(f.body, id) == Some(from));
     id.is_some_and(|id| {
         let mut always_run = loops[id].blocks.iter().filter(|&&block| s.program.dominators(f).dominates(block, from));
-        always_run.any(|&block| f.counted_exit(loops, id, block).is_some_and(|exit| f.constant_trip_count(&exit).is_some()))
+        always_run
+            .any(|&block| f.counted_exit(loops, id, block).is_some_and(|exit| f.constant_trip_count(&exit).is_some()))
     })
 }
 

@@ -57,7 +57,9 @@ impl<'a> Resolution<'a> {
         };
         match (self.comdats.entry(name), kind) {
             (Entry::Vacant(slot), _) => _ = slot.insert(input),
-            (Entry::Occupied(mut slot), ComdatKind::Largest) if size(input) > size(*slot.get()) => { *slot.get_mut() = input }
+            (Entry::Occupied(mut slot), ComdatKind::Largest) if size(input) > size(*slot.get()) => {
+                *slot.get_mut() = input
+            }
             (Entry::Occupied(slot), ComdatKind::SameSize | ComdatKind::ExactMatch)
                 if size(input) != size(*slot.get()) =>
             {

@@ -27,9 +27,9 @@ pub struct Flags {
     pub whole_program_visibility: bool,
     pub merge_with_aliases: bool,
     pub default_is_flat: bool,
-pub print_dependences: bool,
-pub dump_dependences: bool,
-pub graph_prefix: Option<OsString>,
+    pub print_dependences: bool,
+    pub dump_dependences: bool,
+    pub graph_prefix: Option<OsString>,
     /// Patterns of the names that `internalize` leaves.
     pub public_names: Vec<String>,
     pub question: Option<Question>,
@@ -122,8 +122,16 @@ const FLAGS: &[(&str, Action, &str)] = &[
 ];
 
 /// Flags that choose among LLVM's own implementations, which mean nothing here.
-const WITHOUT_EFFECT: &[&str] =
-    &["aa-pipeline", "attributor-annotate-decl-cs", "attributor-manifest-internal", "attributor-max-iterations", "enable-new-pm", "opaque-pointers", "preserve-bc-uselistorder", "preserve-ll-uselistorder"];
+const WITHOUT_EFFECT: &[&str] = &[
+    "aa-pipeline",
+    "attributor-annotate-decl-cs",
+    "attributor-manifest-internal",
+    "attributor-max-iterations",
+    "enable-new-pm",
+    "opaque-pointers",
+    "preserve-bc-uselistorder",
+    "preserve-ll-uselistorder",
+];
 
 pub fn help() -> String {
     let rows = FLAGS.iter().map(|(names, action, help)| {

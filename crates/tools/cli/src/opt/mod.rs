@@ -63,7 +63,7 @@ fn optimize(flags: &Flags) -> Result<(), Error> {
             lanewright_verify::verify_module(&module).map_err(invalid)?;
         }
     }
-    
+
     source.path.iter().for_each(|input| outputs.protect(input));
     if !flags.disable_output {
         outputs.add(output, ir::serialize(&module, flags.as_text)?);

@@ -135,8 +135,9 @@ impl Plan {
             || flags.validate_each
             || flags.passes.iter().any(|list| list.contains("verify"));
         let graphs = Mutex::new(Vec::new());
-let keep_graph = |graph| graphs.lock().unwrap_or_else(PoisonError::into_inner).push(graph);
-let options = Options { on_dependences: (flags.print_dependences || flags.dump_dependences).then_some(&keep_graph),
+        let keep_graph = |graph| graphs.lock().unwrap_or_else(PoisonError::into_inner).push(graph);
+        let options = Options {
+            on_dependences: (flags.print_dependences || flags.dump_dependences).then_some(&keep_graph),
             observer: is_watched.then_some(&watcher),
             whole_program_visibility: flags.whole_program_visibility,
             public_names: &flags.public_names,
@@ -145,14 +146,17 @@ let options = Options { on_dependences: (flags.print_dependences || flags.dump_d
         };
         pipeline.run(module, &options).map_err(Error::Internal)?;
         for (number, graph) in graphs.into_inner().unwrap_or_else(PoisonError::into_inner).iter().enumerate() {
-if flags.print_dependences { crate::compile::print(graph.to_string())?; }
-if flags.dump_dependences {
-let mut path = flags.graph_prefix.clone().unwrap_or("dep_graph".into());
-path.push(format!("_{number}.dot"));
-outputs.add(std::path::PathBuf::from(path), graph.to_dot());
-}
-}
-if flags.validate_each { let [run, not_run] = watcher.validated.each_ref().map(|count| count.load(Ordering::Relaxed));
+            if flags.print_dependences {
+                crate::compile::print(graph.to_string())?;
+            }
+            if flags.dump_dependences {
+                let mut path = flags.graph_prefix.clone().unwrap_or("dep_graph".into());
+                path.push(format!("_{number}.dot"));
+                outputs.add(std::path::PathBuf::from(path), graph.to_dot());
+            }
+        }
+        if flags.validate_each {
+            let [run, not_run] = watcher.validated.each_ref().map(|count| count.load(Ordering::Relaxed));
             tell(&format!("validated {run} changed functions; {not_run} could not be run\n"));
         }
         if reports {
