@@ -46,3 +46,49 @@ define void @caller(ptr %p, ptr %q, i1 %c) {
   call i32 @is_volatile(ptr %p)
   ret void
 }
+; -----
+; A pointer that was loaded is now an argument, and what is done through it is done to argument memory.
+; CHECK: define internal void @through(ptr %0) #0
+; CHECK: #0 = { memory(readwrite) }
+define internal void @through(ptr %p) memory(readwrite, argmem: read) {
+  %q = load ptr, ptr %p
+  store i8 0, ptr %q
+  ret void
+}
+define void @caller(ptr %p) {
+  call void @through(ptr %p)
+  ret void
+}
+; -----
+; A write later in a loop, an acquire, and a call that may not return all come before the load.
+; CHECK: @looping(ptr %p, ptr %q)
+; CHECK: @acquiring(ptr %p)
+; CHECK: @after_call(ptr %p)
+declare void @may_exit() memory(none)
+define internal void @looping(ptr %p, ptr %q) {
+entry:
+  %first = load i1, ptr %p
+  br label %loop
+loop:
+  %again = load i1, ptr %p
+  store i1 false, ptr %q
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+define internal i8 @acquiring(ptr %p) {
+  fence acquire
+  %x = load i8, ptr %p
+  ret i8 %x
+}
+define internal i8 @after_call(ptr %p) {
+  call void @may_exit()
+  %x = load i8, ptr %p
+  ret i8 %x
+}
+define void @caller(ptr %p) {
+  call void @looping(ptr %p, ptr %p)
+  call i8 @acquiring(ptr %p)
+  call i8 @after_call(ptr %p)
+  ret void
+}

@@ -14,8 +14,8 @@ pub use graph::DependenceGraph;
 pub use program::Scope;
 
 use lanewright_analysis::View;
-use lanewright_ipo::{References, annotate_intrinsics};
-use lanewright_ir::{AttrList, GlobalId, Module};
+use lanewright_ipo::{References, annotate_intrinsics, spread_effects};
+use lanewright_ir::{AttrList, GlobalId, MemoryEffects, Module};
 use position::Position;
 use program::Program;
 use simplify::Plan;
@@ -72,8 +72,12 @@ pub fn run(module: &mut Module, scope: Scope, wants_graph: bool) -> Option<Depen
         functions().map(|id| (id, solver.get::<Outcome>(program.view(id), Position::Function))).collect();
     let graph = solver.graph();
     drop(solver);
+    let references = program.references;
     for (id, outcome) in &outcomes {
         module.globals[*id].function_mut().expect("a function").attrs.clone_from(&outcome.0);
+        if outcome.1.binds_pointer {
+            spread_effects(module, *id, &references.in_code[*id], MemoryEffects::ARGUMENTS, MemoryEffects::OTHER);
+        }
     }
     outcomes.iter().for_each(|(id, outcome)| outcome.1.apply(module, *id));
     let uncalled: Vec<GlobalId> =

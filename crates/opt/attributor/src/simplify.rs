@@ -13,6 +13,8 @@ use lanewright_transform::{Editor, Goal};
 #[derive(Default, PartialEq)]
 pub(crate) struct Plan {
     pub is_uncalled: bool,
+    /// Whether an argument becomes the address of a global.
+    pub binds_pointer: bool,
     replacements: Vec<(Value, Value)>,
     accesses: Vec<(Inst, Op)>,
     exits: Vec<(Block, Exit)>,
@@ -55,6 +57,8 @@ pub(crate) fn plan(s: &mut Solver, id: GlobalId) -> Plan {
     for argument in (0..f.argument_count()).map(Value::argument) {
         plan.replacements.extend(replacement(s, f, argument).map(|new| (argument, new)));
     }
+    plan.binds_pointer =
+        plan.replacements.iter().any(|&(old, new)| f.cx.address_space(f.type_of(old)).is_some() && !f.cx.is_zero(new));
     for &inst in live_insts(s, f).iter().filter(|&&inst| !is_musttail(f, inst)) {
         plan.replacements.extend(replacement(s, f, inst.into()).map(|new| (inst.into(), new)));
         plan.accesses.extend(better_aligned(s, f, inst).map(|op| (inst, op)));

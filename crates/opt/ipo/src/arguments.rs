@@ -2,7 +2,8 @@
 
 use crate::references::{Reference, References};
 use lanewright_ir::{
-    AttrKind, AttrList, Attrs, Constant, Context, Global, GlobalId, Linkage, Module, Name, Op, Type, Value,
+    AttrKind, AttrList, Attrs, Constant, Context, Global, GlobalId, Linkage, MemoryEffects, Module, Name, Op, Type,
+    Value,
 };
 
 /// Attributes that make an argument more than its value.
@@ -98,6 +99,11 @@ pub fn propagate_arguments<E>(
                 let body = module.bodies.get_mut(id).expect("a defined function");
                 if let Some(constant) = constant.filter(|_| !body.is_unused(Value::argument(index))) {
                     body.replace_uses(Value::argument(index), constant);
+                    if module.cx.address_space(module.cx.constant_type(constant)).is_some()
+                        && !module.cx.is_zero(constant)
+                    {
+                        crate::spread_effects(module, id, calls, MemoryEffects::ARGUMENTS, MemoryEffects::OTHER);
+                    }
                     changed.push(id);
                 }
             }

@@ -46,7 +46,11 @@ fn effects_of(f: View, inst: Inst) -> MemoryEffects {
                 .iter()
                 .enumerate()
                 .filter(|argument| f.cx.address_space(f.type_of(*argument.1)).is_some());
-            pointers.fold(effects.with(MemoryEffects::ARGUMENTS, ModRef::NONE), |sum, (index, &pointer)| {
+            // The callee may come upon a copy of an argument that was captured.
+            let takes_pointers =
+                (0..f.argument_count()).any(|index| f.cx.address_space(f.type_of(Value::argument(index))).is_some());
+            let by_copies = if takes_pointers { effects.at(MemoryEffects::OTHER) } else { ModRef::NONE };
+            pointers.fold(effects.with(MemoryEffects::ARGUMENTS, by_copies), |sum, (index, &pointer)| {
                 sum | access_through(f, pointer, effects.at(MemoryEffects::ARGUMENTS) & operand_effect(f, inst, index))
             })
         }

@@ -3,7 +3,8 @@
 use crate::references::{Reference, References};
 use lanewright_analysis::{Aliases, View};
 use lanewright_ir::{
-    Align, AttrKind, AttrList, Attrs, Builder, Context, Flags, GlobalId, Inst, Module, Name, Op, Type, Value,
+    Align, AttrKind, AttrList, Attrs, Builder, Context, Flags, GlobalId, Inst, MemoryEffects, Module, Name, Op, Type,
+    Value,
 };
 use rustc_hash::FxHashSet;
 
@@ -146,6 +147,9 @@ fn apply(module: &mut Module, id: GlobalId, calls: &[Reference], plan: &[Option<
             Some(promotion) => layout.extend(promotion.parts.iter().map(|part| (None, part.ty))),
             None => layout.push((Some(index), parameters[index])),
         }
+    }
+    if layout.iter().any(|slot| slot.0.is_none() && cx.is_pointer(slot.1)) {
+        crate::spread_effects(module, id, calls, MemoryEffects::OTHER, MemoryEffects::ARGUMENTS);
     }
     let ty = cx.function_type(result, &layout.iter().map(|slot| slot.1).collect::<Vec<_>>(), false);
     let global = &mut module.globals[id];

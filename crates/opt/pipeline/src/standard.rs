@@ -46,7 +46,8 @@ const LATE: &str = "switch-to-lookup, stack-arguments, function(sroa, then(instc
 /// Comes before the passes that would drop or move the assumptions about vtables.
 const DEVIRTUALIZE: &str = "wholeprogramdevirt, lowertypetests";
 
-const WHOLE_PROGRAM: &str = "globaldce, globalopt";
+/// Comes before the inliner, which judges functions better once constants and dead code have crossed calls.
+const WHOLE_PROGRAM: &str = "globaldce, attributor, globalopt";
 
 /// After each round of `ipsccp`, on the functions that it changed.
 pub(crate) const AFTER_NEW_CONSTANTS: &str = "instcombine, sccp, simplifycfg, instcombine, simplifycfg";

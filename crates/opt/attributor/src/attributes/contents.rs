@@ -1,6 +1,6 @@
 //! The constants that memory may hold: a constant global, or a variable that is only ever loaded and stored whole.
 
-use super::liveness::is_live;
+use super::liveness::may_run;
 use super::values::{PotentialValues, Values};
 use crate::position::Position;
 use crate::solver::{Attribute, Solver};
@@ -16,7 +16,7 @@ fn add_use(s: &mut Solver, f: View, (user, index): (Inst, usize), ty: Type, all:
     match (f.op(user), index) {
         (Op::Load(_) | Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _), 0) => true,
         (Op::Store(access), 1) if access.is_plain() && f.type_of(f.operand(user, 0)) == ty => {
-            !is_live(s, f, user) || all.add(PotentialValues::of(s, f, f.operand(user, 0)))
+            !may_run(s, f, user) || all.add(PotentialValues::of(s, f, f.operand(user, 0)))
         }
         _ => false,
     }

@@ -1,6 +1,7 @@
 //! `memory(...)`: which kinds of place a function or a call reads and writes.
 
 use super::access::{Accesses, direct_effect};
+use super::captures::{Capture, PROVENANCE};
 use super::liveness::live_insts;
 use crate::position::Position;
 use crate::solver::{Attribute, Solver};
@@ -28,6 +29,11 @@ fn access_through(f: View, pointer: Value, effect: ModRef) -> MemoryEffects {
     all.map_or(elsewhere | on_arguments, |all| all.fold(MemoryEffects::NONE, |a, b| a | b))
 }
 
+fn pointer_arguments(f: View) -> impl Iterator<Item = Position> {
+    let is_pointer = move |&index: &usize| f.cx.address_space(f.type_of(Value::argument(index))).is_some();
+    (0..f.argument_count()).filter(is_pointer).map(|index| Position::Argument(index as u32))
+}
+
 fn effects_of(s: &mut Solver, f: View, inst: Inst) -> MemoryEffects {
     let (op, hidden) = (f.op(inst), MemoryEffects::only(MemoryEffects::INACCESSIBLE, ModRef::BOTH));
     let beside = match op {
@@ -51,6 +57,12 @@ fn effects_of(s: &mut Solver, f: View, inst: Inst) -> MemoryEffects {
         _ => return MemoryEffects::ANY,
     };
     let mut sum = beside.with(ARGUMENTS, ModRef::NONE);
+    // The callee may come upon a copy of an argument.
+    if beside.at(MemoryEffects::OTHER) != ModRef::NONE
+        && pointer_arguments(f).any(|at| s.get::<Capture>(f, at) & PROVENANCE != 0)
+    {
+        sum = sum.with(ARGUMENTS, beside.at(MemoryEffects::OTHER));
+    }
     let operands = if op.call().is_some() { f.call_arguments(inst) } else { f.operands(inst) };
     for (index, &pointer) in operands.iter().enumerate().filter(|_| beside.at(ARGUMENTS) != ModRef::NONE) {
         // Most add nothing whatever the callee does, and then need no attribute of their own.
@@ -114,7 +126,8 @@ impl Attribute for Memory {
 
 pub(super) fn manifest<'a>(s: &mut Solver<'a>, f: View<'a>, at: Position, attrs: Attrs) -> Attrs {
     let effects = s.get::<Memory>(f, at);
-    if Memory::is_worst(&effects) {
+    let vacuous = if pointer_arguments(f).next().is_none() { ModRef::BOTH } else { ModRef::NONE };
+    if Memory::is_worst(&(effects | MemoryEffects::only(ARGUMENTS, vacuous))) {
         attrs
     } else {
         f.cx.with_attr(attrs, lanewright_ir::Attribute::int(AttrKind::Memory, effects.0))

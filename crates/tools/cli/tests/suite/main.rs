@@ -17,6 +17,7 @@ mod opt;
 mod portable;
 mod programs;
 mod support;
+mod whole_program;
 
 use libtest_mimic::Arguments;
 
@@ -35,6 +36,7 @@ fn main() {
         opt::trials,
         portable::trials,
         programs::trials,
+        whole_program::trials,
     ];
     let trials = topics.into_iter().flat_map(|trials| trials()).map(|trial| {
         let needs_peers = trial.name().starts_with("peers/");
