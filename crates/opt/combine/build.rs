@@ -169,7 +169,11 @@ impl Writer {
         let shared = operands.iter().find_map(|operand| self.own_type(operand)).filter(|_| is_free);
         for (index, operand) in operands.iter().enumerate() {
             let fallback = if is_free { "Like::Slot(0)" } else { ty };
-            let ty = if name == "select" && index == 0 { BOOL } else { shared.as_deref().unwrap_or(fallback) };
+            let ty = match (name, index) {
+                ("select", 0) => BOOL,
+                ("abs" | "ctlz" | "cttz", 1) => "Like::Flag",
+                _ => shared.as_deref().unwrap_or(fallback),
+            };
             self.write(operand, ty, is_pattern);
         }
     }
@@ -192,6 +196,7 @@ impl Writer {
                 };
                 return format!("Node::Bind({slot}, Class::{class})");
             }
+            "true" | "false" if ty == "Like::Flag" => format!("Bool({atom})"),
             "true" | "false" => return format!("Node::Literal(Literal::Bool({atom}), {BOOL})"),
             "W" => "Width".to_owned(),
             "W-1" => "LastBit".to_owned(),

@@ -1,10 +1,14 @@
 //! An address as a base plus a linear sum, and the objects that a pointer may point into.
 
 use crate::View;
-use lanewright_ir::{AttrKind, BinOp, CastOp, ConstantKind, Flags, Op, Type, TypeKind, Value, ValueKind, int};
+use lanewright_ir::{
+    AttrKind, BinOp, CastOp, Constant, ConstantKind, Flags, Inst, Op, Type, TypeKind, Value, ValueKind, int,
+};
 use smallvec::SmallVec;
 
 const MAX_STEPS: usize = 8;
+/// How many `getelementptr`s are followed.
+const MAX_OFFSETS: usize = 12;
 
 /// How a value narrower than an offset is widened.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -68,7 +72,9 @@ impl View<'_> {
     /// Calls `visit` with each index of a `getelementptr` and its stride. A struct field comes as `None` with its offset.
     /// False, with no call made, if the strides are not known.
     pub fn gep_steps(self, element: Type, indices: &[Value], mut visit: impl FnMut(Option<Value>, i64)) -> bool {
-        if self.cx.fixed_size(element).is_none() {
+        let skips_scalable_stride =
+            || self.cx.is_vector(element) && indices.first().is_some_and(|&first| self.cx.is_zero(first));
+        if self.cx.fixed_size(element).is_none() && !skips_scalable_stride() {
             return false;
         }
         let mut ty = element;
@@ -89,35 +95,46 @@ impl View<'_> {
 
     /// Takes a scalar pointer apart.
     pub fn address(self, pointer: Value) -> Address {
+        self.bounded_address(pointer).0
+    }
+
+    /// Also says whether all steps stay in bounds of one object, and the sum is exact without wrapping.
+    pub(crate) fn bounded_address(self, pointer: Value) -> (Address, bool) {
+        let mut is_bounded = true;
         let mut address = Address { base: pointer, offset: 0, terms: SmallVec::new() };
         let ty = self.type_of(pointer);
         let bits = self.cx.layout().index_bits(self.cx.address_space(ty).unwrap_or(0));
         if !self.cx.is_pointer(ty) || bits > 64 {
-            return address;
+            return (address, false);
         }
-        for _ in 0..MAX_STEPS {
-            if address.base.is_constant() {
-                let (base, offset) = self.strip_offsets(address.base);
-                (address.base, address.offset) = (base, address.offset.wrapping_add(offset));
+        for _ in 0..MAX_OFFSETS {
+            if let Some(constant) = address.base.as_constant() {
+                let (base, offset, flags) = self.cx.constant_base(constant);
+                (address.base, address.offset) = (base.into(), address.offset.wrapping_add(offset));
+                is_bounded &= flags.has(Flags::INBOUNDS);
                 break;
             }
             let Some((Op::Gep(element), [base, indices @ ..])) = self.definition(address.base) else { break };
             let is_known = self.gep_steps(element, indices, |index, scale| match index {
                 Some(value) => {
-                    self.add_index(&mut address, Term { value, extension: Extension::Signed, scale }, bits, 5)
+                    is_bounded &=
+                        self.add_index(&mut address, Term { value, extension: Extension::Signed, scale }, bits, 5)
                 }
                 None => address.offset = address.offset.wrapping_add(scale),
             });
             if !is_known {
                 break;
             }
+            is_bounded &= address.base.as_inst().is_some_and(|gep| self.flags(gep).has(Flags::INBOUNDS));
             address.base = *base;
         }
         address.offset = int::signed(address.offset as u128, bits) as i64;
-        address
+        (address, is_bounded)
     }
 
-    fn add_index(self, address: &mut Address, term: Term, offset_bits: u32, depth: u32) {
+    /// Says whether the parts add up to the index without wrapping.
+    fn add_index(self, address: &mut Address, term: Term, offset_bits: u32, depth: u32) -> bool {
+        let is_modest = |number: i64| number.unsigned_abs() < 1 << 28;
         let Term { value, extension, scale } = term;
         let bits = self.cx.int_bits(self.type_of(value)).unwrap_or(offset_bits);
         let constant = |value: Value| match extension {
@@ -126,34 +143,42 @@ impl View<'_> {
         };
         if let Some(value) = constant(value) {
             address.offset = address.offset.wrapping_add(value.wrapping_mul(scale));
-            return;
+            return is_modest(value) && is_modest(scale);
         }
         let Some(inst) = value.as_inst().filter(|_| depth > 0 && address.terms.len() < 6) else {
-            return address.add_term(term);
+            address.add_term(term);
+            return is_modest(scale);
         };
         let (flags, operands) = (self.flags(inst), self.operands(inst));
         let no_wrap = if extension == Extension::Signed { Flags::NSW } else { Flags::NUW };
         let distributes = bits >= offset_bits || flags.has(no_wrap);
         let mut add = |index: usize, extension, scale| {
-            self.add_index(address, Term { value: operands[index], extension, scale }, offset_bits, depth - 1);
+            self.add_index(address, Term { value: operands[index], extension, scale }, offset_bits, depth - 1)
         };
+        let is_exact = is_modest(scale) && flags.has_any(no_wrap | Flags::DISJOINT);
         match self.op(inst) {
             Op::Binary(op @ (BinOp::Add | BinOp::Sub | BinOp::Or))
                 if if op == BinOp::Or { flags.has(Flags::DISJOINT) } else { distributes } =>
             {
-                add(0, extension, scale);
-                add(1, extension, if op == BinOp::Sub { scale.wrapping_neg() } else { scale });
+                add(0, extension, scale)
+                    & add(1, extension, if op == BinOp::Sub { scale.wrapping_neg() } else { scale })
+                    & is_exact
             }
             Op::Binary(BinOp::Mul) if distributes && constant(operands[1]).is_some() => {
-                add(0, extension, scale.wrapping_mul(constant(operands[1]).unwrap_or(0)));
+                let factor = constant(operands[1]).unwrap_or(0);
+                add(0, extension, scale.wrapping_mul(factor)) && is_exact && is_modest(factor)
             }
             Op::Binary(BinOp::Shl) if distributes && self.cx.as_int(operands[1]).is_some_and(|count| count < 63) => {
-                add(0, extension, scale << self.cx.as_int(operands[1]).unwrap_or(0));
+                let factor = 1 << self.cx.as_int(operands[1]).unwrap_or(0);
+                add(0, extension, scale.wrapping_mul(factor)) && is_exact && is_modest(factor)
             }
             Op::Cast(CastOp::SExt) if extension == Extension::Signed => add(0, extension, scale),
             Op::Cast(CastOp::ZExt) if flags.has(Flags::NNEG) => add(0, Extension::Signed, scale),
             Op::Cast(CastOp::ZExt) => add(0, Extension::Unsigned, scale),
-            _ => address.add_term(term),
+            _ => {
+                address.add_term(term);
+                is_modest(scale)
+            }
         }
     }
 
@@ -220,6 +245,25 @@ impl View<'_> {
                 .iter()
                 .any(|&kind| self.cx.has_attr(self.argument_attrs(index), kind)),
             ValueKind::Constant(_) => false,
+        }
+    }
+
+    /// What a call that allocates leaves in the new memory, as a `ty`.
+    pub fn initial_contents(self, call: Inst, ty: Type) -> Option<Constant> {
+        const UNINITIALIZED: u64 = 1 | 8;
+        const ZEROED: u64 = 1 | 16;
+        let stated =
+            self.call_attrs(call, |list| list.function).map(|attrs| self.cx.int_attr(attrs, AttrKind::AllocKind));
+        let kind = match self.library_callee(call)? {
+            b"malloc" | b"aligned_alloc" | b"_Znwm" | b"_Znam" => UNINITIALIZED,
+            b"calloc" => ZEROED,
+            _ => stated[0].or(stated[1])?,
+        };
+        let is_zero = kind & ZEROED == ZEROED && self.cx.fixed_size(ty).is_some();
+        if is_zero {
+            Some(self.cx.zero(ty))
+        } else {
+            (kind & UNINITIALIZED == UNINITIALIZED).then(|| self.cx.undef(ty))
         }
     }
 

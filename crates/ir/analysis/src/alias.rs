@@ -3,11 +3,13 @@
 //! An answer holds where each SSA value in the two addresses means one and the same evaluation. A caller that looks
 //! across a back edge must first see to that.
 
-use crate::type_alias::metadata_separates;
-use crate::{Address, Extension, Term, View};
+use crate::choices::Choices;
+use crate::offsets::{compare_offsets, starts_past};
+use crate::type_alias::{is_immutable, metadata_separates};
+use crate::{Address, View};
 use lanewright_ir::{
-    Attachments, AttrKind, GlobalKind, Inst, Intrinsic, MemoryEffects, ModRef, Name, Op, Ordering, Tail, Value,
-    ValueKind, int,
+    Attachments, AttrKind, GlobalKind, Inst, Intrinsic, MemoryEffects, ModRef, Name, Op, Ordering, Tail, Type, Value,
+    ValueKind,
 };
 use rustc_hash::FxHashMap;
 
@@ -27,25 +29,51 @@ pub struct Place {
     pub size: Option<u64>,
     /// Whether all `size` bytes are accessed.
     pub is_exact: bool,
+    /// Whether the address is reached from its base in bounds of one object, so that its sum does not wrap.
+    pub is_bounded: bool,
     pub object: Value,
     pub metadata: Attachments,
 }
 
 impl View<'_> {
     pub fn place(self, pointer: Value, size: Option<u64>) -> Place {
-        let address = self.address(pointer);
+        let (address, is_bounded) = self.bounded_address(pointer);
         let size = size.filter(|&size| size < 1 << 60 && self.cx.is_pointer(self.type_of(pointer)));
         Place {
             object: self.underlying_object(address.base),
             address,
             size,
             is_exact: true,
+            is_bounded,
             metadata: Attachments::NONE,
         }
     }
 
     fn operand_place(self, inst: Inst, index: usize, size: Option<u64>, is_exact: bool) -> Option<Place> {
         Some(Place { metadata: self.attachments(inst), is_exact, ..self.place(self.operand(inst, index), size) })
+    }
+
+    /// The place of an access of a `ty`. That of a scalable vector has only a bound on its size.
+    pub fn typed_place(self, pointer: Value, ty: Type) -> Place {
+        const GREATEST_VSCALE: u64 = u32::MAX as u64;
+        match self.cx.fixed_size(ty) {
+            None if self.cx.is_vector(ty) => {
+                Place { is_exact: false, ..self.place(pointer, self.cx.store_size(ty).checked_mul(GREATEST_VSCALE)) }
+            }
+            size => self.place(pointer, size),
+        }
+    }
+
+    fn access_place(self, inst: Inst, pointer: Value, value: Value) -> Option<Place> {
+        Some(Place { metadata: self.attachments(inst), ..self.typed_place(pointer, self.type_of(value)) })
+    }
+
+    /// Whether nothing changes what a load reads, in all the time that it could be read.
+    pub fn is_invariant_load(self, load: Inst, place: &Place) -> bool {
+        self.is_constant_object(place.object)
+            || self.cx.attachment_items(self.attachments(load)).iter().any(|&(kind, node)| {
+                kind == Name::INVARIANT_LOAD || (kind == Name::TBAA && is_immutable(self.cx, node))
+            })
     }
 
     fn length(self, inst: Inst) -> Option<u64> {
@@ -56,7 +84,7 @@ impl View<'_> {
     pub fn read_place(self, inst: Inst) -> Option<Place> {
         let size = || self.cx.fixed_size(self.type_of(inst));
         match self.op(inst) {
-            Op::Load(_) => self.operand_place(inst, 0, size(), true),
+            Op::Load(_) => self.access_place(inst, self.operand(inst, 0), inst.into()),
             Op::Intrinsic(Intrinsic::MaskedLoad | Intrinsic::Gather, _) => self.operand_place(inst, 0, size(), false),
             Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove, _) => {
                 self.operand_place(inst, 1, self.length(inst), true)
@@ -70,7 +98,7 @@ impl View<'_> {
         use Intrinsic::*;
         let size = || self.cx.fixed_size(self.type_of(self.operand(inst, 0)));
         match self.op(inst) {
-            Op::Store(_) => self.operand_place(inst, 1, size(), true),
+            Op::Store(_) => self.access_place(inst, self.operand(inst, 1), self.operand(inst, 0)),
             Op::Intrinsic(MaskedStore | Scatter, _) => self.operand_place(inst, 1, size(), false),
             Op::Intrinsic(Memcpy | Memmove | Memset, _) => self.operand_place(inst, 0, self.length(inst), true),
             Op::Intrinsic(LifetimeStart | LifetimeEnd, _) => {
@@ -91,7 +119,7 @@ impl Aliases {
     /// Whether the object is local, and reached only through pointers derived from it here.
     pub fn is_private(&mut self, f: View, object: Value) -> bool {
         f.is_local_object(object)
-            && !*self.captured.entry(object).or_insert_with(|| f.find_capture(object, |by| f.op(by) != Op::Ret))
+            && !*self.captured.entry(object).or_insert_with(|| f.find_escape(object, |by| f.op(by) != Op::Ret))
     }
 
     pub fn alias(&mut self, f: View, first: &Place, second: &Place) -> Alias {
@@ -100,7 +128,10 @@ impl Aliases {
         }
         let by_address = if first.address.base == second.address.base {
             compare_offsets(f, first, second)
-        } else if self.in_different_objects(f, first, second) {
+        } else if self.in_different_objects(f, first, second)
+            || starts_past(f, first, second)
+            || starts_past(f, second, first)
+        {
             Alias::No
         } else {
             Alias::May
@@ -126,24 +157,31 @@ impl Aliases {
         if !merges(first.object) && !merges(second.object) {
             return false;
         }
-        let objects = f.underlying_objects(first.object).zip(f.underlying_objects(second.object));
-        objects.is_some_and(|(left, right)| left.iter().all(|&a| right.iter().all(|&b| differ(a, b))))
+        let Some((left, right)) = f.underlying_objects(first.object).zip(f.underlying_objects(second.object)) else {
+            return false;
+        };
+        left.iter().all(|&a| right.iter().all(|&b| a == b || differ(a, b)))
+            && (!left.iter().any(|object| right.contains(object)) || Choices::are_apart(self, f, first, second))
     }
 
     /// Whether what is known of `object` shows that `other`, a different value, does not point into it.
-    fn excludes(&mut self, f: View, object: Value, other: Value) -> bool {
+    pub(crate) fn excludes(&mut self, f: View, object: Value, other: Value) -> bool {
         let is_global = |value| {
             f.cx.as_global(value)
                 .is_some_and(|id| matches!(f.globals[id].kind, GlobalKind::Variable(_) | GlobalKind::Function(_)))
         };
         if object.is_constant() {
-            return is_global(object) && is_global(other);
+            let is_null =
+                || f.cx.is_zero(object) && f.type_of(object) == Type::PTR && !f.has_attr(AttrKind::NullPointerIsValid);
+            return f.cx.is_undef_or_poison(object) || (is_global(other) && (is_global(object) || is_null()));
         }
         if !f.is_local_object(object) {
             return false;
         }
         match other.kind() {
-            ValueKind::Argument(_) | ValueKind::Constant(_) => true,
+            ValueKind::Argument(_) => true,
+            // An address made from a number may be that of any object that has escaped.
+            ValueKind::Constant(_) => is_global(other) || f.cx.is_zero(other) || self.is_private(f, object),
             ValueKind::Inst(_) if f.is_local_object(other) => true,
             ValueKind::Inst(inst) => {
                 use lanewright_ir::CastOp::IntToPtr;
@@ -225,43 +263,5 @@ impl View<'_> {
         let sets = self.call_attrs(call, |list| list.parameter(index));
         let found = LIMITS.iter().find(|limit| sets.iter().any(|&attrs| self.cx.has_attr(attrs, limit.0)));
         found.map_or(ModRef::BOTH, |limit| limit.1)
-    }
-}
-
-/// For two places with one base.
-fn compare_offsets(f: View, first: &Place, second: &Place) -> Alias {
-    let (Some(first_size), Some(second_size)) = (first.size, second.size) else { return Alias::May };
-    let (first_size, second_size) = (i128::from(first_size), i128::from(second_size));
-    let bits = f.cx.layout().index_bits(f.cx.address_space(f.type_of(first.address.base)).unwrap_or(0)).min(64);
-    let distance = int::signed(first.address.offset.wrapping_sub(second.address.offset) as u128, bits);
-    let are_apart = |least: i128, most: i128| least >= second_size || most <= -first_size;
-    if first.address.terms == second.address.terms {
-        return if are_apart(distance, distance) { Alias::No } else { Alias::At(distance as i64) };
-    }
-    let mut difference = first.address.clone();
-    second
-        .address
-        .terms
-        .iter()
-        .for_each(|term| difference.add_term(Term { scale: term.scale.wrapping_neg(), ..*term }));
-    // Offsets wrap, so only a power of two is sure to divide what the terms add.
-    let zeros =
-        difference.terms.iter().map(|term| term.scale.trailing_zeros() + f.known_bits(term.value).trailing_zeros());
-    let modulus = 1i128 << zeros.min().unwrap_or(0).min(bits - 1);
-    let remainder = distance.rem_euclid(modulus);
-    if remainder >= second_size && modulus - remainder >= first_size {
-        return Alias::No;
-    }
-    let (mut least, mut most) = (distance, distance);
-    for term in &difference.terms {
-        let Some(range) = f.range(term.value) else { return Alias::May };
-        let range = if term.extension == Extension::Signed { range.signed() } else { range.unsigned() };
-        let ends = [range.0, range.1].map(|end| end.saturating_mul(term.scale.into()));
-        (least, most) = (least.saturating_add(ends[0].min(ends[1])), most.saturating_add(ends[0].max(ends[1])));
-    }
-    if int::fits_signed(least, bits) && int::fits_signed(most, bits) && are_apart(least, most) {
-        Alias::No
-    } else {
-        Alias::May
     }
 }

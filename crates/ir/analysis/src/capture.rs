@@ -6,30 +6,56 @@ use rustc_hash::FxHashSet;
 
 const MAX_USES: usize = 4000;
 
+/// Sets of the components of [`Captures`], whether returned or not.
+const EVERYTHING: u64 = 0xff;
+const PROVENANCE: u64 = 0xcc;
+const WRITE_PROVENANCE: u64 = 0x88;
+
 impl View<'_> {
     /// Whether a call may keep the pointer that it is given as operand `index`, or return it.
     pub fn call_captures(self, call: Inst, index: usize) -> bool {
+        self.captured_by_call(call, index) != Captures::NONE
+    }
+
+    /// Whether the pointer that a call is given as operand `index` is written through, by it or by anything later.
+    pub fn call_may_write_through(self, call: Inst, index: usize) -> bool {
+        self.captured_by_call(call, index).0 & WRITE_PROVENANCE != 0
+            || (self.memory_effect(call) & self.argument_effect(call, index)).writes()
+    }
+
+    fn captured_by_call(self, call: Inst, index: usize) -> Captures {
+        let all_if = |captures: bool| Captures(if captures { EVERYTHING } else { 0 });
         if let Some(intrinsic) = self.op(call).intrinsic() {
             use lanewright_ir::Intrinsic::*;
-            return match intrinsic {
+            return all_if(match intrinsic {
                 MaskedStore | Scatter => index == 0,
                 MaskedLoad | Gather => index == 2,
                 _ => intrinsic.effect() == Effect::Pure,
-            };
+            });
         }
         if index >= self.call_arguments(call).len() {
-            return index + 1 != self.operands(call).len();
+            return all_if(index + 1 != self.operands(call).len());
         }
-        let keeps_none = |attrs| {
-            self.cx.int_attr(attrs, AttrKind::Captures) == Some(Captures::NONE.0)
-                || self.cx.has_attr(attrs, AttrKind::ByVal)
+        let allowed = |attrs| match self.cx.int_attr(attrs, AttrKind::Captures) {
+            Some(components) => components,
+            None => all_if(!self.cx.has_attr(attrs, AttrKind::ByVal)).0,
         };
-        !self.call_attrs(call, |list| list.parameter(index)).into_iter().any(keeps_none)
+        let [site, callee] = self.call_attrs(call, |list| list.parameter(index)).map(allowed);
+        Captures(site & callee)
     }
 
     /// Calls `visit` with each instruction that captures `pointer`, until it returns true, and says whether it did.
     /// True also if there are too many uses to look at. A comparison counts unless it is with null.
-    pub fn find_capture(self, pointer: Value, mut visit: impl FnMut(Inst) -> bool) -> bool {
+    pub fn find_capture(self, pointer: Value, visit: impl FnMut(Inst) -> bool) -> bool {
+        self.find_capture_of(pointer, EVERYTHING, visit)
+    }
+
+    /// Like [`find_capture`](Self::find_capture), but calls that learn only the address do not count.
+    pub fn find_escape(self, pointer: Value, visit: impl FnMut(Inst) -> bool) -> bool {
+        self.find_capture_of(pointer, PROVENANCE, visit)
+    }
+
+    fn find_capture_of(self, pointer: Value, components: u64, mut visit: impl FnMut(Inst) -> bool) -> bool {
         let (mut work, mut merges, mut budget) = (vec![pointer], FxHashSet::default(), MAX_USES);
         while let Some(value) = work.pop() {
             for at in self.uses(value) {
@@ -49,7 +75,7 @@ impl View<'_> {
                         false
                     }
                     Op::ICmp(_) => !self.cx.is_zero(self.operand(at.user, 1 - at.index)),
-                    op if op.call().is_some() => self.call_captures(at.user, at.index),
+                    op if op.call().is_some() => self.captured_by_call(at.user, at.index).0 & components != 0,
                     _ => true,
                 };
                 if captures && visit(at.user) {

@@ -2,7 +2,8 @@
 
 use crate::View;
 use lanewright_ir::{
-    Align, AttrKind, BinOp, CastOp, ConstantKind, Flags, Inst, Intrinsic, Linkage, MdValue, Name, Op, Value, ValueKind,
+    Align, AttrKind, BinOp, CastOp, Constant, ConstantKind, Flags, Inst, Intrinsic, Linkage, MdValue, Name, Op, Value,
+    ValueKind,
 };
 
 const MAX_DEPTH: u32 = 5;
@@ -231,6 +232,20 @@ impl View<'_> {
             .fold(of_base.at_offset(address.offset as u64), |align, term| align.at_offset(term.scale as u64))
     }
 
+    /// The address of a constant pointer that is null or made from a number, with any offset.
+    pub fn constant_address(self, pointer: Constant) -> Option<u64> {
+        let (layout, space) = (self.cx.layout(), self.cx.address_space(self.cx.constant_type(pointer))?);
+        let bits = Some(layout.pointer_bits(space)).filter(|&bits| bits <= 64 && bits == layout.index_bits(space))?;
+        let (base, offset, _) = self.cx.constant_base(pointer);
+        let start = match self.cx.constant_kind(base) {
+            _ if layout.is_non_integral(space) => return None,
+            ConstantKind::Zero => 0,
+            ConstantKind::Expression { op: Op::Cast(CastOp::IntToPtr), operands, .. } => self.cx.as_int(operands[0])?,
+            _ => return None,
+        };
+        Some((start as u64).wrapping_add_signed(offset) & low_bits(bits))
+    }
+
     /// Whether an integer or a pointer is known not to be zero, in every lane.
     pub fn is_nonzero(self, value: Value) -> bool {
         self.is_nonzero_within(value, 3)
@@ -248,7 +263,8 @@ impl View<'_> {
             ValueKind::Constant(constant) => {
                 let (base, offset, flags) = self.cx.constant_base(constant);
                 let exists = self.cx.as_global(base).is_some_and(|id| self.globals[id].linkage != Linkage::ExternWeak);
-                exists && null_is_invalid && (offset == 0 || flags.has(Flags::INBOUNDS))
+                let is_number = self.constant_address(constant).is_some_and(|address| address != 0);
+                is_number || (exists && null_is_invalid && (offset == 0 || flags.has(Flags::INBOUNDS)))
             }
             ValueKind::Inst(inst) if depth > 0 => {
                 let operand = |index: usize| self.is_nonzero_within(self.operand(inst, index), depth - 1);

@@ -3,12 +3,14 @@
 mod address;
 mod alias;
 mod capture;
+mod choices;
 mod conditions;
 mod dominators;
 mod effects;
 mod induction;
 mod known_bits;
 mod loops;
+mod offsets;
 mod range;
 mod type_alias;
 mod view;

@@ -81,3 +81,8 @@ pub(crate) fn metadata_separates(cx: &Context, first: Attachments, second: Attac
         })
     })
 }
+
+/// Whether a `tbaa` tag says that its memory never changes.
+pub(crate) fn is_immutable(cx: &Context, node: Md) -> bool {
+    number(cx, cx.node_items(node).get(3)) == Some(1) && tag(cx, node).is_some()
+}

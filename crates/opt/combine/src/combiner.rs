@@ -1,7 +1,7 @@
 //! The worklist that drives the peepholes. It visits instructions in reverse postorder, and after a change only those
 //! that the change touches.
 
-use crate::{aggregates, calls, comparisons, integers, memory, phis, pointers, rules, simplify, vectors};
+use crate::{aggregates, calls, comparisons, integers, memory, phis, pointers, rules, search, simplify, vectors};
 use lanewright_ir::{Entity, EntityMap, Inst, Op, Value};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
@@ -28,13 +28,18 @@ type Fold = fn(&mut Editor, Inst) -> Option<Change>;
 fn folds_for(op: Op) -> &'static [Fold] {
     match op {
         Op::Binary(op) if op.is_float() => &[integers::float_division, phis::into_select],
-        Op::Binary(_) => {
-            &[comparisons::join, pointers::difference, phis::into_select, phis::into_phi, integers::tighten]
-        }
+        Op::Binary(_) => &[
+            comparisons::join,
+            comparisons::join_floats,
+            pointers::difference,
+            phis::into_select,
+            phis::into_phi,
+            integers::tighten,
+        ],
         Op::Cast(_) => &[pointers::cast, integers::resize, phis::into_select, phis::into_phi, vectors::bitcast],
         Op::ICmp(_) => &[pointers::compare, phis::into_select, phis::into_phi, comparisons::make_unsigned],
         Op::FCmp(_) => &[phis::into_select],
-        Op::Select => &[comparisons::uninvert, comparisons::join, comparisons::implied_arms],
+        Op::Select => &[comparisons::uninvert, comparisons::join, comparisons::join_floats, comparisons::implied_arms],
         Op::CondBr => &[comparisons::uninvert],
         Op::Switch => &[comparisons::narrow_switch],
         Op::Phi => &[phis::dead_cycle, phis::decided_by_edges, phis::common_operation],
@@ -54,7 +59,7 @@ fn folds_for(op: Op) -> &'static [Fold] {
 }
 
 /// Puts a constant on the right, where patterns look for it.
-fn order_operands(f: &mut Editor, inst: Inst) {
+pub fn order_operands(f: &mut Editor, inst: Inst) {
     let mirrored = match f.op(inst) {
         Op::ICmp(pred) => Op::ICmp(pred.swapped()),
         Op::FCmp(pred) => Op::FCmp(pred.swapped()),
@@ -71,6 +76,9 @@ fn order_operands(f: &mut Editor, inst: Inst) {
 
 fn improve(f: &mut Editor, inst: Inst) -> Option<Change> {
     order_operands(f, inst);
+    if f.cx.is_vector(f.type_of(inst)) {
+        vectors::complete_splats(f, inst);
+    }
     if let Some(value) = simplify(f.view(), inst) {
         return Some(value.into());
     }
@@ -144,9 +152,21 @@ fn run(f: &mut Editor, improve: impl Fn(&mut Editor, Inst) -> Option<Change>) {
     }
 }
 
-/// `instcombine`.
-pub fn combine(f: &mut Editor) {
+/// `peephole`: the rules and the folds.
+pub fn apply_peepholes(f: &mut Editor) {
     run(f, improve);
+}
+
+/// `instcombine`: the peepholes, in turns with the search.
+pub fn combine(f: &mut Editor) {
+    const MAX_SEARCHES: usize = 3;
+    apply_peepholes(f);
+    for _ in 0..MAX_SEARCHES {
+        if !search::shorten_expressions(f) {
+            break;
+        }
+        apply_peepholes(f);
+    }
 }
 
 /// `instsimplify`.

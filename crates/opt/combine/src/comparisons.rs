@@ -94,6 +94,16 @@ pub(crate) fn join(f: &mut Editor, inst: Inst) -> Option<Change> {
     Some(test_interval(&mut f.before(inst), subject, joined).into())
 }
 
+/// An `and` or `or` of two comparisons of the same floats, as one comparison.
+pub(crate) fn join_floats(f: &mut Editor, inst: Inst) -> Option<Change> {
+    let (is_and, first, second) = as_either_logic(f.view(), inst)?;
+    let (Op::FCmp(one), &[a, b]) = f.definition(first)? else { return None };
+    let (Op::FCmp(other), &[x, y]) = f.definition(second)? else { return None };
+    let other = if (a, b) == (x, y) { other } else { ((a, b) == (y, x)).then_some(other.swapped())? };
+    let outcomes = if is_and { one as usize & other as usize } else { one as usize | other as usize };
+    Some(f.before(inst).fcmp(lanewright_ir::FloatPred::ALL[outcomes], a, b).into())
+}
+
 /// Takes a `not` off the condition of a branch or a `select`.
 pub(crate) fn uninvert(f: &mut Editor, inst: Inst) -> Option<Change> {
     let inner = f.view().as_not(f.operand(inst, 0)).filter(|_| as_either_logic(f.view(), inst).is_none())?;

@@ -11,10 +11,11 @@ mod memory;
 mod phis;
 mod pointers;
 mod rules;
+mod search;
 mod simplify;
 mod vectors;
 
-pub use combiner::{combine, simplify_instructions};
+pub use combiner::{apply_peepholes, combine, order_operands, simplify_instructions};
 pub use simplify::{fold_constants, simplify};
 
 /// Whether it is fine to compute in integers of this width.

@@ -19,6 +19,10 @@ pub(crate) fn known_comparison(f: View, pred: IntPred, left: Value, right: Value
     if left == right {
         return Some(pred.outcomes() & 1 != 0);
     }
+    let number = |pointer: Value| f.constant_address(pointer.as_constant()?);
+    if let Some((a, b)) = number(right).and_then(|b| Some((number(left)?, b))) {
+        return Some(pred.holds(a.into(), b.into(), f.cx.size_in_bits(f.type_of(left)) as u32));
+    }
     if !pred.is_equality() {
         return None;
     }

@@ -2,7 +2,7 @@
 
 use crate::combiner::Change;
 use lanewright_analysis::View;
-use lanewright_ir::{BinOp, CastOp, Inst, Intrinsic, List, Op, Value};
+use lanewright_ir::{BinOp, CastOp, ConstantKind, Inst, Intrinsic, List, Op, Value};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
@@ -196,5 +196,20 @@ pub(crate) fn across_lanes(f: &mut Editor, inst: Inst) -> Option<Change> {
         (Intrinsic::ReduceMul | Intrinsic::ReduceXor, _) => None,
         (_, Some(scalar)) => intrinsic.reduction_step().map(|_| scalar.into()),
         _ => None,
+    }
+}
+
+/// Gives the poison and undef lanes of a constant operand the value that all its other lanes have, so that rules match.
+pub(crate) fn complete_splats(f: &mut Editor, inst: Inst) {
+    let is_lanewise = match f.op(inst) {
+        Op::Intrinsic(intrinsic, _) => intrinsic.is_lanewise(),
+        op => matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select),
+    };
+    for index in (0..f.operands(inst).len()).filter(|_| is_lanewise) {
+        let Some(ConstantKind::Aggregate(lanes)) = f.cx.lane_kind(f.operand(inst, index)) else { continue };
+        let mut defined = lanes.iter().filter(|&&lane| !f.cx.is_undef_or_poison(lane));
+        if let Some(&lane) = defined.next().filter(|&first| defined.all(|lane| lane == first)) {
+            f.body.set_operand(inst, index, f.cx.broadcast(f.type_of(f.operand(inst, index)), lane));
+        }
     }
 }

@@ -55,7 +55,8 @@ fn attributor(module: &mut Module, scope: Scope, options: &Options) {
 
 #[rustfmt::skip]
 pub static PASSES: &[Pass] = &[
-    function(&["instcombine"], combine::combine, "peepholes"),
+    function(&["peephole"], combine::apply_peepholes, "rewrite instructions by rules"),
+    function(&["instcombine"], combine::combine, "peepholes, and a search for shorter expressions"),
     function(&["instsimplify", "constprop"], combine::simplify_instructions, "peepholes that make no instruction"),
     function(&["mem2reg"], scalar::promote_allocas, "promote whole allocas to SSA values"),
     function(&["sroa", "scalarrepl", "scalarrepl-ssa"], scalar::split_allocas, "split allocas, and promote the parts"),
@@ -64,6 +65,8 @@ pub static PASSES: &[Pass] = &[
     function(&["gvn", "newgvn"], scalar::number_values, "merge equal values, and forward loads across joins"),
     function(&["correlated-propagation"], scalar::propagate_conditions, "apply what dominating branches show"),
     function(&["sccp"], scalar::propagate_constants, "propagate constants, optimistically"),
+    function(&["reassociate"], scalar::reassociate, "order sums and products so that what varies least meets first"),
+    function(&["aa-eval"], |_| {}, "print what alias analysis says of each pair of accesses"),
     function(&["jump-threading"], scalar::thread_jumps, "skip the branches that an edge decides"),
     function(&["memcpyopt"], scalar::optimize_copies, "shorten chains of copies, and form fills"),
     function(&["dse"], scalar::remove_dead_stores, "remove writes that nothing reads"),

@@ -17,31 +17,31 @@ pub enum Level {
 
 /// Makes functions small before the inliner judges them, and finds the constants that cross calls.
 const EARLY: &str = "inferattrs, globaldce, \
-    function(sroa, lower-expect, simplifycfg, instcombine, early-cse, simplifycfg), globalopt, ipsccp, deadargelim";
+    function(sroa, lower-expect, simplifycfg, peephole, early-cse, simplifycfg), globalopt, ipsccp, deadargelim";
 
 /// Runs on each function once its callees are finished. Gathers become loads before the passes that move loads, and
 /// unrolling makes indices constant, so SROA follows it.
-const SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, instcombine, early-cse, \
-    flatten-masked, then(instcombine), dead-blends, scalarize-uniform, then(instcombine, simplifycfg), \
-    contiguous-accesses, then(instcombine, early-cse, scalarize-uniform, contiguous-accesses, sroa), \
+const SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, peephole, early-cse, \
+    flatten-masked, then(peephole), dead-blends, scalarize-uniform, then(peephole, simplifycfg), \
+    contiguous-accesses, then(peephole, early-cse, scalarize-uniform, contiguous-accesses, sroa), \
     jump-threading, simplifycfg, \
-    licm, loop-rotate, then(simplifycfg, instcombine, licm), simple-loop-unswitch, then(simplifycfg), \
-    loop-unroll-full, then(simplifycfg, instsimplify, sroa), gvn, instcombine, jump-threading, memcpyopt, dse, adce, \
-    loop-deletion, simplifycfg, instcombine), function-attrs), \
+    licm, loop-rotate, then(simplifycfg, peephole, licm), simple-loop-unswitch, then(simplifycfg), \
+    loop-unroll-full, then(simplifycfg, instsimplify, sroa), gvn, peephole, jump-threading, memcpyopt, dse, adce, \
+    loop-deletion, simplifycfg, peephole), function-attrs), \
     elim-avail-extern, globaldce, ipsccp, globalopt, deadargelim, globaldce";
 
-const QUICK_SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, instcombine, early-cse, loop-rotate, licm, \
+const QUICK_SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, peephole, early-cse, loop-rotate, licm, \
     adce, simplifycfg), function-attrs), elim-avail-extern, globaldce";
 
 /// What would mislead the inliner, or is wasted on a function that is then inlined.
-const LATE: &str = "switch-to-lookup, stack-arguments, function(sroa, then(instcombine), \
+const LATE: &str = "switch-to-lookup, stack-arguments, function(sroa, then(peephole), \
     lower-constant-intrinsics, then(sccp, simplifycfg), \
-    drop-unnecessary-assumes, then(simplifycfg, instcombine, jump-threading, simplifycfg, loop-rotate), \
-    blend-stack-stores, then(gvn, instcombine, dse), \
-    flatten-masked, dead-blends, scalarize-uniform, then(instcombine, simplifycfg), \
-    contiguous-accesses, then(instcombine, sroa, gvn), strided-accesses, then(instcombine, early-cse), \
-    licm, indvars, then(instcombine, licm), loop-idiom, then(adce, loop-deletion), loop-vectorize, \
-    loop-unroll, then(simplifycfg, early-cse, instcombine), adce, simplifycfg, sink, tailcallelim)";
+    drop-unnecessary-assumes, then(simplifycfg, peephole, jump-threading, simplifycfg, loop-rotate), \
+    blend-stack-stores, then(gvn, peephole, dse), \
+    flatten-masked, dead-blends, scalarize-uniform, then(peephole, simplifycfg), \
+    contiguous-accesses, then(peephole, sroa, gvn), strided-accesses, then(peephole, early-cse), \
+    licm, indvars, then(peephole, licm), loop-idiom, then(adce, loop-deletion), loop-vectorize, \
+    loop-unroll, then(simplifycfg, early-cse, peephole), adce, simplifycfg, sink, tailcallelim)";
 
 /// Comes before the passes that would drop or move the assumptions about vtables.
 const DEVIRTUALIZE: &str = "wholeprogramdevirt, lowertypetests";
@@ -50,7 +50,7 @@ const DEVIRTUALIZE: &str = "wholeprogramdevirt, lowertypetests";
 const WHOLE_PROGRAM: &str = "globaldce, attributor, globalopt";
 
 /// After each round of `ipsccp`, on the functions that it changed.
-pub(crate) const AFTER_NEW_CONSTANTS: &str = "instcombine, sccp, simplifycfg, instcombine, simplifycfg";
+pub(crate) const AFTER_NEW_CONSTANTS: &str = "peephole, sccp, simplifycfg, peephole, simplifycfg";
 
 pub(crate) const BEFORE_NATIVE: &str = "lower-gathers, then(early-cse), vector-division, then(early-cse), \
     lower-masked-accesses, widen-masks, then(dce)";

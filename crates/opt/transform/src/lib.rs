@@ -14,5 +14,5 @@ pub use copy::Copies;
 pub use cost::{size_of_blocks, size_of_inst};
 pub use cpu::{Cpu, Family};
 pub use editor::{Editor, Goal};
-pub use reinterpret::{as_byte_vector, can_reinterpret, read_constant, reinterpret};
+pub use reinterpret::{can_reinterpret, common_divisor, read_constant, reinterpret};
 pub use ssa::Definitions;

@@ -26,12 +26,9 @@ fn without_pointers(cx: &Context, ty: Type) -> Type {
     cx.address_space(ty).map_or(ty, |space| cx.with_scalar(ty, cx.int_type(cx.layout().pointer_bits(space))))
 }
 
-/// A vector as its bytes, if it is too wide to be taken apart as an integer and its lanes are not bytes already.
-pub fn as_byte_vector(b: &mut Builder, value: Value) -> Option<Value> {
-    let (cx, ty) = (b.cx, b.type_of(value));
-    let bytes = cx.store_size(ty);
-    (cx.is_vector(ty) && bytes > 16 && cx.size_in_bits(ty) == 8 * bytes && cx.size_in_bits(cx.scalar_type(ty)) > 8)
-        .then(|| reinterpret(b, value, 0, cx.vector_type(Type::I8, bytes as u32)))
+/// The greatest common divisor.
+pub fn common_divisor(first: u64, second: u64) -> u64 {
+    if second == 0 { first } else { common_divisor(second, first % second) }
 }
 
 /// The `to` at byte `offset` of `value`.
@@ -41,25 +38,21 @@ pub fn reinterpret(b: &mut Builder, value: Value, offset: u64, to: Type) -> Valu
         return value;
     }
     let (size, lane_bits) = (cx.store_size(to), cx.size_in_bits(cx.scalar_type(from)));
-    if cx.is_vector(from)
-        && size < cx.store_size(from)
-        && (8 * offset).is_multiple_of(lane_bits)
-        && (8 * size).is_multiple_of(lane_bits)
-        && lane_bits >= 8
-    {
-        let (first, count) = ((8 * offset / lane_bits) as u32, (8 * size / lane_bits) as u32);
+    if cx.is_vector(from) && size < cx.store_size(from) && lane_bits.is_multiple_of(8) {
+        // Only the lanes that are read may meet in one integer, as poison in any other would spread to all of it.
+        let unit = common_divisor(common_divisor(lane_bits, 8 * offset), 8 * size);
+        let finer = cx.vector_type(cx.int_type(unit as u32), (cx.size_in_bits(from) / unit) as u32);
+        let lanes = if unit == lane_bits { value } else { reinterpret(b, value, 0, finer) };
+        let (first, count) = ((8 * offset / unit) as u32, (8 * size / unit) as u32);
         let part = if count == 1 {
-            b.extract_lane(value, first)
+            b.extract_lane(lanes, first)
         } else {
-            b.swizzle(value, &Vec::from_iter(first..first + count))
+            b.swizzle(lanes, &Vec::from_iter(first..first + count))
         };
         return reinterpret(b, part, 0, to);
     }
-    if size < cx.store_size(from)
-        && let Some(bytes) = as_byte_vector(b, value)
-    {
-        return reinterpret(b, bytes, offset, to);
-    }
+    let joins_unread_lanes = cx.is_vector(from) && cx.size_in_bits(from) != cx.size_in_bits(to);
+    let value = if joins_unread_lanes { b.freeze(value) } else { value };
     let mut bits = b.cast(CastOp::PtrToInt, value, without_pointers(cx, from));
     if cx.size_in_bits(from) != cx.size_in_bits(to) {
         let whole = cx.store_size(from);

@@ -57,6 +57,17 @@ pub fn print_instructions<'a>(globals: &'a Globals, body: &'a Body) -> impl Iter
     })
 }
 
+/// How each value is spelled as an operand, without its type.
+pub fn print_operands(globals: &Globals, body: &Body, values: &[lanewright_ir::Value]) -> Vec<String> {
+    let mut printer = Printer::new(body.cx(), globals, None, LLVM_VERSION);
+    printer.enter(body);
+    let spell = |&value: &lanewright_ir::Value| {
+        put!(&mut printer, value);
+        std::mem::take(&mut printer.out)
+    };
+    values.iter().map(spell).collect()
+}
+
 /// With its type before it.
 pub fn print_constant(cx: &Context, globals: &Globals, constant: lanewright_ir::Constant) -> String {
     let mut printer = Printer::new(cx, globals, None, LLVM_VERSION);

@@ -62,7 +62,10 @@ pub fn declaration(module: &mut Module, id: GlobalId) -> Option<Intrinsic> {
         module.remove(id);
         return None;
     }
-    let intrinsic = modelled(name)?;
+    let Some(intrinsic) = modelled(name) else {
+        super::effects::annotate(module, id, base_name(name));
+        return None;
+    };
     let (result, parameters, _) = cx.signature(global.ty);
     let is_memory = matches!(intrinsic, Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset);
     if parameters.len() != intrinsic.arity()

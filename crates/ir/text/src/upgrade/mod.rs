@@ -2,6 +2,7 @@
 
 mod attachment;
 mod debug_info;
+mod effects;
 mod exception;
 mod expression;
 mod intrinsic;

@@ -27,6 +27,7 @@ impl Match {
     fn type_like(&self, body: &Body, like: Like) -> Type {
         match like {
             Like::Slot(slot) => body.type_of(self.slots[usize::from(slot)]),
+            Like::Flag => Type::I1,
             Like::Bool => body.cx().with_scalar(body.type_of(self.slots[0]), Type::I1),
         }
     }

@@ -14,6 +14,8 @@ use std::sync::LazyLock;
 enum Like {
     Slot(u8),
     Bool,
+    /// One boolean, even among vectors, as `abs`, `ctlz` and `cttz` take.
+    Flag,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]

@@ -20,6 +20,18 @@ enum Claim {
 #[derive(Default)]
 pub(super) struct Facts(FxHashMap<Value, SmallVec<[(Block, Claim); 2]>>);
 
+/// Whether `value` is a constant that can stand for whatever equals it. Equal pointers may differ in what they may
+/// access, unless they are null or lie within a constant, past its start.
+fn is_interchangeable(f: &Editor, value: Value) -> bool {
+    let is_within_constant = || {
+        let (object, offset) = f.view().strip_offsets(value);
+        f.view().is_constant_object(object)
+            && offset > 0
+            && f.cx.as_global(object).is_some_and(|id| f.cx.fixed_size(f.globals[id].ty) > Some(offset as u64))
+    };
+    value.is_constant() && (f.cx.as_int(value).is_some() || f.cx.is_zero(value) || is_within_constant())
+}
+
 impl Facts {
     fn add(&mut self, dominators: &DominatorTree, subject: Value, block: Block, claim: Claim) {
         if !subject.is_constant() {
@@ -57,10 +69,7 @@ impl Facts {
             for subject in [left, right].into_iter().chain(shifted) {
                 self.add(dominators, subject, block, Claim::Tested(condition, holds));
             }
-            // Equal pointers may differ in what they may access, unless they are null.
-            if pred == [IntPred::Ne, IntPred::Eq][usize::from(holds)]
-                && (f.cx.as_int(right).is_some() || f.cx.is_zero(right))
-            {
+            if pred == [IntPred::Ne, IntPred::Eq][usize::from(holds)] && is_interchangeable(f, right) {
                 self.add(dominators, left, block, Claim::Equals(right));
             }
         }
@@ -102,6 +111,9 @@ impl Facts {
     pub fn apply(&mut self, f: &mut Editor, dominators: &DominatorTree, inst: Inst) {
         let block = f.block_of(inst);
         if f.op(inst).intrinsic() == Some(Intrinsic::Assume) {
+            if self.equals(dominators, f.operand(inst, 0), block, Value::TRUE) {
+                return f.body.set_operand(inst, 0, Value::TRUE);
+            }
             return self.learn(f, dominators, block, f.operand(inst, 0), true, 4);
         }
         // An assumption in this block, or in one that a phi's back edge comes from, has not been passed yet.
@@ -132,8 +144,44 @@ impl Facts {
         }
     }
 
-    /// The result of a comparison that the facts decide.
+    fn equals(&self, dominators: &DominatorTree, value: Value, block: Block, constant: Value) -> bool {
+        self.claims(dominators, value, block).any(|claim| matches!(claim, Claim::Equals(known) if known == constant))
+    }
+
+    /// The integer that a phi takes on one edge, if its value on each other edge is known to equal that.
+    fn decide_phi(&self, f: &Editor, dominators: &DominatorTree, phi: Inst) -> Option<Value> {
+        let constant = f.operands(phi).iter().copied().find(|&value| f.cx.as_int(value).is_some())?;
+        let home = f.block_of(phi);
+        let is_tested = |from: Block, value: Value| {
+            let branch = f.terminator(from);
+            let mut edges = (0..).zip(f.targets(branch)).filter(|edge| *edge.1 == home).map(|edge| edge.0);
+            let tested = f.operands(branch).first().copied();
+            match (f.op(branch), tested.and_then(|tested| f.definition(tested))) {
+                (Op::CondBr, Some((Op::ICmp(pred), operands)))
+                    if pred.is_equality() && operands == [value, constant] =>
+                {
+                    edges.all(|edge| (edge == 0) == (pred == IntPred::Eq))
+                }
+                (Op::Switch, _) if tested == Some(value) => {
+                    edges.all(|edge| edge > 0 && f.operand(branch, edge) == constant)
+                }
+                _ => false,
+            }
+        };
+        let agrees = |(from, value): (Block, Value)| {
+            value == constant
+                || is_tested(from, value)
+                || (dominators.position(from) < dominators.position(home)
+                    && self.equals(dominators, value, from, constant))
+        };
+        f.incoming(phi).all(agrees).then_some(constant)
+    }
+
+    /// The result of a comparison or a phi that the facts decide.
     pub fn decide(&self, f: &Editor, dominators: &DominatorTree, inst: Inst) -> Option<Value> {
+        if f.is_phi(inst) {
+            return self.decide_phi(f, dominators, inst);
+        }
         let (Op::ICmp(pred), &[left, right]) = (f.op(inst), f.operands(inst)) else { return None };
         let (view, block) = (f.view(), f.block_of(inst));
         let subject = view.as_interval_test(inst.into()).map_or(left, |test| test.0);

@@ -6,7 +6,9 @@
 use super::translate::Edge;
 use lanewright_analysis::{Alias, Aliases, DominatorTree, Place};
 use lanewright_combine::fold_constants;
-use lanewright_ir::{Block, EntityMap, Flags, Inst, Intrinsic, ModRef, Op, Position, Type, Value};
+use lanewright_ir::{
+    Block, Constant, EntityMap, Flags, Inst, Intrinsic, ModRef, Name, Op, Ordering, Position, Type, Use, Value,
+};
 use lanewright_transform::{Definitions, Editor, can_reinterpret, reinterpret};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -41,6 +43,10 @@ pub(super) struct Memory {
     /// For each base, a bit for each word, modulo 64, that some access has touched. No other load can find its value.
     touched: FxHashMap<Value, u64>,
     steps_left: i32,
+    /// Of the load that is being searched for.
+    is_atomic: bool,
+    is_invariant: bool,
+    invariant_group: Name,
 }
 
 fn words(place: &Place) -> u64 {
@@ -72,62 +78,115 @@ impl Memory {
             places,
             touched: FxHashMap::default(),
             steps_left: 0,
+            is_atomic: false,
+            is_invariant: false,
+            invariant_group: f.cx.name("invariant.group"),
         }
     }
 
-    /// A value to stand for a load, or for a call that only reads.
+    /// A value to stand for `inst`, if it is a load.
     pub fn visit(&mut self, f: &mut Editor, dominators: &DominatorTree, inst: Inst) -> Option<Value> {
         self.steps_left = MAX_STEPS;
         let view = f.view();
-        let Some(place) = view.written_place(inst).or_else(|| view.read_place(inst)) else {
-            return self.repeated_call(f, inst);
-        };
+        let place = view.written_place(inst).or_else(|| view.read_place(inst))?;
         let touched = self.touched.entry(place.address.base).or_default();
         let is_promising = std::mem::replace(touched, *touched | words(&place)) & words(&place) != 0;
         let found = match f.op(inst) {
-            Op::Load(access) if access.is_plain() => {
+            Op::Load(access) if !access.volatile && access.ordering <= Ordering::Unordered => {
                 let may_translate = || self.crosses_joins && Edge::depends_on_phi(f, f.operand(inst, 0), 2);
-                (is_promising || view.is_alloca(place.object) || may_translate())
-                    .then(|| self.forward(f, dominators, inst, &place))?
+                let is_new =
+                    matches!(f.definition(place.object), Some((Op::Alloca { .. } | Op::Call(_) | Op::Invoke(_), _)));
+                let is_fresh = || {
+                    is_new
+                        && place.object.as_inst().is_some_and(|maker| {
+                            view.is_alloca(maker.into()) || view.initial_contents(maker, Type::I8).is_some()
+                        })
+                };
+                (is_promising || is_fresh() || may_translate())
+                    .then(|| self.search(f, dominators, inst, &place))
+                    .flatten()
             }
-            Op::Intrinsic(Intrinsic::MaskedLoad | Intrinsic::Gather, _) => self.repeated_call(f, inst),
             _ => None,
         };
         self.places[inst] = Some(Box::new(place));
         found
     }
 
-    /// An equal call earlier in the block, with no write between.
-    fn repeated_call(&mut self, f: &mut Editor, call: Inst) -> Option<Value> {
-        let view = f.view();
-        if !matches!(f.op(call), Op::Call(_) | Op::Intrinsic(..))
-            || view.memory_effect(call) != ModRef::READ
-            || !view.is_ordinary_call(call)
-        {
-            return None;
-        }
-        let earlier = std::iter::successors(self.previous[call], |&inst| self.previous[inst])
-            .take(32)
-            .filter(|&inst| f.is_placed(inst));
-        let is_same = |&inst: &Inst| {
-            (f.op(inst), f.type_of(inst), f.operands(inst)) == (f.op(call), f.type_of(call), f.operands(call))
+    fn search(&mut self, f: &mut Editor, dominators: &DominatorTree, load: Inst, place: &Place) -> Option<Value> {
+        self.is_atomic = matches!(f.op(load), Op::Load(access) if !access.is_plain());
+        self.is_invariant = f.view().is_invariant_load(load, place);
+        self.forward(f, dominators, load, place).or_else(|| self.in_invariant_group(f, dominators, load))
+    }
+
+    /// All accesses through one pointer that are marked `invariant.group` move the same value.
+    fn in_invariant_group(&self, f: &mut Editor, dominators: &DominatorTree, load: Inst) -> Option<Value> {
+        let is_marked = |inst: Inst| f.metadata(inst, self.invariant_group).is_some();
+        let pointer =
+            Some(f.operand(load, 0)).filter(|pointer| is_marked(load) && !pointer.is_constant() && !self.is_atomic)?;
+        let is_source = |at: &Use| {
+            let moved = match (f.op(at.user), at.index) {
+                (Op::Load(_), _) => at.user.into(),
+                (Op::Store(_), 1) => f.operand(at.user, 0),
+                _ => return false,
+            };
+            is_marked(at.user)
+                && self.places[at.user].is_some()
+                && dominators.dominates(f.block_of(at.user), f.block_of(load))
+                && f.type_of(moved) == f.type_of(load)
         };
-        let same = earlier.take_while(|&inst| !view.memory_effect(inst).writes()).find(is_same)?;
-        f.merge_promises(same, call);
-        Some(same.into())
+        let access = f.uses(pointer).take(MAX_STEPS as usize).find(is_source)?.user;
+        Some(Self::materialize(f, Source::Access(access, 0), load, load))
     }
 
     /// What `inst` means for a load of a `ty` from `place`: nothing, if the search goes on.
     fn examine(&mut self, f: &Editor, inst: Inst, place: &Place, ty: Type) -> Option<Found> {
+        let found = match f.op(inst) {
+            Op::Load(access) | Op::Store(access) if !access.is_plain() || self.is_atomic => {
+                let is_as_atomic =
+                    !self.is_atomic || (access.ordering != Ordering::NotAtomic && Self::moved_type(f, inst) == ty);
+                match self.examine_bytes(f, inst, place, ty) {
+                    Some(Found::Source(_)) if !is_as_atomic => Some(Found::Clobbered),
+                    None if access.ordering > Ordering::Monotonic => Some(Found::Clobbered),
+                    found => found,
+                }
+            }
+            // A later load may move above this.
+            Op::Fence(access) if access.ordering == Ordering::Release => None,
+            _ => self.examine_bytes(f, inst, place, ty),
+        };
+        // Only what the memory holds for all time counts, not what it held before it was first written.
+        match found {
+            Some(Found::Clobbered) if self.is_invariant => None,
+            Some(Found::Source(Source::Known(_))) if self.is_invariant => Some(Found::Clobbered),
+            found => found,
+        }
+    }
+
+    fn moved_type(f: &Editor, access: Inst) -> Type {
+        f.type_of(if matches!(f.op(access), Op::Load(_)) { access.into() } else { f.operand(access, 0) })
+    }
+
+    /// The load from `place` whose value `store` writes straight back, there or to other bytes altogether.
+    fn stored_back(&self, f: &Editor, store: Inst, place: &Place, ty: Type) -> Option<Source> {
+        let load = self.previous[store].filter(|&load| f.operand(store, 0) == load.into() && f.type_of(load) == ty)?;
+        let (Op::Load(read), Op::Store(write)) = (f.op(load), f.op(store)) else { return None };
+        let is_whole = read.align.min(write.align).bytes() >= f.cx.fixed_size(ty)? && read.is_plain();
+        (is_whole && f.view().address(f.operand(load, 0)) == place.address).then_some(Source::Access(load, 0))
+    }
+
+    /// Like [`examine`](Self::examine), but for the order of atomic accesses.
+    fn examine_bytes(&mut self, f: &Editor, inst: Inst, place: &Place, ty: Type) -> Option<Found> {
         let (view, op) = (f.view(), f.op(inst));
+        let known = |constant: Constant| Found::Source(Source::Known(constant.into()));
         let (moved, is_load) = match op {
-            Op::Load(access) if access.is_plain() => (Some(f.type_of(inst)), true),
-            Op::Store(access) if access.is_plain() => (Some(f.type_of(f.operand(inst, 0))), false),
-            Op::Alloca { .. } => {
-                return (place.object == inst.into()).then(|| Found::Source(Source::Known(f.cx.undef(ty).into())));
+            Op::Load(_) => (Some(f.type_of(inst)), true),
+            Op::Store(_) => (Some(f.type_of(f.operand(inst, 0))), false),
+            Op::Alloca { .. } => return (place.object == inst.into()).then(|| known(f.cx.undef(ty))),
+            Op::Call(_) | Op::Invoke(_) if place.object == inst.into() => {
+                return Some(view.initial_contents(inst, ty).map_or(Found::Clobbered, known));
             }
             Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::Memset | Intrinsic::Memcpy, _)
-                if !view.is_volatile(inst) =>
+                if !view.is_volatile(inst) && !self.is_atomic =>
             {
                 (None, false)
             }
@@ -149,9 +208,20 @@ impl Memory {
             Alias::At(offset) => {
                 u64::try_from(offset).ok().filter(|&offset| Some(offset + f.cx.store_size(ty)) <= other.size)
             }
+            Alias::May if moved.is_some() && !is_load => {
+                return Some(self.stored_back(f, inst, place, ty).map_or(Found::Clobbered, Found::Source));
+            }
             Alias::May => None,
         };
         let source = offset.and_then(|offset| match (moved, op.intrinsic()) {
+            (Some(moved), _) if !is_load && !can_reinterpret(f.cx, moved, offset, ty) => {
+                let stored = f
+                    .operand(inst, 0)
+                    .as_constant()
+                    .filter(|_| f.cx.is_aggregate(moved) || f.cx.is_zero(f.operand(inst, 0)))?;
+                lanewright_transform::read_constant(f.cx, stored, offset, ty)
+                    .map(|constant| Source::Known(constant.into()))
+            }
             (Some(moved), _) => {
                 let is_whole_bytes = moved == ty || f.cx.size_in_bits(moved).is_multiple_of(8);
                 (can_reinterpret(f.cx, moved, offset, ty) && is_whole_bytes).then_some(Source::Access(inst, offset))
@@ -279,6 +349,29 @@ impl Memory {
         true
     }
 
+    /// Where one edge of a branch lacks the value and the other starts by loading it, moves that load above the branch.
+    fn hoist_twin(&mut self, f: &mut Editor, load: Inst, from: Block, address: Value, seen: &mut Seen) -> Option<Inst> {
+        let is_twin = |&(block, source): &(Block, Source)| match source {
+            Source::Access(twin, 0)
+                if twin != load && f.predecessors(block) == [from] && self.previous[twin].is_none() =>
+            {
+                ((f.op(twin), f.type_of(twin), f.operands(twin)) == (f.op(load), f.type_of(load), &[address]))
+                    .then_some((block, twin))
+            }
+            _ => None,
+        };
+        let (block, twin) = seen.sources.iter().find_map(is_twin).filter(|_| !seen.addresses.contains_key(&from))?;
+        match std::iter::successors(self.last[block], |&inst| self.previous[inst])
+            .find(|&inst| self.previous[inst] == Some(twin))
+        {
+            Some(next) => self.previous[next] = None,
+            None => self.last[block] = None,
+        }
+        self.previous[twin] = self.last[from].replace(twin);
+        f.speculate(twin, f.terminator(from));
+        Some(twin)
+    }
+
     fn across_join(
         &mut self,
         f: &mut Editor,
@@ -299,7 +392,12 @@ impl Memory {
                 seen = kept;
             }
         }
-        if let Some(from) = missing {
+        if let Some(from) = missing.filter(|&from| f.op(f.terminator(from)) == Op::CondBr) {
+            (is_anticipated || f.view().is_speculatable(load)).then_some(())?;
+            let address = Edge { dominators, from, to: join }.translate(f, pointer?, false)?;
+            let twin = self.hoist_twin(f, load, from, address, &mut seen)?;
+            seen.sources.push((from, Source::Access(twin, 0)));
+        } else if let Some(from) = missing {
             let is_safe = is_anticipated || f.view().is_speculatable(load);
             // The new load must be on no other path, and the other paths must not pass through it.
             if !is_safe
@@ -362,14 +460,14 @@ fn step_back(f: &mut Editor, edge: Edge, pointer: Option<Value>, place: &Place) 
         place = Place { metadata: place.metadata, ..f.view().place(pointer?, place.size) };
     } else if is_here(f, place.address.base) {
         let base = edge.translate(f, place.address.base, false)?;
-        let mut moved = Place { metadata: place.metadata, ..f.view().place(base, place.size) };
+        let mut moved = Place { metadata: place.metadata, is_bounded: false, ..f.view().place(base, place.size) };
         moved.address.offset = moved.address.offset.wrapping_add(place.address.offset);
         place.address.terms.iter().for_each(|&term| moved.address.add_term(term));
         place = moved;
     }
     // A scope holds for one run of the code that declares it, and a back edge leads to another.
     if edge.dominators.dominates(edge.to, edge.from)
-        && f.cx.attachment_items(place.metadata).iter().any(|item| item.0 != lanewright_ir::Name::TBAA)
+        && f.cx.attachment_items(place.metadata).iter().any(|item| item.0 != Name::TBAA)
     {
         place.metadata = lanewright_ir::Attachments::NONE;
     }

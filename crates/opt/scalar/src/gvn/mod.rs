@@ -3,14 +3,15 @@
 //! A pure instruction is looked up by its operation and operands. `facts` applies what dominating branches have shown,
 //! and `loads` searches back through memory.
 
+mod calls;
 mod facts;
 mod loads;
 mod translate;
 
 use facts::Facts;
 use lanewright_analysis::DominatorTree;
-use lanewright_combine::simplify;
-use lanewright_ir::{Block, Inst, Op, Type, Value};
+use lanewright_combine::{order_operands, simplify};
+use lanewright_ir::{Block, Inst, Intrinsic, Op, Type, Value};
 use lanewright_transform::Editor;
 use loads::Memory;
 use rustc_hash::{FxHashMap, FxHasher};
@@ -37,7 +38,13 @@ struct Expressions(FxHashMap<u64, Inst>);
 
 impl Expressions {
     /// An equal instruction that dominates `inst`. If there is none, `inst` is recorded.
-    fn find_or_add(&mut self, f: &Editor, dominators: &DominatorTree, inst: Inst) -> Option<Inst> {
+    fn find_or_add(
+        &mut self,
+        f: &Editor,
+        dominators: &DominatorTree,
+        inst: Inst,
+        still_holds: impl Fn(Inst) -> bool,
+    ) -> Option<Inst> {
         let key = |inst: Inst| {
             let (op, is_swapped) = normalized(f.op(inst), f.operands(inst));
             let home: Option<Block> = f.is_phi(inst).then(|| f.block_of(inst));
@@ -55,7 +62,7 @@ impl Expressions {
                 && key(old).0 == head
                 && key(old).1.eq(key(inst).1)
         };
-        if is_usable(*slot) {
+        if is_usable(*slot) && still_holds(*slot) {
             return Some(*slot);
         }
         *slot = inst;
@@ -72,13 +79,30 @@ enum Reach {
     Global,
 }
 
+/// Takes the edges that constants decide, and joins blocks that follow each other, which shortens the searches.
+fn straighten(f: &mut Editor) {
+    for block in f.blocks().collect::<Vec<_>>() {
+        let branch = f.terminator(block);
+        if let (Op::CondBr, &[condition @ (Value::TRUE | Value::FALSE)]) = (f.op(branch), f.operands(branch)) {
+            f.end_with_jump(block, Some(f.targets(branch)[usize::from(condition == Value::FALSE)]));
+        }
+    }
+    f.remove_unreachable_blocks();
+    for block in f.blocks().collect::<Vec<_>>() {
+        f.merge_into_predecessor(block);
+    }
+}
+
 fn run(f: &mut Editor, reach: Reach) {
+    if reach == Reach::Global {
+        straighten(f);
+    }
     f.remove_unreachable_blocks();
     let dominators = f.dominators();
     let (mut expressions, mut facts) = (Expressions::default(), Facts::default());
     expressions.0.reserve(f.inst_count());
     let mut memory = (reach != Reach::Conditions).then(|| Memory::new(f, reach == Reach::Global));
-    let mut stack = vec![f.entry()];
+    let (mut stack, mut orphans) = (vec![f.entry()], Vec::<Value>::new());
     while let Some(block) = stack.pop() {
         facts.enter(f, &dominators, block);
         let mut cursor = f.first_inst(block);
@@ -92,24 +116,33 @@ fn run(f: &mut Editor, reach: Reach) {
             facts.apply(f, &dominators, inst);
             let mut same = facts.decide(f, &dominators, inst);
             if f.type_of(inst) != Type::VOID && (reach != Reach::Conditions || f.edit_count() != edits) {
-                same = same.or_else(|| simplify(f.view(), inst));
+                order_operands(f, inst); same = same.or_else(|| simplify(f.view(), inst));
             }
             if let (None, Some(memory)) = (same, &mut memory) {
-                if f.is_phi(inst) || f.view().is_pure(inst) {
-                    same = expressions
-                        .find_or_add(f, &dominators, inst)
-                        .inspect(|&old| f.merge_promises(old, inst))
-                        .map(Value::from);
-                } else {
+                let is_pure = f.is_phi(inst) || f.view().is_pure(inst);
+                if is_pure || calls::only_reads(f.view(), inst) {
+                    let still_holds = |old: Inst| is_pure || calls::reads_the_same(f.view(), old, inst);
+                    let old = expressions.find_or_add(f, &dominators, inst, still_holds);
+                    same = old.inspect(|&old| f.merge_promises(old, inst)).map(Value::from);
+                }
+                if same.is_none() && !is_pure {
+                    let before = f.previous_inst(inst);
                     same = memory.visit(f, &dominators, inst);
+                    // The casts that take a load's place may exist already.
+                    let first_new = before.map_or(f.first_inst(block), |before| f.next_inst(before));
+                    cursor = first_new.filter(|&first| same.is_some() && first != inst).or(cursor);
                 }
             }
             if let Some(value) = same {
+                orphans.extend(f.operands(inst).iter().filter(|operand| operand.as_inst().is_some()));
                 f.body.replace(inst, value);
+            } else if f.op(inst).intrinsic() == Some(Intrinsic::Assume) && f.operands(inst) == [Value::TRUE] {
+                f.body.erase(inst);
             }
         }
         stack.extend(dominators.children(block).iter().rev());
     }
+    orphans.into_iter().for_each(|operand| f.erase_if_dead(operand));
 }
 
 /// `gvn`.

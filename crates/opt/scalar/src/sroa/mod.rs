@@ -3,8 +3,10 @@
 //! `slices` finds the accesses, `partition` chooses the parts and their types, and `rewrite` makes each access one of
 //! whole parts. Rewriting a copy makes new accesses of its other side, which is then looked at again.
 
+mod choices;
 mod partition;
 mod rewrite;
+mod shadow;
 mod slices;
 
 use crate::promote::{promotable_type, promote};
@@ -33,10 +35,13 @@ pub fn split_allocas(f: &mut Editor) {
             if f.is_placed(alloca)
                 && !is_whole_scalar(f, alloca)
                 && let Some(uses) = slices::collect(f, alloca)
-                && let Some(parts) = partition::choose(f, alloca, &uses.slices)
             {
-                rewrite::rewrite(f, alloca, uses, parts, &mut work);
-                fuel -= 1;
+                if uses.is_shown_to_calls {
+                    shadow::mirror_fields(f, uses.slices);
+                } else if let Some(parts) = partition::choose(f, alloca, &uses.slices) {
+                    rewrite::rewrite(f, alloca, uses, parts, &mut work);
+                    fuel -= 1;
+                }
             }
         }
         let variables: Vec<(Inst, Type)> =

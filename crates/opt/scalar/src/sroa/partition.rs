@@ -4,7 +4,7 @@
 
 use super::slices::{Kind, Slice};
 use lanewright_ir::{Context, Inst, Op, Type, TypeKind};
-use lanewright_transform::{Editor, can_reinterpret};
+use lanewright_transform::{Editor, can_reinterpret, common_divisor};
 
 /// The widest integer that a part is made, when its accesses agree on no type.
 const MAX_INTEGER_BYTES: u64 = 64;
@@ -49,7 +49,8 @@ fn member_at(cx: &Context, ty: Type, offset: u64, size: u64) -> Option<Type> {
 
 fn cut(cx: &Context, slices: &[Slice]) -> Vec<Part> {
     let is_rigid = |slice: &&Slice| {
-        accessed_type(slice).is_some_and(|ty| !matches!(*cx.type_kind(ty), TypeKind::Int(bits) if bits % 8 == 0))
+        slice.is_volatile
+            || accessed_type(slice).is_some_and(|ty| !matches!(*cx.type_kind(ty), TypeKind::Int(bits) if bits % 8 == 0))
     };
     let mut rigid: Vec<(u64, u64)> = slices.iter().filter(is_rigid).map(|slice| (slice.start, slice.end)).collect();
     rigid.sort_unstable();
@@ -86,7 +87,7 @@ pub(super) fn choose(f: &Editor, alloca: Inst, slices: &[Slice]) -> Option<Vec<P
             return None;
         }
         for part in &mut parts[range] {
-            part.is_read |= matches!(slice.kind, Kind::Load(_) | Kind::CopyFrom);
+            part.is_read |= slice.is_volatile || matches!(slice.kind, Kind::Load(_) | Kind::CopyFrom);
             part.has_access |= ty.is_some();
             let lane = ty.filter(|&ty| cx.is_vector(ty)).map(|ty| cx.scalar_type(ty));
             part.lane = part.lane.or(lane.filter(|&lane| cx.size_in_bits(lane) == 8 * cx.alloc_size(lane)));
@@ -108,6 +109,19 @@ pub(super) fn choose(f: &Editor, alloca: Inst, slices: &[Slice]) -> Option<Vec<P
         };
         part.ty = member_at(cx, allocated, part.start, size).or_else(|| integer.then(bits));
     }
+    // Lanes are made as fine as the accesses, or poison that is written to a part of one would spread over all of it.
+    for slice in slices {
+        let range = overlapped(&parts, slice);
+        for part in &mut parts[range] {
+            let Some(ty) = part.ty.filter(|&ty| cx.is_vector(ty)) else { continue };
+            let (lane, size) = (cx.size_in_bits(cx.scalar_type(ty)), part.end - part.start);
+            let ends = [slice.start, slice.end].map(|at| 8 * (at.clamp(part.start, part.end) - part.start));
+            let unit = ends.into_iter().fold(lane, common_divisor);
+            if unit != lane && lane.is_multiple_of(8) && can_reinterpret(cx, ty, 0, Type::I8) {
+                part.ty = Some(cx.vector_type(cx.int_type(unit as u32), (8 * size / unit) as u32));
+            }
+        }
+    }
     // A type with unused bits, such as `i1`, would lose what a copy or another type puts in them.
     for slice in slices {
         let range = overlapped(&parts, slice);
@@ -118,6 +132,7 @@ pub(super) fn choose(f: &Editor, alloca: Inst, slices: &[Slice]) -> Option<Vec<P
     }
     let can_rewrite = |slice: &Slice| {
         parts[overlapped(&parts, slice)].iter().all(|part| match (part.ty, accessed_type(slice)) {
+            _ if slice.is_volatile => parts.len() > 1 && (slice.start, slice.end) == (part.start, part.end),
             (Some(own), Some(ty)) if own == ty && (slice.start, slice.end) == (part.start, part.end) => true,
             (Some(own), ty) => {
                 let is_whole_copy =

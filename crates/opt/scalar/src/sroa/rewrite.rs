@@ -3,7 +3,7 @@
 use super::partition::{Part, overlapped};
 use super::slices::{Kind, Slice, Uses};
 use lanewright_ir::{Align, BinOp, Builder, CastOp, Flags, Inst, Intrinsic, List, Op, Type, Value};
-use lanewright_transform::{Editor, as_byte_vector, reinterpret};
+use lanewright_transform::{Editor, reinterpret};
 
 /// How far up in an integer of `whole` bytes lie the `size` bytes at `offset`.
 fn bit_position(b: &Builder, whole: u64, offset: u64, size: u64) -> u64 {
@@ -49,10 +49,8 @@ fn overwrite(b: &mut Builder, old: Value, offset: u64, piece: Value) -> Value {
             &Vec::from_iter((0..lanes).map(|lane| if is_new(&lane) { lanes + lane } else { lane })),
         );
     }
-    if let Some(bytes) = as_byte_vector(b, old) {
-        let joined = overwrite(b, bytes, offset, piece);
-        return reinterpret(b, joined, 0, ty);
-    }
+    // Poison in either must not spread to the other.
+    let (old, piece) = (b.freeze(old), b.freeze(piece));
     let covered = positioned(b, b.int(cx.int_type(8 * size as u32), -1), offset, whole);
     let (old, uncovered) = (as_integer(b, old), b.not(covered));
     let (kept, new) = (b.binary(BinOp::And, old, uncovered), positioned(b, piece, offset, whole));
@@ -113,6 +111,9 @@ fn repeated_byte(b: &mut Builder, byte: Value, ty: Type) -> Value {
 
 fn rewrite_slice(f: &mut Editor, slice: &Slice, overlaps: &[Overlap]) {
     let (inst, operands) = (slice.inst, f.operands(slice.inst).to_vec());
+    if let (true, [Overlap { home, .. }]) = (slice.is_volatile, overlaps) {
+        return f.body.set_operand(inst, operands.len() - 1, *home);
+    }
     let other_side = usize::from(slice.kind == Kind::CopyTo);
     let other_align = f.argument_align(inst, other_side);
     let mut b = f.before(inst);

@@ -1,11 +1,16 @@
 //! Finds the bytes of an `alloca` that each instruction accesses.
 
-use lanewright_ir::{Context, Flags, Inst, Intrinsic, Op, Type, Value};
+use super::choices;
+use lanewright_ir::{CastOp, Context, Flags, Inst, Intrinsic, Op, Type, Value};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
 /// Aggregates with more scalars than this are not taken apart.
 const MAX_LEAVES: u64 = 256;
+/// How many bytes past its end an `alloca` may be accessed.
+const MAX_OVERRUN: u64 = 16;
+/// How often the uses are prepared, and then scanned again.
+const MAX_SCANS: usize = 64;
 
 #[derive(Clone, Copy, PartialEq)]
 pub(super) enum Kind {
@@ -22,6 +27,7 @@ pub(super) struct Slice {
     pub end: u64,
     pub kind: Kind,
     pub inst: Inst,
+    pub is_volatile: bool,
 }
 
 #[derive(Default)]
@@ -30,6 +36,8 @@ pub(super) struct Uses {
     pub lifetime_markers: Vec<Inst>,
     /// Each comes after the one that it is derived from.
     pub pointers: Vec<Inst>,
+    /// Whether calls read the `alloca`, which then has to stay.
+    pub is_shown_to_calls: bool,
 }
 
 fn leaf_count(cx: &Context, ty: Type) -> u64 {
@@ -88,47 +96,19 @@ fn unmask(f: &mut Editor, inst: Inst) {
     f.body.erase(inst);
 }
 
-/// Whether all that is done with a choice among pointers is to load through it, and each choice can be loaded early.
-fn can_load_early(f: &Editor, choice: Inst) -> bool {
-    let arms = &f.operands(choice)[usize::from(f.op(choice) == Op::Select)..];
-    let is_undisturbed = |load: Inst| {
-        let between = f.insts(f.block_of(choice)).take(32).take_while(|&inst| !f.view().memory_effect(inst).writes());
-        let jumps = f.targets(choice).iter().all(|&from| matches!(f.op(f.terminator(from)), Op::Br | Op::CondBr));
-        !f.is_phi(choice) || (jumps && { between }.any(|inst| inst == load))
-    };
-    f.users(choice).all(|user| {
-        let (Op::Load(access), Some(size)) = (f.op(user), f.cx.fixed_size(f.type_of(user))) else { return false };
-        access.is_plain()
-            && is_undisturbed(user)
-            && arms.iter().all(|&arm| f.view().is_dereferenceable(arm, size, access.align))
-    })
-}
-
-fn load_early(f: &mut Editor, choice: Inst) {
-    for load in f.users(choice).collect::<Vec<_>>() {
-        let (Op::Load(access), ty) = (f.op(load), f.type_of(load)) else { continue };
-        let value = if let (Op::Select, &[condition, first, second]) = (f.op(choice), f.operands(choice)) {
-            let mut b = f.before(load);
-            let [first, second] = [first, second].map(|arm| b.load(ty, arm, access.align));
-            b.select(condition, first, second)
-        } else {
-            let (block, incoming) = (f.block_of(choice), f.incoming(choice).collect::<Vec<_>>());
-            let phi = f.at_end(block).phi(block, ty, &[]);
-            for (from, pointer) in incoming {
-                let value =
-                    f.incoming_from(phi, from).unwrap_or_else(|| f.before_end(from).load(ty, pointer, access.align));
-                f.body.add_entry(phi, from, value);
-            }
-            phi.into()
-        };
-        f.body.replace(load, value);
+/// An assumption about the `alloca` is not worth keeping it for.
+fn drop_bundles(f: &mut Editor, assumption: Inst) {
+    let condition = f.operand(assumption, 0);
+    if condition != Value::TRUE {
+        f.before(assumption).intrinsic(Intrinsic::Assume, Type::VOID, &[condition]);
     }
-    f.body.erase(choice);
+    f.body.erase(assumption);
 }
 
-type Preparation = fn(&mut Editor, Inst);
+/// An edit that brings an instruction closer to being a plain access.
+pub(super) type Preparation = fn(&mut Editor, Inst);
 
-/// Nothing if the address escapes, or if some access is not at a known place inside the `alloca`.
+/// Nothing if the address escapes, or if some access is not at a known place in the `alloca`.
 fn scan(f: &Editor, alloca: Inst, to_prepare: &mut Vec<(Inst, Preparation)>) -> Option<Uses> {
     use Intrinsic::*;
     let size = f.view().object_size(alloca.into())?;
@@ -138,9 +118,17 @@ fn scan(f: &Editor, alloca: Inst, to_prepare: &mut Vec<(Inst, Preparation)>) -> 
             let (inst, operands) = (at.user, f.operands(at.user));
             let length = || u64::try_from(f.cx.as_int(operands[2])?).ok();
             let (kind, length) = match (f.op(inst), at.index) {
-                _ if f.view().is_volatile(inst) => return None,
                 (Op::Gep(element), 0) if f.cx.is_pointer(f.type_of(inst)) => {
-                    work.push((inst, offset.checked_add(f.cx.gep_offset(element, operands[1..].iter().copied())?)?));
+                    let Some(step) = f.cx.gep_offset(element, operands[1..].iter().copied()) else {
+                        to_prepare.push((inst, choices::index_preparation(f, inst)?));
+                        continue;
+                    };
+                    work.push((inst, offset.checked_add(step)?));
+                    uses.pointers.push(inst);
+                    continue;
+                }
+                (Op::Cast(CastOp::AddrSpaceCast | CastOp::BitCast), _) if f.cx.is_pointer(f.type_of(inst)) => {
+                    work.push((inst, offset));
                     uses.pointers.push(inst);
                     continue;
                 }
@@ -148,8 +136,16 @@ fn scan(f: &Editor, alloca: Inst, to_prepare: &mut Vec<(Inst, Preparation)>) -> 
                     uses.lifetime_markers.push(inst);
                     continue;
                 }
-                (Op::Select | Op::Phi, _) if can_load_early(f, inst) => {
-                    to_prepare.push((inst, load_early));
+                (Op::Intrinsic(Assume, _), _) => {
+                    to_prepare.push((inst, drop_bundles));
+                    continue;
+                }
+                (Op::Select | Op::Phi, _) => {
+                    to_prepare.push(choices::preparation(f, inst)?);
+                    continue;
+                }
+                (Op::Call(_) | Op::Invoke(_), index) if !f.view().call_may_write_through(inst, index) => {
+                    uses.is_shown_to_calls = true;
                     continue;
                 }
                 (Op::Load(_) | Op::Intrinsic(MaskedLoad, _), 0) => {
@@ -163,20 +159,37 @@ fn scan(f: &Editor, alloca: Inst, to_prepare: &mut Vec<(Inst, Preparation)>) -> 
                 (Op::Intrinsic(Memcpy | Memmove, _), 1) => (Kind::CopyFrom, length()?),
                 _ => return None,
             };
+            // An access a little past the end is undefined, so the `alloca` may as well have been longer.
             let start = u64::try_from(offset).ok()?;
-            uses.slices.push(Slice { start, end: start.checked_add(length).filter(|&end| end <= size)?, kind, inst });
+            let fits = |&end: &u64| end <= size || (end - size <= MAX_OVERRUN && !f.view().is_sanitized());
+            let is_volatile = f.view().is_volatile(inst);
+            uses.slices.push(Slice { start, end: start.checked_add(length).filter(fits)?, kind, inst, is_volatile });
             match kind {
+                Kind::Load(ty) | Kind::Store(ty) if is_volatile => {
+                    (!f.cx.is_aggregate(ty) && f.type_of(pointer) == f.type_of(alloca)).then_some(())?
+                }
+                _ if is_volatile => return None,
                 Kind::Load(ty) | Kind::Store(ty) if f.cx.is_aggregate(ty) => {
                     to_prepare.push(can_unpack(f.cx, ty).then_some((inst, unpack as Preparation))?)
                 }
                 Kind::Load(_) | Kind::Store(_) if f.op(inst).call().is_some() => to_prepare.push((inst, unmask)),
-                Kind::CopyTo if f.view().strip_offsets(operands[1]).0 == alloca.into() => {
-                    // A copy within the `alloca` is rewritten once for each side, which is right only if they are apart.
-                    (f.view().strip_offsets(operands[1]).1.abs_diff(offset) >= length && length > 0).then_some(())?;
-                    to_prepare.push((inst, copy_through_temporary));
-                }
                 _ => {}
             }
+        }
+    }
+    if uses.is_shown_to_calls {
+        return to_prepare.is_empty().then_some(uses);
+    }
+    let mut copies: Vec<&Slice> =
+        uses.slices.iter().filter(|slice| matches!(slice.kind, Kind::CopyTo | Kind::CopyFrom)).collect();
+    copies.sort_by_key(|slice| (slice.inst, slice.start));
+    for sides in copies.windows(2).filter(|pair| pair[0].inst == pair[1].inst) {
+        // A copy within the `alloca` is rewritten once for each side, which is right only if they are apart.
+        let (low, high) = (sides[0], sides[1]);
+        if low.start == high.start || low.start == low.end {
+            to_prepare.push((low.inst, |f, copy| f.body.erase(copy)));
+        } else {
+            to_prepare.push((low.end <= high.start).then_some((low.inst, copy_through_temporary as Preparation))?);
         }
     }
     Some(uses)
@@ -197,7 +210,7 @@ pub(super) fn collect(f: &mut Editor, alloca: Inst) -> Option<Uses> {
     if !matches!(f.op(alloca), Op::Alloca { inalloca: false, swifterror: false, .. }) {
         return None;
     }
-    loop {
+    for _ in 0..MAX_SCANS {
         let mut to_prepare = Vec::new();
         let uses = scan(f, alloca, &mut to_prepare)?;
         if to_prepare.is_empty() {
@@ -209,4 +222,5 @@ pub(super) fn collect(f: &mut Editor, alloca: Inst) -> Option<Uses> {
             }
         }
     }
+    None
 }

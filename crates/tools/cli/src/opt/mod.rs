@@ -1,5 +1,6 @@
 //! `lanewright opt`, which stands in for LLVM's `opt`.
 
+mod alias_report;
 mod flags;
 mod passes;
 

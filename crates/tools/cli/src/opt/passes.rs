@@ -1,5 +1,6 @@
 //! Running the passes that the flags ask for, and watching them as the flags ask.
 
+use super::alias_report::AliasReport;
 use super::flags::Flags;
 use crate::tell;
 use lanewright_driver::{Error, Outputs};
@@ -41,6 +42,7 @@ struct Watcher<'a> {
     totals: Mutex<BTreeMap<&'static str, Totals>>,
     /// How many changes `-validate-each` could run, and how many it could not.
     validated: [AtomicU64; 2],
+    aliases: Mutex<AliasReport>,
 }
 
 impl Observer for Watcher<'_> {
@@ -65,6 +67,10 @@ impl Observer for Watcher<'_> {
     ) -> Result<(), String> {
         let (flags, name) = (self.flags, || self.module_cx.name_text(globals[id].name));
         self.totals.lock().unwrap_or_else(PoisonError::into_inner).entry(pass).or_default().add(time, has_changed);
+        if pass == "aa-eval" {
+            let f = lanewright_analysis::View { cx: self.module_cx, globals, id, body };
+            self.aliases.lock().unwrap_or_else(PoisonError::into_inner).add(f, flags.printed_answers);
+        }
         let is_named = flags.print_after.iter().any(|list| list.split(',').any(|named| named == pass));
         if is_named || flags.print_after_all || (flags.print_changed && has_changed) {
             tell(&format!(
@@ -127,13 +133,14 @@ impl Plan {
             passes_asked: AtomicU64::new(0),
             totals: Mutex::default(),
             validated: Default::default(),
+            aliases: Mutex::default(),
         };
         let reports = flags.time_passes || flags.stats;
         let is_watched = reports
             || flags.needs_one_thread()
             || flags.verify_each
             || flags.validate_each
-            || flags.passes.iter().any(|list| list.contains("verify"));
+            || flags.passes.iter().any(|list| list.contains("verify") || list.contains("aa-eval"));
         let graphs = Mutex::new(Vec::new());
         let keep_graph = |graph| graphs.lock().unwrap_or_else(PoisonError::into_inner).push(graph);
         let options = Options {
@@ -145,6 +152,7 @@ impl Plan {
             default_is_flat: flags.default_is_flat,
         };
         pipeline.run(module, &options).map_err(Error::Internal)?;
+        tell(&watcher.aliases.lock().unwrap_or_else(PoisonError::into_inner).text(module));
         for (number, graph) in graphs.into_inner().unwrap_or_else(PoisonError::into_inner).iter().enumerate() {
             if flags.print_dependences {
                 crate::compile::print(graph.to_string())?;

@@ -1,0 +1,380 @@
+//! Proposes shorter expressions: a value that exists, then one new operation, then two.
+//!
+//! Constants are those of the expression, or are worked out from the samples.
+
+use super::judge::Judge;
+use super::term::{Class, Operand, Operand::Constant, Operand::Node, Sort, Term};
+use lanewright_ir::{BinOp, Call, CastOp, FloatPred, IntPred, Intrinsic, Op, int};
+use std::ops::ControlFlow::{self, Break, Continue};
+
+/// A search ends early with what it has found.
+type Step = ControlFlow<Operand>;
+
+const fn call(intrinsic: Intrinsic) -> Op {
+    Op::Intrinsic(intrinsic, Call::PLAIN)
+}
+
+const BOUNDS: [Op; 4] = [call(Intrinsic::SMin), call(Intrinsic::SMax), call(Intrinsic::UMin), call(Intrinsic::UMax)];
+const LOGIC: [BinOp; 3] = [BinOp::And, BinOp::Or, BinOp::Xor];
+const ARITHMETIC: [BinOp; 6] = [BinOp::Add, BinOp::Sub, BinOp::Shl, BinOp::LShr, BinOp::AShr, BinOp::Mul];
+/// These are tried only last in an expression.
+const SATURATING: [Intrinsic; 4] = [Intrinsic::USubSat, Intrinsic::UAddSat, Intrinsic::SAddSat, Intrinsic::SSubSat];
+
+pub(super) struct Search<'a> {
+    judge: &'a mut Judge,
+    goal: Sort,
+    boolean: Sort,
+    /// How many instructions go with the root.
+    budget: u32,
+    /// The nodes and the constants that candidates are made of.
+    pool: Vec<(Sort, Operand)>,
+    sorts: Vec<Sort>,
+    /// The intrinsics in the expression. Those that are rarely worth making are tried only if they are among them.
+    intrinsics: Vec<Intrinsic>,
+}
+
+impl<'a> Search<'a> {
+    pub fn new(judge: &'a mut Judge, boolean: Sort) -> Search<'a> {
+        let (nodes, root) = (&judge.cone.nodes, judge.root);
+        let (goal, budget) = (nodes[root].sort, nodes[root].keeps.count_ones());
+        let mut pool: Vec<(Sort, Operand)> = (0..root).map(|index| (nodes[index].sort, Node(index))).collect();
+        let mut sorts: Vec<Sort> = Vec::new();
+        for node in nodes {
+            sorts.extend((!sorts.contains(&node.sort)).then_some(node.sort));
+        }
+        for &sort in sorts.iter().filter(|_| budget > 1) {
+            let usual = match sort.class {
+                Class::Integer => vec![0, sort.mask(), 1],
+                Class::Float(_) => vec![0, sort.thresholds()[2], sort.thresholds()[2] | sort.sign()],
+                _ => vec![0],
+            };
+            let own = judge
+                .constants()
+                .filter(|(term, _)| term.from.class == sort.class)
+                .map(|(_, value)| value & sort.mask());
+            let negated =
+                own.flat_map(|value| [value, if sort.class == Class::Integer { value } else { value ^ sort.sign() }]);
+            for entry in usual.into_iter().chain(negated).map(|value| (sort, Constant(value))) {
+                pool.extend((!pool.contains(&entry)).then_some(entry));
+            }
+        }
+        let intrinsics = nodes.iter().filter_map(|node| node.term?.op.intrinsic()).collect();
+        Search { judge, goal, boolean, budget, pool, sorts, intrinsics }
+    }
+
+    /// Whether `more` instructions on top of these operands are fewer than those that go.
+    fn is_affordable(&self, operands: &[Operand], more: u32) -> bool {
+        let nodes = operands
+            .iter()
+            .filter_map(|&operand| if let Node(index) = operand { Some(&self.judge.cone.nodes[index]) } else { None });
+        let (keeps, cost) = nodes.fold((0u32, more), |(keeps, cost), node| (keeps | node.keeps, cost + node.cost));
+        keeps.count_ones() + cost < self.budget
+    }
+
+    fn leaves(&self, operand: Operand) -> u32 {
+        if let Node(index) = operand { self.judge.cone.nodes[index].leaves } else { 0 }
+    }
+
+    fn attempt(&mut self, term: Term) -> Step {
+        if self.judge.fits_samples(&term) && self.judge.can_go_on() {
+            let node = self.judge.cone.node_for(term);
+            if node.cost + node.keeps.count_ones() < self.budget {
+                let candidate = Node(self.judge.push(term));
+                if self.judge.refines(candidate) {
+                    return Break(candidate);
+                }
+                self.judge.pop();
+            }
+        }
+        Continue(())
+    }
+
+    /// Tries what `guess` makes of the samples, and again for as long as that brings new samples.
+    fn refine(&mut self, guess: impl Fn(&mut Self) -> Step) -> Step {
+        loop {
+            let known = self.judge.cared.len();
+            guess(self)?;
+            if self.judge.cared.len() == known {
+                return Continue(());
+            }
+        }
+    }
+
+    /// Adds the operations on `node` and the pool. The last of an expression has the goal's sort, and all that it needs.
+    fn operations(&self, node: usize, is_last: bool, terms: &mut Vec<Term>) {
+        let (this, sort, boolean, more) =
+            (Node(node), self.judge.cone.nodes[node].sort, self.boolean, 2 - u32::from(is_last));
+        let missing = if is_last { self.judge.needed & !self.leaves(this) } else { 0 };
+        let gives = |result: Sort| !is_last || result == self.goal;
+        let mut add = |op: Op, result: Sort, from: Sort, operands: &[Operand]| {
+            terms.extend(gives(result).then(|| Term::new(op, result, from, operands)));
+        };
+        let has = |intrinsic| self.intrinsics.contains(&intrinsic);
+        let partners = |sort: Sort| {
+            self.pool
+                .iter()
+                .filter(move |entry| entry.0 == sort && entry.1 != this && self.is_affordable(&[this, entry.1], more))
+                .map(|entry| entry.1)
+        };
+        let is_word = sort.class == Class::Integer && !sort.is_bool();
+        if missing == 0 {
+            for &to in self.sorts.iter().filter(|&&to| to != sort) {
+                let casts: &[CastOp] = match (sort.class, to.class) {
+                    (Class::Integer, Class::Integer) if to.width > sort.width => &[CastOp::ZExt, CastOp::SExt],
+                    (Class::Integer, Class::Integer) => &[CastOp::Trunc],
+                    (Class::Integer, Class::Float(_)) | (Class::Float(_), Class::Integer) if to.width == sort.width => {
+                        &[CastOp::BitCast]
+                    }
+                    _ => &[],
+                };
+                casts.iter().for_each(|&cast| add(Op::Cast(cast), to, sort, &[this]));
+            }
+            if let Class::Float(_) = sort.class {
+                [Op::FNeg, call(Intrinsic::Fabs)].into_iter().for_each(|op| add(op, sort, sort, &[this]));
+            } else if is_word {
+                use Intrinsic::*;
+                let counts = [Ctpop, Ctlz, Cttz].into_iter().filter(|_| has(Ctpop) || has(Ctlz) || has(Cttz));
+                let permutations =
+                    [(Bswap, sort.width % 16 == 0), (BitReverse, has(BitReverse))].into_iter().filter(|row| row.1);
+                counts
+                    .chain(permutations.map(|row| row.0))
+                    .chain([Abs])
+                    .for_each(|op| add(call(op), sort, sort, &[this]));
+            }
+        }
+        for other in partners(sort).filter(|&other| missing & !self.leaves(other) == 0) {
+            // Among the first operations, the other order comes when the two change roles.
+            let is_repeat = !is_last && matches!(other, Node(index) if index < node);
+            let mut both_ways = |op: Op, result: Sort| {
+                if !is_repeat {
+                    add(op, result, sort, &[this, other]);
+                    if !op.is_commutative() && !matches!(op, Op::ICmp(_) | Op::FCmp(_)) {
+                        add(op, result, sort, &[other, this]);
+                    }
+                }
+            };
+            match sort.class {
+                Class::Checked => {}
+                Class::Float(_) => {
+                    FloatPred::ALL[1..15].iter().for_each(|&pred| both_ways(Op::FCmp(pred), boolean));
+                    both_ways(call(Intrinsic::CopySign), sort);
+                }
+                _ if gives(boolean) && (!sort.is_bool() || is_last) => {
+                    IntPred::ALL.iter().for_each(|&pred| both_ways(Op::ICmp(pred), boolean))
+                }
+                _ => {}
+            }
+            if sort.class == Class::Integer && gives(sort) {
+                LOGIC.into_iter().for_each(|op| both_ways(Op::Binary(op), sort));
+            }
+            if is_word && gives(sort) {
+                ARITHMETIC.map(Op::Binary).into_iter().chain(BOUNDS).for_each(|op| both_ways(op, sort));
+                SATURATING.into_iter().filter(|&op| is_last || has(op)).for_each(|op| both_ways(call(op), sort));
+            }
+            if is_word && is_last && self.goal.class == Class::Integer && !self.goal.is_bool() {
+                [Intrinsic::SCmp, Intrinsic::UCmp].into_iter().for_each(|op| both_ways(call(op), self.goal));
+            }
+        }
+        let is_whole = |a: Operand, b: Operand| missing & !(self.leaves(a) | self.leaves(b)) == 0;
+        if is_word && is_last && sort == self.goal {
+            for (other, amount) in
+                partners(sort).chain([this]).flat_map(|other| partners(sort).map(move |amount| (other, amount)))
+            {
+                if is_whole(other, amount) && matches!(other, Node(_)) && self.judge.cone.nodes[node].cost == 0 {
+                    for op in [Intrinsic::Fshl, Intrinsic::Fshr] {
+                        add(call(op), sort, sort, &[this, other, amount]);
+                    }
+                }
+            }
+        }
+        let is_selectable = |sort: Sort| matches!(sort.class, Class::Integer | Class::Float(_)) && gives(sort);
+        for &arms in self.sorts.iter().filter(|&&arms| sort.is_bool() && is_selectable(arms)) {
+            for (first, second) in partners(arms).flat_map(|first| partners(arms).map(move |second| (first, second))) {
+                if first != second && is_whole(first, second) {
+                    add(Op::Select, arms, arms, &[this, first, second]);
+                }
+            }
+        }
+        for condition in
+            partners(boolean).filter(|&condition| is_last && is_selectable(sort) && matches!(condition, Node(_)))
+        {
+            for other in partners(sort).filter(|&other| is_whole(condition, other)) {
+                add(Op::Select, sort, sort, &[condition, this, other]);
+                add(Op::Select, sort, sort, &[condition, other, this]);
+            }
+        }
+    }
+
+    /// The value of a node and of the root, on the samples that count.
+    fn pairs(&self, node: usize) -> impl Iterator<Item = (u64, u64)> + Clone {
+        self.judge.cared.iter().map(move |&at| (self.judge.sample(Node(node), at).unwrap_or(0), self.judge.wanted(at)))
+    }
+
+    /// An operation with the constant that the samples call for.
+    fn solve_for_constant(&mut self, node: usize) -> Step {
+        let (sort, pairs) = (self.goal, self.pairs(node));
+        let spread = |value: u64| int::signed(value.into(), sort.width) as i64;
+        let redundant_signs = |value: u64| (spread(value) ^ spread(value) >> 63).leading_zeros();
+        let find =
+            |is_telling: &dyn Fn(u64, u64) -> bool| pairs.clone().find(|&(x, y)| is_telling(x, y)).unwrap_or((0, 0));
+        let (x, y) = find(&|_, y| ![0, sort.mask(), sort.sign(), sort.sign() - 1].contains(&y));
+        let ((_, bound), (odd, product)) = (find(&|x, y| x != y), find(&|x, _| x % 2 == 1));
+        let inverse = (0..6).fold(odd, |guess, _| guess.wrapping_mul(2u64.wrapping_sub(odd.wrapping_mul(guess))));
+        let guesses = [
+            (Op::Binary(BinOp::Add), y.wrapping_sub(x)),
+            (Op::Binary(BinOp::Xor), x ^ y),
+            (Op::Binary(BinOp::And), pairs.clone().fold(0, |mask, (_, y)| mask | y)),
+            (Op::Binary(BinOp::Or), pairs.clone().fold(0, |mask, (x, y)| mask | y & !x)),
+            (Op::Binary(BinOp::Shl), y.trailing_zeros().wrapping_sub(x.trailing_zeros()).into()),
+            (Op::Binary(BinOp::LShr), y.leading_zeros().wrapping_sub(x.leading_zeros()).into()),
+            (Op::Binary(BinOp::LShr), (sort.width - 1).into()),
+            (Op::Binary(BinOp::AShr), redundant_signs(y).wrapping_sub(redundant_signs(x)).into()),
+            (Op::Binary(BinOp::AShr), (sort.width - 1).into()),
+            (Op::Binary(BinOp::Mul), product.wrapping_mul(inverse)),
+            (call(Intrinsic::USubSat), x.wrapping_sub(y)),
+            (call(Intrinsic::UAddSat), y.wrapping_sub(x)),
+            (call(Intrinsic::SAddSat), y.wrapping_sub(x)),
+        ];
+        drop(pairs);
+        for (op, value) in guesses.into_iter().chain(BOUNDS.map(|op| (op, bound))) {
+            self.attempt(Term::new(op, sort, sort, &[Node(node), Constant(value & sort.mask())]))?;
+        }
+        self.attempt(Term::new(
+            Op::Binary(BinOp::Sub),
+            sort,
+            sort,
+            &[Constant(x.wrapping_add(y) & sort.mask()), Node(node)],
+        ))
+    }
+
+    /// A choice by a condition, in which an arm is the constant that the samples call for.
+    fn solve_for_arms(&mut self, node: usize) -> Step {
+        let arm = |side: u64| Constant(self.pairs(node).find(|pair| pair.0 == side).map_or(0, |pair| pair.1));
+        let (first, second, sort) = (arm(1), arm(0), self.goal);
+        self.attempt(Term::new(Op::Select, sort, sort, &[Node(node), first, second]))?;
+        for other in (0..self.judge.root).filter(|&other| self.judge.cone.nodes[other].sort == sort).collect::<Vec<_>>()
+        {
+            self.attempt(Term::new(Op::Select, sort, sort, &[Node(node), first, Node(other)]))?;
+            self.attempt(Term::new(Op::Select, sort, sort, &[Node(node), Node(other), second]))?;
+        }
+        Continue(())
+    }
+
+    /// `pred (op node, first), second`.
+    fn attempt_test_of(&mut self, op: BinOp, node: usize, pred: IntPred, [first, second]: [u64; 2]) -> Step {
+        let sort = self.judge.cone.nodes[node].sort;
+        if self.is_affordable(&[Node(node)], 2) {
+            let inner =
+                self.judge.push(Term::new(Op::Binary(op), sort, sort, &[Node(node), Constant(first & sort.mask())]));
+            self.attempt(Term::new(Op::ICmp(pred), self.goal, sort, &[Node(inner), Constant(second & sort.mask())]))?;
+            self.judge.pop();
+        }
+        Continue(())
+    }
+
+    /// A test that the node lies in an interval, or has certain bits, just where the root is `outcome`.
+    fn solve_for_test(&mut self, node: usize, outcome: bool) -> Step {
+        let sort = self.judge.cone.nodes[node].sort;
+        let oriented = |pred: IntPred| if outcome { pred } else { pred.inverse() };
+        let side = |search: &Self, wanted: bool| -> smallvec::SmallVec<[u64; 64]> {
+            search.pairs(node).filter(|pair| (pair.1 != 0) == wanted).map(|pair| pair.0).collect()
+        };
+        let (inside, outside) = (side(self, outcome), side(self, !outcome));
+        let Some((&least, &most)) = inside.iter().min().zip(inside.iter().max()) else { return Continue(()) };
+        if self.judge.can_go_on() && !outside.iter().any(|value| (least..=most).contains(value)) {
+            let [least, most] = self.judge.extent(node, outcome);
+            use IntPred::*;
+            for (pred, bound) in [(Eq, least), (Ule, most), (Uge, least), (Sle, most), (Sge, least)] {
+                self.attempt(Term::new(Op::ICmp(oriented(pred)), self.goal, sort, &[Node(node), Constant(bound)]))?;
+            }
+            self.attempt_test_of(BinOp::Add, node, oriented(Ule), [least.wrapping_neg(), most.wrapping_sub(least)])?;
+        }
+        self.refine(|search| {
+            let mask = !side(search, outcome).iter().fold(0, |varying, value| varying | value ^ least);
+            if side(search, !outcome).iter().any(|value| (value ^ least) & mask == 0) {
+                return Continue(());
+            }
+            search.attempt_test_of(BinOp::And, node, oriented(IntPred::Eq), [mask, least & mask])
+        })
+    }
+
+    /// Tries every way to make the root from a node.
+    fn finish(&mut self, node: usize, terms: &mut Vec<Term>) -> Step {
+        let is_poison = |&at: &usize| self.judge.sample(Node(node), at).is_none();
+        let (sort, goal) = (self.judge.cone.nodes[node].sort, self.goal);
+        let may_be_poison = self.judge.cared.iter().any(is_poison);
+        terms.clear();
+        self.operations(node, true, terms);
+        terms.iter().try_for_each(|&term| self.attempt(term))?;
+        if may_be_poison {
+            return Continue(());
+        }
+        match sort.class {
+            _ if sort.is_bool() && !goal.is_bool() => self.refine(|search| search.solve_for_arms(node)),
+            _ if self.judge.needed & !self.leaves(Node(node)) != 0 || sort.is_bool() => Continue(()),
+            Class::Integer if goal.is_bool() => {
+                [true, false].into_iter().try_for_each(|outcome| self.solve_for_test(node, outcome))
+            }
+            Class::Integer if sort == goal => self.refine(|search| search.solve_for_constant(node)),
+            Class::Float(_) if goal.is_bool() => self.refine(|search| {
+                let classes =
+                    search.pairs(node).filter(|pair| pair.1 != 0).fold(0, |mask, pair| mask | sort.float_class(pair.0));
+                search.attempt(Term::new(call(Intrinsic::IsFpClass), goal, sort, &[Node(node), Constant(classes)]))
+            }),
+            _ => Continue(()),
+        }
+    }
+
+    pub fn run(&mut self) -> Step {
+        self.refine(|search| {
+            let constant = Constant(search.judge.cared.first().map_or(0, |&at| search.judge.wanted(at)));
+            if search.judge.refines(constant) { Break(constant) } else { Continue(()) }
+        })?;
+        let mut existing: Vec<usize> = (0..self.judge.root).collect();
+        existing.sort_by_key(|&node| self.judge.cone.nodes[node].keeps.count_ones());
+        for &node in &existing {
+            if self.judge.cone.nodes[node].sort == self.goal && self.judge.refines(Node(node)) {
+                return Break(Node(node));
+            }
+        }
+        existing.retain(|&node| self.is_affordable(&[Node(node)], 1));
+        if !existing.is_empty() {
+            self.judge.find_needed_leaves();
+        }
+        let (mut terms, mut first_steps) = (Vec::new(), Vec::new());
+        existing.iter().try_for_each(|&node| self.finish(node, &mut terms))?;
+        existing.retain(|&node| self.is_affordable(&[Node(node)], 2));
+        existing.iter().for_each(|&node| self.operations(node, false, &mut first_steps));
+        for term in first_steps {
+            if !self.judge.can_go_on() {
+                break;
+            }
+            // The last operation can bring in two more values at most.
+            let node = self.judge.cone.node_for(term);
+            let missing = self.judge.needed & !node.leaves;
+            let supplies = |&other: &usize| (self.leaves(Node(other)) & missing).count_ones();
+            let most = existing.iter().map(supplies).max().unwrap_or(0);
+            let has_condition = self.sorts.contains(&self.boolean) || term.sort.is_bool();
+            if node.keeps.count_ones() + 2 < self.budget
+                && missing.count_ones() <= most * (1 + u32::from(has_condition))
+            {
+                let node = self.judge.push(term);
+                if self.varies(node) {
+                    self.finish(node, &mut terms)?;
+                }
+                self.judge.pop();
+            }
+        }
+        Continue(())
+    }
+
+    /// Whether a new node is neither constant on the samples nor the same as one that exists.
+    fn varies(&self, node: usize) -> bool {
+        let values = |node: usize| self.judge.cared.iter().map(move |&at| self.judge.sample(Node(node), at));
+        let (first, nodes) = (values(node).next().flatten(), &self.judge.cone.nodes);
+        let is_same = |other: usize| {
+            nodes[other].sort == nodes[node].sort && nodes[other].keeps == 0 && values(other).eq(values(node))
+        };
+        values(node).any(|value| value != first) && !(0..self.judge.root).any(is_same)
+    }
+}

@@ -1,0 +1,172 @@
+//! Cuts out the expression that ends in an instruction, and finds which of its parts would go with it.
+
+use super::term::{Class, Operand, Sort, Term};
+use lanewright_analysis::{KnownBits, View};
+use lanewright_ir::{BinOp, Call, ConstantKind, Flags, Inst, Intrinsic, Op, Value};
+use smallvec::SmallVec;
+
+const MAX_OPERATIONS: usize = 12;
+pub(super) const MAX_LEAVES: usize = 5;
+/// Products and quotients have small diagrams only up to this width, or with a constant of as many bits.
+const NONLINEAR_BITS: u32 = 8;
+
+pub(super) struct Leaf {
+    pub known: KnownBits,
+    pub may_be_poison: bool,
+    /// Whether it decides how far something is shifted.
+    pub is_amount: bool,
+}
+
+pub(super) struct Node {
+    /// Nothing for a leaf.
+    pub term: Option<Term>,
+    pub sort: Sort,
+    /// Nothing for a node that the search has made up.
+    pub value: Option<Value>,
+    /// A bit for each leaf that it is computed from.
+    pub leaves: u32,
+    /// A bit for each instruction that it needs, of those that would go with the root.
+    pub keeps: u32,
+    /// How many new instructions it takes.
+    pub cost: u32,
+}
+
+/// The leaves are the first nodes, each node comes after its operands, and the root is the last.
+pub(super) struct Cone {
+    pub leaves: Vec<Leaf>,
+    pub nodes: Vec<Node>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Reach {
+    /// Through values that have other uses too.
+    Far,
+    Near,
+}
+
+fn constant_bits(f: View, value: Value) -> Option<u64> {
+    match *f.cx.lane_kind(value)? {
+        ConstantKind::Int(bits) | ConstantKind::Float(bits) => Some(bits as u64),
+        ConstantKind::Zero if f.cx.address_space(f.type_of(value)).is_some() => Some(0),
+        _ => None,
+    }
+}
+
+/// The instruction as a term, still without operands.
+fn as_term(f: View, inst: Inst, is_root: bool, knows_floats: bool) -> Option<Term> {
+    let (op, operands) = (Some(f.op(inst)).filter(|&op| Term::is_known(op))?, f.operands(inst));
+    let sort = Sort::of(f.cx, f.type_of(inst))?;
+    let from = Sort::of(f.cx, f.type_of(operands[usize::from(op == Op::Select)]))?;
+    let term = Term { flags: f.flags(inst), ..Term::new(op, sort, from, &[]) };
+    let shape = |ty| f.cx.with_scalar(ty, lanewright_ir::Type::I1);
+    let is_lanewise = operands.len() == term.arity()
+        && shape(f.type_of(operands[0])) == shape(sort.ty)
+        && (f.cx.is_vector(sort.ty) == f.cx.is_vector(from.ty));
+    let has_small_constant = || {
+        let magnitude = f.cx.as_i64(operands[1]).map(i64::unsigned_abs);
+        magnitude.is_some_and(|magnitude| magnitude >> magnitude.trailing_zeros().min(63) >> NONLINEAR_BITS == 0)
+    };
+    let is_tractable = match op {
+        Op::Binary(BinOp::Mul | BinOp::UDiv | BinOp::SDiv | BinOp::URem | BinOp::SRem)
+        | Op::Intrinsic(Intrinsic::SMulOverflow | Intrinsic::UMulOverflow, _) => {
+            from.width <= NONLINEAR_BITS || has_small_constant()
+        }
+        Op::Select => matches!(sort.class, Class::Integer | Class::Float(_)),
+        Op::Cast(_) => sort.class != Class::Pointer,
+        Op::ExtractValue(_) => from.class == Class::Checked,
+        _ => true,
+    };
+    // Attributes, and leave to give either zero, make a value that the terms do not describe.
+    let is_exact = op.call().is_none_or(|call| call == Call::PLAIN || f.cx.call_info(call).attrs == Default::default())
+        && !(term.flags.has(Flags::NSZ) && !sort.is_bool());
+    let has_floats = [sort, from].iter().any(|sort| matches!(sort.class, Class::Float(_)));
+    let takes_overflow = matches!(op, Op::ExtractValue(path) if f.cx.list_items(path) == [1]);
+    (is_lanewise && is_tractable && (is_exact || is_root) && (knows_floats || !has_floats))
+        .then_some(Term { takes_overflow, ..term })
+}
+
+impl Cone {
+    pub fn of(f: View, root: Inst, reach: Reach, knows_floats: bool) -> Option<Cone> {
+        let mut inner: SmallVec<[(Inst, Term); MAX_OPERATIONS]> = SmallVec::new();
+        let (mut leaves, mut next): (SmallVec<[Value; 8]>, _) = (smallvec::smallvec![root.into()], 0);
+        while let Some(&value) = leaves.get(next).filter(|_| inner.len() < MAX_OPERATIONS) {
+            let is_near = |&inst: &Inst| {
+                inst == root || f.users(inst).take(8).all(|user| inner.iter().any(|node| node.0 == user))
+            };
+            let expanded = value.as_inst().filter(|inst| reach == Reach::Far || is_near(inst)).and_then(|inst| {
+                let term = as_term(f, inst, inst == root, knows_floats)?;
+                let mut grown = leaves.clone();
+                grown.remove(next);
+                for &operand in f.operands(inst).iter().filter(|&&operand| constant_bits(f, operand).is_none()) {
+                    if !grown.contains(&operand) && !inner.iter().any(|node| operand == node.0.into()) {
+                        grown.push(operand);
+                    }
+                }
+                (grown.len() <= MAX_LEAVES).then_some((inst, term, grown))
+            });
+            match expanded {
+                Some((inst, term, grown)) => (leaves, ()) = (grown, inner.push((inst, term))),
+                None => next += 1,
+            }
+        }
+        inner.first()?;
+        let mut cone = Cone { leaves: Vec::new(), nodes: Vec::new() };
+        for (index, &value) in leaves.iter().enumerate() {
+            let (sort, known) = (Sort::of(f.cx, f.type_of(value))?, f.known_bits(value));
+            cone.leaves.push(Leaf { known, may_be_poison: !f.is_well_defined(value), is_amount: false });
+            cone.nodes.push(Node { term: None, sort, value: Some(value), leaves: 1 << index, keeps: 0, cost: 0 });
+        }
+        cone.add(f, root.into(), &inner);
+        cone.mark_freed(f);
+        Some(cone)
+    }
+
+    fn add(&mut self, f: View, value: Value, inner: &[(Inst, Term)]) -> Operand {
+        if let Some(index) = self.nodes.iter().position(|node| node.value == Some(value)) {
+            return Operand::Node(index);
+        }
+        let Some(&(inst, mut term)) = inner.iter().find(|node| value == node.0.into()) else {
+            return Operand::Constant(constant_bits(f, value).expect("what is no node is a constant"));
+        };
+        for (index, &operand) in f.operands(inst).iter().enumerate() {
+            term.operands[index] = self.add(f, operand, inner);
+        }
+        let shifts = matches!(
+            term.op,
+            Op::Binary(BinOp::Shl | BinOp::LShr | BinOp::AShr) | Op::Intrinsic(Intrinsic::Fshl | Intrinsic::Fshr, _)
+        );
+        if let (true, Operand::Node(amount)) = (shifts, term.operands[term.arity() - 1]) {
+            let sources = self.nodes[amount].leaves;
+            (0..).zip(&mut self.leaves).for_each(|(index, leaf)| leaf.is_amount |= sources >> index & 1 != 0);
+        }
+        self.nodes.push(Node { value: Some(value), cost: 0, ..self.node_for(term) });
+        Operand::Node(self.nodes.len() - 1)
+    }
+
+    /// A node for one new instruction.
+    #[inline]
+    pub fn node_for(&self, term: Term) -> Node {
+        let mut node = Node { term: Some(term), sort: term.sort, value: None, leaves: 0, keeps: 0, cost: 1 };
+        for (position, operand) in term.operands.iter().enumerate() {
+            if let Operand::Node(index) = *operand {
+                let part = &self.nodes[index];
+                (node.leaves, node.keeps) = (node.leaves | part.leaves, node.keeps | part.keeps);
+                node.cost += if term.operands[..position].contains(operand) { 0 } else { part.cost };
+            }
+        }
+        node
+    }
+
+    fn mark_freed(&mut self, f: View) {
+        let mut freed: SmallVec<[Value; MAX_OPERATIONS]> = SmallVec::new();
+        for value in self.nodes[self.leaves.len()..].iter().rev().filter_map(|node| node.value) {
+            if freed.is_empty() || f.users(value).all(|user| freed.contains(&user.into())) {
+                freed.push(value);
+            }
+        }
+        for index in self.leaves.len()..self.nodes.len() {
+            let Node { term: Some(term), value: Some(value), .. } = self.nodes[index] else { continue };
+            self.nodes[index].keeps = self.node_for(term).keeps | u32::from(freed.contains(&value)) << index;
+        }
+    }
+}

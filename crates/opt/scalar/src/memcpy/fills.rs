@@ -1,0 +1,94 @@
+//! Joins stores and fills of one byte, and drops a fill that a copy overwrites.
+
+use super::{REACH, earlier};
+use lanewright_analysis::{Aliases, Place};
+use lanewright_ir::{Align, Constant, ConstantKind, Context, Inst, Intrinsic, ModRef, Op, Type, Value};
+use lanewright_transform::Editor;
+
+/// The byte that a constant consists of.
+fn repeated_byte(cx: &Context, constant: Constant) -> Option<u8> {
+    let ty = cx.constant_type(constant);
+    let size = cx.fixed_size(ty).filter(|&size| 8 * size == cx.size_in_bits(ty))?;
+    match *cx.constant_kind(constant) {
+        ConstantKind::Zero => Some(0),
+        ConstantKind::Splat(lane) => repeated_byte(cx, lane),
+        ConstantKind::Int(bits) | ConstantKind::Float(bits) => {
+            let bytes = bits.to_le_bytes();
+            bytes.get(..size as usize)?.iter().all(|&byte| byte == bytes[0]).then_some(bytes[0])
+        }
+        _ => None,
+    }
+}
+
+/// A write of one byte, from `start` up to `end` bytes after `base`.
+struct Fill {
+    inst: Inst,
+    byte: u8,
+    base: Value,
+    start: i64,
+    end: i64,
+    address: (Value, Align),
+}
+
+fn as_fill(f: &Editor, inst: Inst) -> Option<Fill> {
+    let (byte, size, address) = match (f.op(inst), f.operands(inst)) {
+        (Op::Store(access), &[value, pointer]) if access.is_plain() => (
+            repeated_byte(f.cx, value.as_constant()?)?,
+            f.cx.store_size(f.type_of(value)).into(),
+            (pointer, access.align),
+        ),
+        (Op::Intrinsic(Intrinsic::Memset, _), &[pointer, byte, length, Value::FALSE]) => {
+            (f.cx.as_int(byte)? as u8, f.cx.as_int(length)?, (pointer, f.argument_align(inst, 0)))
+        }
+        _ => return None,
+    };
+    let (base, start) = f.view().strip_offsets(address.0);
+    let end = start.checked_add(i32::try_from(size).ok().filter(|&size| size > 0)?.into())?;
+    Some(Fill { inst, byte, base, start, end, address })
+}
+
+/// Joins `first` and the writes of the same byte that follow it, where they touch.
+pub(super) fn merge(f: &mut Editor, first: Inst) -> Option<()> {
+    let (view, mut run) = (f.view(), vec![as_fill(f, first)?]);
+    for inst in std::iter::successors(f.next_inst(first), |&inst| f.next_inst(inst)).take(REACH) {
+        match as_fill(f, inst) {
+            Some(fill) if (fill.byte, fill.base) == (run[0].byte, run[0].base) => run.push(fill),
+            _ if view.memory_effect(inst) == ModRef::NONE && view.always_continues(inst) => {}
+            _ => break,
+        }
+    }
+    let point = f.next_inst(run.last()?.inst)?;
+    run.sort_by_key(|fill| fill.start);
+    let mut rest = &run[..];
+    while let Some(lowest) = rest.first() {
+        let (mut count, mut end) = (1, lowest.end);
+        while let Some(next) = rest.get(count).filter(|next| next.start <= end) {
+            (count, end) = (count + 1, end.max(next.end));
+        }
+        let (group, length) = (&rest[..count], end - lowest.start);
+        rest = &rest[count..];
+        let grows_a_fill = group.iter().any(|fill| f.op(fill.inst).call().is_some());
+        if count >= 4 || (count == 3 && length == 8) || (count >= 2 && (length >= 16 || grows_a_fill)) {
+            let mut b = f.before(point);
+            b.memset(lowest.address, b.int(Type::I8, lowest.byte), b.int(Type::I64, length));
+            group.iter().for_each(|fill| f.body.erase(fill.inst));
+        }
+    }
+    Some(())
+}
+
+/// For a copy whose source lies apart from `target`.
+pub(super) fn drop_overwritten(f: &mut Editor, aliases: &mut Aliases, copy: Inst, target: &Place) -> Option<()> {
+    const NEARBY: usize = 8;
+    let view = f.view();
+    let is_in_the_way = |&inst: &Inst| {
+        f.op(inst).is_terminator()
+            || !view.always_continues(inst)
+            || aliases.effect_on(view, inst, target) != ModRef::NONE
+    };
+    let fill = earlier(f, copy).take(NEARBY).find(is_in_the_way).filter(|&inst| !view.is_volatile(inst))?;
+    let filled = view.written_place(fill).filter(|_| f.op(fill).intrinsic() == Some(Intrinsic::Memset))?;
+    let is_covered =
+        f.operand(fill, 2) == f.operand(copy, 2) || filled.size.is_some_and(|size| Some(size) <= target.size);
+    (is_covered && filled.address == target.address).then(|| f.body.erase(fill))
+}
