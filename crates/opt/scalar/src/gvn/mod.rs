@@ -116,7 +116,8 @@ fn run(f: &mut Editor, reach: Reach) {
             facts.apply(f, &dominators, inst);
             let mut same = facts.decide(f, &dominators, inst);
             if f.type_of(inst) != Type::VOID && (reach != Reach::Conditions || f.edit_count() != edits) {
-                order_operands(f, inst); same = same.or_else(|| simplify(f.view(), inst));
+                order_operands(f, inst);
+                same = same.or_else(|| simplify(f.view(), inst));
             }
             if let (None, Some(memory)) = (same, &mut memory) {
                 let is_pure = f.is_phi(inst) || f.view().is_pure(inst);
