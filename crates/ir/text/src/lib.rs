@@ -5,7 +5,9 @@ mod read;
 mod spelling;
 mod upgrade;
 
-pub use print::{print, print_constant, print_function, print_instruction, print_instructions, print_operands, print_type};
+pub use print::{
+    print, print_constant, print_function, print_instruction, print_instructions, print_operands, print_type,
+};
 pub use read::{Error, MAX_NESTING, Parsed, Platform, parse, parse_for};
 
 /// The version of LLVM whose data model ours is.
