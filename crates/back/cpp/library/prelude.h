@@ -6,6 +6,9 @@
 #if defined(__FAST_MATH__) || defined(_M_FP_FAST)
 #error "this file needs exact floats: compile it without -ffast-math or /fp:fast"
 #endif
+#if defined(__FLT_EVAL_METHOD__) && __FLT_EVAL_METHOD__ == 2
+#error "this file needs exact floats: on 32-bit x86, compile it with -msse2 -mfpmath=sse"
+#endif
 #if defined(__BYTE_ORDER__) && __BYTE_ORDER__ != __ORDER_LITTLE_ENDIAN__
 #error "this file needs a little-endian processor"
 #endif

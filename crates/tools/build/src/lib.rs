@@ -175,6 +175,9 @@ fn link_cpp(name: &str, sources: Vec<Vec<u8>>, options: &Options, folder: &Path)
     build.opt_level_str(["0", "s", "2", "3"][usize::from(options.level())]);
     // Without exceptions the code needs nothing of the C++ library.
     build.flag_if_supported("-fno-exceptions");
+    if options.arch == Some(Arch::X86) {
+        build.flag_if_supported("-msse2").flag_if_supported("-mfpmath=sse");
+    }
     Ok(build.try_compile(name).map_err(|error| format!("cannot compile the ISPC code as C++: {error}"))?)
 }
 
