@@ -206,3 +206,20 @@ define i8 @caller() {
   %r = call i8 @same(i8 3)
   ret i8 %r
 }
+; -----
+; A broker passes values on to its callback, but may run it later and on many threads.
+; CHECK: define internal noundef i32 @work(ptr nofree noundef nonnull writeonly align 4 captures(none) %p,
+; CHECK-NEXT: store i32 7, ptr %p
+; CHECK-NEXT: store i32 %id, ptr %p
+declare !callback !{!0} void @spawn(ptr, ptr, ...)
+define internal i32 @work(ptr %p, i32 %id, i32 %n) {
+  store i32 %n, ptr %p
+  store i32 %id, ptr %p
+  ret i32 %n
+}
+define void @caller() {
+  %a = alloca i32
+  call void (ptr, ptr, ...) @spawn(ptr @work, ptr %a, i32 7)
+  ret void
+}
+!0 = !{i64 0, i64 1, i64 -1, i1 true}

@@ -4,6 +4,7 @@
 //! its table.
 
 mod attributes;
+mod callers;
 mod graph;
 mod position;
 mod program;

@@ -1,7 +1,8 @@
 //! What is known of the module before anything is deduced: who calls whom, and which bodies can be trusted.
 
+use crate::callers::{Caller, callers};
 use lanewright_analysis::{DominatorTree, View};
-use lanewright_ipo::{CallGraph, Reference, References};
+use lanewright_ipo::{CallGraph, References};
 use lanewright_ir::{AttrKind, EntityMap, GlobalId, Inst, Module, Op};
 use std::cell::OnceCell;
 
@@ -22,19 +23,19 @@ pub(crate) struct Program<'a> {
     /// Callees first.
     pub order: Vec<GlobalId>,
     pub is_in_cycle: EntityMap<GlobalId, bool>,
-    has_known_callers: EntityMap<GlobalId, bool>,
+    callers: EntityMap<GlobalId, Option<Vec<Caller>>>,
     dominators: EntityMap<GlobalId, OnceCell<std::rc::Rc<DominatorTree>>>,
 }
 
 impl<'a> Program<'a> {
     pub fn new(module: &'a Module, scope: Scope) -> Self {
         let (references, CallGraph { levels, is_in_cycle, .. }) = (References::new(module), CallGraph::new(module));
-        let (order, mut has_known_callers) = (levels.concat(), EntityMap::default());
+        let (order, mut known) = (levels.concat(), EntityMap::default());
         for &id in order.iter().filter(|_| scope == Scope::Module) {
-            has_known_callers[id] = references.all_calls(module, id).is_some();
+            known[id] = callers(module, &references, id);
         }
         let dominators = EntityMap::with_len(module.globals.id_bound());
-        Program { module, references, order, is_in_cycle, has_known_callers, dominators }
+        Program { module, references, order, is_in_cycle, callers: known, dominators }
     }
 
     pub fn view(&self, id: GlobalId) -> View<'a> {
@@ -63,7 +64,11 @@ impl<'a> Program<'a> {
     }
 
     /// All calls of a function, if it can be reached in no other way.
-    pub fn calls(&self, id: GlobalId) -> Option<&[Reference]> {
-        self.has_known_callers[id].then(|| &self.references.in_code[id][..])
+    pub fn calls(&self, id: GlobalId) -> Option<&[Caller]> {
+        self.callers[id].as_deref().filter(|_| self.may_change(id))
+    }
+
+    pub fn is_callback(&self, id: GlobalId) -> bool {
+        self.callers[id].iter().flatten().any(|caller| caller.forwarded.is_some())
     }
 }

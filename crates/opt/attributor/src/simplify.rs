@@ -2,12 +2,12 @@
 //! removal of what cannot run or has no effect.
 
 use crate::attributes::{
-    Alignment, Called, Exit, Exits, Measured, PotentialValues, SameAsArgument, Source, live_insts,
+    Alignment, Called, Exit, Exits, Measured, PotentialValues, SameAsArgument, Source, live_insts, may_replace,
 };
 use crate::position::Position;
 use crate::solver::Solver;
 use lanewright_analysis::View;
-use lanewright_ir::{Access, Align, AttrKind, Block, GlobalId, Inst, Module, Op, Tail, Type, Value};
+use lanewright_ir::{Access, Align, Block, GlobalId, Inst, Module, Op, Tail, Value};
 use lanewright_transform::{Editor, Goal};
 
 #[derive(Default, PartialEq)]
@@ -26,7 +26,7 @@ fn is_musttail(f: View, inst: Inst) -> bool {
 
 fn replacement<'a>(s: &mut Solver<'a>, f: View<'a>, value: Value) -> Option<Value> {
     let at = Position::of(f, value);
-    if f.is_unused(value) || f.type_of(value) == Type::TOKEN || f.is_alloca(value) || at.has(f, AttrKind::SwiftError) {
+    if f.is_unused(value) || !may_replace(s, f, at) {
         return None;
     }
     if let Some(constant) = s.get::<PotentialValues>(f, at).single(f.cx) {
@@ -59,7 +59,7 @@ pub(crate) fn plan(s: &mut Solver, id: GlobalId) -> Plan {
     }
     plan.binds_pointer =
         plan.replacements.iter().any(|&(old, new)| f.cx.address_space(f.type_of(old)).is_some() && !f.cx.is_zero(new));
-    for &inst in live_insts(s, f).iter().filter(|&&inst| !is_musttail(f, inst)) {
+    for &inst in live_insts(s, f).iter() {
         plan.replacements.extend(replacement(s, f, inst.into()).map(|new| (inst.into(), new)));
         plan.accesses.extend(better_aligned(s, f, inst).map(|op| (inst, op)));
     }

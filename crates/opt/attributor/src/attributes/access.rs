@@ -16,6 +16,8 @@ pub(super) struct Accesses;
 /// What an instruction without a callee does through one of its operands.
 pub(super) fn direct_effect(f: View, inst: Inst, index: usize) -> ModRef {
     match (f.op(inst), index) {
+        // It is going to be removed.
+        (Op::Load(access), _) if access.is_plain() && f.is_unused(inst) => ModRef::NONE,
         (Op::Store(_), 0) | (Op::AtomicRmw(..) | Op::CmpXchg { .. }, 1..) => ModRef::NONE,
         (Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove, _), _) if !f.is_volatile(inst) => {
             [ModRef::WRITE, ModRef::READ][index.min(1)]

@@ -31,7 +31,7 @@ impl Measure for Dereferenceable {
 
     fn adjust(s: &mut Solver, f: View, at: Position, found: u64) -> u64 {
         let may_outlive = match at {
-            Position::Argument(_) => false,
+            Position::Argument(_) => s.program.is_callback(f.id),
             // A pointer into the frame is dead once it is returned.
             Position::Return => {
                 f.blocks().map(|block| f.terminator(block)).filter(|&end| f.op(end) == lanewright_ir::Op::Ret).any(

@@ -3,6 +3,7 @@
 use super::demands::{Demand, Demands};
 use super::returned::{Passed, passed_through};
 use super::sources::for_each_source;
+use super::values::{PotentialValues, Values, may_replace};
 use crate::position::Position;
 use crate::program::PASSED_IN_MEMORY;
 use crate::solver::{Attribute, Solver};
@@ -71,6 +72,15 @@ impl<M: Measure> Attribute for Measured<M> {
         }
         if let Passed::Operand(operand) = passed_through(s, f, at) {
             found = found.max(s.get::<Self>(f, operand));
+        }
+        if found < M::BEST && matches!(at, Position::Floating(_) | Position::CallReturn(_)) && may_replace(s, f, at) {
+            // The constant is going to take the value's place.
+            match s.get::<PotentialValues>(f, at) {
+                values if values == Values::none() => return M::BEST,
+                values => {
+                    found = found.max(values.single(f.cx).map_or(0, |constant| M::of_value(s, f, constant.into())))
+                }
+            }
         }
         M::adjust(s, f, at, found.max(known)).max(stated::<M>(f, at).min(known))
     }

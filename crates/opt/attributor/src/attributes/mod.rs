@@ -29,7 +29,7 @@ pub(crate) use align::Alignment;
 pub(crate) use liveness::{Called, Exit, Exits, is_reached, live_insts};
 pub(crate) use measure::Measured;
 pub(crate) use returned::{SameAsArgument, Source};
-pub(crate) use values::PotentialValues;
+pub(crate) use values::{PotentialValues, may_replace};
 
 use crate::position::Position;
 use crate::solver::Solver;

@@ -44,6 +44,7 @@ impl Attribute for NoAlias {
     fn update<'a>(s: &mut Solver<'a>, f: View<'a>, at: Position) -> bool {
         match at {
             Position::CallArgument(call, index) => is_only_way(s, f, call, index as usize),
+            Position::Argument(_) if s.program.is_callback(f.id) => false,
             Position::CallReturn(_) => is_fresh(s, f, at),
             Position::Floating(value) if value.is_constant() => points_nowhere(f, value),
             _ => {

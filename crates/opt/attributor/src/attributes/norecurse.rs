@@ -38,6 +38,7 @@ impl Attribute for NoRecurse {
         let by_callers = |s: &mut Solver| {
             program
                 .calls(f.id)
+                .filter(|_| !program.is_callback(f.id))
                 .is_some_and(|calls| calls.iter().all(|call| s.get::<Self>(program.view(call.function), at)))
         };
         let is_known = !program.is_in_cycle[f.id] && program.is_exact(f.id);

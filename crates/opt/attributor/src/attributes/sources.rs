@@ -2,6 +2,7 @@
 
 use super::liveness::{is_edge_live, live_insts, may_run};
 use super::values::PotentialValues;
+use crate::callers::Caller;
 use crate::position::Position;
 use crate::program::PASSED_IN_MEMORY;
 use crate::solver::Solver;
@@ -23,10 +24,14 @@ pub(super) fn for_each_source<'a>(
         }
         Position::Argument(index) => {
             let is_plain = !PASSED_IN_MEMORY.iter().any(|&kind| at.has(f, kind));
-            let Some(calls) = program.calls(f.id).filter(|_| is_plain) else { return false };
+            let is_passed = |calls: &&[Caller]| is_plain && calls.iter().all(|call| call.operand_for(index).is_some());
+            let Some(calls) = program.calls(f.id).filter(is_passed) else { return false };
             calls.iter().all(|call| {
                 let caller = program.view(call.function);
-                !may_run(s, caller, call.inst) || visit(s, caller, Position::CallArgument(call.inst, index))
+                !may_run(s, caller, call.inst)
+                    || call
+                        .operand_for(index)
+                        .is_some_and(|operand| visit(s, caller, Position::CallArgument(call.inst, operand)))
             })
         }
         Position::CallArgument(call, index) => visit(s, f, local(f.operand(call, index as usize))),

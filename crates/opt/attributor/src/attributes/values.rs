@@ -9,7 +9,7 @@ use super::sources::for_each_source;
 use crate::position::Position;
 use crate::solver::{Attribute, Solver};
 use lanewright_analysis::View;
-use lanewright_ir::{Constant, ConstantKind, Context, Inst, Op, Value};
+use lanewright_ir::{AttrKind, Constant, ConstantKind, Context, Inst, Op, Tail, Type, Value};
 use smallvec::{SmallVec, smallvec};
 
 const MAX_VALUES: usize = 7;
@@ -66,6 +66,16 @@ impl Values {
         let Values::Among(all) = self else { return true };
         all.iter().any(|&constant| cx.as_int(constant) != Some((!value).into()))
     }
+}
+
+/// Whether a value that is one constant, or one argument, gives way to that.
+pub(crate) fn may_replace(s: &Solver, f: View, at: Position) -> bool {
+    let Some(value) = at.value(f).filter(|value| !value.is_constant() && s.program.may_change(f.id)) else {
+        return false;
+    };
+    let is_musttail =
+        value.as_inst().and_then(|inst| f.call_info(inst)).is_some_and(|info| info.tail == Tail::MustTail);
+    !is_musttail && f.type_of(value) != Type::TOKEN && !f.is_alloca(value) && !at.has(f, AttrKind::SwiftError)
 }
 
 pub(crate) struct PotentialValues;
