@@ -1,9 +1,9 @@
 //! `loop-idiom`: a loop that only fills or copies adjacent elements becomes `memset` or `memcpy`.
 
-use crate::counted::{CountedLoop, recompute, stride};
+use crate::counted::{recompute, stride};
 use lanewright_analysis::{Alias, Aliases, LoopForest, LoopId};
 use lanewright_ir::{BinOp, Inst, IntPred, ModRef, Op, Type};
-use lanewright_transform::{Copies, Editor, read_constant};
+use lanewright_transform::{CountedLoop, Copies, Editor, read_constant};
 
 fn recognize(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
     let (view, cx, counted) = (f.view(), f.cx, CountedLoop::new(f, loops, id).filter(|_| loops[id].blocks.len() == 1)?);

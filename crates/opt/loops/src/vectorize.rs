@@ -3,10 +3,10 @@
 //! The old loop does the last rounds, at least one, so nothing after it changes. It also does them all if a test before
 //! the loop finds that a store comes too close to another access.
 
-use crate::counted::{CountedLoop, recompute, stride};
+use crate::counted::{recompute, stride};
 use lanewright_analysis::{Alias, Aliases, Induction, LoopForest, LoopId};
 use lanewright_ir::{BinOp, Block, Builder, CastOp, Flags, Inst, IntPred, Intrinsic, Op, Type, Value};
-use lanewright_transform::{Copies, Editor, Goal};
+use lanewright_transform::{CountedLoop, Copies, Editor, Goal};
 use rustc_hash::FxHashMap;
 
 const MAX_SIZE: usize = 100;

@@ -93,6 +93,7 @@ pub static PASSES: &[Pass] = &[
     function(&["scalarize-uniform"], vector::scalarize_uniform_values, "compute once what all lanes share"),
     function(&["contiguous-accesses"], vector::find_contiguous_accesses, "make gathers and scatters loads and stores"),
     function(&["strided-accesses"], vector::combine_strided_accesses, "make strided ones wide accesses and shuffles"),
+    function(&["interleave-gangs"], vector::interleave_gangs, "run several gangs of a loop at once, to hide latency"),
     function(&["lower-gathers"], vector::lower_gathers, "shape the remaining ones for the CPU"),
     function(&["index-gathers"], vector::index_gathers, "only give them one base and 32-bit indices"),
     function(&["lower-masked-accesses"], vector::lower_masked_accesses, "spell out the masked accesses that the CPU lacks"),

@@ -40,7 +40,7 @@ const LATE: &str = "switch-to-lookup, stack-arguments, function(sroa, then(peeph
     blend-stack-stores, then(gvn, peephole, dse), \
     flatten-masked, dead-blends, scalarize-uniform, then(peephole, simplifycfg), \
     contiguous-accesses, then(peephole, sroa, gvn), strided-accesses, then(peephole, early-cse), \
-    licm, indvars, then(peephole, licm), loop-idiom, then(adce, loop-deletion), loop-vectorize, \
+    licm, indvars, then(peephole, licm), loop-idiom, then(adce, loop-deletion), loop-vectorize, interleave-gangs, \
     loop-unroll, then(simplifycfg, early-cse, peephole), adce, simplifycfg, sink, tailcallelim)";
 
 /// Comes before the passes that would drop or move the assumptions about vtables.

@@ -2,6 +2,7 @@
 
 mod copy;
 mod cost;
+mod counted;
 mod cpu;
 mod editor;
 mod flow;
@@ -12,6 +13,7 @@ mod ssa;
 
 pub use copy::Copies;
 pub use cost::{size_of_blocks, size_of_inst};
+pub use counted::CountedLoop;
 pub use cpu::{Cpu, Family};
 pub use editor::{Editor, Goal};
 pub use reinterpret::{can_reinterpret, common_divisor, read_constant, reinterpret};

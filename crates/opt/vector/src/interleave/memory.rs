@@ -1,0 +1,71 @@
+//! Whether neighbouring gangs keep to bytes of their own, so that the order of their accesses does not matter.
+
+use super::plan::Plan;
+use lanewright_analysis::{Alias, Aliases, Extension, LoopForest, LoopId, Place, View};
+use lanewright_ir::{Flags, Inst, ModRef};
+
+fn may_share_object(f: View, aliases: &mut Aliases, first: &Place, second: &Place) -> bool {
+    aliases.alias(f, &f.place(first.object, None), &f.place(second.object, None)) != Alias::No
+}
+
+pub(super) fn reads_of_written(f: View, loops: &LoopForest, id: LoopId) -> Vec<Inst> {
+    let written: Vec<Place> = loops.insts(&f, id).filter_map(|inst| f.written_place(inst)).collect();
+    let mut aliases = Aliases::default();
+    let mut is_written = |read: Place| written.iter().any(|place| may_share_object(f, &mut aliases, &read, place));
+    loops.insts(&f, id).filter(|&inst| f.read_place(inst).is_some_and(&mut is_written)).collect()
+}
+
+/// The distance between two addresses is a constant, plus a stride for each gang, plus any multiple of a power of two,
+/// which stands for the terms that we know nothing of.
+fn are_apart(f: View, loops: &LoopForest, id: LoopId, plan: &Plan, places: [&Place; 2], gangs: usize) -> Option<()> {
+    let [first, second] = places.map(|place| &place.address);
+    let [first_size, second_size] = [places[0].size?, places[1].size?];
+    (first.base == second.base && loops.is_invariant(&f, id, first.base)).then_some(())?;
+    let index_bits = f.cx.size_in_bits(f.cx.index_type(f.type_of(first.base)));
+    let (mut stride, mut known_bits) = (0i64, index_bits.min(62) as u32);
+    for term in first.terms.iter().chain(&second.terms) {
+        let no_wrap = if term.extension == Extension::Signed { Flags::NSW } else { Flags::NUW };
+        let counter = plan.counters.iter().find(|counter| {
+            term.value == counter.phi.into()
+                && (f.cx.size_in_bits(f.type_of(term.value)) >= index_bits || f.flags(counter.next).has(no_wrap))
+        });
+        let is_common = first.terms.contains(term) && second.terms.contains(term);
+        match counter {
+            Some(counter) if is_common => stride = stride.checked_add(counter.step.checked_mul(term.scale)?)?,
+            _ if is_common && loops.is_invariant(&f, id, term.value) => {}
+            _ => known_bits = known_bits.min(term.scale.trailing_zeros() + f.known_bits(term.value).trailing_zeros()),
+        }
+    }
+    // Each common term came twice.
+    let (stride, period, reach) = (stride / 2, 1u64 << known_bits, gangs as i64 - 1);
+    let is_apart = |gang: i64| {
+        let distance = second.offset.wrapping_sub(first.offset).wrapping_add(stride.wrapping_mul(gang)) as u64 % period;
+        distance >= first_size && distance + second_size <= period
+    };
+    (-reach..=reach).filter(|&gang| gang != 0).all(is_apart).then_some(())
+}
+
+pub(super) fn may_reorder(f: View, loops: &LoopForest, id: LoopId, plan: &Plan, gangs: usize) -> bool {
+    let mut accesses = Vec::new();
+    for inst in loops.insts(&f, id) {
+        let (read, written) = (f.read_place(inst), f.written_place(inst));
+        let is_described = match f.memory_effect(inst) {
+            ModRef::NONE => true,
+            ModRef::READ => read.is_some(),
+            ModRef::WRITE => written.is_some(),
+            _ => false,
+        };
+        if !is_described || !f.always_continues(inst) || f.is_alloca(inst.into()) {
+            return false;
+        }
+        accesses.extend(written.or(read).map(|place| (inst, place)));
+    }
+    let mut aliases = Aliases::default();
+    accesses.iter().filter(|write| f.memory_effect(write.0).writes()).all(|(write, written)| {
+        accesses.iter().all(|(other, place)| {
+            (plan.in_order.contains(write) && plan.in_order.contains(other))
+                || !may_share_object(f, &mut aliases, written, place)
+                || are_apart(f, loops, id, plan, [written, place], gangs).is_some()
+        })
+    })
+}

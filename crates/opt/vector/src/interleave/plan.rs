@@ -1,0 +1,205 @@
+//! Which instructions the gangs share, what becomes of each branch, and the proof that an idle gang changes nothing.
+
+use crate::idle::Idle;
+use crate::masks::{is_within, tested_mask};
+use lanewright_analysis::{DominatorTree, Induction, LoopForest, LoopId, View};
+use lanewright_ir::{Block, Inst, Op, Value};
+use rustc_hash::{FxHashMap, FxHashSet};
+
+/// How far a value is followed to show that idling leaves it as it was.
+const DEPTH: u32 = 6;
+
+/// A branch that either skips to `join`, or enters `blocks`, which lead nowhere else.
+pub(super) struct Detour {
+    pub head: Block,
+    pub blocks: Vec<Block>,
+    pub join: Block,
+    /// Whether all gangs enter when one does, which pays where there is a loop. Otherwise each has its own copy.
+    pub is_joint: bool,
+}
+
+pub(super) struct Plan {
+    /// What differs from gang to gang. The rest is computed once.
+    pub is_own: FxHashSet<Inst>,
+    pub counters: Vec<Induction>,
+    /// Outer ones first.
+    pub detours: Vec<Detour>,
+    /// The end of the latch, which the gangs run one after another. Only this may use what the gang before computed.
+    pub in_order: Vec<Inst>,
+}
+
+struct Planner<'a> {
+    f: View<'a>,
+    dominators: &'a DominatorTree,
+    loops: &'a LoopForest,
+    id: LoopId,
+}
+
+impl Plan {
+    pub fn new(f: View, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> Option<Plan> {
+        let (header, latch) = (loops[id].header, loops.latch(&f, id)?);
+        let counters: Vec<Induction> = f.phis(header).filter_map(|phi| f.induction(loops, id, phi)).collect();
+        let carried: Vec<Inst> = f.phis(header).filter(|&phi| counters.iter().all(|other| other.phi != phi)).collect();
+        let is_ordered = |inst: Inst| {
+            let is_carried = |operand: &Value| operand.as_inst().is_some_and(|inst| carried.contains(&inst));
+            !f.is_phi(inst) && (f.has_side_effects(inst) || f.operands(inst).iter().any(is_carried))
+        };
+        let in_order: Vec<Inst> = f.insts(latch).skip_while(|&inst| !is_ordered(inst)).collect();
+        let may_use = |user: Inst| in_order.contains(&user) || !loops.contains(id, f.block_of(user));
+        carried.iter().all(|&phi| f.users(phi).all(may_use)).then_some(())?;
+        let planner = Planner { f, dominators, loops, id };
+        let mut plan = Plan { is_own: FxHashSet::default(), counters, detours: Vec::new(), in_order };
+        planner.find_own(&mut plan)?;
+        planner.check_idling(&plan).map(|()| plan)
+    }
+
+    /// The detour that each gang takes on its own, if `block` is inside one.
+    pub fn is_apart(&self, block: Block) -> bool {
+        self.detours.iter().any(|detour| !detour.is_joint && detour.blocks.contains(&block))
+    }
+}
+
+impl Planner<'_> {
+    fn leaves_its_loop(&self, block: Block) -> bool {
+        let inner = self.loops.loop_of(block).unwrap_or(self.id);
+        self.f.successors(block).iter().any(|&next| !self.loops.contains(inner, next))
+    }
+
+    fn detour(&self, head: Block) -> Option<Detour> {
+        let (f, &[first, second]) = (self.f, self.f.successors(head)) else { return None };
+        [(first, second), (second, first)].into_iter().find_map(|(entry, join)| {
+            (f.op(f.terminator(head)) == Op::CondBr && f.predecessors(entry) == [head]).then_some(())?;
+            let blocks = self.loops[self.id].blocks.iter().copied();
+            let blocks: Vec<Block> = blocks.filter(|&block| self.dominators.dominates(entry, block)).collect();
+            let mut next = blocks.iter().flat_map(|&block| f.successors(block));
+            let is_joint = entry == first
+                && tested_mask(f, head).is_some()
+                && blocks.iter().any(|&block| self.loops.is_header(block));
+            next.all(|next| *next == join || blocks.contains(next)).then_some(())?;
+            Some(Detour { head, blocks, join, is_joint })
+        })
+    }
+
+    /// Spreads from the header's phis, and from memory that the loop may write.
+    fn find_own(&self, plan: &mut Plan) -> Option<()> {
+        let Planner { f, loops, id, .. } = *self;
+        let is_seed = |&inst: &Inst| {
+            (f.is_phi(inst) && f.block_of(inst) == loops[id].header)
+                || (!f.op(inst).is_terminator() && !f.is_phi(inst) && !f.is_pure(inst) && f.read_place(inst).is_none())
+        };
+        let mut work: Vec<Inst> = loops.insts(&f, id).filter(is_seed).collect();
+        work.extend(super::memory::reads_of_written(f, loops, id));
+        while let Some(inst) = work.pop() {
+            let block = f.block_of(inst);
+            if !loops.contains(id, block) || !plan.is_own.insert(inst) {
+                continue;
+            }
+            work.extend(f.users(inst));
+            if f.successors(block).len() > 1 && f.op(inst).is_terminator() && !self.leaves_its_loop(block) {
+                let Some(detour) = self.detour(block) else { continue };
+                work.extend(f.phis(detour.join));
+                work.extend(detour.blocks.iter().filter(|_| !detour.is_joint).flat_map(|&block| f.insts(block)));
+                plan.detours.push(detour);
+            }
+        }
+        let nested: Vec<Block> =
+            plan.detours.iter().map(|detour| detour.head).filter(|&head| plan.is_apart(head)).collect();
+        plan.detours.retain(|detour| !nested.contains(&detour.head));
+        plan.detours.sort_by_key(|detour| self.dominators.position(detour.head));
+        let is_planned = |&block: &Block| {
+            !plan.is_own.contains(&f.terminator(block))
+                || plan.is_apart(block)
+                || self.leaves_its_loop(block)
+                || plan.detours.iter().any(|detour| detour.head == block)
+        };
+        loops[id].blocks.iter().all(is_planned).then_some(())
+    }
+
+    fn idle(&self, mask: Value) -> Idle<'_> {
+        Idle { f: self.f, dominators: self.dominators, mask }
+    }
+
+    /// Gives each block the mask that is off in a gang which should not be there, and checks the block under it.
+    fn check_idling(&self, plan: &Plan) -> Option<()> {
+        let Planner { f, loops, id, dominators } = *self;
+        let mut guards: FxHashMap<Block, Value> = FxHashMap::default();
+        let narrows = |guards: &FxHashMap<Block, Value>, block: Block, mask: Option<Value>| {
+            guards.get(&block).is_none_or(|&guard| mask.is_some_and(|mask| is_within(f, dominators, mask, guard)))
+        };
+        for &block in loops[id].blocks.iter().filter(|&&block| !plan.is_apart(block)) {
+            let inner = loops.loop_of(block).filter(|&inner| inner != id);
+            if let Some(inner) = inner.filter(|&inner| loops[inner].header == block)
+                && loops.exits(&f, inner).iter().any(|exit| plan.is_own.contains(&f.terminator(exit.0)))
+            {
+                let mask = self.check_divergent_loop(plan, inner)?;
+                narrows(&guards, block, f.incoming_from(mask, loops.preheader(&f, inner)?)).then_some(())?;
+                guards.extend(loops[inner].blocks.iter().map(|&block| (block, mask.into())));
+            }
+            let (branch, tested) = (f.terminator(block), tested_mask(f, block));
+            if let Some(&guard) = guards.get(&block) {
+                let mut own = f.insts(block).filter(|inst| plan.is_own.contains(inst) && *inst != branch);
+                own.all(|inst| f.is_phi(inst) || self.idle(guard).is_harmless(inst)).then_some(())?;
+            }
+            if !plan.is_own.contains(&branch) {
+                continue;
+            }
+            narrows(&guards, block, tested).then_some(())?;
+            match (plan.detours.iter().find(|detour| detour.head == block), inner) {
+                (Some(detour), _) if detour.is_joint => {
+                    guards.extend(detour.blocks.iter().map(|&block| (block, tested.expect("a joint detour has one"))))
+                }
+                (Some(detour), _) => {
+                    (!guards.contains_key(&block) || f.successors(block)[1] == detour.join).then_some(())?
+                }
+                (None, Some(inner)) => {
+                    let after = loops[inner].blocks.iter().filter(|&&later| dominators.dominates(block, later));
+                    guards.extend(after.zip(std::iter::repeat(tested?)).map(|(&block, mask)| (block, mask)));
+                }
+                (None, None) => {}
+            }
+        }
+        Some(())
+    }
+
+    /// For a loop that gangs leave at different times, the phi that is all off once a gang has left. What is used after
+    /// the loop must then keep its value.
+    fn check_divergent_loop(&self, plan: &Plan, inner: LoopId) -> Option<Inst> {
+        let Planner { f, loops, dominators, .. } = *self;
+        let (header, latch, exits) = (loops[inner].header, loops.latch(&f, inner)?, loops.exits(&f, inner));
+        let after = exits[0].1;
+        let is_plain = |&(from, to): &(Block, Block)| {
+            to == after && loops.loop_of(from) == Some(inner) && dominators.dominates(from, latch)
+        };
+        (exits.iter().all(is_plain) && loops.loop_of(after) == loops[inner].parent).then_some(())?;
+        // For each exit that a mask decides, its place among the exits, which are in order.
+        let mut tests = Vec::new();
+        for (index, &(from, _)) in exits.iter().enumerate().filter(|exit| plan.is_own.contains(&f.terminator(exit.1.0))) {
+            tests.push((index, tested_mask(f, from).filter(|_| f.successors(from)[1] == after)?));
+        }
+        let next = |phi: Inst| f.incoming_from(phi, latch).expect("the latch leads to the header");
+        let mask = f.phis(header).find(|&phi| {
+            self.idle(phi.into()).is_off(tests[0].1) && self.idle(tests[tests.len() - 1].1).is_off(next(phi))
+        })?;
+        let is_kept = |at_exits: &[Value]| {
+            let in_later_rounds = |value: Value| self.idle(mask.into()).value(value, DEPTH);
+            let kept = in_later_rounds(at_exits[0]);
+            let is_fixed = loops.is_invariant(&f, inner, kept);
+            let phi = kept.as_inst().filter(|&phi| f.is_phi(phi) && f.block_of(phi) == header);
+            let carried = phi.map_or(kept, next);
+            (is_fixed || phi.is_some())
+                && at_exits.iter().chain([&carried]).all(|&value| in_later_rounds(value) == kept)
+                && tests.iter().all(|&(index, mask)| {
+                    let once_left = |value: Value| self.idle(mask).value(value, DEPTH);
+                    let mut later = at_exits[index..].iter().chain([&carried]);
+                    later.all(|&value| once_left(value) == once_left(at_exits[index]))
+                })
+        };
+        let is_phi_kept = |phi: Inst| {
+            exits.iter().map(|exit| f.incoming_from(phi, exit.0)).collect::<Option<Vec<_>>>().is_some_and(|v| is_kept(&v))
+        };
+        let escapes = |inst: Inst| f.uses(inst).any(|at| !loops.contains(inner, f.block_of_use(at)));
+        let mut escaping = loops.insts(&f, inner).filter(|&inst| escapes(inst));
+        (f.phis(after).all(is_phi_kept) && escaping.all(|inst| is_kept(&vec![inst.into(); exits.len()])))
+            .then_some(mask)
+    }
+}
