@@ -40,6 +40,22 @@ template <typename T, int STRIDE> void check_stride() {
     }
 }
 
+// Members of records that each lane chooses. Inactive lanes choose records far away.
+template <typename T, int STRIDE> noinline void check_rows() {
+    uniform T *uniform data = (uniform T *uniform)page;
+    uniform int length = page_size / sizeof(uniform T);
+    for (uniform int i = 0; i < length; ++i)
+        data[i] = i % 100;
+    foreach (i = 0 ... OPAQUE(3 * programCount - 1)) {
+        int at = i % 2 == 0 ? i / 2 * STRIDE : length - (i / 2 + 1) * STRIDE;
+        T last = data[at + STRIDE - 1], first = data[at], middle = data[at + STRIDE / 2];
+        EXPECT(first == at % 100 && middle == (at + STRIDE / 2) % 100 && last == (at + STRIDE - 1) % 100);
+        at += i % 3 == 0 ? 0 : length;
+        if (at < length)
+            EXPECT(data[at] + data[at + STRIDE - 1] == (T)(first + last));
+    }
+}
+
 template <typename T> void check_type() {
     check_stride<T, 1>();
     check_stride<T, 2>();
@@ -58,5 +74,9 @@ export uniform int main() {
     check_type<uint16>();
     check_type<float>();
     check_type<int64>();
+    check_rows<float, 2>();
+    check_rows<int, 3>();
+    check_rows<float, 4>();
+    check_rows<int, 6>();
     return failures;
 }

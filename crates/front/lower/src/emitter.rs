@@ -132,6 +132,19 @@ impl<'u, 'a> Emitter<'u, 'a> {
         address
     }
 
+    /// Starts the life of a local that has no value yet. In a loop, it must not seem to keep that of the round before.
+    pub fn declare_unset(&mut self, id: LocalId) {
+        let address = self.declare(id);
+        if !self.flow.continues.is_empty() && !self.unit.is_large(address.stored) {
+            let ty = if address.is_bare {
+                self.unit.register_type(address.stored)
+            } else {
+                self.unit.memory_type(address.stored)
+            };
+            self.b.store(self.b.cx.undef(ty).into(), address.pointer, ir::Align::ONE);
+        }
+    }
+
     /// Once `unmasked` code or a `foreach` has given values to all lanes of a local, its inactive lanes matter.
     pub fn note_assignment(&mut self, target: &Place) {
         if let PlaceKind::Local(id) = target.root().kind

@@ -43,7 +43,7 @@ impl Emitter<'_, '_> {
         match &statement.kind {
             StmtKind::Block(_) => {}
             StmtKind::Expr(value) => drop(self.value(value)),
-            StmtKind::Declare(local, None) => drop(self.declare(*local)),
+            StmtKind::Declare(local, None) => self.declare_unset(*local),
             StmtKind::Declare(local, Some(value))
                 if matches!(value.kind, ExprKind::Aggregate(_)) && self.unit.is_large(value.ty) =>
             {

@@ -3,7 +3,7 @@
 use crate::counted::{recompute, stride};
 use lanewright_analysis::{Alias, Aliases, LoopForest, LoopId};
 use lanewright_ir::{BinOp, Inst, IntPred, ModRef, Op, Type};
-use lanewright_transform::{CountedLoop, Copies, Editor, read_constant};
+use lanewright_transform::{Copies, CountedLoop, Editor, read_constant};
 
 fn recognize(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
     let (view, cx, counted) = (f.view(), f.cx, CountedLoop::new(f, loops, id).filter(|_| loops[id].blocks.len() == 1)?);

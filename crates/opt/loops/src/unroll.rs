@@ -1,10 +1,9 @@
 //! `loop-unroll-full` and `loop-unroll`: run a loop's rounds one after another, all of them or several at a time.
 
-
 use lanewright_analysis::{LoopForest, LoopId};
 use lanewright_combine::fold_constants;
 use lanewright_ir::{Block, Inst, Name, Op, Value};
-use lanewright_transform::{CountedLoop, Copies, Editor, Goal, size_of_blocks};
+use lanewright_transform::{Copies, CountedLoop, Editor, Goal, size_of_blocks};
 
 /// The most that a pragma can ask for.
 const MAX_FORCED_SIZE: usize = 16_384;

@@ -6,7 +6,7 @@
 use crate::counted::{recompute, stride};
 use lanewright_analysis::{Alias, Aliases, Induction, LoopForest, LoopId};
 use lanewright_ir::{BinOp, Block, Builder, CastOp, Flags, Inst, IntPred, Intrinsic, Op, Type, Value};
-use lanewright_transform::{CountedLoop, Copies, Editor, Goal};
+use lanewright_transform::{Copies, CountedLoop, Editor, Goal};
 use rustc_hash::FxHashMap;
 
 const MAX_SIZE: usize = 100;

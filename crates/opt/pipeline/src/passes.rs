@@ -94,6 +94,7 @@ pub static PASSES: &[Pass] = &[
     function(&["contiguous-accesses"], vector::find_contiguous_accesses, "make gathers and scatters loads and stores"),
     function(&["strided-accesses"], vector::combine_strided_accesses, "make strided ones wide accesses and shuffles"),
     function(&["interleave-gangs"], vector::interleave_gangs, "run several gangs of a loop at once, to hide latency"),
+    function(&["transpose-gathers"], vector::transpose_gathers, "load a row a lane for the gathers of adjacent members"),
     function(&["lower-gathers"], vector::lower_gathers, "shape the remaining ones for the CPU"),
     function(&["index-gathers"], vector::index_gathers, "only give them one base and 32-bit indices"),
     function(&["lower-masked-accesses"], vector::lower_masked_accesses, "spell out the masked accesses that the CPU lacks"),

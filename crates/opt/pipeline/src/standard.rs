@@ -52,7 +52,7 @@ const WHOLE_PROGRAM: &str = "globaldce, attributor, globalopt";
 /// After each round of `ipsccp`, on the functions that it changed.
 pub(crate) const AFTER_NEW_CONSTANTS: &str = "peephole, sccp, simplifycfg, peephole, simplifycfg";
 
-pub(crate) const BEFORE_NATIVE: &str = "lower-gathers, then(early-cse), vector-division, then(early-cse), \
+pub(crate) const BEFORE_NATIVE: &str = "transpose-gathers, lower-gathers, then(early-cse), vector-division, then(early-cse), \
     lower-masked-accesses, widen-masks, then(dce)";
 
 pub(crate) const BEFORE_CPP: &str =

@@ -10,13 +10,13 @@ use lanewright_ir::{Align, BinOp, Builder, CastOp, Flags, Inst, Intrinsic, Type,
 use lanewright_transform::{Editor, Family};
 
 /// Lane `i` is at `base + scale * indices[i]`.
-struct Indexed {
-    base: Value,
-    indices: Value,
-    scale: i64,
+pub(crate) struct Indexed {
+    pub base: Value,
+    pub indices: Value,
+    pub scale: i64,
 }
 
-fn indexed(f: &mut Editor, access: &LaneAccess, address: &LaneAddress) -> Option<Indexed> {
+pub(crate) fn indexed(f: &mut Editor, access: &LaneAccess, address: &LaneAddress) -> Option<Indexed> {
     let (cx, first) = (f.cx, address.constants[0]);
     let (ty, has_steps) =
         (cx.vector_type(Type::I32, access.lanes), address.constants.iter().any(|&constant| constant != first));
@@ -56,11 +56,11 @@ fn indexed(f: &mut Editor, access: &LaneAccess, address: &LaneAddress) -> Option
 }
 
 impl Indexed {
-    fn step(&self, b: &Builder) -> Type {
+    pub fn step(&self, b: &Builder) -> Type {
         b.cx.int_type(8 * self.scale as u32)
     }
 
-    fn pointers(&self, b: &mut Builder) -> Value {
+    pub fn pointers(&self, b: &mut Builder) -> Value {
         b.gep(Flags::NONE, self.step(b), self.base, &[self.indices])
     }
 }

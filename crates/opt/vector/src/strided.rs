@@ -91,7 +91,7 @@ fn load_group(f: &mut Editor, members: &[Member]) -> Option<()> {
 }
 
 /// One vector with all lanes of `vectors`, which have one type, in order; then poison.
-fn concatenate(b: &mut Builder, vectors: &[Value]) -> Value {
+pub(crate) fn concatenate(b: &mut Builder, vectors: &[Value]) -> Value {
     if let [only] = *vectors {
         return only;
     }

@@ -26,18 +26,19 @@ static inline V T __small_expm1(V T x) { return x + (x * x) * __expm1_series(x);
 
 static inline V T exp(V T x) {
     UNLESS_SYSTEM(exp);
-    // Underflow is common enough, in bell curves, that its path is inline too.
-    if (ANY(!(__abs(x) < BY_TYPE(86.0, 707.0)))) {
-        V T bounded = BOUNDED(x, EXPONENT_LIMIT);
-        V T rounded = __round_exponent(bounded);
-        V T rest = __exponent_rest(bounded, rounded);
-        return __scale(K(1.0) + rest * __exp_series(rest), rounded);
-    }
-    // The result is normal, so `k` is simply added to its exponent. The rounder's own bits are shifted out.
+    // Where the result is normal, `k` is simply added to its exponent. The rounder's own bits are shifted out.
     V T rounded = x * LOG2_E + ROUNDER;
     V T k = rounded - ROUNDER;
     V T rest = x - k * SHORT_LN2_0 - k * SHORT_LN2_1;
-    return __from_bits(__to_bits(K(1.0) + rest * __exp_series(rest)) + (__to_bits(rounded) << FRACTION_BITS));
+    V T significand = K(1.0) + rest * __exp_series(rest);
+    V T result = __from_bits(__to_bits(significand) + (__to_bits(rounded) << FRACTION_BITS));
+    // Underflow is common enough, in bell curves, that its path is inline too.
+    if (ANY(!(__abs(x) < BY_TYPE(86.0, 707.0)))) {
+        V T scaled = __scale(significand, k + EXPONENT_ROUNDER);
+        result = x < -EXPONENT_LIMIT ? K(0.0) : scaled;
+        result = x > EXPONENT_LIMIT ? GREATEST : result;
+    }
+    return result;
 }
 
 // `exp(a) / 2` for a positive `a`, even where `exp(a)` overflows.

@@ -9,7 +9,7 @@ use rustc_hash::FxHashMap;
 /// In thirds of a cycle, as a CPU starts about three vector operations in each.
 const CYCLE: u32 = 3;
 /// The waiting operations that a CPU holds. It overlaps shorter rounds by itself.
-const WINDOW: u32 = 32;
+const WINDOW: u32 = 18;
 
 /// The cycles until the result is ready, and the thirds of a cycle that the operation takes from others.
 fn timing(f: &Editor, inst: Inst) -> (u32, u32) {
@@ -24,7 +24,7 @@ fn timing(f: &Editor, inst: Inst) -> (u32, u32) {
         Op::Intrinsic(Intrinsic::Fma | Intrinsic::RcpEstimate | Intrinsic::RsqrtEstimate, _) => (4, 1),
         Op::Binary(BinOp::FDiv) | Op::Intrinsic(Intrinsic::Sqrt, _) => (12, 8),
         Op::Binary(op) if op.is_division() => (24, 20),
-        Op::Intrinsic(Intrinsic::Gather | Intrinsic::Scatter, _) => (24, 24),
+        Op::Intrinsic(Intrinsic::Gather | Intrinsic::Scatter, _) => (26, 40),
         Op::Call(_) => (0, 100),
         Op::Load(_) | Op::Store(_) => (1, 1),
         _ => (2, 1),
@@ -64,25 +64,23 @@ fn pressure(f: &Editor, plan: &Plan, insts: &[Inst]) -> u32 {
 pub(super) fn best_gang_count(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan, most: usize) -> Option<usize> {
     let available = if f.cpu().family == Family::X86 && !f.cpu().has("avx512f") { 16 } else { 32 };
     let is_hot = |inner: &LoopId| {
-        loops[*inner].children.is_empty() && loops.contains(id, loops[*inner].header) && !plan.is_apart(loops[*inner].header)
+        loops[*inner].children.is_empty()
+            && loops.contains(id, loops[*inner].header)
+            && !plan.is_apart(loops[*inner].header)
     };
     let count_for = |inner: LoopId| {
         let insts: Vec<Inst> = loops.insts(f, inner).filter(|&inst| !plan.is_apart(f.block_of(inst))).collect();
         let own = insts.iter().filter(|inst| plan.is_own.contains(inst));
         let work = own.map(|&inst| timing(f, inst).1).sum::<u32>().max(1);
         let [first, second, third] = chain_lengths(f, &insts);
-        let overlap = if inner == id { (WINDOW / work).max(1) } else { 1 };
-        let waiting = if inner != id {
-            third - second
-        } else if work > WINDOW && third - second < first / 4 {
-            first
-        } else {
-            0
-        };
-        let pressure = pressure(f, plan, &insts);
-        if std::env::var("DBG").is_ok() { eprintln!("loop {inner}/{id} work {work} waiting {waiting} pressure {pressure} most {most}"); }
-        let pays = |&gangs: &u32| 4 * waiting / overlap >= 3 * gangs * work && gangs * pressure <= available + 2;
-        [4, 2].into_iter().find(|gangs| pays(gangs) && *gangs as usize <= most && pressure > 0)
+        // The recurrences of the loop itself stay in order.
+        let recurrence = third - second;
+        let long_chain = if work > WINDOW { first / 2 } else { 0 };
+        let (waiting, least) =
+            if inner == id { (long_chain, work.max(recurrence)) } else { (long_chain.max(recurrence), work) };
+        let pressure = Some(pressure(f, plan, &insts)).filter(|&pressure| pressure > 0)?;
+        let time = |gangs: u32| (waiting / gangs).max(least + 2 * (gangs * pressure).saturating_sub(available) / gangs);
+        [2, 4].into_iter().take_while(|&gangs| gangs as usize <= most && 4 * time(gangs) <= 3 * time(gangs / 2)).last()
     };
     loops.ids().filter(is_hot).map(count_for).min().flatten().map(|gangs| gangs as usize)
 }

@@ -2,7 +2,7 @@
 
 use super::plan::{Detour, Plan};
 use lanewright_analysis::{LoopForest, LoopId};
-use lanewright_ir::{BinOp, Block, Flags, Inst, Intrinsic, Name, Position, Value};
+use lanewright_ir::{BinOp, Block, Flags, Inst, Intrinsic, Position, Value};
 use lanewright_transform::{Copies, CountedLoop, Editor};
 use rustc_hash::FxHashMap;
 
@@ -71,7 +71,7 @@ impl Emitter<'_, '_> {
             block = self.take_in_turn(detour, block);
         } else {
             let copy = self.f.copy_inst(branch, Position::End(block), &mut self.gangs[0]);
-            self.f.body.set_metadata(copy, Name::LOOP, None);
+
             let tested = || self.f.view().as_intrinsic(self.f.operand(branch, 0), Intrinsic::ReduceOr);
             if let Some(&[mask]) = self.plan.is_own.contains(&branch).then(tested).flatten() {
                 let mut b = self.f.before(copy);
@@ -85,10 +85,13 @@ impl Emitter<'_, '_> {
     }
 
     /// What a gang brings to a phi from a block. One that only idled through a detour brings what it had before it.
-    fn arrival(&mut self, phi: Inst, from: Block, value: Value, index: usize) -> Value {
+    fn arrival(&mut self, phi: Inst, from: Block, index: usize) -> Value {
         let (gang, join) = (&self.gangs[index], self.f.block_of(phi));
-        let mut value = self.arrivals.get(&(phi, from, index)).copied().unwrap_or(gang.value(value));
-        for detour in self.plan.detours.iter().rev().filter(|detour| detour.join == join && detour.blocks.contains(&from)) {
+        let direct = || gang.value(self.f.incoming_from(phi, from).expect("a predecessor"));
+        let mut value = self.arrivals.get(&(phi, from, index)).copied().unwrap_or_else(direct);
+        for detour in
+            self.plan.detours.iter().rev().filter(|detour| detour.join == join && detour.blocks.contains(&from))
+        {
             let entered = gang.value(self.f.operand(self.f.terminator(detour.head), 0));
             let skipped = gang.value(self.f.incoming_from(phi, detour.head).expect("the head leads to the join"));
             value = self.f.before_end(self.ends[&from]).select(entered, value, skipped);
@@ -98,9 +101,13 @@ impl Emitter<'_, '_> {
 
     fn fill_phi(&mut self, phi: Inst) {
         let count = if self.plan.is_own.contains(&phi) { self.gangs.len() } else { 1 };
-        for (from, value) in self.f.incoming(phi).filter(|entry| !self.plan.is_apart(entry.0)).collect::<Vec<_>>() {
+        let in_turn = self.plan.detours.iter().filter(|detour| !detour.is_joint && detour.join == self.f.block_of(phi));
+        let mut sources: Vec<Block> = in_turn.map(|detour| detour.head).collect();
+        let is_direct = |from: &&Block| !self.plan.is_apart(**from) && !sources.contains(from);
+        sources.extend(self.f.targets(phi).iter().filter(is_direct).collect::<Vec<_>>());
+        for from in sources {
             for index in 0..count {
-                let (copy, value) = (self.gangs[index].values[&phi], self.arrival(phi, from, value, index));
+                let (copy, value) = (self.gangs[index].values[&phi], self.arrival(phi, from, index));
                 self.f.body.add_entry(copy.as_inst().expect("a phi"), self.ends[&from], value);
             }
         }
@@ -144,15 +151,23 @@ impl Emitter<'_, '_> {
 }
 
 /// The loop must be closed.
-pub(super) fn interleave(f: &mut Editor, loops: &LoopForest, id: LoopId, counted: &CountedLoop, plan: &Plan, gangs: usize) {
+pub(super) fn interleave(
+    f: &mut Editor,
+    loops: &LoopForest,
+    id: LoopId,
+    counted: &CountedLoop,
+    plan: &Plan,
+    gangs: usize,
+) {
     let CountedLoop { preheader, header, latch, exit } = *counted;
     f.forget_scopes_declared_in(&loops[id].blocks);
     let blocks: Vec<Block> = loops[id].blocks.iter().copied().filter(|&block| !plan.is_apart(block)).collect();
     let copies = (0..gangs).map(|_| Copies::default()).collect();
-    let mut e = Emitter { f, plan, gangs: copies, before: header, ends: Default::default(), arrivals: Default::default() };
+    let mut e =
+        Emitter { f, plan, gangs: copies, before: header, ends: Default::default(), arrivals: Default::default() };
     for &block in &blocks {
         let copy = e.new_block();
-        e.gangs.iter_mut().for_each(|gang| drop(gang.blocks.insert(block, copy)));
+        e.gangs.iter_mut().for_each(|gang| gang.blocks.extend([(block, copy)]));
     }
     let (head, foot, check) = (e.gangs[0].block(header), e.gangs[0].block(latch), e.new_block());
     e.start_round(counted, head);
@@ -168,7 +183,13 @@ pub(super) fn interleave(f: &mut Editor, loops: &LoopForest, id: LoopId, counted
         }
     }
     e.finish_round(counted, foot);
-    blocks.iter().skip(1).flat_map(|&block| e.f.phi_list(block)).collect::<Vec<_>>().into_iter().for_each(|phi| e.fill_phi(phi));
+    blocks
+        .iter()
+        .skip(1)
+        .flat_map(|&block| e.f.phi_list(block))
+        .collect::<Vec<_>>()
+        .into_iter()
+        .for_each(|phi| e.fill_phi(phi));
 
     let Emitter { f, gangs: mut copies, .. } = e;
     let mut last = copies.pop().expect("there are gangs");
@@ -177,8 +198,13 @@ pub(super) fn interleave(f: &mut Editor, loops: &LoopForest, id: LoopId, counted
     f.add_copied_incoming(exit.exit, latch, foot, &last);
     f.at_end(check).br(header);
     let enters = counted.runs_more_than(&mut f.before_end(preheader), gangs as u64 - 1);
-    let repeats = counted.has_more_than(&mut f.before_end(check), last.value(exit.induction.next.into()), gangs as u64 - 1);
+    let repeats =
+        counted.has_more_than(&mut f.before_end(check), last.value(exit.induction.next.into()), gangs as u64 - 1);
     counted.run_first(f, head, check, enters, repeats);
+    // Few rounds are left for the original.
+    for inner in loops[id].children.iter().filter_map(|&inner| loops.latch(f, inner)).collect::<Vec<_>>() {
+        f.add_loop_hint(inner, "llvm.loop.unroll.runtime.disable");
+    }
     for phi in f.phi_list(header) {
         let value = last.value(f.incoming_from(phi, latch).expect("an entry"));
         f.body.add_entry(phi, check, value);

@@ -46,26 +46,28 @@ fn are_apart(f: View, loops: &LoopForest, id: LoopId, plan: &Plan, places: [&Pla
 }
 
 pub(super) fn may_reorder(f: View, loops: &LoopForest, id: LoopId, plan: &Plan, gangs: usize) -> bool {
-    let mut accesses = Vec::new();
+    let (mut accesses, mut readers) = (Vec::new(), Vec::new());
     for inst in loops.insts(&f, id) {
         let (read, written) = (f.read_place(inst), f.written_place(inst));
         let is_described = match f.memory_effect(inst) {
-            ModRef::NONE => true,
-            ModRef::READ => read.is_some(),
+            ModRef::NONE | ModRef::READ => true,
             ModRef::WRITE => written.is_some(),
             _ => false,
         };
-        if !is_described || !f.always_continues(inst) || f.is_alloca(inst.into()) {
+        if !is_described || f.may_unwind(inst) || f.is_alloca(inst.into()) {
             return false;
         }
+        readers.extend((read.is_none() && f.memory_effect(inst) == ModRef::READ).then_some(inst));
         accesses.extend(written.or(read).map(|place| (inst, place)));
     }
     let mut aliases = Aliases::default();
     accesses.iter().filter(|write| f.memory_effect(write.0).writes()).all(|(write, written)| {
-        accesses.iter().all(|(other, place)| {
-            (plan.in_order.contains(write) && plan.in_order.contains(other))
-                || !may_share_object(f, &mut aliases, written, place)
-                || are_apart(f, loops, id, plan, [written, place], gangs).is_some()
-        })
+        let object = f.place(written.object, None);
+        readers.iter().all(|&call| aliases.effect_on(f, call, &object) == ModRef::NONE)
+            && accesses.iter().all(|(other, place)| {
+                (plan.in_order.contains(write) && plan.in_order.contains(other))
+                    || !may_share_object(f, &mut aliases, written, place)
+                    || are_apart(f, loops, id, plan, [written, place], gangs).is_some()
+            })
     })
 }

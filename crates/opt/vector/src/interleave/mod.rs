@@ -25,8 +25,8 @@ fn interleave_one(f: &mut Editor, tried: &mut rustc_hash::FxHashSet<Block>) -> O
         let blocks = Some(&loops[id].blocks).filter(|blocks| blocks.len() <= 32)?;
         let size = size_of_blocks(f.view(), blocks).filter(|&size| 2 * size <= MAX_SIZE)?;
         let counted = CountedLoop::new(f, &loops, id).filter(|_| loops.exits(f, id).len() == 1)?;
-        let is_tuned = |&block: &Block| loops.contains(id, block) && f.has_loop_hints(f.terminator(block));
-        (!is_tuned(&counted.latch)).then_some(())?;
+        // A hint is the user's own choice, or marks a loop that is interleaved already.
+        (!blocks.iter().any(|&block| f.has_loop_hints(f.terminator(block)))).then_some(())?;
         let plan = Plan::new(f.view(), &dominators, &loops, id)?;
         let trips = f.view().constant_trip_count(&counted.exit).unwrap_or(u64::MAX);
         let most = (MAX_SIZE / size.max(1)).min(trips.try_into().unwrap_or(usize::MAX));
@@ -40,7 +40,11 @@ fn interleave_one(f: &mut Editor, tried: &mut rustc_hash::FxHashSet<Block>) -> O
 }
 
 pub fn interleave_gangs(f: &mut Editor) {
-    if !crate::is_spmd(f) || f.goal < Goal::Speed || f.loops().loops.is_empty() || f.view().has_attr(lanewright_ir::AttrKind::Cold) {
+    if !crate::is_spmd(f)
+        || f.goal < Goal::Speed
+        || f.loops().loops.is_empty()
+        || f.view().has_attr(lanewright_ir::AttrKind::Cold)
+    {
         return;
     }
     let mut tried = Default::default();

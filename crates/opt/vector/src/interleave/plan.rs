@@ -9,7 +9,7 @@ use rustc_hash::{FxHashMap, FxHashSet};
 /// How far a value is followed to show that idling leaves it as it was.
 const DEPTH: u32 = 6;
 
-/// A branch that either skips to `join`, or enters `blocks`, which lead nowhere else.
+/// A branch at the end of `head` whose ways lead through `blocks`, or straight, to `join`.
 pub(super) struct Detour {
     pub head: Block,
     pub blocks: Vec<Block>,
@@ -53,7 +53,7 @@ impl Plan {
         planner.check_idling(&plan).map(|()| plan)
     }
 
-    /// The detour that each gang takes on its own, if `block` is inside one.
+    /// Whether each gang has its own copy of the block.
     pub fn is_apart(&self, block: Block) -> bool {
         self.detours.iter().any(|detour| !detour.is_joint && detour.blocks.contains(&block))
     }
@@ -67,17 +67,20 @@ impl Planner<'_> {
 
     fn detour(&self, head: Block) -> Option<Detour> {
         let (f, &[first, second]) = (self.f, self.f.successors(head)) else { return None };
-        [(first, second), (second, first)].into_iter().find_map(|(entry, join)| {
-            (f.op(f.terminator(head)) == Op::CondBr && f.predecessors(entry) == [head]).then_some(())?;
-            let blocks = self.loops[self.id].blocks.iter().copied();
-            let blocks: Vec<Block> = blocks.filter(|&block| self.dominators.dominates(entry, block)).collect();
-            let mut next = blocks.iter().flat_map(|&block| f.successors(block));
-            let is_joint = entry == first
+        let around = |arms: &[Block]| {
+            arms.iter().all(|&arm| f.predecessors(arm) == [head]).then_some(())?;
+            let is_inside = |block: &Block| arms.iter().any(|&arm| self.dominators.dominates(arm, *block));
+            let blocks: Vec<Block> = self.loops[self.id].blocks.iter().copied().filter(is_inside).collect();
+            let successors = blocks.iter().chain([&head]).flat_map(|&block| f.successors(block));
+            let ways_out: Vec<Block> = successors.copied().filter(|next| !blocks.contains(next)).collect();
+            let join = *ways_out.first().filter(|&first| ways_out.iter().all(|next| next == first))?;
+            let is_joint = second == join
                 && tested_mask(f, head).is_some()
                 && blocks.iter().any(|&block| self.loops.is_header(block));
-            next.all(|next| *next == join || blocks.contains(next)).then_some(())?;
             Some(Detour { head, blocks, join, is_joint })
-        })
+        };
+        (f.op(f.terminator(head)) == Op::CondBr).then_some(())?;
+        [&[first][..], &[second], &[first, second]].into_iter().find_map(around)
     }
 
     /// Spreads from the header's phis, and from memory that the loop may write.
@@ -149,7 +152,12 @@ impl Planner<'_> {
                     guards.extend(detour.blocks.iter().map(|&block| (block, tested.expect("a joint detour has one"))))
                 }
                 (Some(detour), _) => {
-                    (!guards.contains_key(&block) || f.successors(block)[1] == detour.join).then_some(())?
+                    let (idle, way) = (guards.get(&block).map(|&guard| self.idle(guard)), f.successors(block)[1]);
+                    let is_harmless = |idle: Idle| {
+                        f.insts(way).all(|inst| f.op(inst) == Op::Br || idle.is_harmless(inst))
+                            && f.successors(way) == [detour.join]
+                    };
+                    (way == detour.join || idle.is_none_or(is_harmless)).then_some(())?
                 }
                 (None, Some(inner)) => {
                     let after = loops[inner].blocks.iter().filter(|&&later| dominators.dominates(block, later));
@@ -173,7 +181,8 @@ impl Planner<'_> {
         (exits.iter().all(is_plain) && loops.loop_of(after) == loops[inner].parent).then_some(())?;
         // For each exit that a mask decides, its place among the exits, which are in order.
         let mut tests = Vec::new();
-        for (index, &(from, _)) in exits.iter().enumerate().filter(|exit| plan.is_own.contains(&f.terminator(exit.1.0))) {
+        for (index, &(from, _)) in exits.iter().enumerate().filter(|exit| plan.is_own.contains(&f.terminator(exit.1.0)))
+        {
             tests.push((index, tested_mask(f, from).filter(|_| f.successors(from)[1] == after)?));
         }
         let next = |phi: Inst| f.incoming_from(phi, latch).expect("the latch leads to the header");
@@ -195,7 +204,11 @@ impl Planner<'_> {
                 })
         };
         let is_phi_kept = |phi: Inst| {
-            exits.iter().map(|exit| f.incoming_from(phi, exit.0)).collect::<Option<Vec<_>>>().is_some_and(|v| is_kept(&v))
+            exits
+                .iter()
+                .map(|exit| f.incoming_from(phi, exit.0))
+                .collect::<Option<Vec<_>>>()
+                .is_some_and(|v| is_kept(&v))
         };
         let escapes = |inst: Inst| f.uses(inst).any(|at| !loops.contains(inner, f.block_of_use(at)));
         let mut escaping = loops.insts(&f, inner).filter(|&inst| escapes(inst));

@@ -52,6 +52,8 @@ struct Generator {
     /// Element `i` owns `stride` outputs from `stride * i`, or with `is_reversed` from the other end.
     stride: usize,
     is_reversed: bool,
+    /// Whether to keep to small loops of arithmetic in registers, whose gangs the optimizer interleaves.
+    is_lean: bool,
 }
 
 impl Generator {
@@ -91,7 +93,11 @@ impl Generator {
             return self.pick(&["a", "b", "c", "(uint32)i", "same"]).to_owned();
         };
         let (ty, number) = (self.pick(&TYPES), 1 + self.random.below(30));
-        match self.random.below(16) {
+        match if self.is_lean {
+            [0, 0, 0, 0, 3, 3, 4, 12, 15, 16][self.random.below(10)]
+        } else {
+            self.random.below(17)
+        } {
             0..=2 => {
                 format!("({} {} {})", self.value(depth), self.pick(&["+", "-", "*", "^", "&", "|"]), self.value(depth))
             }
@@ -106,7 +112,11 @@ impl Generator {
             12 => format!("({} ? {} : {})", self.condition(depth), self.value(depth), self.value(depth)),
             13 => format!("{}({}, {} & 7)", self.pick(&["min", "max", "climb"]), self.value(depth), self.value(depth)),
             14 => format!("(uint32)({}){}", self.pick(&["int8", "uint8", "int16", "uint16"]), self.value(depth)),
-            _ => format!("(varying uint32){}", self.small(depth)),
+            15 => format!("(varying uint32){}", self.small(depth)),
+            _ => {
+                let index = format!("{} & 255", self.value(depth));
+                format!("( uint32_in[{index}] * uint32_in[({index}) + {}])", 1 + number % 4)
+            }
         }
     }
 
@@ -128,7 +138,12 @@ impl Generator {
 
     fn statement(&mut self, depth: u32) -> String {
         let (variable, ty, member) = (self.pick(&["a", "b", "c"]), self.pick(&TYPES), self.random.below(self.stride));
-        match self.random.below(if depth == 0 { 9 } else { 14 }) {
+        let kinds: &[usize] = if depth == 0 { &[0, 0, 0, 2, 7, 7] } else { &[0, 2, 7, 9, 11, 13, 14, 14, 15, 15] };
+        match if self.is_lean {
+            kinds[self.random.below(kinds.len())]
+        } else {
+            self.random.below(if depth == 0 { 9 } else { 16 })
+        } {
             0 | 1 => format!("{variable} {} {};\n", self.pick(&["=", "+=", "^="]), self.value(2)),
             2 => format!("{} = {};\n", self.output(ty, member), self.value(2)),
             3 => (0..self.stride).map(|member| format!("{} = {};\n", self.output(ty, member), self.value(1))).collect(),
@@ -141,18 +156,26 @@ impl Generator {
             7 | 8 => format!("same = same * 3 + {};\n", self.small(0)),
             9 | 10 => format!("{} {} {}", self.pick(&["if", "if", "cif"]), self.condition(1), self.block(depth - 1)),
             11 => format!("if {} {} else {}", self.condition(1), self.block(depth - 1), self.block(depth - 1)),
-            _ => {
+            kind => {
                 let (counter, limit) = (format!("k{depth}"), self.small(1));
                 self.counters.push(counter.clone());
                 let body = self.block(depth - 1);
                 self.counters.pop();
-                format!("{{ int limit = {limit}; for (int {counter} = 0; {counter} <= limit; ++{counter}) {body} }}\n")
+                let step = format!("++{counter}, {variable} = ({variable} * {variable} + 1) * 69069u >> 3");
+                match kind {
+                    14 => format!("for (uniform int {counter} = 0; {counter} <= OPAQUE; {step}) {body}"),
+                    15 => format!("for (int {counter} = 0; {counter} < 4 && ({variable} & 6) != 0; {step}) {body}"),
+                    _ => format!(
+                        "{{ int limit = {limit}; for (int {counter} = 0; {counter} <= limit; ++{counter}) {body} }}\n"
+                    ),
+                }
             }
         }
     }
 
     fn program(&mut self, number: usize) -> String {
         (self.stride, self.is_reversed) = (1 + self.random.below(4), self.random.below(4) == 0);
+        self.is_lean = number % 3 == 2;
         let lanes = self.pick(&[
             "foreach (i = 0 ... N - 3 + OPAQUE)",
             "foreach (i = OPAQUE ... N)",
@@ -162,14 +185,15 @@ impl Generator {
             "static noinline void program{number}() {{\n{lanes} {{\n\
              uint32 a = uint32_in[i], b = i, c = 5, same = OPAQUE;\nuint32 local[4] = {{1, a, 3, 4}};\n{}{}\
              uint32_out[4 * N + i] = a + 3 * b + 5 * c + 7 * same + local[0] + local[3];\n}}\n}}\n",
-            self.block(2),
-            self.block(2)
+            if self.is_lean { self.statement(1) } else { self.block(2) },
+            if self.is_lean { self.statement(2) } else { self.block(2) }
         )
     }
 }
 
 fn write_programs(scratch: &Scratch, seed: u64) {
-    let mut generator = Generator { random: Random(seed), counters: Vec::new(), stride: 1, is_reversed: false };
+    let mut generator =
+        Generator { random: Random(seed), counters: Vec::new(), stride: 1, is_reversed: false, is_lean: false };
     let programs: String = (0..PROGRAMS_PER_FILE).map(|number| generator.program(number)).collect();
     let calls: String =
         (0..PROGRAMS_PER_FILE).map(|number| format!("reset(); program{number}(); report({number});\n")).collect();
