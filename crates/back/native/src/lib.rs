@@ -9,10 +9,13 @@ mod half;
 mod intrinsics;
 mod library;
 mod locate;
+mod merge;
+mod split;
 
 pub use features::missing_instruction;
 pub use half::with_half_conversions;
 pub use intrinsics::expand_intrinsics;
+pub use split::Parts;
 
 use std::fmt;
 use std::path::PathBuf;

@@ -2,10 +2,11 @@
 
 use crate::{Emit, Error, Options};
 use lanewright_ir::Module;
-use lanewright_native::{Format, Llvm, Machine, expand_intrinsics, missing_instruction, with_half_conversions};
+use lanewright_native::{Format, Llvm, Machine, Parts, expand_intrinsics, missing_instruction, with_half_conversions};
 use lanewright_pipeline::Level;
 use lanewright_target::{Arch, Target};
 use lanewright_text::{LLVM_VERSION, print};
+use rayon::iter::{ParallelBridge, ParallelIterator};
 
 pub fn optimize(module: &mut Module, options: &Options) -> Result<(), Error> {
     // To ispc, -O1 means size.
@@ -34,6 +35,18 @@ pub fn machine(target: &Target, options: &Options) -> Machine {
     }
 }
 
+/// Uses every core on a large module. Nothing if it must go to LLVM whole, which is also what explains an error.
+fn generate_in_parts(llvm: &'static Llvm, module: &Module, machine: &Machine) -> Option<Vec<u8>> {
+    let parts = Parts::of(module, machine)?;
+    let generate = |index: usize| {
+        let text = with_half_conversions(print(&parts.module(index), llvm.version()), machine);
+        Some((index, llvm.generate(text, machine, Format::Object).ok()?))
+    };
+    let mut objects: Vec<_> = parts.largest_first().into_iter().par_bridge().map(generate).collect::<Option<_>>()?;
+    objects.sort_unstable_by_key(|object| object.0);
+    parts.merge(objects.iter().map(|object| &object.1[..]))
+}
+
 pub fn emit(mut module: Module, machine: &Machine, options: &Options) -> Result<Vec<u8>, Error> {
     let emit = options.emit;
     if emit == Emit::Cpp {
@@ -47,6 +60,11 @@ pub fn emit(mut module: Module, machine: &Machine, options: &Options) -> Result<
         return Ok(print(&module, LLVM_VERSION).into_bytes());
     }
     let llvm = Llvm::get()?;
+    if emit == Emit::Object
+        && let Some(object) = generate_in_parts(llvm, &module, machine)
+    {
+        return Ok(object);
+    }
     let text = print(&module, llvm.version());
     if emit == Emit::Bitcode {
         return Ok(llvm.text_to_bitcode(text)?);

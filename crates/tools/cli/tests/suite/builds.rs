@@ -11,6 +11,7 @@ pub fn trials() -> Vec<Trial> {
             headers_serve_c_and_cpp,
             each_platform_gets_its_object_format,
             output_is_the_same_from_any_folder,
+            large_files_keep_their_static_symbols_apart,
             a_link_named_ispc_has_no_subcommands,
             a_missing_llvm_is_explained,
             the_example_leaves_a_picture,
@@ -50,6 +51,42 @@ fn headers_serve_c_and_cpp(scratch: &Scratch) -> Outcome {
             .succeeds()?;
         scratch.command("./layout").succeeds()?;
     }
+    Ok(())
+}
+
+/// A file this large is generated in parts, which are then merged.
+fn large_files_keep_their_static_symbols_apart(scratch: &Scratch) -> Outcome {
+    let steps: String = (0..100).map(|step| format!("x = x * x + table[(x >> {}) & 3];\n", step % 7)).collect();
+    let function = |number| {
+        format!(
+            "static noinline uniform uint32 f{number}(uniform uint32 x) {{ ++calls; {steps} return x + {number}; }}\n"
+        )
+    };
+    let source = format!(
+        "static uniform uint32 calls, table[4] = {{SEED, 2, 3, 5}};\n{}\
+         export uniform uint32 NAME(uniform uint32 x) {{ table[1] += x; x = f0(f1(f2(f3(x)))); return x + calls; }}",
+        (0..4).map(function).collect::<String>()
+    );
+    scratch.write("large.ispc", source);
+    scratch.write(
+        "host.c",
+        "#include <stdio.h>\nunsigned a(unsigned), b(unsigned);\nint main() { printf(\"%u %u\", a(1), b(2)); }",
+    );
+    let compile = |name, seed, threads| {
+        let line = format!("lanewright large.ispc --pic -DNAME={name} -DSEED={seed} -o {name}{threads}.o");
+        scratch.command(&line).env("RAYON_NUM_THREADS", threads).succeeds()
+    };
+    [("a", 1, "1"), ("a", 1, "4"), ("b", 7, "4")]
+        .into_iter()
+        .try_for_each(|(name, seed, threads)| compile(name, seed, threads).map(drop))?;
+    assert!(fs::read(scratch.path("a1.o"))? == fs::read(scratch.path("a4.o"))?);
+    scratch.command("cc host.c a4.o b4.o -o host").succeeds()?;
+    let expected = |seed: u32, start: u32| {
+        let table = [seed, 2 + start, 3, 5];
+        let step = |x: u32, step: u32| x.wrapping_mul(x).wrapping_add(table[(x >> (step % 7)) as usize & 3]);
+        (0..4).rev().fold(start, |x, number| (0..100).fold(x, step).wrapping_add(number)).wrapping_add(4)
+    };
+    assert_eq!(scratch.command("./host").succeeds()?, format!("{} {}", expected(1, 1), expected(7, 2)));
     Ok(())
 }
 
