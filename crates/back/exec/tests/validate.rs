@@ -51,8 +51,13 @@ fn a_lost_store() {
 }
 
 #[test]
-fn a_call_is_not_run() {
-    assert!(matches!(judge("void @f()", "call void @g() ret void", "ret void"), Verdict::NotRun));
+fn a_lost_call() {
+    tells_apart("void @f()", "call void @g() ret void", "call void @g() ret void", "ret void", "other calls");
+}
+
+#[test]
+fn a_call_through_a_pointer_is_not_run() {
+    assert!(matches!(judge("void @f(ptr %p)", "call void %p() ret void", "ret void"), Verdict::NotRun));
 }
 
 #[test]

@@ -55,10 +55,11 @@ impl View<'_> {
 
     /// The place of an access of a `ty`. That of a scalable vector has only a bound on its size.
     pub fn typed_place(self, pointer: Value, ty: Type) -> Place {
-        const GREATEST_VSCALE: u64 = u32::MAX as u64;
+        let stated = || self.cx.int_attr(self.info().attrs.function, AttrKind::VScaleRange).map(|range| range as u32);
+        let greatest_vscale = || stated().filter(|&greatest| greatest != 0).unwrap_or(u32::MAX).into();
         match self.cx.fixed_size(ty) {
             None if self.cx.is_vector(ty) => {
-                Place { is_exact: false, ..self.place(pointer, self.cx.store_size(ty).checked_mul(GREATEST_VSCALE)) }
+                Place { is_exact: false, ..self.place(pointer, self.cx.store_size(ty).checked_mul(greatest_vscale())) }
             }
             size => self.place(pointer, size),
         }

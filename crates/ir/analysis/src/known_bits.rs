@@ -274,7 +274,10 @@ impl View<'_> {
                     Op::Gep(_) => {
                         (flags.has(Flags::NUW) || (null_is_invalid && flags.has(Flags::INBOUNDS))) && operand(0)
                     }
-                    Op::Load(_) => self.metadata(inst, Name::NONNULL).is_some(),
+                    Op::Load(_) => {
+                        self.metadata(inst, Name::NONNULL).is_some()
+                            || self.stated_range(inst).is_some_and(|(low, high)| low > 0 && (high == 0 || low < high))
+                    }
                     Op::Call(_) | Op::Invoke(_) => self.call_attrs(inst, |list| list.result).into_iter().any(promised),
                     Op::Cast(CastOp::ZExt | CastOp::SExt) | Op::Intrinsic(Intrinsic::Abs | Intrinsic::Ctpop, _) => {
                         operand(0)

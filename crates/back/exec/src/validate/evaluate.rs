@@ -5,6 +5,7 @@
 //! a difference between the two is always the pass's fault.
 
 use super::Random;
+use super::calls::Callee;
 use crate::code::Cell;
 use crate::memory::{address_of, split};
 use crate::translate::{constant_cells, shape};
@@ -44,6 +45,8 @@ type Contents = (Vec<u8>, Vec<u8>);
 pub struct Evaluator<'a> {
     cx: &'a Context,
     globals: &'a Globals,
+    /// The function that is run. A pass knows what a call to it does.
+    id: GlobalId,
     body: &'a Body,
     arguments: &'a [Constant],
     seed: u64,
@@ -51,13 +54,23 @@ pub struct Evaluator<'a> {
     results: EntityMap<Inst, Option<Constant>>,
     memory: BTreeMap<usize, Contents>,
     locals: usize,
+    /// The calls that may write, each with its callee and arguments, in order.
+    pub calls: Vec<(GlobalId, Vec<Cell>)>,
 }
 
 impl<'a> Evaluator<'a> {
-    pub fn new(globals: &'a Globals, body: &'a Body, arguments: &'a [Constant], seed: u64, is_source: bool) -> Self {
+    pub fn new(
+        globals: &'a Globals,
+        id: GlobalId,
+        body: &'a Body,
+        arguments: &'a [Constant],
+        seed: u64,
+        is_source: bool,
+    ) -> Self {
         Evaluator {
             cx: body.cx(),
             globals,
+            id,
             body,
             arguments,
             seed,
@@ -65,6 +78,7 @@ impl<'a> Evaluator<'a> {
             results: EntityMap::default(),
             memory: BTreeMap::new(),
             locals: 0,
+            calls: Vec::new(),
         }
     }
 
@@ -237,7 +251,14 @@ impl<'a> Evaluator<'a> {
             }
             for inst in body.insts(block).filter(|&inst| !body.is_phi(inst)) {
                 steps += 1;
-                known((steps < MAX_STEPS && body.callee(inst).is_none()).then_some(()))?;
+                known((steps < MAX_STEPS).then_some(()))?;
+                if body.callee(inst).is_some() {
+                    self.results[inst] = self.call(inst)?;
+                    if body.op(inst).is_terminator() {
+                        (previous, block) = (Some(block), body.targets(inst)[0]);
+                    }
+                    continue;
+                }
                 let operands =
                     body.operands(inst).iter().map(|&operand| self.value(operand)).collect::<Evaluated<Vec<_>>>()?;
                 let target = match body.op(inst) {
@@ -259,6 +280,27 @@ impl<'a> Evaluator<'a> {
                 };
                 (previous, block) = (Some(block), body.targets(inst)[target]);
             }
+        }
+    }
+
+    /// The callee is taken to touch no memory and to return a seeded value, which is one of the things it might do.
+    fn call(&mut self, inst: Inst) -> Evaluated<Option<Constant>> {
+        let (cx, body) = (self.cx, self.body);
+        let callee = known(Callee::of(self.globals, body, inst).filter(|callee| callee.id != self.id))?;
+        let mut cells = Vec::new();
+        for (index, &argument) in body.call_arguments(inst).iter().enumerate() {
+            let value = self.value(argument)?;
+            let own = self.cells(Some(value));
+            known((!self.is_source || callee.accepts(index, &own)).then_some(()))?;
+            let is_local = self.holds_local(value);
+            cells.extend(own.into_iter().map(|cell| if is_local { Cell::default() } else { cell }));
+        }
+        let turn = if callee.may_write { self.calls.len() + 1 } else { 0 };
+        self.calls.extend(callee.may_write.then_some((callee.id, cells)));
+        let mut random = Random(self.seed ^ (callee.id.index() as u64) << 20 ^ (turn as u64) << 40);
+        match body.type_of(inst) {
+            _ if body.is_unused(inst) => Ok(None),
+            ty => known(random.value(cx, ty, &[], false).filter(|_| callee.has_free_result)).map(Some),
         }
     }
 

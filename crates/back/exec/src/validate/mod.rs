@@ -1,6 +1,7 @@
 //! An oracle for passes: a function is run before and after on seeded inputs, and must have been refined. That is,
 //! wherever it was defined before it is defined after, and gives the same result and memory but in place of poison.
 
+mod calls;
 mod evaluate;
 
 use crate::code::Cell;
@@ -12,7 +13,7 @@ const INPUTS: u64 = 48;
 pub enum Verdict {
     /// On at least one input, and on none was it not.
     Refined,
-    /// No input could be run to its end: the function makes calls, say, or is too inexact to compare.
+    /// No input could be run to its end: the function calls through a pointer, say, or is too inexact to compare.
     NotRun,
     /// Names the input and the difference.
     Unsound(String),
@@ -80,7 +81,7 @@ pub fn validate(globals: &Globals, id: GlobalId, before: &Body, after: &Body) ->
         };
         let Some(arguments) = (0..before.argument_count()).map(argument).collect::<Option<Vec<_>>>() else { break };
         let [mut old, mut new] = [(before, true), (after, false)]
-            .map(|(body, is_source)| Evaluator::new(globals, body, &arguments, seed, is_source));
+            .map(|(body, is_source)| Evaluator::new(globals, id, body, &arguments, seed, is_source));
         let expected = match old.run() {
             Ok(result)
                 if !cx.has_attr(attrs.result, AttrKind::NoUndef)
@@ -98,6 +99,12 @@ pub fn validate(globals: &Globals, id: GlobalId, before: &Body, after: &Body) ->
             Err(Halt::Undefined(cause)) => format!("it now {cause}"),
             Ok(result) if !refines(&old.cells(expected), &new.cells(result)) => {
                 format!("it gave `{}` and now gives `{}`", show(expected), show(result))
+            }
+            Ok(_)
+                if !(old.calls.len() == new.calls.len()
+                    && old.calls.iter().zip(&new.calls).all(|(a, b)| a.0 == b.0 && refines(&a.1, &b.1))) =>
+            {
+                "it makes other calls".into()
             }
             Ok(_) if !old.visible_memory(&mut new).iter().all(|(old, new)| refines(old, new)) => {
                 "it leaves other bytes in memory".into()

@@ -3,6 +3,10 @@
 
 mod evaluate;
 #[cfg(test)]
+mod floats;
+#[cfg(test)]
+mod proofs;
+#[cfg(test)]
 mod refinement;
 
 use lanewright_analysis::View;

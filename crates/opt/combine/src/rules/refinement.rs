@@ -31,6 +31,9 @@ fn run(body: &Body, value: Value, arguments: &[Option<u128>]) -> Result<u128, Fa
     if op == Op::Select {
         return results[2 - results[0]? as usize];
     }
+    if matches!(op, Op::Freeze | Op::Cast(CastOp::BitCast)) {
+        return results[0].or_else(|fault| if op == Op::Freeze { Ok(0) } else { Err(fault) });
+    }
     let numbers =
         results.iter().zip(body.operands(inst)).map(|(result, &operand)| result.map(|bits| (bits, width(operand))));
     let numbers: smallvec::SmallVec<[_; 3]> = numbers.collect::<Result<_, _>>()?;
@@ -40,13 +43,13 @@ fn run(body: &Body, value: Value, arguments: &[Option<u128>]) -> Result<u128, Fa
 
 /// Makes every sequence of choices in turn, like an odometer.
 #[derive(Default)]
-struct Choices {
+pub(super) struct Choices {
     digits: Vec<(usize, usize)>,
     next: usize,
 }
 
 impl Choices {
-    fn pick(&mut self, count: usize) -> usize {
+    pub(super) fn pick(&mut self, count: usize) -> usize {
         if self.next == self.digits.len() {
             self.digits.push((0, count));
         }
@@ -54,7 +57,7 @@ impl Choices {
         self.digits[self.next - 1].0
     }
 
-    fn advance(&mut self) -> bool {
+    pub(super) fn advance(&mut self) -> bool {
         self.next = 0;
         while self.digits.pop_if(|digit| digit.0 + 1 == digit.1).is_some() {}
         self.digits.last_mut().map(|digit| digit.0 += 1).is_some()
@@ -72,7 +75,7 @@ struct Instance<'a> {
     parameters: Vec<Type>,
 }
 
-enum Tree {
+pub(super) enum Tree {
     Leaf(Value),
     Apply(Op, Flags, Type, Vec<Tree>),
 }
@@ -102,6 +105,7 @@ impl Instance<'_> {
                 let from = match op {
                     Op::ICmp(_) => other(&|_| width == 1)?,
                     Op::Cast(CastOp::Trunc) => other(&|from| from > width)?,
+                    Op::Cast(CastOp::BitCast) => width,
                     Op::Cast(_) => other(&|from| from < width)?,
                     Op::Intrinsic(Intrinsic::SCmp | Intrinsic::UCmp, _) => other(&|_| width > 1)?,
                     _ => width,
@@ -118,7 +122,7 @@ impl Instance<'_> {
     }
 }
 
-fn build(b: &mut Builder, tree: &Tree) -> Value {
+pub(super) fn build(b: &mut Builder, tree: &Tree) -> Value {
     match tree {
         Tree::Leaf(value) => *value,
         Tree::Apply(op, flags, ty, operands) => {
@@ -131,15 +135,13 @@ fn build(b: &mut Builder, tree: &Tree) -> Value {
 }
 
 fn is_integer_rule(rule: &Rule) -> bool {
-    NODES[rule.start as usize..skip(rule.start as usize)].iter().all(|node| match *node {
-        Node::Apply { op: Op::Intrinsic(Intrinsic::Bswap, _), .. } => false,
-        Node::Apply { op, .. } => op == Op::Select || compute(op, Flags::NONE, &[(1, 8); 3], 8).is_some(),
-        _ => true,
-    })
+    // The widths here are too small for bytes to be swapped, which is left to `proofs`.
+    let swaps_bytes = matches!(NODES[rule.start as usize], Node::Apply { op: Op::Intrinsic(Intrinsic::Bswap, _), .. });
+    !swaps_bytes && !super::floats::is_float_rule(rule)
 }
 
 /// The flags that a root of this kind may have besides those in the pattern, for rules that keep them.
-fn optional_flags(op: Op) -> &'static [Flags] {
+pub(super) fn optional_flags(op: Op) -> &'static [Flags] {
     match op {
         Op::Binary(BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Shl) => &[Flags::NONE, Flags::NSW, Flags::NUW],
         Op::Binary(BinOp::UDiv | BinOp::SDiv | BinOp::LShr | BinOp::AShr) => &[Flags::NONE, Flags::EXACT],

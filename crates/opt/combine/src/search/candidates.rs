@@ -7,6 +7,9 @@ use super::term::{Class, Operand, Operand::Constant, Operand::Node, Sort, Term};
 use lanewright_ir::{BinOp, Call, CastOp, FloatPred, IntPred, Intrinsic, Op, int};
 use std::ops::ControlFlow::{self, Break, Continue};
 
+/// How many operations are tried as the first of two.
+const MAX_FIRST_STEPS: usize = 600;
+
 /// A search ends early with what it has found.
 type Step = ControlFlow<Operand>;
 
@@ -281,7 +284,17 @@ impl<'a> Search<'a> {
         };
         let (inside, outside) = (side(self, outcome), side(self, !outcome));
         let Some((&least, &most)) = inside.iter().min().zip(inside.iter().max()) else { return Continue(()) };
-        if self.judge.can_go_on() && !outside.iter().any(|value| (least..=most).contains(value)) {
+        let intrudes = |value: Option<u64>, root: u64| {
+            (root != 0) != outcome && value.is_none_or(|value| (least..=most).contains(&value))
+        };
+        // A node that lacks a leaf can pass for the whole where nearly all samples give one outcome.
+        let is_whole =
+            self.leaves(Node(node)) == self.leaves(Node(self.judge.root)) || inside.len().min(outside.len()) > 2;
+        if self.judge.can_go_on()
+            && is_whole
+            && !outside.iter().any(|value| (least..=most).contains(value))
+            && !self.judge.find_sample(Node(node), intrudes)
+        {
             let [least, most] = self.judge.extent(node, outcome);
             use IntPred::*;
             for (pred, bound) in [(Eq, least), (Ule, most), (Uge, least), (Sle, most), (Sge, least)] {
@@ -345,7 +358,7 @@ impl<'a> Search<'a> {
         existing.iter().try_for_each(|&node| self.finish(node, &mut terms))?;
         existing.retain(|&node| self.is_affordable(&[Node(node)], 2));
         existing.iter().for_each(|&node| self.operations(node, false, &mut first_steps));
-        for term in first_steps {
+        for term in first_steps.into_iter().take(MAX_FIRST_STEPS) {
             if !self.judge.can_go_on() {
                 break;
             }

@@ -4,6 +4,7 @@ use super::term::{Class, Operand, Sort, Term};
 use lanewright_analysis::{KnownBits, View};
 use lanewright_ir::{BinOp, Call, ConstantKind, Flags, Inst, Intrinsic, Op, Value};
 use smallvec::SmallVec;
+use std::hash::{Hash, Hasher};
 
 const MAX_OPERATIONS: usize = 12;
 pub(super) const MAX_LEAVES: usize = 5;
@@ -15,6 +16,8 @@ pub(super) struct Leaf {
     pub may_be_poison: bool,
     /// Whether it decides how far something is shifted.
     pub is_amount: bool,
+    /// How far left its bits are moved on the way to the root.
+    pub shift: i32,
 }
 
 pub(super) struct Node {
@@ -113,11 +116,12 @@ impl Cone {
         let mut cone = Cone { leaves: Vec::new(), nodes: Vec::new() };
         for (index, &value) in leaves.iter().enumerate() {
             let (sort, known) = (Sort::of(f.cx, f.type_of(value))?, f.known_bits(value));
-            cone.leaves.push(Leaf { known, may_be_poison: !f.is_well_defined(value), is_amount: false });
+            cone.leaves.push(Leaf { known, may_be_poison: !f.is_well_defined(value), is_amount: false, shift: 0 });
             cone.nodes.push(Node { term: None, sort, value: Some(value), leaves: 1 << index, keeps: 0, cost: 0 });
         }
         cone.add(f, root.into(), &inner);
         cone.mark_freed(f);
+        cone.align_leaves();
         Some(cone)
     }
 
@@ -155,6 +159,48 @@ impl Cone {
             }
         }
         node
+    }
+
+    fn align_leaves(&mut self) {
+        let mut shifts: SmallVec<[i32; 20]> = smallvec::smallvec![0; self.nodes.len()];
+        for (index, term) in self.nodes.iter().enumerate().rev().filter_map(|(index, node)| Some((index, node.term?))) {
+            let step = match (term.op, term.operands[1]) {
+                (Op::Binary(BinOp::Shl), Operand::Constant(count @ ..64)) => count as i32,
+                (Op::Binary(BinOp::LShr | BinOp::AShr), Operand::Constant(count @ ..64)) => -(count as i32),
+                (Op::Binary(BinOp::Mul), Operand::Constant(factor)) => factor.trailing_zeros() as i32,
+                (Op::Binary(BinOp::UDiv | BinOp::SDiv), Operand::Constant(factor)) => -(factor.trailing_zeros() as i32),
+                _ => 0,
+            };
+            for operand in term.operands {
+                if let Operand::Node(operand) = operand {
+                    shifts[operand] = (shifts[index] + step).clamp(-64, 64);
+                }
+            }
+        }
+        self.leaves.iter_mut().zip(shifts).for_each(|(leaf, shift)| leaf.shift = shift);
+    }
+
+    /// Several values that are each used once leave nothing to save, unless complements or negations cancel.
+    pub fn is_promising(&self) -> bool {
+        let terms = || self.nodes.iter().filter_map(|node| node.term);
+        let uses = terms().flat_map(|term| term.operands).filter(|operand| matches!(operand, Operand::Node(_))).count();
+        let inverts = |term: Term| match (term.op, term.operands) {
+            (Op::Binary(BinOp::Xor), [_, Operand::Constant(_), _])
+            | (Op::Binary(BinOp::Sub), [Operand::Constant(_), ..]) => true,
+            (op, _) => op == Op::FNeg,
+        };
+        self.leaves.len() < 3 || uses >= self.nodes.len() || terms().any(inverts)
+    }
+
+    /// A number that is the same for cones that differ only in which values their leaves are.
+    pub fn shape(&self) -> u64 {
+        let mut hasher = rustc_hash::FxHasher::default();
+        for node in &self.nodes {
+            let term = node.term.map(|term| (term.op, term.flags, term.operands));
+            (term, node.sort.ty, node.keeps).hash(&mut hasher);
+        }
+        self.leaves.iter().for_each(|leaf| (leaf.known.zeros, leaf.known.ones, leaf.may_be_poison).hash(&mut hasher));
+        hasher.finish()
     }
 
     fn mark_freed(&mut self, f: View) {

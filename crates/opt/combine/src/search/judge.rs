@@ -9,6 +9,8 @@ use super::term::{Class, Operand, Term};
 
 const FIRST_SAMPLES: usize = 24;
 const MAX_SAMPLES: usize = 64;
+/// How many more inputs are tried before diagrams are built.
+const TRIALS: usize = 150;
 
 type Input = [Option<u64>; MAX_LEAVES];
 
@@ -30,6 +32,8 @@ pub(super) struct Judge {
     samples: Vec<Samples>,
     symbolic: Vec<Option<Symbolic>>,
     seed: u64,
+    /// The constants of the expression.
+    hints: Vec<u64>,
 }
 
 impl Judge {
@@ -45,10 +49,11 @@ impl Judge {
             samples: vec![blank; length],
             symbolic: vec![None; length],
             seed: 1,
+            hints: Vec::new(),
         };
-        let hints: Vec<u64> = judge.constants().map(|(_, value)| value).collect();
+        judge.hints = judge.constants().map(|(_, value)| value).collect();
         for _ in 0..FIRST_SAMPLES {
-            let input = judge.invent_input(&hints);
+            let input = judge.invent_input();
             judge.add_sample(input);
         }
         judge
@@ -71,7 +76,7 @@ impl Judge {
         mixed ^ mixed >> 29
     }
 
-    fn invent_input(&mut self, hints: &[u64]) -> Input {
+    fn invent_input(&mut self) -> Input {
         let (mut input, mut previous) = ([None; MAX_LEAVES], 0);
         for (index, slot) in input.iter_mut().enumerate().take(self.cone.leaves.len()) {
             let (choice, any, sort) = (self.random(), self.random(), self.cone.nodes[index].sort);
@@ -83,7 +88,7 @@ impl Judge {
                 }
                 0 => [0, sort.sign()][pick % 2].wrapping_add(nudge),
                 1 => any >> (pick % 64),
-                2 | 3 if !hints.is_empty() => hints[pick % hints.len()].wrapping_add(nudge),
+                2 | 3 if !self.hints.is_empty() => self.hints[pick % self.hints.len()].wrapping_add(nudge),
                 4 => nudge.wrapping_add(previous),
                 _ => any,
             };
@@ -148,6 +153,19 @@ impl Judge {
         self.count += 1;
     }
 
+    /// Looks among more inputs for one where `is_telling` holds of the operand and the root, and makes that a sample.
+    pub fn find_sample(&mut self, operand: Operand, is_telling: impl Fn(Option<u64>, u64) -> bool) -> bool {
+        for _ in 0..TRIALS {
+            let input = self.invent_input();
+            let result = self.run(input, self.cone.nodes.len());
+            if result.is_some_and(|result| is_telling(self.sample(operand, self.count), result)) {
+                self.add_sample(input);
+                return true;
+            }
+        }
+        false
+    }
+
     /// Finds the leaves that change the root's value on some sample.
     pub fn find_needed_leaves(&mut self) {
         let count = if self.count < MAX_SAMPLES { self.cone.leaves.len() } else { 0 };
@@ -183,7 +201,8 @@ impl Judge {
     /// of sums, comparisons and shifts small. Bit 64 says whether the leaf is poison.
     fn variable(&self, leaf: usize, bit: u32) -> u32 {
         let is_early = self.cone.leaves[leaf].is_amount || self.cone.nodes[leaf].sort.is_bool() || bit == 64;
-        u32::from(!is_early) << 10 | (64 - bit) << 3 | leaf as u32
+        let rank = if bit == 64 { 0 } else { 128 - bit as i32 - self.cone.leaves[leaf].shift };
+        u32::from(!is_early) << 18 | (rank as u32) << 10 | bit << 3 | leaf as u32
     }
 
     fn symbolic(&mut self, operand: Operand, width: u32) -> Symbolic {
@@ -224,6 +243,9 @@ impl Judge {
         if !self.can_go_on() || self.cared.iter().any(|&at| self.sample(candidate, at) != Some(self.wanted(at))) {
             return false;
         }
+        if self.find_sample(candidate, |value, wanted| value != Some(wanted)) {
+            return false;
+        }
         let width = self.cone.nodes[self.root].sort.width;
         let [old, new] = [Operand::Node(self.root), candidate].map(|operand| self.symbolic(operand, width));
         let mut failure = self.diagrams.without(new.poison, old.poison);
@@ -245,7 +267,7 @@ impl Judge {
     /// Adds a sample on which `condition` holds.
     fn learn(&mut self, condition: Bit) {
         let mut input: Input = std::array::from_fn(|_| Some(self.random()));
-        let place = |variable: u32| (variable as usize & 7, 64 - (variable >> 3 & 127));
+        let place = |variable: u32| (variable as usize & 7, variable >> 3 & 127);
         let is_set = |(leaf, bit): (usize, u32)| bit < 64 && input[leaf].unwrap_or(0) >> bit & 1 != 0;
         for (variable, value) in self.diagrams.example(condition, |variable| is_set(place(variable))) {
             input[place(variable).0] = match (input[place(variable).0], place(variable).1) {

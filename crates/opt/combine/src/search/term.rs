@@ -70,7 +70,7 @@ pub(super) fn forbidden_classes(flags: Flags) -> u64 {
     NAN_CLASSES * u64::from(flags.has(Flags::NNAN)) + INFINITE_CLASSES * u64::from(flags.has(Flags::NINF))
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Hash)]
 pub(super) enum Operand {
     Node(usize),
     Constant(u64),
@@ -161,6 +161,7 @@ impl Term {
             Op::Binary(BinOp::And) => a & b,
             Op::Binary(BinOp::Xor) => a ^ b,
             Op::Binary(op) => binary(op, self.flags)?,
+            Op::ICmp(_) if self.flags.has(Flags::SAMESIGN) && (a ^ b) & sign != 0 => return None,
             Op::ICmp(pred) => pred.holds(a.into(), b.into(), from.width).into(),
             Op::FCmp(pred) => {
                 let ranked = |value: u64| {

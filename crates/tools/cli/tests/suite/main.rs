@@ -6,6 +6,7 @@
 mod builds;
 mod check;
 mod command_line;
+mod csmith;
 mod flow;
 mod generated;
 mod ir;
@@ -25,6 +26,7 @@ fn main() {
     let topics = [
         builds::trials,
         command_line::trials,
+        csmith::trials,
         flow::trials,
         generated::trials,
         library::trials,
