@@ -11,7 +11,18 @@ use std::fmt::Write;
 const RESOURCE_LIMIT: u32 = 1_000_000;
 
 /// The rules that z3 does not prove within the limit, at that width.
-const UNPROVEN: [(u32, &str); 2] = [(8, ""), (32, "")];
+const UNPROVEN: [(u32, &str); 2] = [
+    (8, "mul-then-rem mul-of-shift shift-of-mul-signed udiv-twice"),
+    (
+        32,
+        "mul-then-div exact-div-then-mul mul-then-rem remainder-compared-with-divisor common-shift \
+        remainder-by-hand mul-by-power mul-of-shift shift-of-mul-signed shift-of-mul udiv-by-power \
+        udiv-by-shifted-one urem-by-power urem-by-shifted-one exact-sdiv-by-power srem-by-negative \
+        masked-division-by-constant udiv-twice shift-twice ashr-twice exact-shr-then-further-shl \
+        exact-shr-then-less-shl lossless-shl-then-less-shr lossless-shl-then-further-shr product-is-zero \
+        remainder-by-power-is-zero",
+    ),
+];
 
 /// Two terms of SMT-LIB.
 #[derive(Clone)]

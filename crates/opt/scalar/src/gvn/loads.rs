@@ -16,6 +16,8 @@ use smallvec::SmallVec;
 /// What one search may look at.
 const MAX_STEPS: i32 = 250;
 const STEPS_PER_BLOCK: i32 = 3;
+/// For two addresses whose indices differ, which are compared by their ranges.
+const STEPS_PER_RANGE: i32 = 16;
 
 /// Where a value can be had.
 #[derive(Clone, Copy)]
@@ -202,6 +204,10 @@ impl Memory {
         };
         if is_load && other.address.base != place.address.base {
             return None;
+        }
+        if other.address.base == place.address.base && other.address.terms != place.address.terms {
+            // A load with other indices can neither give the value nor change it.
+            self.steps_left -= (!is_load).then_some(STEPS_PER_RANGE)?;
         }
         let offset = match self.aliases.alias(view, place, other) {
             Alias::No => return None,

@@ -11,6 +11,7 @@ pub fn trials() -> Vec<Trial> {
             bitcode_goes_out_and_in,
             errors_name_line_and_column,
             passes_are_watched,
+            alias_answers_are_printed,
             a_bad_flag_leaves_the_output,
             files_as_people_save_them,
             old_ir_compiles_and_runs,
@@ -49,6 +50,22 @@ fn passes_are_watched(scratch: &Scratch) -> Outcome {
     contains(&run("-print-changed")?[1], "shl i32 %x, 3")?;
     contains(&run("-stats")?[1], "instcombine")?;
     contains(&run("-opt-bisect-limit=0")?[0], "mul i32 %x, 8")
+}
+
+fn alias_answers_are_printed(scratch: &Scratch) -> Outcome {
+    scratch.write(
+        "a.ll",
+        "declare void @g() memory(read)\n\
+        define void @f(ptr %p, ptr noalias %q) {\n store i32 0, ptr %p\n %a = getelementptr i8, ptr %p, i64 2\n \
+        store i16 0, ptr %a\n store i8 0, ptr %q\n call void @g()\n ret void\n}",
+    );
+    let run = |flag: &str| {
+        expect_status(&mut scratch.command(&format!("lanewright opt -disable-output a.ll -passes=aa-eval {flag}")), 0)
+    };
+    let [_, all] = run("-print-all-alias-modref-info")?;
+    contains(&all, "Function: f: 3 pointers, 1 call sites\n  PartialAlias (off -2):\ti16* %a, i32* %p\n")?;
+    contains(&all, "  Just Ref:  Ptr: i32* %p\t<->  call void @g()\n")?;
+    contains(&run("-print-no-aliases")?[1], "sites\n  NoAlias:\ti32* %p, i8* %q\n  NoAlias:\ti16* %a, i8* %q\n=====")
 }
 
 fn errors_name_line_and_column(scratch: &Scratch) -> Outcome {

@@ -1,0 +1,94 @@
+; passes: gvn
+; Poison in another lane stays out of the bytes that are read.
+; CHECK-NOT: i128
+; CHECK: bitcast <4 x i32> %v to <8 x i16>
+; CHECK-NEXT: extractelement <8 x i16>
+define i16 @half_a_lane(ptr %p, <4 x i32> %v) {
+  store <4 x i32> %v, ptr %p
+  %q = getelementptr i8, ptr %p, i64 6
+  %r = load i16, ptr %q
+  ret i16 %r
+}
+; -----
+; CHECK: @past_release
+; CHECK: ret i32 7
+; CHECK: @not_past_acquire
+; CHECK: ret i32 %r
+; CHECK: @atomic_needs_atomic
+; CHECK: ret i32 %r
+define i32 @past_release(ptr %p) {
+  store i32 7, ptr %p
+  fence release
+  %r = load i32, ptr %p
+  ret i32 %r
+}
+define i32 @not_past_acquire(ptr %p, ptr %flag) {
+  store i32 7, ptr %p
+  %seen = load atomic i32, ptr %flag acquire, align 4
+  %r = load i32, ptr %p
+  ret i32 %r
+}
+define i32 @atomic_needs_atomic(ptr %p) {
+  store i32 7, ptr %p
+  %r = load atomic i32, ptr %p unordered, align 4
+  ret i32 %r
+}
+; -----
+; CHECK: @repeated
+; CHECK: add i32 %a, %a
+; CHECK: @written_on_one_path
+; CHECK: add i32 %a, %b
+declare i32 @peek(ptr) memory(read)
+define i32 @repeated(ptr %p) {
+  %a = call i32 @peek(ptr %p)
+  %b = call i32 @peek(ptr %p)
+  %r = add i32 %a, %b
+  ret i32 %r
+}
+define i32 @written_on_one_path(ptr %p, i1 %c) {
+  %a = call i32 @peek(ptr %p)
+  br i1 %c, label %write, label %join
+write:
+  store i32 0, ptr %p
+  br label %join
+join:
+  %b = call i32 @peek(ptr %p)
+  %r = add i32 %a, %b
+  ret i32 %r
+}
+; -----
+; CHECK: @cleared
+; CHECK: ret i64 0
+; CHECK: @above_the_branch
+; CHECK-NEXT: load i32, ptr %p
+; CHECK-NOT: load
+declare noalias ptr @calloc(i64, i64)
+declare void @show(i32) memory(inaccessiblemem: readwrite) nounwind willreturn
+define i64 @cleared() {
+  %p = call ptr @calloc(i64 2, i64 8)
+  %r = load i64, ptr %p
+  ret i64 %r
+}
+define i32 @above_the_branch(ptr %p, i1 %c) {
+  br i1 %c, label %side, label %join
+side:
+  %a = load i32, ptr %p
+  call void @show(i32 %a)
+  br label %join
+join:
+  %b = load i32, ptr %p
+  ret i32 %b
+}
+; -----
+; An address made from a number may be that of an `alloca` whose address was taken.
+; CHECK: ret i8 %r
+define i8 @through_a_number() {
+  %slot = alloca i8
+  store i8 1, ptr %slot
+  %number = ptrtoint ptr %slot to i64
+  %next = add i64 %number, 2
+  %same = getelementptr i8, ptr inttoptr (i64 -2 to ptr), i64 %next
+  store i8 2, ptr %same
+  %r = load i8, ptr %slot
+  ret i8 %r
+}

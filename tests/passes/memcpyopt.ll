@@ -1,0 +1,63 @@
+; passes: memcpyopt
+; CHECK: @moved
+; CHECK-NOT: memcpy
+; CHECK: @touch(ptr %old)
+; CHECK-NEXT: @touch(ptr %old)
+; CHECK: @both_live
+; CHECK: call void @llvm.memcpy
+declare void @touch(ptr captures(none))
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+define void @moved() {
+  %old = alloca [32 x i8]
+  %new = alloca [32 x i8]
+  call void @touch(ptr %old)
+  call void @llvm.memcpy.p0.p0.i64(ptr %new, ptr %old, i64 32, i1 false)
+  call void @touch(ptr %new)
+  ret void
+}
+define void @both_live() {
+  %old = alloca [32 x i8]
+  %new = alloca [32 x i8]
+  call void @touch(ptr %old)
+  call void @llvm.memcpy.p0.p0.i64(ptr %new, ptr %old, i64 32, i1 false)
+  call void @touch(ptr %new)
+  call void @touch(ptr %old)
+  ret void
+}
+; -----
+; CHECK: @fills_the_result
+; CHECK: @make(ptr %out)
+; CHECK-NEXT: ret void
+; CHECK: @seen_after_unwinding
+; CHECK: @make(ptr %temporary)
+declare void @make(ptr captures(none))
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)
+define void @fills_the_result(ptr noalias writable dead_on_unwind dereferenceable(32) %out) {
+  %temporary = alloca [32 x i8]
+  call void @make(ptr %temporary)
+  call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %temporary, i64 32, i1 false)
+  ret void
+}
+define void @seen_after_unwinding(ptr noalias writable dereferenceable(32) %out) {
+  %temporary = alloca [32 x i8]
+  call void @make(ptr %temporary)
+  call void @llvm.memcpy.p0.p0.i64(ptr %out, ptr %temporary, i64 32, i1 false)
+  ret void
+}
+; -----
+; CHECK-NOT: store
+; CHECK: %p, i8 0, i64 24, i1 false)
+; CHECK: @may_overlap
+; CHECK-NEXT: @llvm.memmove
+declare void @llvm.memset.p0.i64(ptr, i8, i64, i1)
+define void @grows_a_fill(ptr %p) {
+  store i32 0, ptr %p
+  %rest = getelementptr i8, ptr %p, i64 4
+  call void @llvm.memset.p0.i64(ptr %rest, i8 0, i64 20, i1 false)
+  ret void
+}
+define void @may_overlap(ptr %to, ptr %from) {
+  %whole = load [9 x i32], ptr %from
+  store [9 x i32] %whole, ptr %to
+  ret void
+}

@@ -1,0 +1,72 @@
+; passes: sroa
+; Poison in one half of a lane does not reach the other lane.
+; CHECK-NOT: i128
+; CHECK: insertelement <4 x i32>
+; CHECK: to <2 x i64>
+define <2 x i64> @lanes_from_halves(<2 x i64> %v, i32 %x) {
+  %slot = alloca <2 x i64>
+  store <2 x i64> %v, ptr %slot
+  store i32 %x, ptr %slot
+  %r = load <2 x i64>, ptr %slot
+  ret <2 x i64> %r
+}
+; -----
+; CHECK-NOT: alloca
+; CHECK: select i1 %c, i32 %x, i32 %y
+define i32 @field_of_a_choice(i1 %c, i32 %x, i32 %y) {
+  %a = alloca [2 x i32]
+  %b = alloca [2 x i32]
+  %a1 = getelementptr i32, ptr %a, i64 1
+  %b1 = getelementptr i32, ptr %b, i64 1
+  store i32 %x, ptr %a1
+  store i32 %y, ptr %b1
+  %chosen = select i1 %c, ptr %a, ptr %b
+  %field = getelementptr i32, ptr %chosen, i64 1
+  %r = load i32, ptr %field
+  ret i32 %r
+}
+; -----
+; CHECK: select i1 %c, ptr %slot, ptr %p
+define i32 @other_arm_may_be_null(i1 %c, ptr %p) {
+  %slot = alloca i32
+  store i32 1, ptr %slot
+  %chosen = select i1 %c, ptr %slot, ptr %p
+  %r = load i32, ptr %chosen
+  ret i32 %r
+}
+; -----
+; CHECK: @only_read
+; CHECK: store i32 %x, ptr %slot
+; CHECK: ret i32 %x
+; CHECK: @kept_for_later
+; CHECK: ret i32 %r
+declare void @read(ptr readonly captures(none))
+declare void @keep(ptr readonly)
+declare void @later()
+define i32 @only_read(i32 %x) {
+  %slot = alloca i32
+  store i32 %x, ptr %slot
+  call void @read(ptr %slot)
+  %r = load i32, ptr %slot
+  ret i32 %r
+}
+define i32 @kept_for_later(i32 %x) {
+  %slot = alloca i32
+  store i32 %x, ptr %slot
+  call void @keep(ptr %slot)
+  call void @later()
+  %r = load i32, ptr %slot
+  ret i32 %r
+}
+; -----
+; CHECK: alloca i32
+; CHECK: store volatile i32 1
+; CHECK-NEXT: ret i32 %x
+define i32 @one_volatile_field(i32 %x) {
+  %pair = alloca [2 x i32]
+  %second = getelementptr i32, ptr %pair, i64 1
+  store i32 %x, ptr %pair
+  store volatile i32 1, ptr %second
+  %r = load i32, ptr %pair
+  ret i32 %r
+}
