@@ -80,3 +80,20 @@ define i1 @hides_poison(i1 %a, i1 %b) {
   ret i1 %r
 }
 declare i64 @llvm.ctlz.i64(i64, i1)
+; -----
+; CHECK: @members_come_back
+; CHECK-NOT: load
+; CHECK: @overlapped
+; CHECK: load i32
+define { i32, i32 } @members_come_back(ptr %p) {
+  store { i32, i32 } { i32 1, i32 2 }, ptr %p
+  %r = load { i32, i32 }, ptr %p
+  ret { i32, i32 } %r
+}
+define i32 @overlapped(ptr %p) {
+  store i32 1, ptr %p
+  %inside = getelementptr i8, ptr %p, i64 3
+  store i8 2, ptr %inside
+  %r = load i32, ptr %p
+  ret i32 %r
+}

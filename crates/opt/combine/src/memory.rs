@@ -7,6 +7,8 @@ use lanewright_transform::Editor;
 
 /// How far back a load looks for its value. `gvn` looks further.
 const LOOK_BACK: usize = 8;
+/// How far from its own bytes a store that it passes may be. So short a distance wraps with no width of pointer.
+const MAX_DISTANCE: u64 = 1 << 12;
 
 fn raise_alignment(f: &mut Editor, inst: Inst, access: Access, pointer: Value, op: fn(Access) -> Op) -> Option<Change> {
     let natural =
@@ -20,10 +22,20 @@ fn raise_alignment(f: &mut Editor, inst: Inst, access: Access, pointer: Value, o
 
 /// The value that the memory at `pointer` is known to hold just before `inst`, and the access that shows it.
 fn recent_value(f: &Editor, inst: Inst, pointer: Value, ty: Type) -> Option<(Value, Inst)> {
+    let distance_to = |address: Value| {
+        let [(base, start), (other, offset)] = [pointer, address].map(|pointer| f.view().strip_offsets(pointer));
+        offset.checked_sub(start).filter(|distance| other == base && distance.unsigned_abs() < MAX_DISTANCE)
+    };
+    let size = |ty: Type| f.cx.fixed_size(ty).and_then(|size| i64::try_from(size).ok());
     for earlier in std::iter::successors(f.previous_inst(inst), |&inst| f.previous_inst(inst)).take(LOOK_BACK) {
         let value = match (f.op(earlier), f.operands(earlier)) {
             (Op::Load(access), &[address]) if address == pointer && access.is_plain() => earlier.into(),
             (Op::Store(access), &[value, address]) if address == pointer && access.is_plain() => value,
+            (Op::Store(access), &[value, address]) if access.is_plain() => match distance_to(address)? {
+                0 => value,
+                distance if distance >= size(ty)? || distance <= -size(f.type_of(value))? => continue,
+                _ => return None,
+            },
             _ if f.view().memory_effect(earlier).writes() => return None,
             _ => continue,
         };

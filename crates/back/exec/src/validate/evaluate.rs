@@ -309,7 +309,8 @@ impl<'a> Evaluator<'a> {
         let promises =
             [Name::RANGE, Name::NONNULL, Name::ALIGN, Name::NOUNDEF, Name::INVARIANT_LOAD, Name::DEREFERENCEABLE];
         let is_inexact = body.flags(inst).has_any(Flags::REASSOC | Flags::NSZ | Flags::ARCP | Flags::AFN);
-        let has_promise = promises.iter().any(|&kind| body.metadata(inst, kind).is_some())
+        let is_promise = |kind: Name| promises.contains(&kind) || cx.name_bytes(kind) == b"invariant.group";
+        let has_promise = cx.attachment_items(body.attachments(inst)).iter().any(|item| is_promise(item.0))
             || body.call_info(inst).is_some_and(|info| info.attrs.result != Default::default());
         known((!is_inexact && !has_promise).then_some(()))?;
         let number = |index: usize| {

@@ -81,7 +81,7 @@ fn as_term(f: View, inst: Inst, is_root: bool, knows_floats: bool) -> Option<Ter
     };
     // Attributes, and leave to give either zero, make a value that the terms do not describe.
     let is_exact = op.call().is_none_or(|call| call == Call::PLAIN || f.cx.call_info(call).attrs == Default::default())
-        && !(term.flags.has(Flags::NSZ) && !sort.is_bool());
+        && (sort.is_bool() || !term.flags.has(Flags::NSZ));
     let has_floats = [sort, from].iter().any(|sort| matches!(sort.class, Class::Float(_)));
     let takes_overflow = matches!(op, Op::ExtractValue(path) if f.cx.list_items(path) == [1]);
     (is_lanewise && is_tractable && (is_exact || is_root) && (knows_floats || !has_floats))

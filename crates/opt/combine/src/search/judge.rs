@@ -134,8 +134,10 @@ impl Judge {
     /// Fills in the next sample of the first `length` nodes.
     fn run(&mut self, input: Input, length: usize) -> Option<u64> {
         for node in 0..length {
-            let value =
-                self.cone.nodes[node].term.as_ref().map_or_else(|| input[node], |term| self.evaluate(term, self.count));
+            let value = self.cone.nodes[node]
+                .term
+                .as_ref()
+                .map_or_else(|| *input.get(node)?, |term| self.evaluate(term, self.count));
             self.record(node, self.count, value);
         }
         self.sample(Operand::Node(self.root), self.count)

@@ -76,7 +76,7 @@ pub(crate) fn shorten_expressions(f: &mut Editor) -> bool {
     let (view, edits) = (f.view(), f.edit_count());
     // Comparisons take subnormals for zero in a function that says so.
     let flushes = |key| f.cx.text_attr(view.info().attrs.function, key).is_some_and(|mode| !mode.ends_with(b"ieee"));
-    let knows_floats = !(flushes("denormal-fp-math") || flushes("denormal-fp-math-f32"))
+    let knows_floats = !["denormal-fp-math", "denormal-fp-math-f32"].into_iter().any(flushes)
         && ![AttrKind::StrictFp, AttrKind::NoImplicitFloat].iter().any(|&kind| view.has_attr(kind));
     let (mut steps_left, mut fruitless) = (FIRST_STEPS, FxHashSet::default());
     for inst in f.inst_list() {
