@@ -163,7 +163,8 @@ const HALVING: &str = "export void halve(uniform float heights[], uniform int co
 fn cpp_is_readable(scratch: &Scratch) -> Outcome {
     scratch.write("a \"b\".ispc", HALVING);
     let emit = |flags| scratch.command(&format!("lanewright --emit-c++ -o - {flags}")).arg("a \"b\".ispc").succeeds();
-    let text = emit("-O2")?;
+    // At -O2 a loop may gain a second exit, which takes a `goto`.
+    let text = emit("-O1")?;
     ["void halve_(ptr heights_, i32 count_)", "height_", "for (;;)"]
         .iter()
         .try_for_each(|part| contains(&text, part))?;
