@@ -1,9 +1,11 @@
 //! Compiles, checks and times the programs of a folder here with Lanewright and with `ispc`, side by side.
 //!
-//! `cargo bench --bench kernels -- [--set=FOLDER] [--target=T] [--peer=PATH] [NAME...]`
+//! `cargo bench --bench kernels -- [--set=FOLDER,...] [--target=T] [--peer=PATH] [--chart=FILE.svg] [NAME...]`
 //!
 //! Every program exports `kernel(float dst[4n], const float src[4n], int n)`. A ratio above 1 means that Lanewright is
 //! faster. The exit status is 1 if any results differ.
+
+mod chart;
 
 use libloading::Library;
 use std::path::{Path, PathBuf};
@@ -30,15 +32,17 @@ fn main() -> ExitCode {
     let (flags, names): (Vec<String>, Vec<String>) = env::args().skip(1).partition(|word| word.starts_with("--"));
     let flag = |name: &str, default| flags.iter().find_map(|flag| flag.strip_prefix(name)).unwrap_or(default);
     let compilers = [env!("CARGO_BIN_EXE_lanewright"), flag("--peer=", "ispc")];
-    let folder = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../benches").join(flag("--set=", "kernels"));
-    let mut sources: Vec<PathBuf> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
+    let (root, target) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.."), flag("--target=", "avx2-i32x8"));
+    let entries =
+        flag("--set=", "kernels").split(',').flat_map(|set| fs::read_dir(root.join("benches").join(set)).unwrap());
+    let mut sources: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();
     sources.retain(|source| names.is_empty() || names.iter().any(|name| source.file_stem().unwrap() == name.as_str()));
     sources.sort();
 
     let input = random_input();
     let mut comparisons = Vec::new();
-    for source in sources {
-        let comparison = compare(&source, compilers, flag("--target=", "avx2-i32x8"), &input);
+    for source in &sources {
+        let comparison = compare(source, compilers, target, &input);
         let Comparison { run, compile, agrees } = comparison;
         println!(
             "{:14} run {:8.0} us vs {:8.0} us {:5.2}x   compile {:5.0} ms vs {:5.0} ms {:5.1}x{}",
@@ -59,6 +63,15 @@ fn main() -> ExitCode {
     };
     let differing = comparisons.iter().filter(|comparison| !comparison.agrees).count();
     println!("run geomean {:.2}, compile geomean {:.2}, differing {differing}", mean(|c| c.run), mean(|c| c.compile));
+    if let Some(file) = flags.iter().find_map(|flag| flag.strip_prefix("--chart=")) {
+        let names = sources.iter().map(|source| source.file_stem().unwrap().display().to_string());
+        let bars = names.zip(comparisons.iter().map(|comparison| comparison.run[1] / comparison.run[0])).collect();
+        fs::write(
+            root.join(file),
+            chart::draw(&format!("Speed of our code, as a multiple of ispc's, at {target}"), bars),
+        )
+        .unwrap();
+    }
     ExitCode::from(u8::from(differing > 0))
 }
 
