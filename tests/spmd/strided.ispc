@@ -56,7 +56,25 @@ template <typename T, int STRIDE> noinline void check_rows() {
     }
 }
 
+// Neighbours, with the index clamped, wrapped and mirrored at the ends of the page.
+template <typename T> noinline void check_edges() {
+    uniform T *uniform data = (uniform T *uniform)page;
+    uniform int length = page_size / sizeof(uniform T);
+    for (uniform int i = 0; i < length; ++i)
+        data[i] = i % 100;
+    for (uniform int shift = -2; shift <= OPAQUE(2); ++shift) {
+        foreach (i = 0 ... length) {
+            int clamped = clamp(i + shift, 0, length - 1), wrapped = (i + shift + length) % length;
+            int mirrored = i + shift < length ? abs(i + shift) : 2 * length - 1 - i - shift;
+            EXPECT(data[clamped] == clamped % 100);
+            EXPECT(data[wrapped] == wrapped % 100);
+            EXPECT(data[mirrored] == mirrored % 100);
+        }
+    }
+}
+
 template <typename T> void check_type() {
+    check_edges<T>();
     check_stride<T, 1>();
     check_stride<T, 2>();
     check_stride<T, 3>();

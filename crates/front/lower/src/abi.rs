@@ -113,7 +113,7 @@ impl Unit<'_> {
     /// The block in which a task gets its arguments and then its mask: the layout, and the offset of each.
     pub fn task_block(&mut self, signature: &Signature) -> (Layout, Vec<u64>) {
         let passed = self.passed_type(MASK);
-        let mask = Layout { size: self.cx.alloc_size(passed), align: self.cx.abi_align(passed).bytes() };
+        let mask = Layout { size: self.cx.alloc_size(passed), align: self.cx.abi_align(passed).bytes(), leaves: 1 };
         // ispc gives a varying `bool` the room of a mask, which moves the later arguments.
         let arguments = signature.parameters.iter().map(|&ty| match self.types.layout(ty) {
             layout if ty == MASK && layout.size < mask.size => mask,

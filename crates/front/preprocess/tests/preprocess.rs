@@ -42,6 +42,7 @@ const EXPANSIONS: &[(&str, &str)] = &[
     ("#define D defined(D)\n#if D && !defined E && !__has_include(<none.h>) && !X\ny\n#endif", "y"),
     ("__COUNTER__ __COUNTER__ __LINE__\n#line 70 \"b\"\n\n__LINE__ __FILE__", "0 1 1 71 \"b\""),
     ("#define A 1\n#pragma push_macro(\"A\")\n#undef A\nA\n#pragma pop_macro(\"A\")\nA", "A 1"),
+    ("// one\r#define A 2\rA __LINE__", "2 3"),
     ("#def\\\nine A 1 \\\r\n 2 // x\\\n y\nA __LINE__", "1 2 5"),
 ];
 

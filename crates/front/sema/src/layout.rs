@@ -5,20 +5,29 @@ use std::rc::Rc;
 
 /// No type may be larger than this many bytes.
 pub(crate) const MAX_SIZE: u64 = 1 << 40;
+/// A masked copy has code for each member, and nested structs can double their number at each level.
+pub(crate) const MAX_LEAVES: u32 = 1 << 17;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Layout {
     pub size: u64,
     pub align: u64,
+    /// The members of a struct and of the structs within it. The elements of an array count once.
+    pub leaves: u32,
 }
 
 impl Layout {
+    const EMPTY: Layout = Layout { size: 0, align: 1, leaves: 0 };
     /// The layout of a struct with these members, and their offsets.
     pub fn of_members(members: impl IntoIterator<Item = Layout>) -> (Layout, Vec<u64>) {
-        let mut whole = Layout { size: 0, align: 1 };
+        let mut whole = Layout::EMPTY;
         let offsets = members.into_iter().map(|member| {
             let offset = whole.size.next_multiple_of(member.align);
-            whole = Layout { size: (offset + member.size).min(1 << 62), align: whole.align.max(member.align) };
+            whole = Layout {
+                size: (offset + member.size).min(1 << 62),
+                align: whole.align.max(member.align),
+                leaves: whole.leaves.saturating_add(member.leaves.max(1)),
+            };
             offset
         });
         let offsets = offsets.collect();
@@ -43,9 +52,7 @@ impl Types {
             }
             Kind::Array(_, length) | Kind::Vector(_, length) => self.layout(self.element(ty)).repeated(length),
             Kind::Struct(id) => self.struct_layout(id, ty).0,
-            Kind::Void | Kind::Function(_) | Kind::Parameter(_) | Kind::Overloads | Kind::String => {
-                Layout { size: 0, align: 1 }
-            }
+            Kind::Void | Kind::Function(_) | Kind::Parameter(_) | Kind::Overloads | Kind::String => Layout::EMPTY,
         }
     }
 
@@ -68,7 +75,7 @@ impl Types {
     }
 
     fn at_rate(&self, bytes: u32, rate: Rate) -> Layout {
-        let one = Layout { size: bytes.into(), align: bytes.into() };
+        let one = Layout { size: bytes.into(), align: bytes.into(), leaves: 1 };
         match rate {
             Rate::Uniform => one,
             Rate::Soa(width) => one.repeated(width.into()),
@@ -78,7 +85,7 @@ impl Types {
 
     fn register(&self, size: u64) -> Layout {
         let is_lowered = size == 16 && self.target.data_layout().contains("v128:64");
-        Layout { size, align: if is_lowered { 8 } else { size } }
+        Layout { size, align: if is_lowered { 8 } else { size }, leaves: 1 }
     }
 
     fn struct_layout(&self, id: StructId, ty: Type) -> Rc<(Layout, Vec<u64>)> {

@@ -2,7 +2,7 @@
 
 use crate::Scalar;
 use crate::checker::{Checked, Checker, Reported};
-use crate::layout::MAX_SIZE;
+use crate::layout::{MAX_LEAVES, MAX_SIZE};
 use crate::scope::{Entity, Namespace};
 use crate::tree::Parameter;
 use crate::types::{EnumId, Enumeration, Kind, Member, Rate, Signature, StructId, Structure, Type};
@@ -292,6 +292,12 @@ impl Checker<'_> {
         }
         if !self.state.is_pattern && self.types.layout(ty).size > MAX_SIZE {
             return self.fail(span, format!("the size of `{}` passes the limit of {MAX_SIZE} bytes", self.show(ty)));
+        }
+        if !self.state.is_pattern && self.types.layout(ty).leaves > MAX_LEAVES {
+            return self.fail(
+                span,
+                format!("`{}` and the structs within it pass the limit of {MAX_LEAVES} members", self.show(ty)),
+            );
         }
         Ok(())
     }

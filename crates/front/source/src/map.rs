@@ -59,9 +59,14 @@ pub struct SourceMap {
 }
 
 impl SourceMap {
-    /// Adds a file, less its UTF-8 byte order mark. Fails when the files together pass 4 GiB.
+    /// Adds a file, less its UTF-8 byte order mark. A lone carriage return ends a line, as in C compilers. Fails when
+    /// the files together pass 4 GiB.
     pub fn add_file(&mut self, name: &str, text: &[u8]) -> Option<FileId> {
-        let text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text);
+        let mut text = text.strip_prefix("\u{feff}".as_bytes()).unwrap_or(text).to_vec();
+        if text.contains(&b'\r') {
+            let is_lone = |at: usize| text[at] == b'\r' && !matches!(text.get(at + 1), Some(b'\n'));
+            text = (0..text.len()).map(|at| if is_lone(at) { b'\n' } else { text[at] }).collect();
+        }
         // Offset 0 is no place, and each file owns the offset just past its end.
         let start = self.files.last().map_or(1, |last| last.start + last.text.len() as u32 + 1);
         start.checked_add(u32::try_from(text.len() + 2).ok()?)?;

@@ -139,6 +139,7 @@ impl View<'_> {
             }
             Op::Cast(CastOp::SExt | CastOp::Trunc) | Op::ExtractElement => operand(0),
             Op::Cast(CastOp::ZExt) => operand(0).and_then(|x| between(x.unsigned().0, x.unsigned().1)),
+            Op::Intrinsic(Intrinsic::Abs, _) => operand(0).and_then(|x| between(0, x.most.max(-x.least))),
             Op::Select => Some(operand(1)?.hull(operand(2)?)),
             Op::Shuffle(_) => of(self.as_splat(inst.into())?),
             Op::Phi if self.operands(inst).len() <= 4 => {

@@ -40,7 +40,7 @@ const LATE: &str = "switch-to-lookup, stack-arguments, function(sroa, then(peeph
     blend-stack-stores, then(gvn, peephole, dse), \
     flatten-masked, dead-blends, scalarize-uniform, then(peephole, simplifycfg), \
     contiguous-accesses, then(peephole, sroa, gvn), strided-accesses, then(peephole, early-cse), \
-    licm, indvars, then(peephole, licm), loop-idiom, then(adce, loop-deletion), loop-vectorize, interleave-gangs, \
+    narrow-arithmetic, licm, indvars, then(peephole, licm), loop-idiom, then(adce, loop-deletion), loop-vectorize, interleave-gangs, \
     loop-unroll, then(simplifycfg, early-cse, peephole), adce, simplifycfg, sink, tailcallelim)";
 
 /// Comes before the passes that would drop or move the assumptions about vtables.
@@ -52,7 +52,7 @@ const WHOLE_PROGRAM: &str = "globaldce, attributor, globalopt";
 /// After each round of `ipsccp`, on the functions that it changed.
 pub(crate) const AFTER_NEW_CONSTANTS: &str = "peephole, sccp, simplifycfg, peephole, simplifycfg";
 
-pub(crate) const BEFORE_NATIVE: &str = "transpose-gathers, lower-gathers, then(early-cse), vector-division, then(early-cse), \
+pub(crate) const BEFORE_NATIVE: &str = "test-adjacent, transpose-gathers, lower-gathers, then(early-cse), vector-division, then(early-cse), \
     lower-masked-accesses, widen-masks, then(dce)";
 
 pub(crate) const BEFORE_CPP: &str =

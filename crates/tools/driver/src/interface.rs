@@ -118,7 +118,7 @@ impl Describer<'_> {
         let types = self.types;
         let members = structure.members.iter().enumerate().map(|(index, member)| {
             let member_type = types.member(ty, index);
-            let sema::Layout { size, align } = types.layout(member_type);
+            let sema::Layout { size, align, .. } = types.layout(member_type);
             Member {
                 name: member.name.clone(),
                 ty: self.ty(member_type, true),
@@ -127,7 +127,7 @@ impl Describer<'_> {
                 align: member_type.is_varying().then_some(align),
             }
         });
-        let sema::Layout { size, align } = types.layout(ty);
+        let sema::Layout { size, align, .. } = types.layout(ty);
         Layout { size, align, members: members.collect() }
     }
 }

@@ -16,6 +16,7 @@ struct Emitter<'a, 'f> {
     ends: FxHashMap<Block, Block>,
     /// For a phi after such a detour, the detour's head and a gang: the value that the gang arrives with.
     arrivals: FxHashMap<(Inst, Block, usize), Value>,
+    fused: FxHashMap<Value, Value>,
 }
 
 impl Emitter<'_, '_> {
@@ -27,6 +28,11 @@ impl Emitter<'_, '_> {
 
     /// Copies an instruction for each gang, or once for all. A phi gets its entries later.
     fn copy(&mut self, inst: Inst, block: Block) {
+        if self.plan.is_fused
+            && super::fuse::copy(self.f, inst, block, &self.gangs[0], self.gangs.len() as u32, &mut self.fused)
+        {
+            return;
+        }
         let (is_own, ty) = (self.plan.is_own.contains(&inst), self.f.type_of(inst));
         let mut copy = inst;
         for (index, gang) in self.gangs.iter_mut().enumerate() {
@@ -163,8 +169,15 @@ pub(super) fn interleave(
     f.forget_scopes_declared_in(&loops[id].blocks);
     let blocks: Vec<Block> = loops[id].blocks.iter().copied().filter(|&block| !plan.is_apart(block)).collect();
     let copies = (0..gangs).map(|_| Copies::default()).collect();
-    let mut e =
-        Emitter { f, plan, gangs: copies, before: header, ends: Default::default(), arrivals: Default::default() };
+    let mut e = Emitter {
+        f,
+        plan,
+        gangs: copies,
+        before: header,
+        ends: Default::default(),
+        arrivals: Default::default(),
+        fused: Default::default(),
+    };
     for &block in &blocks {
         let copy = e.new_block();
         e.gangs.iter_mut().for_each(|gang| gang.blocks.extend([(block, copy)]));

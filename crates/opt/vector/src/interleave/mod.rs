@@ -6,6 +6,7 @@
 
 mod cost;
 mod emit;
+mod fuse;
 mod memory;
 mod plan;
 
@@ -27,10 +28,14 @@ fn interleave_one(f: &mut Editor, tried: &mut rustc_hash::FxHashSet<Block>) -> O
         let counted = CountedLoop::new(f, &loops, id).filter(|_| loops.exits(f, id).len() == 1)?;
         // A hint is the user's own choice, or marks a loop that is interleaved already.
         (!blocks.iter().any(|&block| f.has_loop_hints(f.terminator(block)))).then_some(())?;
-        let plan = Plan::new(f.view(), &dominators, &loops, id)?;
+        let mut plan = Plan::new(f.view(), &dominators, &loops, id)?;
         let trips = f.view().constant_trip_count(&counted.exit).unwrap_or(u64::MAX);
         let most = (MAX_SIZE / size.max(1)).min(trips.try_into().unwrap_or(usize::MAX));
-        let gangs = cost::best_gang_count(f, &loops, id, &plan, most)?;
+        let fused = fuse::gang_count(f, &loops, id, &plan).filter(|&gangs| gangs as u64 <= trips);
+        if fused.is_some() {
+            (plan.is_fused, plan.in_order) = (true, vec![f.terminator(counted.latch)]);
+        }
+        let gangs = fused.or_else(|| cost::best_gang_count(f, &loops, id, &plan, most))?;
         memory::may_reorder(f.view(), &loops, id, &plan, gangs).then_some((id, counted, plan, gangs))
     })?;
     let first_new = f.block_bound();

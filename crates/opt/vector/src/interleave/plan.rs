@@ -26,6 +26,8 @@ pub(super) struct Plan {
     pub detours: Vec<Detour>,
     /// The end of the latch, which the gangs run one after another. Only this may use what the gang before computed.
     pub in_order: Vec<Inst>,
+    /// Whether the gangs share longer vectors.
+    pub is_fused: bool,
 }
 
 struct Planner<'a> {
@@ -48,7 +50,7 @@ impl Plan {
         let may_use = |user: Inst| in_order.contains(&user) || !loops.contains(id, f.block_of(user));
         carried.iter().all(|&phi| f.users(phi).all(may_use)).then_some(())?;
         let planner = Planner { f, dominators, loops, id };
-        let mut plan = Plan { is_own: FxHashSet::default(), counters, detours: Vec::new(), in_order };
+        let mut plan = Plan { is_own: FxHashSet::default(), counters, detours: Vec::new(), in_order, is_fused: false };
         planner.find_own(&mut plan)?;
         planner.check_idling(&plan).map(|()| plan)
     }

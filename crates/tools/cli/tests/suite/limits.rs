@@ -63,7 +63,11 @@ pub fn trials() -> Vec<Trial> {
         "template <int N> int deeper() { return deeper<N + 1>(); } int f() { return deeper<0>(); }".to_owned();
     let huge = "float a[2000000000][2000000000][2000000000];".to_owned();
     let within = nestings(4000).into_iter().chain(chains());
-    let past = nestings(5000).into_iter().chain([("templates", runaway), ("size", huge)]);
+    let doubling = format!(
+        "struct S0 {{ int8 x; }};{}",
+        numbered(30, |level| format!("struct S{} {{ S{level} a, b; }};", level + 1))
+    );
+    let past = nestings(5000).into_iter().chain([("templates", runaway), ("size", huge), ("members", doubling)]);
     let within = within.map(|(name, source)| Trial::test(format!("limits/within/{name}"), move || accepted(&source)));
     within
         .chain(past.map(|(name, source)| Trial::test(format!("limits/past/{name}"), move || refused(&source))))
