@@ -73,3 +73,17 @@ then:
 join:
   ret void
 }
+; -----
+; passes: unmask-loads
+; Only the bytes at `%p` are known to be there.
+; CHECK: load <4 x i32>, ptr %p
+; CHECK: load <4 x i32>, ptr %p
+; CHECK: masked.load
+declare <4 x i32> @llvm.masked.load.v4i32.p0(ptr, <4 x i1>, <4 x i32>)
+define <4 x i32> @again(ptr %p, ptr %q) "lanewright-mask-bits"="32" {
+  %first = load <4 x i32>, ptr %p, align 4
+  %mask = icmp sgt <4 x i32> %first, zeroinitializer
+  %second = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr align 4 %p, <4 x i1> %mask, <4 x i32> splat (i32 7))
+  %other = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr align 4 %q, <4 x i1> %mask, <4 x i32> %second)
+  ret <4 x i32> %other
+}

@@ -225,10 +225,10 @@ impl Emitter<'_, '_> {
     /// Runs `body` with each distinct value among the active lanes, under the mask of the lanes that have it.
     pub fn each_distinct(&mut self, values: &Val, body: impl FnOnce(&mut Self, Val)) {
         let mask = self.mask();
-        self.repeat(mask, Unroll::Unspecified, |emitter, remaining| {
-            let bits = emitter.active_bits(remaining);
-            let lane = emitter.lowest_lane(bits);
-            let mut same = remaining;
+        let bits = self.active_bits(mask);
+        self.repeat(bits, Unroll::Unspecified, |emitter, remaining| {
+            let lane = emitter.lowest_lane(remaining);
+            let mut same = mask;
             let value = values.map(&mut |leaf| {
                 let one = emitter.b.extract_element(leaf, lane);
                 // Floats compare by their bits, so that a NaN equals itself.
@@ -240,8 +240,9 @@ impl Emitter<'_, '_> {
             });
             emitter.under_mask(same, |emitter| body(emitter, value));
             emitter.flow.is_reachable.then(|| {
-                let rest = emitter.b.binary(BinOp::Xor, remaining, same);
-                (rest, emitter.b.any(rest))
+                let done = emitter.active_bits(same);
+                let rest = emitter.b.binary(BinOp::Xor, remaining, done);
+                (rest, emitter.b.icmp(IntPred::Ne, rest, emitter.b.int(emitter.b.type_of(rest), 0)))
             })
         });
     }

@@ -92,6 +92,7 @@ pub static PASSES: &[Pass] = &[
     function(&["dead-blends"], vector::remove_dead_blends, "remove blends whose inactive lanes are never seen"),
     function(&["scalarize-uniform"], vector::scalarize_uniform_values, "compute once what all lanes share"),
     function(&["contiguous-accesses"], vector::find_contiguous_accesses, "make gathers and scatters loads and stores"),
+    function(&["unmask-loads"], vector::unmask_loads, "load whole what was accessed whole before"),
     function(&["strided-accesses"], vector::combine_strided_accesses, "make strided ones wide accesses and shuffles"),
     function(&["narrow-arithmetic"], vector::narrow_arithmetic, "compute in 16-bit lanes what needs no more"),
     function(&["interleave-gangs"], vector::interleave_gangs, "run several gangs of a loop at once, to hide latency"),

@@ -39,7 +39,8 @@ const LATE: &str = "switch-to-lookup, stack-arguments, function(sroa, then(peeph
     drop-unnecessary-assumes, then(simplifycfg, peephole, jump-threading, simplifycfg, loop-rotate), \
     blend-stack-stores, then(gvn, peephole, dse), \
     flatten-masked, dead-blends, scalarize-uniform, then(peephole, simplifycfg), \
-    contiguous-accesses, then(peephole, sroa, gvn), strided-accesses, then(peephole, early-cse), \
+    contiguous-accesses, then(peephole, sroa, gvn), unmask-loads, then(early-cse, flatten-masked), \
+    strided-accesses, then(peephole, early-cse), \
     narrow-arithmetic, licm, indvars, then(peephole, licm), loop-idiom, then(adce, loop-deletion), loop-vectorize, interleave-gangs, \
     loop-unroll, then(simplifycfg, early-cse, peephole), adce, simplifycfg, sink, tailcallelim)";
 

@@ -18,6 +18,7 @@ mod rows;
 mod stack_stores;
 mod strided;
 mod uniform;
+mod unmask;
 mod widen_masks;
 
 pub use blends::remove_dead_blends;
@@ -33,6 +34,7 @@ pub use rows::transpose_gathers;
 pub use stack_stores::blend_stack_stores;
 pub use strided::combine_strided_accesses;
 pub use uniform::scalarize_uniform_values;
+pub use unmask::unmask_loads;
 pub use widen_masks::widen_masks;
 
 use lanewright_ir::{CastOp, Inst, Op};
