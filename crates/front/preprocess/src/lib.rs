@@ -90,9 +90,11 @@ struct Preprocessor<'a> {
 
 impl Preprocessor<'_> {
     fn run(&mut self) -> Vec<Token> {
-        let mut tokens = Vec::new();
+        let (mut tokens, mut depth) = (Vec::new(), 0);
+        let [open, close] = ["{", "}"].map(|brace| self.symbols.intern(brace));
         loop {
             let token = self.next_expanded().token;
+            depth = (depth + usize::from(token.text == open)).saturating_sub(usize::from(token.text == close));
             match token.kind {
                 TokenKind::End if self.close_file() => {}
                 TokenKind::End => {
@@ -102,6 +104,9 @@ impl Preprocessor<'_> {
                 TokenKind::Stray => {
                     self.report_stray(token);
                     tokens.push(token);
+                }
+                _ if depth > limits::BRACE_NESTING => {
+                    self.stop(token.span, format!("braces nest past the limit of {} levels", limits::BRACE_NESTING))
                 }
                 _ if tokens.len() >= limits::OUTPUT_TOKENS => {
                     self.stop(token.span, format!("the program passes the limit of {} tokens", limits::OUTPUT_TOKENS))

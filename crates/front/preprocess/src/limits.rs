@@ -12,6 +12,8 @@ pub const ARGUMENT_NESTING: usize = 1024;
 pub const ARGUMENT_PARENTHESES: usize = 10_000;
 /// Parentheses and operators within one another in `#if`.
 pub const CONDITION_NESTING: usize = 1024;
+/// Braces within one another. The parser allows fewer, but would say so only after the whole file has been read.
+pub const BRACE_NESTING: usize = 20_000;
 pub const INCLUDE_NESTING: usize = 200;
 /// Inclusions that a guard or `#pragma once` does not skip.
 pub const INCLUSIONS: usize = 100_000;

@@ -24,6 +24,15 @@ impl Member {
         address.constants.iter().all(|constant| constant.unsigned_abs() < 1 << 40).then_some(Member { access, address })
     }
 
+    /// Whether each lane is a whole number of elements, and not too many, from the leader's first.
+    fn is_near(&self, leader: &Member) -> bool {
+        let (first, LaneAccess { size, lanes, .. }) = (leader.address.constants[0], leader.access);
+        let is_near = |offset: &i64| {
+            (offset - first) % size == 0 && offset.abs_diff(first) <= 16 * size as u64 * u64::from(lanes)
+        };
+        self.address.constants.iter().all(is_near)
+    }
+
     fn is_apart_from(&self, other: &Member) -> bool {
         let is_apart = |a: i64, b: i64| a + self.access.size <= b || b + other.access.size <= a;
         self.address.has_same_origin(&other.address)
@@ -52,12 +61,9 @@ fn collect(f: &Editor, aliases: &mut Aliases, leader: Member) -> Vec<Member> {
             }
             continue;
         };
-        let is_near = |offset: &i64| {
-            (offset - members[0].address.constants[0]) % size == 0
-                && offset.abs_diff(members[0].address.constants[0]) <= 16 * size as u64 * u64::from(lanes)
-        };
+
         let fits = (other.access.is_store, other.access.size, other.access.lanes) == (is_store, size, lanes)
-            && other.address.constants.iter().all(is_near)
+            && other.is_near(&members[0])
             && f.cx.address_space(other.access.element) == f.cx.address_space(members[0].access.element);
         if fits && members.len() < MAX_MEMBERS && passed_stores.iter().all(|store| store.is_apart_from(&other)) {
             members.push(other);
@@ -127,13 +133,7 @@ fn store_group(f: &mut Editor, members: &[Member]) -> Option<()> {
 
 fn combine_in(f: &mut Editor, aliases: &mut Aliases, block: Block) {
     for inst in f.insts(block).collect::<Vec<_>>() {
-        let is_regular = |leader: &Member| {
-            leader
-                .address
-                .constants
-                .iter()
-                .all(|offset| (offset - leader.address.constants[0]) % leader.access.size == 0)
-        };
+        let is_regular = |leader: &Member| leader.is_near(leader);
         let Some(leader) = f.is_placed(inst).then(|| Member::of(f, inst)).flatten().filter(is_regular) else {
             continue;
         };

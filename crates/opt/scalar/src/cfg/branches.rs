@@ -23,8 +23,19 @@ pub(super) fn fold_decided(f: &mut Editor, block: Block) -> bool {
     is_taken.inspect(|&is_taken| f.end_with_jump(block, Some(if is_taken { if_true } else { if_false }))).is_some()
 }
 
-/// Leads the edges into a block that only jumps straight to where it jumps.
+/// A long chain of joins is bypassed from its end, since from its start each step would move all the edges so far.
 pub(super) fn bypass_empty_block(f: &mut Editor, block: Block) -> bool {
+    let is_empty = |block: &Block| f.first_non_phi(*block).is_some_and(|first| f.op(first) == Op::Br);
+    let is_growing = f.predecessors(block).len() > 8 && is_empty(&block);
+    let later = std::iter::successors(Some(block), |&block| f.successors(block).first().copied()).skip(1);
+    let chain: Vec<Block> =
+        later.take_while(|next| is_growing && *next != block && is_empty(next)).take(f.block_bound()).collect();
+    let bypass = |join: &Block| f.has_block(*join) && bypass_one(f, *join);
+    chain.iter().rev().chain([&block]).map(bypass).fold(false, |any, done| any | done)
+}
+
+/// Leads the edges into a block that only jumps straight to where it jumps.
+fn bypass_one(f: &mut Editor, block: Block) -> bool {
     let (jump, target) = (f.terminator(block), f.successors(block)[0]);
     if f.first_non_phi(block) != Some(jump) || block == f.entry() || block == target || f.is_address_taken(block) {
         return false;

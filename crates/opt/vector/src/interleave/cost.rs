@@ -63,11 +63,9 @@ fn pressure(f: &Editor, plan: &Plan, insts: &[Inst]) -> u32 {
 
 pub(super) fn best_gang_count(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan, most: usize) -> Option<usize> {
     let available = if f.cpu().family == Family::X86 && !f.cpu().has("avx512f") { 16 } else { 32 };
-    let is_hot = |inner: &LoopId| {
-        loops[*inner].children.is_empty()
-            && loops.contains(id, loops[*inner].header)
-            && !plan.is_apart(loops[*inner].header)
-    };
+    let headers = loops[id].blocks.iter().filter(|&&block| loops.is_header(block) && !plan.is_apart(block));
+    let innermost =
+        headers.filter_map(|&header| loops.loop_of(header)).filter(|&inner| loops[inner].children.is_empty());
     let count_for = |inner: LoopId| {
         let insts: Vec<Inst> = loops.insts(f, inner).filter(|&inst| !plan.is_apart(f.block_of(inst))).collect();
         let own = insts.iter().filter(|inst| plan.is_own.contains(inst));
@@ -82,5 +80,5 @@ pub(super) fn best_gang_count(f: &Editor, loops: &LoopForest, id: LoopId, plan: 
         let time = |gangs: u32| (waiting / gangs).max(least + 2 * (gangs * pressure).saturating_sub(available) / gangs);
         [2, 4].into_iter().take_while(|&gangs| gangs as usize <= most && 4 * time(gangs) <= 3 * time(gangs / 2)).last()
     };
-    loops.ids().filter(is_hot).map(count_for).min().flatten().map(|gangs| gangs as usize)
+    innermost.map(count_for).min().flatten().map(|gangs| gangs as usize)
 }
