@@ -133,3 +133,17 @@ join:
   %r = phi i8 [ 0, %entry ], [ 3, %a ], [ 1, %b ], [ 4, %c ], [ 9, %d ]
   ret i8 %r
 }
+; -----
+; passes: simplifycfg
+; CHECK: call void (...) @llvm.experimental.deoptimize
+; CHECK-NEXT: ret void
+declare void @llvm.experimental.deoptimize.isVoid(...)
+define void @deoptimizes_either_way(i1 %c) {
+  br i1 %c, label %left, label %right
+left:
+  call void (...) @llvm.experimental.deoptimize.isVoid() [ "deopt"() ]
+  ret void
+right:
+  call void (...) @llvm.experimental.deoptimize.isVoid() [ "deopt"() ]
+  ret void
+}

@@ -65,3 +65,11 @@ fn the_padding_of_a_stored_struct_may_change() {
     let store = "store { i8, i32 } zeroinitializer, ptr %p ret void";
     assert!(matches!(judge("void @f(ptr %p)", &format!("store i64 -1, ptr %p {store}"), store), Verdict::Refined));
 }
+
+#[test]
+fn a_broken_promise_allows_any_result() {
+    let compare = |how| format!("%c = icmp {how} i8 %x, %y ret i1 %c");
+    tells_apart("i1 @f(i8 %x, i8 %y)", &compare("samesign ult"), &compare("slt"), &compare("sgt"), "now gives");
+    let compare = |how| format!("%c = fcmp {how} float %x, 1.0 ret i1 %c");
+    tells_apart("i1 @f(float %x)", &compare("nnan ult"), &compare("olt"), &compare("ogt"), "now gives");
+}

@@ -435,6 +435,16 @@ impl<'a> Evaluator<'a> {
             _ => op,
         };
         let result = known(cx.fold(op, flags, ty, operands))?;
+        // The folder ignores these flags, so a run that breaks their promise has no exact result.
+        let is_forbidden = |lane: Constant| {
+            cx.as_f64(lane)
+                .is_some_and(|x| (flags.has(Flags::NNAN) && x.is_nan()) || (flags.has(Flags::NINF) && x.is_infinite()))
+        };
+        let signs = |index: usize| lanes(operands[index]).into_iter().map(|lane| cx.as_i64(lane).map(i64::is_negative));
+        let breaks_promise = (flags.has(Flags::SAMESIGN) && !signs(0).eq(signs(1)))
+            || (flags.has_any(Flags::NNAN | Flags::NINF)
+                && operands.iter().chain([&result]).flat_map(|&value| lanes(value)).any(is_forbidden));
+        known((!breaks_promise).then_some(()))?;
         // Arithmetic may give any NaN, and `minnum` either zero.
         let is_nan = |lane: Constant| {
             cx.float_kind(ty).is_some() && !cx.is_poison(lane) && cx.as_f64(lane).is_none_or(f64::is_nan)

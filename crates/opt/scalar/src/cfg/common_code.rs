@@ -11,7 +11,7 @@ fn may_merge(f: &Editor, first: Inst, second: Inst) -> bool {
         && f.type_of(first) == f.type_of(second)
         && f.operands(first).len() == f.operands(second).len()
         && f.view().may_copy(first)
-        && f.call_info(first).is_none_or(|info| info.tail != lanewright_ir::Tail::MustTail)
+        && !must_precede_return(f, first)
         && !f.view().call_has(first, lanewright_ir::AttrKind::NoMerge)
 }
 
@@ -60,4 +60,10 @@ pub(super) fn sink(f: &mut Editor, block: Block) -> bool {
     f.body.set_operand(first, 0, phi);
     f.body.place(first, Position::Before(point));
     true
+}
+
+fn must_precede_return(f: &Editor, inst: Inst) -> bool {
+    let deoptimizes = |id| f.cx.name_bytes(f.globals[id].name).starts_with(b"llvm.experimental.deoptimize");
+    f.call_info(inst).is_some_and(|info| info.tail == lanewright_ir::Tail::MustTail)
+        || f.called_global(inst).is_some_and(deoptimizes)
 }
