@@ -8,9 +8,9 @@ use super::*;
 use std::fmt::Write;
 
 /// The solver's own measure of work, which unlike time is the same on every machine.
-const RESOURCE_LIMIT: u32 = 1_000_000;
+const RESOURCE_LIMIT: u32 = 20_000_000;
 
-/// The rules that z3 does not prove within the limit, at that width.
+/// The rules that z3 does not prove with a twentieth of the limit, at that width. The margin keeps the others safe.
 const UNPROVEN: [(u32, &str); 2] = [
     (8, "mul-then-rem mul-of-shift shift-of-mul-signed udiv-twice"),
     (
