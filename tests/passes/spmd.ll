@@ -87,3 +87,18 @@ define <4 x i32> @again(ptr %p, ptr %q) "lanewright-mask-bits"="32" {
   %other = call <4 x i32> @llvm.masked.load.v4i32.p0(ptr align 4 %q, <4 x i1> %mask, <4 x i32> %second)
   ret <4 x i32> %other
 }
+; -----
+; passes: blend-arms
+; The `else` reads `%old`. The division must not, as other lanes of that may be 0.
+; CHECK: add <4 x i32> %old,
+; CHECK: udiv <4 x i32> %b, %then
+define <4 x i32> @arms(<4 x i1> %mask, <4 x i1> %test, <4 x i32> %old, <4 x i32> %a, <4 x i32> %b) "lanewright-mask-bits"="32" {
+  %taken = select <4 x i1> %mask, <4 x i1> %test, <4 x i1> zeroinitializer
+  %then = select <4 x i1> %taken, <4 x i32> %a, <4 x i32> %old
+  %not = xor <4 x i1> %test, splat (i1 true)
+  %left = select <4 x i1> %mask, <4 x i1> %not, <4 x i1> zeroinitializer
+  %quotient = udiv <4 x i32> %b, %then
+  %sum = add <4 x i32> %then, %quotient
+  %else = select <4 x i1> %left, <4 x i32> %sum, <4 x i32> %then
+  ret <4 x i32> %else
+}

@@ -89,6 +89,7 @@ pub static PASSES: &[Pass] = &[
     function(&["loop-unroll"], loops::unroll_partly, "unroll loops, whole or in part"),
     function(&["flatten-masked"], vector::flatten_masked_branches, "remove tests for no lane on that save too little"),
     function(&["blend-stack-stores"], vector::blend_stack_stores, "make masked stores to the stack plain ones"),
+    function(&["blend-arms"], vector::simplify_blend_arms, "decide earlier blends within the arm of a later one"),
     function(&["dead-blends"], vector::remove_dead_blends, "remove blends whose inactive lanes are never seen"),
     function(&["scalarize-uniform"], vector::scalarize_uniform_values, "compute once what all lanes share"),
     function(&["contiguous-accesses"], vector::find_contiguous_accesses, "make gathers and scatters loads and stores"),

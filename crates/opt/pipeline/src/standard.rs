@@ -22,7 +22,7 @@ const EARLY: &str = "inferattrs, globaldce, \
 /// Runs on each function once its callees are finished. Gathers become loads before the passes that move loads, and
 /// unrolling makes indices constant, so SROA follows it.
 const SIMPLIFY: &str = "cgscc(inline, function(sroa, simplifycfg, peephole, early-cse, \
-    flatten-masked, then(peephole), dead-blends, scalarize-uniform, then(peephole, simplifycfg), \
+    flatten-masked, then(peephole, blend-arms), dead-blends, scalarize-uniform, then(peephole, simplifycfg), \
     contiguous-accesses, then(peephole, early-cse, scalarize-uniform, contiguous-accesses, sroa), \
     jump-threading, simplifycfg, \
     licm, loop-rotate, then(simplifycfg, peephole, licm), simple-loop-unswitch, then(simplifycfg), \
@@ -38,7 +38,7 @@ const LATE: &str = "switch-to-lookup, stack-arguments, function(sroa, then(peeph
     lower-constant-intrinsics, then(sccp, simplifycfg), \
     drop-unnecessary-assumes, then(simplifycfg, peephole, jump-threading, simplifycfg, loop-rotate), \
     blend-stack-stores, then(gvn, peephole, dse), \
-    flatten-masked, dead-blends, scalarize-uniform, then(peephole, simplifycfg), \
+    flatten-masked, blend-arms, dead-blends, scalarize-uniform, then(peephole, simplifycfg), \
     contiguous-accesses, then(peephole, sroa, gvn), unmask-loads, then(early-cse, flatten-masked), \
     strided-accesses, then(peephole, early-cse), \
     narrow-arithmetic, licm, indvars, then(peephole, licm), loop-idiom, then(adce, loop-deletion), loop-vectorize, interleave-gangs, \
@@ -53,7 +53,7 @@ const WHOLE_PROGRAM: &str = "globaldce, attributor, globalopt";
 /// After each round of `ipsccp`, on the functions that it changed.
 pub(crate) const AFTER_NEW_CONSTANTS: &str = "peephole, sccp, simplifycfg, peephole, simplifycfg";
 
-pub(crate) const BEFORE_NATIVE: &str = "test-adjacent, transpose-gathers, lower-gathers, then(early-cse), vector-division, then(early-cse), \
+pub(crate) const BEFORE_NATIVE: &str = "test-adjacent, transpose-gathers, then(dce), lower-gathers, then(early-cse), vector-division, then(early-cse), \
     lower-masked-accesses, widen-masks, then(dce)";
 
 pub(crate) const BEFORE_CPP: &str =

@@ -2,6 +2,7 @@
 //!
 //! They work on functions that have the attribute `"lanewright-mask-bits"`, and leave all others alone.
 
+mod arms;
 mod blends;
 mod contiguous;
 mod division;
@@ -21,6 +22,7 @@ mod uniform;
 mod unmask;
 mod widen_masks;
 
+pub use arms::simplify_blend_arms;
 pub use blends::remove_dead_blends;
 pub use contiguous::find_contiguous_accesses;
 pub use division::expand_division;

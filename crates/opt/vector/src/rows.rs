@@ -76,6 +76,9 @@ fn transpose(f: &mut Editor, members: &[(Member, i64)], scratch: &mut Option<Val
     (width > 1 && cx.address_space(f.type_of(lowest.address.base)) == Some(0)).then_some(())?;
     let table = indexed(f, &leader, &lowest.address)?;
     let mut b = f.before(leader.inst);
+    let constants = &lowest.address.constants;
+    let origin =
+        (is_all_on && lowest.address.varying.is_empty()).then(|| lowest.address.scalar_pointer(&mut b, constants[0]));
     let masked = (!is_all_on).then(|| {
         let slot = *scratch.get_or_insert_with(|| b.entry_alloca(Type::I128, Align::of(16)));
         let (pointers, slots) = (table.pointers(&mut b), b.splat(slot, leader.lanes));
@@ -83,8 +86,14 @@ fn transpose(f: &mut Editor, members: &[(Member, i64)], scratch: &mut Option<Val
     });
     let padding = Vec::from_iter((0..ROW).map(|column| if column < width { column } else { List::POISON_LANE }));
     let mut load_row = |lane: u32| {
-        let one = b.extract_lane(masked.unwrap_or(table.indices), lane);
-        let pointer = if is_all_on { b.gep(Flags::NONE, table.step(&b), table.base, &[one]) } else { one };
+        let pointer = match (origin, masked) {
+            (Some(origin), _) => b.offset(Flags::NONE, origin, constants[lane as usize].wrapping_sub(constants[0])),
+            (_, Some(pointers)) => b.extract_lane(pointers, lane),
+            _ => {
+                let index = b.extract_lane(table.indices, lane);
+                b.gep(Flags::NONE, table.step(&b), table.base, &[index])
+            }
+        };
         let row = b.load(cx.vector_type(Type::FLOAT, width), pointer, lowest.access.align);
         b.swizzle(row, &padding)
     };

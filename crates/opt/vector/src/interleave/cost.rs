@@ -76,9 +76,18 @@ pub(super) fn best_gang_count(f: &Editor, loops: &LoopForest, id: LoopId, plan: 
         let long_chain = if work > WINDOW { first / 2 } else { 0 };
         let (waiting, least) =
             if inner == id { (long_chain, work.max(recurrence)) } else { (long_chain.max(recurrence), work) };
+        // Without a recurrence to hide, the gain is too small to pay for spills.
+        let may_spill = inner != id && recurrence >= long_chain;
         let pressure = Some(pressure(f, plan, &insts)).filter(|&pressure| pressure > 0)?;
         let time = |gangs: u32| (waiting / gangs).max(least + 2 * (gangs * pressure).saturating_sub(available) / gangs);
-        [2, 4].into_iter().take_while(|&gangs| gangs as usize <= most && 4 * time(gangs) <= 3 * time(gangs / 2)).last()
+        [2, 4]
+            .into_iter()
+            .take_while(|&gangs| {
+                gangs as usize <= most
+                    && (may_spill || gangs * pressure <= available)
+                    && 4 * time(gangs) <= 3 * time(gangs / 2)
+            })
+            .last()
     };
     innermost.map(count_for).min().flatten().map(|gangs| gangs as usize)
 }
