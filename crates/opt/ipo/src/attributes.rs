@@ -100,7 +100,9 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
         effects = effects | effects_of(view, inst);
         let op = f.op(inst);
         unwinds |= view.may_unwind(inst)
-            && !matches!(op, Op::Invoke(_) if f.first_non_phi(f.targets(inst)[1]).is_some_and(|pad| f.op(pad) == Op::LandingPad { cleanup: true }));
+            && !(matches!(op, Op::Invoke(_))
+                && f.first_non_phi(f.targets(inst)[1])
+                    .is_some_and(|pad| f.op(pad) == Op::LandingPad { cleanup: true }));
         continues &= if f.callee(inst).is_some() {
             view.call_has(inst, AttrKind::WillReturn)
         } else {

@@ -53,8 +53,8 @@ const WHOLE_PROGRAM: &str = "globaldce, attributor, globalopt";
 /// After each round of `ipsccp`, on the functions that it changed.
 pub(crate) const AFTER_NEW_CONSTANTS: &str = "peephole, sccp, simplifycfg, peephole, simplifycfg";
 
-pub(crate) const BEFORE_NATIVE: &str = "test-adjacent, transpose-gathers, then(dce), lower-gathers, then(early-cse), vector-division, then(early-cse), \
-    lower-masked-accesses, widen-masks, then(dce)";
+pub(crate) const BEFORE_NATIVE: &str = "test-adjacent, transpose-gathers, then(dce), \
+    lower-gathers, then(early-cse), vector-division, then(early-cse), lower-masked-accesses, widen-masks, then(dce)";
 
 pub(crate) const BEFORE_CPP: &str =
     "function(index-gathers, then(early-cse), vector-division, then(early-cse)), globaldce";

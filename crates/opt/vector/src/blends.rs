@@ -30,7 +30,10 @@ fn outcome(f: &Editor, dominators: &DominatorTree, at: Use, guard: Value) -> Out
         (Op::Intrinsic(Intrinsic::MaskedStore | Intrinsic::Scatter, _), 0 | 1) => hidden_if(operands[2]),
         (Op::Intrinsic(Intrinsic::MaskedLoad | Intrinsic::Gather, _), 2) => Outcome::Spreads(guard),
         (Op::Binary(op), index) if op.is_division() && !view.is_speculatable(user) => {
-            let is_safe = matches!(f.definition(operands[1]), Some((Op::Select, &[mask, _, one])) if within(mask) && f.cx.as_int(one) == Some(1));
+            let is_safe = match f.definition(operands[1]) {
+                Some((Op::Select, &[mask, _, one])) => within(mask) && f.cx.as_int(one) == Some(1),
+                _ => false,
+            };
             if index == 0 && is_safe { Outcome::Spreads(guard) } else { Outcome::Shows }
         }
         (Op::Phi, index) => {

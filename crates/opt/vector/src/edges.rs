@@ -30,8 +30,8 @@ fn usually_counts_up(f: View, value: Value, depth: u32) -> bool {
         Op::Binary(BinOp::And | BinOp::SRem | BinOp::URem) => is_long(1) && counts(0),
         Op::Cast(CastOp::SExt | CastOp::ZExt) | Op::Intrinsic(Intrinsic::Abs, _) => counts(0),
         Op::Select => {
-            let tests_edge = matches!(f.definition(operands[0]), Some((Op::ICmp(_), sides)) if sides.iter().any(|&side| usually_counts_up(f, side, depth - 1)));
-            tests_edge && (counts(1) || counts(2))
+            let Some((Op::ICmp(_), sides)) = f.definition(operands[0]) else { return false };
+            sides.iter().any(|&side| usually_counts_up(f, side, depth - 1)) && (counts(1) || counts(2))
         }
         _ => false,
     }
