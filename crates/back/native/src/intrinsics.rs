@@ -1,7 +1,9 @@
 //! Replaces the `lanewright.*` intrinsics with what LLVM knows: the machine's own instructions, or plain IR.
 
 use crate::Machine;
-use lanewright_ir::{Align, BinOp, Builder, CastOp, Constant, Context, Flags, Intrinsic, Module, Op, Type, Value};
+use lanewright_ir::{
+    Align, BinOp, Builder, CastOp, Constant, Context, Flags, IntPred, Intrinsic, Module, Op, Type, Value,
+};
 
 /// Lanes, the feature needed, and the intrinsic with `*` for `rcp` or `rsqrt`. The widest comes first.
 const X86_ESTIMATES: [(u32, &str, &str); 3] = [
@@ -107,10 +109,32 @@ impl Expander<'_> {
         })
     }
 
+    /// The high half's lanes are rotated to where those of the low half end.
+    fn compress_halves(&mut self, values: Value, mask: Value) -> Value {
+        let (cx, order) = (self.builder.cx, Vec::from_iter(0..16));
+        let [(low, low_mask), (high, _)] = [&order[..8], &order[8..]].map(|half| {
+            let [values, mask] = [values, mask].map(|whole| self.builder.swizzle(whole, half));
+            (self.compress(values, mask), mask)
+        });
+        let b = &mut self.builder;
+        let bits = b.cast(CastOp::BitCast, low_mask, Type::I8);
+        let bits = b.resize(bits, Type::I32, false);
+        let count = b.intrinsic(Intrinsic::Ctpop, Type::I32, &[bits]);
+        let (counts, numbers) = (b.splat(count, 8), cx.int_vector(Type::I32, 0..8).into());
+        let (indices, is_low) = (b.binary(BinOp::Sub, numbers, counts), b.icmp(IntPred::Slt, numbers, counts));
+        let rotated = self.permute(high, indices);
+        let first = self.builder.select(is_low, low, rotated);
+        self.builder.shuffle(first, rotated, &order)
+    }
+
     fn compress(&mut self, values: Value, mask: Value) -> Value {
         let (cx, ty, lanes) = (self.builder.cx, self.builder.type_of(values), self.lanes(values));
         let bits = cx.size_in_bits(cx.scalar_type(ty));
-        if lanes > 8 || bits != 32 || !self.has("+avx2") || self.has("+avx512f") {
+        let has_table = bits == 32 && self.has("+avx2") && !self.has("+avx512f");
+        if has_table && lanes == 16 {
+            return self.compress_halves(values, mask);
+        }
+        if lanes > 8 || !has_table {
             let integers = cx.with_scalar(ty, cx.int_type(bits as u32));
             let arguments = [self.builder.cast(CastOp::BitCast, values, integers), mask, cx.poison(integers).into()];
             let packed = self.call(&format!("llvm.experimental.vector.compress.v{lanes}i{bits}"), &arguments);

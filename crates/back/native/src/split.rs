@@ -36,8 +36,7 @@ fn can_be_apart(module: &Module, global: &Global) -> bool {
         GlobalKind::Function(_) => global.constants().next().is_none(),
         GlobalKind::Alias(_) | GlobalKind::IFunc(_) => false,
     };
-    let name = module.cx.name_bytes(global.name);
-    is_plain && global.comdat.is_none() && !name.starts_with(b".L") && !name.starts_with(b"\x01")
+    is_plain && global.comdat.is_none() && !module.cx.name_bytes(global.name).starts_with(b"\x01")
 }
 
 impl<'a> Parts<'a> {
@@ -66,8 +65,10 @@ impl<'a> Parts<'a> {
 
         let mut globals = whole.globals.clone();
         for id in whole.globals.ids().filter(|&id| whole.globals[id].linkage.is_local()) {
-            if globals[id].name == Name::EMPTY {
-                globals.rename(id, globals.free_name(&whole.cx, "unnamed"));
+            // To the assembler, a name with a dot first may be a section or a temporary label.
+            let name = whole.cx.name_bytes(globals[id].name);
+            if name.first().is_none_or(|&first| first == b'.') {
+                globals.rename(id, globals.free_name(&whole.cx, [b"local", name].concat()));
             }
             (globals[id].linkage, globals[id].visibility) = (Linkage::External, Visibility::Hidden);
         }

@@ -1,8 +1,16 @@
 //! `lower-masked-accesses`: a masked load or store that the CPU lacks becomes a plain one if all lanes are on, and
-//! otherwise a loop over the active lanes. The code generator would make a branch for each lane.
+//! otherwise a loop over the active lanes. The code generator would make a branch for each lane. On any CPU, one
+//! whose first lanes are known to be the active ones becomes a shorter plain one.
 
-use lanewright_ir::{Align, BinOp, CastOp, Flags, Inst, IntPred, Intrinsic, Type, Value};
+use lanewright_ir::{Align, BinOp, CastOp, Flags, Inst, IntPred, Intrinsic, List, Type, Value};
 use lanewright_transform::{Editor, Family};
+
+/// How many lanes are on, if they are the first ones and one instruction can move them.
+fn active_prefix(f: &Editor, mask: Value) -> Option<u32> {
+    let lanes = f.cx.members(mask.as_constant()?)?;
+    let count = lanes.iter().take_while(|&&lane| f.cx.is_all_ones(lane)).count();
+    (count.is_power_of_two() && lanes[count..].iter().all(|&lane| f.cx.is_zero(lane))).then_some(count as u32)
+}
 
 fn lower(f: &mut Editor, inst: Inst) -> Option<()> {
     let (is_store, pointer, mask, values) = match (f.op(inst).intrinsic()?, f.operands(inst)) {
@@ -13,6 +21,23 @@ fn lower(f: &mut Editor, inst: Inst) -> Option<()> {
     let (cx, cpu, ty, align) = (f.cx, f.cpu(), f.type_of(values), f.argument_align(inst, usize::from(is_store)));
     let (element, lanes) = (cx.scalar_type(ty), cx.lanes(ty).filter(|lanes| (4..=64).contains(lanes))?);
     let size = Some(cx.alloc_size(element)).filter(|&size| 8 * size == cx.size_in_bits(element))?;
+    if let Some(count) = active_prefix(f, mask) {
+        let mut b = f.before(inst);
+        if is_store {
+            let short = b.swizzle(values, &Vec::from_iter(0..count));
+            b.store(short, pointer, align);
+        } else {
+            let short = b.load(cx.vector_type(element, count), pointer, align);
+            let padded = b.swizzle(
+                short,
+                &Vec::from_iter((0..lanes).map(|lane| if lane < count { lane } else { List::POISON_LANE })),
+            );
+            let result = if cx.is_poison(values) { padded } else { b.select(mask, padded, values) };
+            b.body.replace_uses(inst, result);
+        }
+        f.body.erase(inst);
+        return Some(());
+    }
     let is_native = cpu.family == Family::X86 && cpu.has(if size >= 4 { "avx" } else { "avx512bw" });
     (!is_native && !mask.is_constant() && !cx.layout().is_big_endian()).then_some(())?;
 

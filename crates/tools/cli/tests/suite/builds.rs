@@ -64,7 +64,7 @@ fn large_files_keep_their_static_symbols_apart(scratch: &Scratch) -> Outcome {
     };
     let source = format!(
         "static uniform uint32 calls, table[4] = {{SEED, 2, 3, 5}};\n{}\
-         export uniform uint32 NAME(uniform uint32 x) {{ table[1] += x; x = f0(f1(f2(f3(x)))); return x + calls; }}",
+         export uniform uint32 NAME(uniform uint32 x) {{ assert(x < 9); table[1] += x; x = f0(f1(f2(f3(x)))); return x + calls; }}",
         (0..4).map(function).collect::<String>()
     );
     scratch.write("large.ispc", source);
@@ -80,6 +80,10 @@ fn large_files_keep_their_static_symbols_apart(scratch: &Scratch) -> Outcome {
         .into_iter()
         .try_for_each(|(name, seed, threads)| compile(name, seed, threads).map(drop))?;
     assert!(fs::read(scratch.path("a1.o"))? == fs::read(scratch.path("a4.o"))?);
+    if cfg!(target_os = "linux") {
+        // Only a merged object names the message of the assertion.
+        contains(&String::from_utf8_lossy(&fs::read(scratch.path("a4.o"))?), "local.text")?;
+    }
     scratch.command("cc host.c a4.o b4.o -o host").succeeds()?;
     let expected = |seed: u32, start: u32| {
         let table = [seed, 2 + start, 3, 5];

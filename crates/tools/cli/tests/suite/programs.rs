@@ -18,11 +18,12 @@ use std::path::Path;
 /// The folders of `tests/` that hold such programs.
 const TOPICS: &[&str] = &["errors", "language", "library", "spmd"];
 
-fn usual_settings() -> Vec<(&'static str, &'static str)> {
+fn usual_settings(name: &str) -> Vec<(&'static str, &'static str)> {
     let mut settings = vec![("generic-i32x4", "-O0"), ("generic-i32x4", "-O2"), ("host", "-O2")];
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
         settings.push(("avx2-i32x8", "-O2"));
+        settings.extend(name.starts_with("spmd").then_some(("avx2-i32x16", "-O2")));
     }
     settings
 }
@@ -35,7 +36,7 @@ pub fn trials() -> Vec<Trial> {
             trials.push(Trial::test(name, move || check_messages(&path, &text)));
             continue;
         }
-        let mut settings = usual_settings();
+        let mut settings = usual_settings(&name);
         settings.retain(|(target, _)| target.ends_with("x4") || directives(&text, "prints").next().is_none());
         settings.extend(directives(&text, "targets").flat_map(str::split_whitespace).map(|target| (target, "-O2")));
         for (target, level) in settings {
