@@ -90,8 +90,8 @@ define <4 x i32> @again(ptr %p, ptr %q) "lanewright-mask-bits"="32" {
 ; -----
 ; passes: blend-arms
 ; The `else` reads `%old`. The division must not, as other lanes of that may be 0.
-; CHECK: add <4 x i32> %old,
 ; CHECK: udiv <4 x i32> %b, %then
+; CHECK: add <4 x i32> %old,
 define <4 x i32> @arms(<4 x i1> %mask, <4 x i1> %test, <4 x i32> %old, <4 x i32> %a, <4 x i32> %b) "lanewright-mask-bits"="32" {
   %taken = select <4 x i1> %mask, <4 x i1> %test, <4 x i1> zeroinitializer
   %then = select <4 x i1> %taken, <4 x i32> %a, <4 x i32> %old
