@@ -149,7 +149,9 @@ impl Preprocessor<'_> {
                 }
             },
             None => {
-                self.stop(span, format!("cannot find the file `{name}` to include"));
+                let is_left_out = name.contains("intrinsics/") && name.ends_with(".isph");
+                let cause = if is_left_out { ": Lanewright does not support ispc's `intrinsics/` headers" } else { "" };
+                self.stop(span, format!("cannot find the file `{name}` to include{cause}"));
                 return None;
             }
         };
