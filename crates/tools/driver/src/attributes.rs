@@ -1,7 +1,7 @@
 //! The options that reach code generation as properties of the module's symbols.
 
 use crate::{Options, StackProtector};
-use lanewright_ir::{AttrKind, Attribute, DllStorage, Module};
+use lanewright_ir::{AttrKind, AttrValue, Attribute, DllStorage, Module};
 use lanewright_target::{Arch, Os, Target};
 
 pub fn apply(module: &mut Module, target: &Target, options: &Options) {
@@ -40,5 +40,16 @@ pub fn apply(module: &mut Module, target: &Target, options: &Options) {
         if options.dll_export && target.os == Os::Windows && !global.linkage.is_local() {
             global.dll_storage = DllStorage::Export;
         }
+    }
+}
+
+/// For a module that moves to another architecture, where the names of its processor and features mean nothing.
+pub fn forget_processor(module: &mut Module) {
+    let cx = module.cx.clone();
+    let keys = ["target-cpu", "target-features", "tune-cpu"].map(|key| cx.name(key));
+    let stays = |item: &&Attribute| !matches!(item.value, AttrValue::Text(key, _) if keys.contains(&key));
+    for id in module.globals.ids().collect::<Vec<_>>() {
+        let Some(function) = module.globals[id].function_mut() else { continue };
+        function.attrs.function = cx.attrs(cx.attr_items(function.attrs.function).iter().filter(stays).cloned());
     }
 }

@@ -5,6 +5,7 @@ use lanewright_ir::Module;
 use lanewright_native::{Llvm, Machine};
 use lanewright_target::{Arch, Os, Target};
 use lanewright_text::{LLVM_VERSION, Parsed, Platform, parse_for, print};
+use std::sync::atomic::{AtomicBool, Ordering};
 
 /// The first word of a triple, by its start. A longer start comes before one that it holds.
 const ARCHITECTURES: &[(&str, Option<Arch>)] = &[
@@ -140,9 +141,13 @@ pub(crate) fn compile(job: &Job, source: &Source, messages: &mut Messages) -> Re
     }
     let chosen = chosen_target(options)?;
     let host = Arch::host().and_then(|arch| Target::new(arch.baseline(), Some(arch), None).ok());
+    let is_foreign = AtomicBool::new(false);
     let retarget = |platform: &mut Platform| {
         let differs = |target: &Target| architecture(&platform.triple) != Some(target.arch) || options.os.is_some();
         if let Some(target) = chosen.or(host.filter(|_| platform.triple.is_empty())).filter(differs) {
+            if !platform.triple.is_empty() && architecture(&platform.triple) != Some(target.arch) {
+                is_foreign.store(true, Ordering::Relaxed);
+            }
             platform.triple = options.triple(&target);
         }
         // Code is generated for the target's own layout, so that is the one to optimize for.
@@ -152,6 +157,9 @@ pub(crate) fn compile(job: &Job, source: &Source, messages: &mut Messages) -> Re
     };
     let mut module = read(source, &retarget, messages)?;
     verify(source, &module, messages)?;
+    if is_foreign.into_inner() {
+        crate::attributes::forget_processor(&mut module);
+    }
     let mut outputs = Outputs::default();
     source.path.iter().for_each(|path| outputs.protect(path));
     let Some(output) = &job.output else { return Ok(outputs) };

@@ -115,6 +115,16 @@ fn every_architecture_compiles(scratch: &Scratch) -> Outcome {
     for (arch, call) in calls {
         contains(&scratch.command(&format!("lanewright a.ll --arch={arch} --emit-asm -o -")).succeeds()?, call)?;
     }
+    // A processor that has no 64-bit mode, and that the other architectures do not know.
+    let function = r#"define i32 @f(i32 %a) "target-cpu"="pentium4" "target-features"="+sse2" { ret i32 %a }"#;
+    scratch.write("x86.ll", format!("target triple = \"i686-unknown-linux-gnu\"\n{function}"));
+    for (arch, _) in calls {
+        let text = scratch.command(&format!("lanewright x86.ll --arch={arch} --emit-llvm-text -o -")).succeeds()?;
+        if text.contains("pentium4") != (arch == "x86") {
+            return Err(format!("the processor is wrong for {arch}:\n{text}").into());
+        }
+        scratch.command(&format!("lanewright x86.ll --arch={arch} -o x86.o")).succeeds()?;
+    }
     scratch.write("b.ll", format!("target triple = \"aarch64-unknown-linux-gnu\"\n{OLD_PROGRAM}"));
     contains(&scratch.command("lanewright b.ll --emit-asm -o -").succeeds()?, "adrp")
 }
