@@ -70,3 +70,14 @@ define i32 @one_volatile_field(i32 %x) {
   %r = load i32, ptr %pair
   ret i32 %r
 }
+; -----
+; More bits than an integer type can have stay in memory.
+; CHECK: store i32 %x
+; CHECK: i64 17179869180, i1 false)
+define void @huge_copy(ptr %to, ptr %from, i32 %x) {
+  %all = alloca [17179869184 x i8]
+  call void @llvm.memcpy.p0.p0.i64(ptr %all, ptr %from, i64 17179869184, i1 false)
+  store i32 %x, ptr %all
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %all, i64 17179869184, i1 false)
+  ret void
+}

@@ -69,9 +69,10 @@ struct Overlap {
 }
 
 impl Overlap {
-    /// The type in which to move these bytes.
+    /// The type in which to move these bytes, or void if they stay in memory.
     fn piece_type(&self, b: &Builder) -> Type {
         match self.part.ty {
+            None => Type::VOID,
             Some(ty) if self.size == self.part.end - self.part.start => ty,
             Some(ty) if self.size > 8 && b.cx.is_vector(ty) => b.cx.vector_type(Type::I8, self.size as u32),
             _ => b.cx.int_type(8 * self.size as u32),
