@@ -4,7 +4,7 @@ use lanewright_exec::{Verdict, validate};
 
 fn judge(signature: &str, before: &str, after: &str) -> Verdict {
     let text = format!(
-        "declare void @g()\ndefine {signature} {{\n{before}\n}}\ndefine {} {{\n{after}\n}}",
+        "declare void @g()\ndeclare void @fill(ptr)\ndeclare void @show(double)\ndefine {signature} {{\n{before}\n}}\ndefine {} {{\n{after}\n}}",
         signature.replace("@f", "@h")
     );
     let module = lanewright_text::parse(text.as_bytes()).unwrap().module;
@@ -72,4 +72,18 @@ fn a_broken_promise_allows_any_result() {
     tells_apart("i1 @f(i8 %x, i8 %y)", &compare("samesign ult"), &compare("slt"), &compare("sgt"), "now gives");
     let compare = |how| format!("%c = fcmp {how} float %x, 1.0 ret i1 %c");
     tells_apart("i1 @f(float %x)", &compare("nnan ult"), &compare("olt"), &compare("ogt"), "now gives");
+}
+
+#[test]
+fn a_call_may_fill_the_destination_of_a_copy() {
+    let copied = "%t = alloca i32 call void @fill(ptr %t) %v = load i32, ptr %t store i32 %v, ptr %p ret void";
+    let direct = "call void @fill(ptr %p) ret void";
+    tells_apart("void @f(ptr noalias %p)", copied, direct, "ret void", "other calls");
+    tells_apart("void @f(ptr noalias %p)", direct, direct, copied, "other calls");
+}
+
+#[test]
+fn a_number_is_no_address_of_a_local() {
+    let show = |number| format!("call void @show(double {number}) ret void");
+    tells_apart("void @f()", &format!("%t = alloca i32 {}", show("2.0")), &show("2.0"), &show("0.0"), "other calls");
 }

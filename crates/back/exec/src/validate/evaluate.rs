@@ -21,7 +21,8 @@ const MAX_BLOCK_BYTES: u64 = 1 << 14;
 pub const ARGUMENT_BYTES: u64 = 1024;
 /// Blocks are numbered from 1 for the globals, and from these for the others.
 const FIRST_ARGUMENT: usize = 1 << 29;
-const FIRST_LOCAL: usize = 1 << 30;
+/// Not round, because a value is taken for a local's address by its bits, and those of `2.0` are round.
+const FIRST_LOCAL: usize = 0x4d2b_71c3;
 
 pub fn argument_address(index: usize) -> u64 {
     address_of(FIRST_ARGUMENT + index) + ARGUMENT_BYTES / 2
@@ -292,8 +293,10 @@ impl<'a> Evaluator<'a> {
             let value = self.value(argument)?;
             let own = self.cells(Some(value));
             known((!self.is_source || callee.accepts(index, &own)).then_some(()))?;
+            // A pass may give the callee other memory in place of a local, such as that to which the local is copied.
+            let anywhere = Cell { undefined: if self.is_source { u64::MAX } else { 0 }, ..Cell::default() };
             let is_local = self.holds_local(value);
-            cells.extend(own.into_iter().map(|cell| if is_local { Cell::default() } else { cell }));
+            cells.extend(own.into_iter().map(|cell| if is_local { anywhere } else { cell }));
         }
         let turn = if callee.may_write { self.calls.len() + 1 } else { 0 };
         self.calls.extend(callee.may_write.then_some((callee.id, cells)));
