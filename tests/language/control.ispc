@@ -7,6 +7,18 @@ static int first_multiple(int of) {
             return n;
 }
 
+// The lanes that have continued do not reach the `break`, though its condition is uniform.
+static int turns_before_break(bool continues) {
+    int turns = 0;
+    for (uniform int k = 0; k < OPAQUE(4); ++k, ++turns) {
+        if (continues)
+            continue;
+        if (k < 1)
+            break;
+    }
+    return turns;
+}
+
 static uniform int interleaved(uniform int count) {
     uniform int steps = 0, turns = (count + 1) / 2;
     switch (count % 2) {
@@ -104,5 +116,6 @@ export uniform int main() {
         sum += 5;
     } while (++step < 6);
     EXPECT(sum == 20);
+    EXPECT(turns_before_break(programIndex == 1) == (programIndex == 1 ? 4 : 0));
     return failures;
 }
