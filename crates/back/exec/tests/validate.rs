@@ -2,9 +2,11 @@
 
 use lanewright_exec::{Verdict, validate};
 
+const CALLEES: &str = "declare void @g()\ndeclare void @fill(ptr)\ndeclare void @show(double)\n";
+
 fn judge(signature: &str, before: &str, after: &str) -> Verdict {
     let text = format!(
-        "declare void @g()\ndeclare void @fill(ptr)\ndeclare void @show(double)\ndefine {signature} {{\n{before}\n}}\ndefine {} {{\n{after}\n}}",
+        "{CALLEES}define {signature} {{\n{before}\n}}\ndefine {} {{\n{after}\n}}",
         signature.replace("@f", "@h")
     );
     let module = lanewright_text::parse(text.as_bytes()).unwrap().module;
