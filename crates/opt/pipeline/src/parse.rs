@@ -31,6 +31,7 @@ pub(crate) enum Stage {
 
 pub struct Pipeline {
     pub(crate) stages: Vec<(Goal, Stage)>,
+    warnings: Vec<String>,
 }
 
 struct Item<'a> {
@@ -73,14 +74,29 @@ fn find_pass(name: &str) -> Result<usize, String> {
 }
 
 impl Pipeline {
+    fn empty() -> Pipeline {
+        Pipeline { stages: Vec::new(), warnings: Vec::new() }
+    }
+
+    /// A sentence for each part of the text that has no effect.
+    pub fn warnings(&self) -> &[String] {
+        &self.warnings
+    }
+
+    fn warn(&mut self, warning: String) {
+        if !self.warnings.contains(&warning) {
+            self.warnings.push(warning);
+        }
+    }
+
     pub fn standard(level: Level) -> Pipeline {
-        let mut pipeline = Pipeline { stages: Vec::new() };
+        let mut pipeline = Pipeline::empty();
         pipeline.add_standard(level).expect("the standard pipelines are well formed");
         pipeline
     }
 
     pub fn parse(text: &str) -> Result<Pipeline, String> {
-        let mut pipeline = Pipeline { stages: Vec::new() };
+        let mut pipeline = Pipeline::empty();
         pipeline.add(text, Goal::Speed, false, 0)?;
         Ok(pipeline)
     }
@@ -123,6 +139,10 @@ impl Pipeline {
             return Err(format!("the pipeline nests deeper than {MAX_NESTING} levels"));
         }
         for Item { name, parameters, inner } in items(text)? {
+            let is_request = ANALYSIS_REQUESTS.split_whitespace().any(|request| request == name);
+            if !parameters.is_empty() && !is_request && !matches!(name, "default" | "lto" | "repeat") {
+                self.warn(format!("`{name}` ignores its parameters `<{parameters}>`"));
+            }
             match (name, inner) {
                 ("default" | "lto", None) => {
                     let level = Level::NAMES.iter().find(|row| row.0 == parameters);
@@ -133,8 +153,9 @@ impl Pipeline {
                 ("verify", None) => self.stages.push((goal, Stage::Verify)),
                 ("cgscc", Some(inner)) => self.add(inner, goal, true, depth + 1)?,
                 ("then", Some(inner)) => {
-                    let mut group = Pipeline { stages: Vec::new() };
+                    let mut group = Pipeline::empty();
                     group.add(inner, goal, false, depth + 1)?;
+                    std::mem::take(&mut group.warnings).into_iter().for_each(|warning| self.warn(warning));
                     let (Some((_, Stage::Functions(steps))), true) = (group.stages.pop(), group.stages.is_empty())
                     else {
                         return Err("`then` takes only function passes".to_owned());
@@ -151,7 +172,7 @@ impl Pipeline {
                         .try_for_each(|_| self.add(inner, goal, in_cgscc, depth + 1 + 30 * usize::from(times > 1)))?;
                 }
                 (_, Some(_)) => return Err(format!("`{name}` takes no passes")),
-                _ if ANALYSIS_REQUESTS.split_whitespace().any(|request| request == name) => {}
+                _ if is_request => {}
                 _ => self.add_pass(find_pass(name)?, goal, in_cgscc),
             }
         }

@@ -65,7 +65,7 @@ fn optimize(flags: &Flags) -> Result<(), Error> {
         }
     }
 
-    source.path.iter().for_each(|input| outputs.protect(input));
+    // The output may be the input, as it is written beside it and then renamed.
     if !flags.disable_output {
         outputs.add(output, ir::serialize(&module, flags.as_text)?);
     }

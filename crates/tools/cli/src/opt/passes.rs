@@ -118,7 +118,9 @@ pub struct Plan(Option<Pipeline>);
 impl Plan {
     pub fn new(flags: &Flags) -> Result<Plan, String> {
         let only_verifies = flags.passes.iter().all(|pass| pass == "verify");
-        (!only_verifies).then(|| Pipeline::parse(&flags.passes.join(","))).transpose().map(Plan)
+        let pipeline = (!only_verifies).then(|| Pipeline::parse(&flags.passes.join(","))).transpose()?;
+        pipeline.iter().flat_map(Pipeline::warnings).for_each(|warning| tell(&format!("warning: {warning}\n")));
+        Ok(Plan(pipeline))
     }
 
     pub fn is_empty(&self) -> bool {

@@ -13,6 +13,8 @@ pub fn trials() -> Vec<Trial> {
             passes_are_watched,
             alias_answers_are_printed,
             a_bad_flag_leaves_the_output,
+            the_output_may_replace_the_input,
+            ignored_parameters_get_a_warning,
             files_as_people_save_them,
             old_ir_compiles_and_runs,
             every_architecture_compiles,
@@ -78,8 +80,31 @@ fn a_bad_flag_leaves_the_output(scratch: &Scratch) -> Outcome {
     scratch.write("out.ll", "precious");
     contains(&scratch.command("lanewright opt -S a.ll -o out.ll -passes=nonesuch").fails()?, "nonesuch")?;
     contains(&scratch.command("lanewright opt -S a.ll -o out.ll -verify-eahc").fails()?, "`-verify-each`?")?;
-    contains(&scratch.command("lanewright opt -S a.ll -o a.ll").fails()?, "also an input")?;
     assert_eq!(scratch.read("out.ll"), "precious");
+    Ok(())
+}
+
+fn the_output_may_replace_the_input(scratch: &Scratch) -> Outcome {
+    scratch.write("a.ll", OLD_PROGRAM);
+    // A second name for the old file shows that it is replaced, and not written over.
+    std::fs::hard_link(scratch.path("a.ll"), scratch.path("old.ll"))?;
+    scratch.command("lanewright opt -S -O2 a.ll -o a.ll").succeeds()?;
+    assert_eq!(scratch.read("old.ll"), OLD_PROGRAM);
+    contains(&scratch.read("a.ll"), "i32 42")?;
+    scratch.write("b.ll", "define broken");
+    scratch.command("lanewright opt -S b.ll -o b.ll").fails()?;
+    assert_eq!(scratch.read("b.ll"), "define broken");
+    Ok(())
+}
+
+fn ignored_parameters_get_a_warning(scratch: &Scratch) -> Outcome {
+    scratch.write("a.ll", OLD_PROGRAM);
+    let warnings = |passes: &str| {
+        expect_status(&mut scratch.command(&format!("lanewright opt -S a.ll -passes={passes}")), 0)
+            .map(|[_, text]| text)
+    };
+    assert_eq!(warnings("function(gvn<no-pre>,gvn<no-pre>)")?, "warning: `gvn` ignores its parameters `<no-pre>`\n");
+    assert_eq!(warnings("require<aa>,repeat<2>(gvn),default<O2>")?, "");
     Ok(())
 }
 
