@@ -1,9 +1,7 @@
 //! An address as a base plus a linear sum, and the objects that a pointer may point into.
 
 use crate::View;
-use lanewright_ir::{
-    AttrKind, BinOp, CastOp, Constant, ConstantKind, Flags, Inst, Op, Type, TypeKind, Value, ValueKind, int,
-};
+use lanewright_ir::{AttrKind, BinOp, CastOp, ConstantKind, Flags, Op, Type, TypeKind, Value, ValueKind, int};
 use smallvec::SmallVec;
 
 const MAX_STEPS: usize = 8;
@@ -245,25 +243,6 @@ impl View<'_> {
                 .iter()
                 .any(|&kind| self.cx.has_attr(self.argument_attrs(index), kind)),
             ValueKind::Constant(_) => false,
-        }
-    }
-
-    /// What a call that allocates leaves in the new memory, as a `ty`.
-    pub fn initial_contents(self, call: Inst, ty: Type) -> Option<Constant> {
-        const UNINITIALIZED: u64 = 1 | 8;
-        const ZEROED: u64 = 1 | 16;
-        let stated =
-            self.call_attrs(call, |list| list.function).map(|attrs| self.cx.int_attr(attrs, AttrKind::AllocKind));
-        let kind = match self.library_callee(call)? {
-            b"malloc" | b"aligned_alloc" | b"_Znwm" | b"_Znam" => UNINITIALIZED,
-            b"calloc" => ZEROED,
-            _ => stated[0].or(stated[1])?,
-        };
-        let is_zero = kind & ZEROED == ZEROED && self.cx.fixed_size(ty).is_some();
-        if is_zero {
-            Some(self.cx.zero(ty))
-        } else {
-            (kind & UNINITIALIZED == UNINITIALIZED).then(|| self.cx.undef(ty))
         }
     }
 

@@ -2,14 +2,20 @@
 
 use crate::View;
 use lanewright_ir::{
-    Align, AttrKind, Attrs, BinOp, CastOp, ConstantKind, Effect, Flags, Inst, Intrinsic, List, MemoryEffects, ModRef,
-    Name, Op, Ordering, Type, Value, ValueKind,
+    Align, AttrKind, Attrs, BinOp, Block, CastOp, ConstantKind, Effect, Flags, InlineAsm, Inst, Intrinsic, List,
+    MemoryEffects, ModRef, Name, Op, Type, Value, ValueKind,
 };
 
+/// How far operands, and the members of a type, are followed.
+const MAX_DEPTH: u32 = 4;
+/// A phi with more is not looked through.
+const MAX_OPERANDS: usize = 4;
+/// How many fields of a struct are looked at.
+const MAX_FIELDS: usize = 32;
 /// Metadata that makes a value poison, or the program undefined, when its promise is broken.
 const PROMISES: [Name; 4] = [Name::RANGE, Name::NONNULL, Name::ALIGN, Name::NOUNDEF];
 
-impl View<'_> {
+impl<'a> View<'a> {
     /// What a call of any kind may do to memory.
     pub fn call_effects(self, call: Inst) -> MemoryEffects {
         let on_arguments = |effect| MemoryEffects::only(MemoryEffects::ARGUMENTS, effect);
@@ -48,9 +54,7 @@ impl View<'_> {
     #[inline]
     pub fn memory_effect(self, inst: Inst) -> ModRef {
         match self.op(inst) {
-            Op::Load(access) | Op::Store(access) if access.volatile || access.ordering > Ordering::Unordered => {
-                ModRef::BOTH
-            }
+            Op::Load(access) | Op::Store(access) if !access.is_unordered() => ModRef::BOTH,
             Op::Load(_) => ModRef::READ,
             Op::Store(_) => ModRef::WRITE,
             Op::Fence(_) | Op::CmpXchg { .. } | Op::AtomicRmw(..) | Op::VaArg => ModRef::BOTH,
@@ -63,10 +67,33 @@ impl View<'_> {
     /// Whether an exception may start here.
     pub fn may_unwind(self, inst: Inst) -> bool {
         match self.op(inst) {
-            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => !self.call_has(inst, AttrKind::NoUnwind),
+            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => {
+                !self.call_has(inst, AttrKind::NoUnwind) && self.inline_asm(inst).is_none_or(|asm| asm.can_unwind)
+            }
             Op::Resume | Op::CleanupRet | Op::CatchSwitch { .. } => true,
             _ => false,
         }
+    }
+
+    /// Whether an exception, or the search for its handler, may leave the function here. The search passes through a
+    /// cleanup before that runs, so a cleanup that never resumes does not make its function `nounwind`.
+    pub fn may_unwind_to_caller(self, inst: Inst) -> bool {
+        match self.op(inst) {
+            Op::Invoke(_) => self.may_unwind(inst) && !self.catches_everything(self.targets(inst)[1]),
+            Op::CleanupRet => self.targets(inst).is_empty(),
+            Op::CatchSwitch { has_unwind } => !has_unwind,
+            _ => self.may_unwind(inst),
+        }
+    }
+
+    /// Whether a block is a landing pad with `catch ptr null` or an empty filter.
+    pub fn catches_everything(self, block: Block) -> bool {
+        let is_total = |&clause: &Value| match self.cx.member_count(self.type_of(clause)) {
+            Some(allowed) => allowed == 0,
+            None => self.cx.is_zero(clause),
+        };
+        self.first_non_phi(block)
+            .is_some_and(|pad| matches!(self.op(pad), Op::LandingPad { .. }) && self.operands(pad).iter().any(is_total))
     }
 
     /// Whether control always goes on to the next instruction.
@@ -94,7 +121,11 @@ impl View<'_> {
     }
 
     pub fn is_inline_asm(self, call: Inst) -> bool {
-        self.callee(call).is_some_and(|callee| matches!(self.cx.lane_kind(callee), Some(ConstantKind::Asm(_))))
+        self.inline_asm(call).is_some()
+    }
+
+    pub fn inline_asm(self, call: Inst) -> Option<&'a InlineAsm> {
+        if let ConstantKind::Asm(asm) = self.cx.lane_kind(self.callee(call)?)? { Some(asm) } else { None }
     }
 
     /// Whether the value follows from the operands alone, so that two such instructions are one.
@@ -180,10 +211,10 @@ impl View<'_> {
         fn has_vector(cx: &lanewright_ir::Context, ty: Type, depth: u32) -> bool {
             let members = cx.fields(ty).map_or_else(|| cx.member_type(ty, 0).into_iter().collect(), <[Type]>::to_vec);
             cx.is_vector(ty)
-                || (depth > 0 && members.into_iter().take(32).any(|member| has_vector(cx, member, depth - 1)))
+                || (depth > 0 && members.into_iter().take(MAX_FIELDS).any(|member| has_vector(cx, member, depth - 1)))
         }
         if let Some((Op::Alloca { ty, .. }, _)) = self.definition(pointer) {
-            return self.object_size(pointer).filter(|_| has_vector(self.cx, ty, 4));
+            return self.object_size(pointer).filter(|_| has_vector(self.cx, ty, MAX_DEPTH));
         }
         self.cx.text_attr(self.argument_attrs(pointer.as_argument()?), "lanewright-stack")?;
         Some(self.promised_bytes(pointer).unwrap_or(0))
@@ -195,8 +226,8 @@ impl View<'_> {
             self.cx.fixed_size(ty)?;
             return self.cx.alloc_size(ty).checked_mul(self.cx.as_int(count)?.try_into().ok()?);
         }
-        let global = &self.globals[self.cx.as_global(object)?];
-        global.variable()?.initializer.filter(|_| !global.linkage.is_interposable())?;
+        let global = &self.globals[self.cx.as_global(object).filter(|&id| !self.globals.is_interposable(id))?];
+        global.variable()?.initializer?;
         self.cx.fixed_size(global.ty).map(|_| self.cx.alloc_size(global.ty))
     }
 
@@ -229,7 +260,7 @@ impl View<'_> {
 
     /// Whether no lane of the value can be poison or undef.
     pub fn is_well_defined(self, value: Value) -> bool {
-        self.is_well_defined_within(value, 4)
+        self.is_well_defined_within(value, MAX_DEPTH)
     }
 
     fn is_well_defined_within(self, value: Value, depth: u32) -> bool {
@@ -249,7 +280,7 @@ impl View<'_> {
                     || self.metadata(inst, Name::NOUNDEF).is_some()
                     || self.call_result_has(inst, AttrKind::NoUndef)
                     || (depth > 0
-                        && operands.len() <= 4
+                        && operands.len() <= MAX_OPERANDS
                         && !self.can_make_poison(inst)
                         && operands.iter().all(|&operand| self.is_well_defined_within(operand, depth - 1)))
             }

@@ -67,14 +67,6 @@ impl<'a> View<'a> {
         self.either_has(self.call_attrs(call, |list| list.parameter(index)), kind)
     }
 
-    /// The name of the C library function that a call goes to, unless the program forbids assuming so.
-    pub fn library_callee(self, call: Inst) -> Option<&'a [u8]> {
-        let global = &self.globals[self.called_function(call)?];
-        let allowed = !self.call_has(call, AttrKind::NoBuiltin) || self.call_has(call, AttrKind::Builtin);
-        let allowed = allowed && self.cx.text_attr(self.info().attrs.function, "no-builtins").is_none();
-        (global.is_declaration() && allowed).then(|| self.cx.name_bytes(global.name))
-    }
-
     /// The operands of `value`, if it is this binary operation.
     #[inline]
     pub fn as_binary(self, value: Value, op: BinOp) -> Option<(Value, Value)> {
@@ -98,7 +90,7 @@ impl<'a> View<'a> {
         let ty = self.type_of(value);
         match op {
             _ if self.cx.int_bits(ty) != Some(1) => None,
-            Op::Binary(op) if op == [BinOp::Or, BinOp::And][usize::from(is_and)] => Some((operands[0], operands[1])),
+            Op::Binary(op) if op == if is_and { BinOp::And } else { BinOp::Or } => Some((operands[0], operands[1])),
             Op::Select if self.type_of(operands[0]) != ty => None,
             Op::Select if is_and && self.cx.is_zero(operands[2]) => Some((operands[0], operands[1])),
             Op::Select if !is_and && self.cx.is_all_ones(operands[1]) => Some((operands[0], operands[2])),

@@ -251,6 +251,11 @@ pub struct Captures(pub u64);
 
 impl Captures {
     pub const NONE: Captures = Captures(0);
+    /// These four are sets of components, whether captured by returning or otherwise.
+    pub const ALL: Captures = Captures(0xff);
+    pub const NULLNESS: Captures = Captures(0x11);
+    pub const ADDRESS: Captures = Captures(0x33);
+    pub const PROVENANCE: Captures = Captures(0xcc);
     /// A keyword comes before those that it implies.
     pub const COMPONENTS: [(&str, u64); 4] =
         [("address", 3), ("address_is_null", 1), ("provenance", 12), ("read_provenance", 4)];
@@ -275,7 +280,7 @@ macro_rules! bit_operators {
         }
     )*};
 }
-bit_operators!(ModRef MemoryEffects);
+bit_operators!(ModRef MemoryEffects Captures);
 
 #[test]
 fn kinds_fit_the_bit_set() {

@@ -49,10 +49,12 @@ impl<'a> Builder<'a> {
         inst
     }
 
-    /// Makes this instruction, or gives the constant that it would compute.
+    /// Makes this instruction, or gives the constant that it would compute. Arithmetic that takes or gives a subnormal
+    /// is not folded, as the function may flush those.
     pub fn emit(&mut self, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Value {
         if let Some(constants) = operands.iter().map(|value| value.as_constant()).collect::<Option<SmallVec<[_; 4]>>>()
             && let Some(folded) = self.cx.fold_wrapping(op, flags, ty, &constants)
+            && !(op.reads_float_mode() && constants.iter().chain([&folded]).any(|&value| self.cx.has_subnormal(value)))
         {
             return folded.into();
         }

@@ -177,6 +177,7 @@ impl Context {
                 Op::Cast(CastOp::PtrToInt),
                 ConstantKind::Expression { op: Op::Cast(CastOp::IntToPtr), operands: inner, .. },
             ) if self.constant_type(inner[0]) == ty
+                && !self.is_non_integral(self.constant_type(operands[0]))
                 && self.size_in_bits(ty) <= self.size_in_bits(self.constant_type(operands[0])) =>
             {
                 Some(inner[0])

@@ -121,6 +121,17 @@ impl Context {
         }
     }
 
+    /// Whether this is a subnormal float, or a vector with one.
+    pub fn has_subnormal(&self, constant: Constant) -> bool {
+        let Some(kind) = self.float_kind(self.constant_type(constant)) else { return false };
+        match *self.constant_kind(constant) {
+            ConstantKind::Float(bits) => in_format!(kind, F => Some(F::from_bits(bits).is_denormal())) == Some(true),
+            ConstantKind::Splat(lane) => self.has_subnormal(lane),
+            ConstantKind::Aggregate(ref lanes) => lanes.iter().any(|&lane| self.has_subnormal(lane)),
+            _ => false,
+        }
+    }
+
     /// A scalar cast from or to a float, whose operand has the bits `value`.
     pub(crate) fn fold_float_cast(&self, op: CastOp, value: u128, from: Type, to: Type) -> Option<Constant> {
         let bits = match op {

@@ -17,12 +17,14 @@ impl Linkage {
         matches!(self, Linkage::Internal | Linkage::Private)
     }
 
-    /// Whether the linker may choose a definition that behaves differently.
+    /// Whether the linker may choose a definition that behaves differently. Passes ask [`Globals::is_interposable`],
+    /// which also knows of the dynamic loader.
     pub fn is_interposable(self) -> bool {
         matches!(self, Linkage::LinkOnce | Linkage::Weak | Linkage::ExternWeak | Linkage::Common)
     }
 
-    /// Whether the definition that runs is this very one, and not one optimized differently.
+    /// Whether the linker keeps this very definition, and not one optimized differently. Passes ask
+    /// [`Globals::is_exact`].
     pub fn is_exact(self) -> bool {
         self.is_local() || self == Linkage::External
     }
@@ -170,6 +172,8 @@ pub struct Globals {
     removed: Vec<bool>,
     order: Vec<GlobalId>,
     by_name: FxHashMap<Name, GlobalId>,
+    /// The module flag `SemanticInterposition`.
+    pub(crate) loader_may_interpose: bool,
 }
 
 impl Globals {
@@ -227,6 +231,20 @@ impl Globals {
 
     pub fn address(&self, cx: &Context, id: GlobalId) -> Constant {
         cx.constant(cx.pointer_type(self[id].address_space), ConstantKind::Global(id))
+    }
+
+    /// Whether a definition that behaves differently may take this one's place, when linking or when loading.
+    #[inline]
+    pub fn is_interposable(&self, id: GlobalId) -> bool {
+        let global = &self[id];
+        let is_bound_late =
+            || global.linkage == Linkage::External && !global.dso_local && global.visibility == Visibility::Default;
+        global.linkage.is_interposable() || (self.loader_may_interpose && is_bound_late())
+    }
+
+    /// Whether the definition that runs is this very one, so that what its code happens to do may be relied on.
+    pub fn is_exact(&self, id: GlobalId) -> bool {
+        self[id].linkage.is_exact() && !self.is_interposable(id)
     }
 
     pub(crate) fn remove(&mut self, id: GlobalId) {

@@ -27,10 +27,10 @@ pub fn fits_signed(value: i128, bits: u32) -> bool {
 /// An integer operation. Nothing if the result is poison, or if the operation is undefined.
 pub fn binary(op: BinOp, flags: Flags, left: u128, right: u128, bits: u32) -> Option<u128> {
     let (a, b) = (signed(left, bits), signed(right, bits));
-    let keeps = |flag: Flags, holds: bool| (holds || !flags.has(flag)).then_some(());
+    let keeping = |flag: Flags, holds: bool, result: u128| (holds || !flags.has(flag)).then_some(result);
     let wrapping = |result: u128, unsigned: Option<u128>, exact: Option<i128>| {
-        keeps(Flags::NUW, unsigned.is_some_and(|value| value <= mask(bits)))?;
-        keeps(Flags::NSW, exact.is_some_and(|value| fits_signed(value, bits))).map(|()| result)
+        let result = keeping(Flags::NUW, unsigned.is_some_and(|value| value <= mask(bits)), result)?;
+        keeping(Flags::NSW, exact.is_some_and(|value| fits_signed(value, bits)), result)
     };
     let shift = || (right < u128::from(bits)).then_some(right as u32);
     let quotient = || a.checked_div(b).filter(|&value| fits_signed(value, bits));
@@ -38,19 +38,19 @@ pub fn binary(op: BinOp, flags: Flags, left: u128, right: u128, bits: u32) -> Op
         BinOp::Add => wrapping(left.wrapping_add(right), left.checked_add(right), a.checked_add(b))?,
         BinOp::Sub => wrapping(left.wrapping_sub(right), left.checked_sub(right), a.checked_sub(b))?,
         BinOp::Mul => wrapping(left.wrapping_mul(right), left.checked_mul(right), a.checked_mul(b))?,
-        BinOp::UDiv => keeps(Flags::EXACT, left.checked_rem(right)? == 0).map(|()| left / right)?,
+        BinOp::UDiv => keeping(Flags::EXACT, left.checked_rem(right)? == 0, left / right)?,
         BinOp::URem => left.checked_rem(right)?,
-        BinOp::SDiv => quotient().filter(|_| keeps(Flags::EXACT, a % b == 0).is_some())? as u128,
+        BinOp::SDiv => quotient().and_then(|value| keeping(Flags::EXACT, a % b == 0, value as u128))?,
         BinOp::SRem => quotient().map(|_| a % b)? as u128,
         BinOp::Shl => {
             let result = left << shift()? & mask(bits);
-            keeps(Flags::NUW, result >> right == left)?;
-            keeps(Flags::NSW, signed(result, bits) >> right == a).map(|()| result)?
+            let result = keeping(Flags::NUW, result >> right == left, result)?;
+            keeping(Flags::NSW, signed(result, bits) >> right == a, result)?
         }
-        BinOp::LShr => keeps(Flags::EXACT, left & mask(shift()?) == 0).map(|()| left >> right)?,
-        BinOp::AShr => keeps(Flags::EXACT, left & mask(shift()?) == 0).map(|()| (a >> right) as u128)?,
+        BinOp::LShr => keeping(Flags::EXACT, left & mask(shift()?) == 0, left >> right)?,
+        BinOp::AShr => keeping(Flags::EXACT, left & mask(shift()?) == 0, (a >> right) as u128)?,
         BinOp::And => left & right,
-        BinOp::Or => keeps(Flags::DISJOINT, left & right == 0).map(|()| left | right)?,
+        BinOp::Or => keeping(Flags::DISJOINT, left & right == 0, left | right)?,
         BinOp::Xor => left ^ right,
         BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv | BinOp::FRem => return None,
     };

@@ -2,7 +2,7 @@
 //!
 //! Alignments are `align` attributes on the pointer arguments, and lifetime markers take only the `alloca`.
 
-use crate::{BinOp, Call, Context, Flags, Op, Type, TypeKind};
+use crate::{BinOp, Call, Context, Flags, FloatKind, Op, Type, TypeKind};
 use std::fmt::Write;
 
 /// What an intrinsic does besides giving a result. All but `Anything` return, and none unwinds.
@@ -174,8 +174,23 @@ impl Intrinsic {
     /// Whether each lane of the result depends only on the same lane of the vector arguments.
     pub fn is_lanewise(self) -> bool {
         use Intrinsic::*;
-        let within = |first: Intrinsic, last: Intrinsic| (first as u8..=last as u8).contains(&(self as u8));
-        within(Abs, USubSat) || within(Sqrt, IsFpClass) || matches!(self, RcpEstimate | RsqrtEstimate)
+        matches!(self, Abs | SMin | SMax | UMin | UMax | SCmp | UCmp | Ctpop | Ctlz | Cttz | Bswap | BitReverse)
+            || matches!(self, Fshl | Fshr | SAddSat | UAddSat | SSubSat | USubSat)
+            || (self.takes_floats() && !matches!(self, ReduceFMin | ReduceFMax | ReduceFAdd | ReduceFMul))
+    }
+
+    /// Whether the first argument is always a float, or a vector of them.
+    pub fn takes_floats(self) -> bool {
+        use Intrinsic::*;
+        matches!(self, Sqrt | Floor | Ceil | Trunc | Round | RoundEven | Rint | NearbyInt | RcpEstimate | RsqrtEstimate)
+            || matches!(self, MinNum | MaxNum | Minimum | Maximum | Fma | FMulAdd | FPToSISat | FPToUISat)
+            || matches!(self, ReduceFMin | ReduceFMax | ReduceFAdd | ReduceFMul)
+            || self.only_sees_bits()
+    }
+
+    /// Whether it takes floats, and yet does no arithmetic on them.
+    pub(crate) fn only_sees_bits(self) -> bool {
+        matches!(self, Intrinsic::Fabs | Intrinsic::CopySign | Intrinsic::IsFpClass)
     }
 
     /// The full name, such as `llvm.masked.load.v8f32.p0`.
@@ -195,9 +210,9 @@ impl Context {
         let none: &[Type] = &[];
         let (written, members, end) = match self.type_kind(ty) {
             TypeKind::Int(bits) => (write!(out, "i{bits}"), none, ""),
-            TypeKind::Float(kind) => {
-                (Ok(()), none, ["f16", "bf16", "f32", "f64", "f80", "f128", "ppcf128"][*kind as usize])
-            }
+            TypeKind::Float(FloatKind::BFloat) => (Ok(()), none, "bf16"),
+            TypeKind::Float(FloatKind::PpcFp128) => (Ok(()), none, "ppcf128"),
+            TypeKind::Float(kind) => (write!(out, "f{}", kind.bits()), none, ""),
             TypeKind::Pointer(space) => (write!(out, "p{space}"), none, ""),
             TypeKind::Vector { element, count, scalable } => {
                 (write!(out, "{}v{count}", if *scalable { "nx" } else { "" }), std::slice::from_ref(element), "")
@@ -219,15 +234,31 @@ impl Context {
 impl Intrinsic {
     /// For a `with.overflow` intrinsic: its operation, and the flag whose breach it reports.
     pub fn overflow_check(self) -> Option<(BinOp, Flags)> {
-        let row = (self as usize).checked_sub(Intrinsic::SAddOverflow as usize)?;
-        Some((*[BinOp::Add, BinOp::Sub, BinOp::Mul].get(row / 2)?, [Flags::NSW, Flags::NUW][row % 2]))
+        match self {
+            Intrinsic::SAddOverflow => Some((BinOp::Add, Flags::NSW)),
+            Intrinsic::UAddOverflow => Some((BinOp::Add, Flags::NUW)),
+            Intrinsic::SSubOverflow => Some((BinOp::Sub, Flags::NSW)),
+            Intrinsic::USubOverflow => Some((BinOp::Sub, Flags::NUW)),
+            Intrinsic::SMulOverflow => Some((BinOp::Mul, Flags::NSW)),
+            Intrinsic::UMulOverflow => Some((BinOp::Mul, Flags::NUW)),
+            _ => None,
+        }
     }
 
     /// For a reduction of integers: the operation that joins two lanes.
     pub fn reduction_step(self) -> Option<Op> {
-        let steps = [BinOp::Add, BinOp::Mul, BinOp::And, BinOp::Or, BinOp::Xor].map(Op::Binary).into_iter();
-        let bounds = [Intrinsic::SMin, Intrinsic::SMax, Intrinsic::UMin, Intrinsic::UMax];
-        let row = (self as usize).checked_sub(Intrinsic::ReduceAdd as usize)?;
-        steps.chain(bounds.map(|bound| Op::Intrinsic(bound, Call::PLAIN))).nth(row)
+        let bound = |intrinsic| Op::Intrinsic(intrinsic, Call::PLAIN);
+        Some(match self {
+            Intrinsic::ReduceAdd => Op::Binary(BinOp::Add),
+            Intrinsic::ReduceMul => Op::Binary(BinOp::Mul),
+            Intrinsic::ReduceAnd => Op::Binary(BinOp::And),
+            Intrinsic::ReduceOr => Op::Binary(BinOp::Or),
+            Intrinsic::ReduceXor => Op::Binary(BinOp::Xor),
+            Intrinsic::ReduceSMin => bound(Intrinsic::SMin),
+            Intrinsic::ReduceSMax => bound(Intrinsic::SMax),
+            Intrinsic::ReduceUMin => bound(Intrinsic::UMin),
+            Intrinsic::ReduceUMax => bound(Intrinsic::UMax),
+            _ => return None,
+        })
     }
 }

@@ -83,39 +83,41 @@ impl DataLayout {
             global_space: 0,
         };
         for part in DEFAULTS.split('-').chain(text.split('-')).filter(|part| !part.is_empty()) {
-            layout.apply(part).ok_or_else(|| part.to_owned())?;
+            if !layout.apply(part) {
+                return Err(part.to_owned());
+            }
         }
         Ok(layout)
     }
 
-    fn apply(&mut self, part: &str) -> Option<()> {
-        let class = part.chars().next()?;
+    /// False if the part, which is not empty, is malformed.
+    fn apply(&mut self, part: &str) -> bool {
+        let class = part.chars().next().unwrap_or_default();
         if matches!(class, 'm' | 'F' | 'S' | 's') {
-            return Some(());
+            return true;
         }
-        let numbers = part.trim_start_matches(|c: char| c.is_ascii_alphabetic()).split(':');
-        let numbers: Vec<u32> =
-            numbers.map(|text| if text.is_empty() { Some(0) } else { text.parse().ok() }).collect::<Option<_>>()?;
-        let align = |index: usize| numbers.get(index).map(|&bits| Align::of(u64::from(bits / 8).max(1)));
-        match class {
-            'e' | 'E' => self.big_endian = class == 'E',
-            'A' => self.alloca_space = numbers[0],
-            'P' => self.program_space = numbers[0],
-            'G' => self.global_space = numbers[0],
-            'n' if part.starts_with("ni") => self.non_integral.extend(&numbers[1..]),
-            'n' => self.native_widths = numbers,
-            'p' => {
-                let bits = *numbers.get(1).filter(|&&bits| bits > 0)?;
+        let fields = part.trim_start_matches(|c: char| c.is_ascii_alphabetic()).split(':');
+        let numbers = fields.map(|text| if text.is_empty() { Ok(0) } else { text.parse() });
+        let Ok(numbers) = numbers.collect::<Result<Vec<u32>, _>>() else { return false };
+        let align = |bits: u32| Align::of(u64::from(bits / 8).max(1));
+        match (class, &numbers[..]) {
+            ('e' | 'E', _) => self.big_endian = class == 'E',
+            ('A', &[space, ..]) => self.alloca_space = space,
+            ('P', &[space, ..]) => self.program_space = space,
+            ('G', &[space, ..]) => self.global_space = space,
+            ('n', [_, spaces @ ..]) if part.starts_with("ni") => self.non_integral.extend(spaces),
+            ('n', _) => self.native_widths = numbers,
+            ('p', &[space, bits, required, ..]) if bits > 0 => {
                 let index_bits = numbers.get(4).copied().filter(|&bits| bits > 0).unwrap_or(bits);
-                self.pointers.push(PointerRule { space: numbers[0], bits, index_bits, align: align(2)? });
+                self.pointers.push(PointerRule { space, bits, index_bits, align: align(required) });
             }
-            'i' | 'f' | 'v' | 'a' => {
-                let required = align(1)?;
-                self.rules.push(Rule { class, bits: numbers[0], required, preferred: align(2).unwrap_or(required) });
+            ('i' | 'f' | 'v' | 'a', &[bits, required, ..]) => {
+                let preferred = align(numbers.get(2).copied().unwrap_or(required));
+                self.rules.push(Rule { class, bits, required: align(required), preferred });
             }
-            _ => return None,
+            _ => return false,
         }
-        Some(())
+        true
     }
 
     pub fn text(&self) -> &str {
@@ -227,6 +229,20 @@ impl Context {
         let bits = result.required.round_up(end).saturating_mul(8);
         let required = if packed { Align::ONE } else { result.required.max(least) };
         TypeLayout { bits, offsets, required, preferred: preferred.max(required), ..result }
+    }
+
+    /// Whether this is, or holds, a pointer that has no stable bits. No pass may turn one into an integer, make one of
+    /// an integer, or move it as bytes.
+    pub fn is_non_integral(&self, ty: Type) -> bool {
+        if self.layout.non_integral.is_empty() {
+            return false;
+        }
+        match *self.shape(ty) {
+            TypeKind::Pointer(space) => self.layout.is_non_integral(space),
+            TypeKind::Array { element, .. } | TypeKind::Vector { element, .. } => self.is_non_integral(element),
+            TypeKind::Struct { ref fields, .. } => fields.iter().any(|&field| self.is_non_integral(field)),
+            _ => false,
+        }
     }
 
     pub fn is_sized(&self, ty: Type) -> bool {

@@ -2,7 +2,7 @@
 
 use crate::{
     Body, ComdatKind, Constant, Context, Entity, FunctionInfo, Global, GlobalId, GlobalKind, Globals, Linkage, Md,
-    Name, Type, UnnamedAddress, Variable,
+    MdValue, Name, Type, UnnamedAddress, Variable,
 };
 use std::sync::Arc;
 
@@ -70,6 +70,22 @@ impl Module {
 
     pub fn find(&self, name: &str) -> Option<GlobalId> {
         self.globals.find(self.cx.name(name))
+    }
+
+    /// The value of an entry of `llvm.module.flags`.
+    pub fn flag(&self, key: &str) -> Option<MdValue> {
+        let is_named = |name: Name, text: &str| self.cx.name_bytes(name) == text.as_bytes();
+        let lists = self.named_metadata.iter().filter(|list| is_named(list.0, "llvm.module.flags"));
+        lists.flat_map(|list| &list.1).find_map(|&flag| match *self.cx.node_items(flag) {
+            [_, MdValue::String(name), value] if is_named(name, key) => Some(value),
+            _ => None,
+        })
+    }
+
+    /// Tells the globals of the module's flags, for [`Globals::is_interposable`]. A pipeline does so when it starts.
+    pub fn apply_flags(&mut self) {
+        self.globals.loader_may_interpose =
+            matches!(self.flag("SemanticInterposition"), Some(MdValue::Constant(value)) if !self.cx.is_zero(value));
     }
 
     /// The global of that name, or else a new declaration of a function of type `ty`.

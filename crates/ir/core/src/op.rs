@@ -133,6 +133,17 @@ impl Op {
         if let Op::Intrinsic(intrinsic, _) = self { Some(intrinsic) } else { None }
     }
 
+    /// Whether, on floats, the result may depend on the CPU's rounding and on its treatment of subnormals.
+    #[inline]
+    pub fn reads_float_mode(self) -> bool {
+        match self {
+            Op::Binary(op) => op.is_float(),
+            Op::FCmp(_) | Op::Cast(CastOp::FPTrunc | CastOp::FPExt) => true,
+            Op::Intrinsic(id, _) => id.takes_floats() && !id.only_sees_bits(),
+            _ => false,
+        }
+    }
+
     /// Whether the first two operands can be swapped.
     pub fn is_commutative(self) -> bool {
         use BinOp::*;
@@ -155,7 +166,16 @@ keywords! {
 
 impl BinOp {
     pub fn is_float(self) -> bool {
-        self >= BinOp::FAdd
+        matches!(self, BinOp::FAdd | BinOp::FSub | BinOp::FMul | BinOp::FDiv | BinOp::FRem)
+    }
+
+    pub fn is_shift(self) -> bool {
+        matches!(self, BinOp::Shl | BinOp::LShr | BinOp::AShr)
+    }
+
+    /// `and`, `or` or `xor`.
+    pub fn is_bitwise(self) -> bool {
+        matches!(self, BinOp::And | BinOp::Or | BinOp::Xor)
     }
 
     /// Whether this is an integer division or remainder, and so can trap.
@@ -172,6 +192,18 @@ keywords! {
     }
 }
 
+impl CastOp {
+    /// `trunc`, `zext` or `sext`.
+    pub fn resizes_integer(self) -> bool {
+        self == CastOp::Trunc || self.extends_integer()
+    }
+
+    /// `zext` or `sext`.
+    pub fn extends_integer(self) -> bool {
+        matches!(self, CastOp::ZExt | CastOp::SExt)
+    }
+}
+
 keywords! {
     IntPred { Eq "eq", Ne "ne", Ugt "ugt", Uge "uge", Ult "ult", Ule "ule", Sgt "sgt", Sge "sge", Slt "slt", Sle "sle" }
 }
@@ -180,34 +212,77 @@ impl IntPred {
     /// The predicate that holds with the operands exchanged.
     pub fn swapped(self) -> IntPred {
         use IntPred::*;
-        [Eq, Ne, Ult, Ule, Ugt, Uge, Slt, Sle, Sgt, Sge][self as usize]
+        match self {
+            Eq | Ne => self,
+            Ugt => Ult,
+            Uge => Ule,
+            Ult => Ugt,
+            Ule => Uge,
+            Sgt => Slt,
+            Sge => Sle,
+            Slt => Sgt,
+            Sle => Sge,
+        }
     }
 
     /// The predicate that holds when this one does not.
     pub fn inverse(self) -> IntPred {
         use IntPred::*;
-        [Ne, Eq, Ule, Ult, Uge, Ugt, Sle, Slt, Sge, Sgt][self as usize]
+        match self {
+            Eq => Ne,
+            Ne => Eq,
+            Ugt => Ule,
+            Uge => Ult,
+            Ult => Uge,
+            Ule => Ugt,
+            Sgt => Sle,
+            Sge => Slt,
+            Slt => Sge,
+            Sle => Sgt,
+        }
     }
 
     pub fn unsigned(self) -> IntPred {
-        if self.is_signed() { IntPred::ALL[self as usize - 4] } else { self }
+        use IntPred::*;
+        match self {
+            Sgt => Ugt,
+            Sge => Uge,
+            Slt => Ult,
+            Sle => Ule,
+            _ => self,
+        }
     }
 
     pub fn signed(self) -> IntPred {
-        if self.is_signed() || self.is_equality() { self } else { IntPred::ALL[self as usize + 4] }
+        use IntPred::*;
+        match self {
+            Ugt => Sgt,
+            Uge => Sge,
+            Ult => Slt,
+            Ule => Sle,
+            _ => self,
+        }
     }
 
     pub fn is_signed(self) -> bool {
-        self >= IntPred::Sgt
+        matches!(self, IntPred::Sgt | IntPred::Sge | IntPred::Slt | IntPred::Sle)
     }
 
     pub fn is_equality(self) -> bool {
-        self <= IntPred::Ne
+        matches!(self, IntPred::Eq | IntPred::Ne)
     }
 
     /// The outcomes for which it holds, in the bits of a [`FloatPred`]: 1 equal, 2 greater, 4 less.
     pub fn outcomes(self) -> u8 {
-        [1, 6, 2, 3, 4, 5][self.unsigned() as usize]
+        use IntPred::*;
+        match self {
+            Eq => 1,
+            Ugt | Sgt => 2,
+            Uge | Sge => 2 | 1,
+            Ult | Slt => 4,
+            Ule | Sle => 4 | 1,
+            Ne => 4 | 2,
+        }
     }
 
     pub fn holds(self, left: u128, right: u128, bits: u32) -> bool {
@@ -258,6 +333,28 @@ keywords! {
     }
 }
 
+impl Ordering {
+    /// `monotonic` or stronger: the access has a place in an order that all threads agree on.
+    #[inline]
+    pub fn is_ordered(self) -> bool {
+        !matches!(self, Ordering::NotAtomic | Ordering::Unordered)
+    }
+
+    /// Stronger than `monotonic`: it orders accesses of other addresses too.
+    #[inline]
+    pub fn synchronizes(self) -> bool {
+        self.acquires() || self.releases()
+    }
+
+    pub fn acquires(self) -> bool {
+        matches!(self, Ordering::Acquire | Ordering::AcqRel | Ordering::SeqCst)
+    }
+
+    pub fn releases(self) -> bool {
+        matches!(self, Ordering::Release | Ordering::AcqRel | Ordering::SeqCst)
+    }
+}
+
 /// How memory is accessed.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Access {
@@ -277,6 +374,12 @@ impl Access {
     #[inline]
     pub fn is_plain(self) -> bool {
         !self.volatile && self.ordering == Ordering::NotAtomic
+    }
+
+    /// Not volatile, and at most `unordered`.
+    #[inline]
+    pub fn is_unordered(self) -> bool {
+        !self.volatile && !self.ordering.is_ordered()
     }
 }
 

@@ -16,7 +16,13 @@ keywords! {
 
 impl FloatKind {
     pub fn bits(self) -> u32 {
-        [16, 16, 32, 64, 80, 128, 128][self as usize]
+        match self {
+            FloatKind::Half | FloatKind::BFloat => 16,
+            FloatKind::Float => 32,
+            FloatKind::Double => 64,
+            FloatKind::X86Fp80 => 80,
+            FloatKind::Fp128 | FloatKind::PpcFp128 => 128,
+        }
     }
 }
 

@@ -2,9 +2,7 @@
 
 use crate::CallGraph;
 use lanewright_analysis::View;
-use lanewright_ir::{
-    AttrKind, AttrList, Attribute, Captures, CastOp, Global, Inst, MemoryEffects, ModRef, Op, Ordering, Value,
-};
+use lanewright_ir::{AttrKind, AttrList, Attribute, Captures, CastOp, Global, Inst, MemoryEffects, ModRef, Op, Value};
 use lanewright_transform::Editor;
 
 /// Attributes to be given to a function at the next barrier.
@@ -36,7 +34,7 @@ fn effects_of(f: View, inst: Inst) -> MemoryEffects {
     let (op, effect) = (f.op(inst), f.memory_effect(inst));
     match op {
         _ if effect == ModRef::NONE => MemoryEffects::NONE,
-        Op::Load(access) | Op::Store(access) if !access.volatile && access.ordering <= Ordering::Unordered => {
+        Op::Load(access) | Op::Store(access) if access.is_unordered() => {
             access_through(f, f.operands(inst)[usize::from(matches!(op, Op::Store(_)))], effect)
         }
         _ if op.call().is_some() => {
@@ -88,7 +86,7 @@ fn may_write_through(f: View, pointer: Value) -> bool {
 /// Nothing if there is nothing new to say, or if another definition may run in this one's place.
 pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
     let (dominators, view, cx) = (f.dominators(), f.view(), f.cx);
-    if !f.globals[f.id].linkage.is_exact()
+    if !f.globals.is_exact(f.id)
         || [AttrKind::Naked, AttrKind::OptNone, AttrKind::PresplitCoroutine].iter().any(|&kind| view.has_attr(kind))
     {
         return None;
@@ -99,10 +97,7 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
     for inst in dominators.order().iter().flat_map(|&block| f.insts(block)) {
         effects = effects | effects_of(view, inst);
         let op = f.op(inst);
-        unwinds |= view.may_unwind(inst)
-            && !(matches!(op, Op::Invoke(_))
-                && f.first_non_phi(f.targets(inst)[1])
-                    .is_some_and(|pad| f.op(pad) == Op::LandingPad { cleanup: true }));
+        unwinds |= view.may_unwind_to_caller(inst);
         continues &= if f.callee(inst).is_some() {
             view.call_has(inst, AttrKind::WillReturn)
         } else {
@@ -138,8 +133,10 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
         if !effects.at(MemoryEffects::ARGUMENTS).writes() {
             set = cx.without_attrs(set, &[AttrKind::Writable]);
         }
-        if !view.find_capture(argument, |_| true) {
-            set = cx.with_attr(set, Attribute::int(AttrKind::Captures, Captures::NONE.0));
+        let captured = view.captured_components(argument);
+        if captured != Captures::ALL {
+            let stated = cx.int_attr(set, AttrKind::Captures).map_or(Captures::ALL, Captures);
+            set = cx.with_attr(set, Attribute::int(AttrKind::Captures, (captured & stated).0));
             let says_more = [
                 AttrKind::ReadNone,
                 AttrKind::WriteOnly,

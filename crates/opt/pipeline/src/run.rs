@@ -258,6 +258,7 @@ impl Runner<'_> {
 impl Pipeline {
     /// Runs on rayon's current pool. Only an observer can make it fail.
     pub fn run(&self, module: &mut Module, options: &Options) -> Result<(), String> {
+        module.apply_flags();
         for (goal, stage) in &self.stages {
             let runner = Runner { observer: options.observer, goal: *goal };
             match *stage {
