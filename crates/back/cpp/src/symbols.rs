@@ -5,7 +5,9 @@
 
 use crate::Unit;
 use crate::names::{call, symbol};
-use lanewright_ir::{AttrKind, AttrList, Attrs, DllStorage, Global, GlobalId, GlobalKind, Linkage, Type, Variable};
+use lanewright_ir::{
+    AttrKind, AttrList, Attrs, DllStorage, Global, GlobalId, GlobalKind, Linkage, Mark, Type, Variable,
+};
 
 /// LLVM's numbers for `ccc`, `fastcc` and `coldcc`.
 const PLAIN_CONVENTIONS: [u32; 3] = [0, 8, 9];
@@ -39,8 +41,7 @@ impl Unit<'_> {
                 return self.refuse(format_args!("a `{}` parameter", kind.keyword()));
             }
         }
-        let is_unsigned =
-            self.cx.has_attr(attrs, AttrKind::ZeroExt) || self.cx.text_attr(attrs, "lanewright-unsigned").is_some();
+        let is_unsigned = self.cx.has_attr(attrs, AttrKind::ZeroExt) || Mark::Unsigned.is_in(self.cx, attrs);
         match ty {
             Type::I8 | Type::I16 | Type::I32 if !is_unsigned => self.signed_name(ty),
             Type::HALF => "lw::passed_half".into(),

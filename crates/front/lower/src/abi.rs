@@ -6,7 +6,7 @@ use crate::function::Version;
 use crate::memory::Address;
 use crate::shape::{Parts, Val};
 use crate::unit::Unit;
-use lanewright_ir::{self as ir, Align, AttrKind, Attribute, CastOp, Flags, IntPred, List, Value};
+use lanewright_ir::{self as ir, Align, AttrKind, Attribute, CastOp, Flags, IntPred, List, Mark, Value};
 use lanewright_sema::tree::{FunctionId, Linkage, TASK_VARIABLES};
 use lanewright_sema::types::{Rate, Signature, Type};
 use lanewright_sema::{Layout, Scalar};
@@ -85,7 +85,7 @@ impl Unit<'_> {
         (is_for_c && !ty.is_varying() && self.types.vector_length(ty).is_none()).then_some(())?;
         match self.c_extension(self.types.representation(ty)?)? {
             kind if is_given => Some(kind.into()),
-            AttrKind::ZeroExt => Some(Attribute::text(self.cx, "lanewright-unsigned", "")),
+            AttrKind::ZeroExt => Some(Mark::Unsigned.attribute(self.cx)),
             _ => None,
         }
     }

@@ -5,7 +5,7 @@ use crate::emitter::Emitter;
 use crate::memory::{Address, Owner};
 use crate::shape::Val;
 use crate::unit::Unit;
-use lanewright_ir::{self as ir, Align, AttrKind, Attribute, Builder, Value};
+use lanewright_ir::{self as ir, Align, AttrKind, Builder, Value};
 use lanewright_sema::tree::{Expr, FunctionId, Jumps, LocalId, TASK_VARIABLES};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -70,10 +70,7 @@ impl Unit<'_> {
             self.define(id, Version::Ispc);
             if !is_called {
                 let attrs = &mut self.module.globals[twin].function_mut().expect("it is a function").attrs;
-                attrs.function = cx.with_attr(
-                    cx.with_attr(attrs.function, AttrKind::Cold),
-                    Attribute::text(cx, "lanewright-twin", ""),
-                );
+                attrs.function = cx.with_attr(attrs.function, AttrKind::Cold);
             }
             return;
         }

@@ -6,7 +6,9 @@ use crate::debug::DebugInfo;
 use crate::function::{MaskUse, Version};
 use crate::mangle::mangled_name;
 use crate::shape::Shape;
-use lanewright_ir::{self as ir, Align, AttrKind, Attribute, Constant, Context, Global, GlobalKind, Module};
+use lanewright_ir::{
+    self as ir, Align, AttrKind, Attribute, Constant, Context, Gang, Global, GlobalKind, Mark, Module,
+};
 use lanewright_sema::tree::{self, FunctionId, GlobalId, Inlining, Linkage, Program};
 use lanewright_sema::types::{Kind, Type, Types};
 use lanewright_source::SourceMap;
@@ -45,11 +47,9 @@ impl<'a> Unit<'a> {
         sources: &'a SourceMap,
         options: &'a Options,
     ) -> Self {
-        let mask_bits = Attribute::text(cx, "lanewright-mask-bits", &program.options.target.mask_bits.to_string());
-        let mut common_attributes = vec![AttrKind::NoUnwind.into(), mask_bits];
-        if !program.options.addressing_64 {
-            common_attributes.push(Attribute::text(cx, "lanewright-addressing", "32"));
-        }
+        let gang =
+            Gang { mask_bits: program.options.target.mask_bits, has_32_bit_offsets: !program.options.addressing_64 };
+        let common_attributes = gang.attributes(cx).chain([AttrKind::NoUnwind.into()]).collect();
         Unit {
             cx,
             module,
@@ -252,7 +252,7 @@ impl<'a> Unit<'a> {
             position += self.parameter_types(ty, convention.is_private).len();
         }
         if convention.takes_mask && convention.is_private {
-            list.set_parameter(position, cx.attrs([Attribute::text(cx, "lanewright-mask", "")]));
+            list.set_parameter(position, cx.attrs([Mark::CallMask.attribute(cx)]));
         }
         list
     }

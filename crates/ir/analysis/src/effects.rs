@@ -216,8 +216,8 @@ impl<'a> View<'a> {
         if let Some((Op::Alloca { ty, .. }, _)) = self.definition(pointer) {
             return self.object_size(pointer).filter(|_| has_vector(self.cx, ty, MAX_DEPTH));
         }
-        self.cx.text_attr(self.argument_attrs(pointer.as_argument()?), "lanewright-stack")?;
-        Some(self.promised_bytes(pointer).unwrap_or(0))
+        let is_marked = lanewright_ir::Mark::VaryingStack.is_in(self.cx, self.argument_attrs(pointer.as_argument()?));
+        is_marked.then(|| self.promised_bytes(pointer).unwrap_or(0))
     }
 
     /// The exact size of the `alloca` or the defined variable that starts at `object`.

@@ -22,6 +22,7 @@ mod metadata;
 mod module;
 mod name;
 mod op;
+mod spmd;
 mod types;
 mod typing;
 
@@ -42,6 +43,7 @@ pub use metadata::{Attachments, Location, Md, MdNode, MdValue};
 pub use module::{Bodies, Module};
 pub use name::Name;
 pub use op::{Access, BinOp, Call, CallInfo, CastOp, Flags, FloatPred, IntPred, List, Op, Ordering, RmwOp, Tail};
+pub use spmd::{Gang, Mark};
 pub use types::{FloatKind, Type, TypeKind};
 
 /// Declares an enum whose variants have a spelling in LLVM's text.

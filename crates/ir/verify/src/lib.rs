@@ -18,6 +18,7 @@ mod instruction;
 mod intrinsic;
 mod metadata;
 
+use lanewright_cpu::{Arch, Triple};
 use lanewright_ir::{Attachments, Attrs, Body, Constant, Context, GlobalId, Globals, Inst, Module, Type};
 use rustc_hash::FxHashSet;
 use std::fmt;
@@ -45,7 +46,7 @@ type Checked = Result<(), String>;
 
 pub fn verify_module(module: &Module) -> Result<(), Error> {
     let mut verifier = Verifier::new(&module.cx, &module.globals);
-    verifier.stack_space = module.triple.starts_with("amdgcn").then_some(5);
+    verifier.stack_space = (Triple::parse(&module.triple).arch == Arch::AmdGpu).then_some(5);
     for id in module.globals.ids() {
         verifier.global(id).map_err(|message| verifier.error(id, None, message))?;
         module.bodies.get(id).map_or(Ok(()), |body| verifier.body(id, body))?;

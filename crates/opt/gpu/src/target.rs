@@ -1,6 +1,7 @@
 //! What each kind of GPU says about its address spaces.
 
 use lanewright_analysis::View;
+use lanewright_cpu::{Arch, Triple};
 use lanewright_ir::{AttrKind, BinOp, Op, Value, ValueKind};
 
 const GLOBAL: u32 = 1;
@@ -39,8 +40,8 @@ fn query(f: View, condition: Value) -> Option<(Value, u32)> {
 
 impl Gpu {
     pub fn of(triple: &str) -> Option<Gpu> {
-        let known = [("amdgcn", Gpu::Amd), ("nvptx", Gpu::Nvidia), ("spirv32", Gpu::Spirv), ("spirv64", Gpu::Spirv)];
-        known.into_iter().find(|row| triple.starts_with(row.0)).map(|row| row.1)
+        let known = [(Arch::AmdGpu, Gpu::Amd), (Arch::NvidiaGpu, Gpu::Nvidia), (Arch::Spirv, Gpu::Spirv)];
+        known.into_iter().find(|row| row.0 == Triple::parse(triple).arch).map(|row| row.1)
     }
 
     /// The space that holds all others.

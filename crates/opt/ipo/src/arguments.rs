@@ -54,7 +54,7 @@ fn returned_constant(module: &Module, id: GlobalId) -> Option<Value> {
 fn specialize_for_all_lanes(module: &mut Module, references: &References, id: GlobalId) -> Option<GlobalId> {
     let (cx, global, body) = (module.cx.clone(), &module.globals[id], module.bodies.get(id)?);
     let attrs = global.function()?.attrs.function;
-    cx.text_attr(attrs, "lanewright-mask-bits")?;
+    lanewright_ir::Gang::of(&cx, attrs)?;
     let mask =
         body.argument_count().checked_sub(1).filter(|&last| cx.is_vector(body.type_of(Value::argument(last))))?;
     let is_worthwhile = !body.is_unused(Value::argument(mask))

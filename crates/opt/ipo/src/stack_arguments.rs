@@ -4,7 +4,7 @@
 use crate::CallGraph;
 use crate::references::{Reference, References};
 use lanewright_analysis::View;
-use lanewright_ir::{AttrKind, Attribute, Module, Type, Value};
+use lanewright_ir::{AttrKind, Attribute, Gang, Mark, Module, Type, Value};
 
 /// The bytes that are sure to follow a call's argument, if it points into a varying variable on the stack.
 fn bytes_at(module: &Module, call: &Reference, index: usize) -> Option<u64> {
@@ -18,9 +18,7 @@ fn bytes_at(module: &Module, call: &Reference, index: usize) -> Option<u64> {
 pub fn mark_stack_arguments(module: &mut Module) {
     let cx = module.cx.clone();
     let is_spmd = |module: &Module, id| {
-        module.globals[id]
-            .function()
-            .is_some_and(|info| cx.text_attr(info.attrs.function, "lanewright-mask-bits").is_some())
+        module.globals[id].function().is_some_and(|info| Gang::of(&cx, info.attrs.function).is_some())
     };
     if !module.globals.ids().any(|id| is_spmd(module, id)) {
         return;
@@ -36,7 +34,7 @@ pub fn mark_stack_arguments(module: &mut Module) {
         let least = |index: usize| Some((index, calls.iter().map(|call| bytes_at(module, call, index)).min()??));
         for (index, bytes) in pointers.filter_map(least).collect::<Vec<_>>() {
             let attrs = &mut module.globals[id].function_mut().expect("a function").attrs;
-            let marked = cx.with_attr(attrs.parameter(index), Attribute::text(&cx, "lanewright-stack", ""));
+            let marked = cx.with_attr(attrs.parameter(index), Mark::VaryingStack.attribute(&cx));
             attrs.set_parameter(
                 index,
                 if bytes > 0 { cx.with_attr(marked, Attribute::int(AttrKind::Dereferenceable, bytes)) } else { marked },

@@ -67,7 +67,7 @@ pub fn recognize_idioms(f: &mut Editor) {
     let name = f.cx.name_bytes(f.globals[f.id].name);
     let may_call_library = !matches!(name, b"memset" | b"memcpy" | b"memmove")
         && f.cx.text_attr(f.view().info().attrs.function, "no-builtins").is_none();
-    if may_call_library && f.cpu().mask_bits.is_none() {
+    if may_call_library && f.gang().is_none() {
         crate::rewrite_loops(f, |f, loops, id| {
             recognize(f, loops, id);
             false

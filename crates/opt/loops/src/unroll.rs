@@ -145,7 +145,7 @@ fn unroll_whole(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
         _ if asked.is_some() || f.inst_count() > MAX_FUNCTION_SIZE => 0,
         Goal::LeastSize | Goal::Size => whole,
         _ if frees_array && trips <= 16 => 400,
-        _ if f.cpu().mask_bits.is_some() => 100,
+        _ if f.gang().is_some() => 100,
         Goal::Speed => 150,
         Goal::MostSpeed => 300,
     };
@@ -209,7 +209,7 @@ fn partial_factor(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<u64> {
         return Some(asked.min((MAX_FORCED_SIZE / size) as u64));
     }
     let is_simple = loops[id].blocks.len() == 1 && !loops.insts(f, id).any(|inst| f.callee(inst).is_some());
-    let is_allowed = f.goal >= Goal::Speed && f.loop_hint(latch, "llvm.loop.unroll.runtime.disable").is_none();
+    let is_allowed = f.goal.is_speed() && f.loop_hint(latch, "llvm.loop.unroll.runtime.disable").is_none();
     [4, 2].into_iter().find(|&factor| is_simple && is_allowed && factor as usize * size <= MAX_PARTIAL_SIZE)
 }
 

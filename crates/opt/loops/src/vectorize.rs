@@ -6,7 +6,7 @@
 use crate::counted::{recompute, stride};
 use lanewright_analysis::{Alias, Aliases, Induction, LoopForest, LoopId};
 use lanewright_ir::{BinOp, Block, Builder, CastOp, Flags, Inst, IntPred, Intrinsic, Op, Type, Value};
-use lanewright_transform::{Copies, CountedLoop, Editor, Goal};
+use lanewright_transform::{Copies, CountedLoop, Editor};
 use rustc_hash::FxHashMap;
 
 const MAX_SIZE: usize = 100;
@@ -48,22 +48,10 @@ fn accessed(f: &Editor, inst: Inst) -> Option<(Value, Type)> {
     }
 }
 
-/// Whether the CPU is likely to have the operation for vectors.
 fn is_worth_widening(f: &Editor, inst: Inst) -> bool {
-    use Intrinsic::*;
-    let is_wide = f.cx.size_in_bits(f.type_of(*f.operands(inst).last().unwrap_or(&inst.into()))) > 32;
-    match f.op(inst) {
-        Op::Binary(op) if op.is_division() || op == BinOp::FRem => false,
-        Op::Binary(BinOp::Mul) => !is_wide,
-        Op::Binary(BinOp::Shl | BinOp::LShr | BinOp::AShr) => f.operand(inst, 1).is_constant() || f.cpu().has("avx2"),
-        Op::Cast(op) => op <= CastOp::FPExt || op == CastOp::BitCast || (op == CastOp::SIToFP && !is_wide),
-        Op::ICmp(_) | Op::Intrinsic(SMin | SMax | UMin | UMax | Abs, _) => !is_wide || f.cpu().has("sse4.2"),
-        Op::Binary(_) | Op::FCmp(_) | Op::FNeg | Op::Select => true,
-        Op::Intrinsic(intrinsic, _) => {
-            matches!(intrinsic, Fabs | Sqrt | FMulAdd | UAddSat | USubSat | SAddSat | SSubSat)
-        }
-        _ => false,
-    }
+    let types = f.operands(inst).iter().map(|&operand| f.type_of(operand)).chain([f.type_of(inst)]);
+    let element = types.max_by_key(|&ty| f.cx.size_in_bits(ty)).unwrap_or(Type::VOID);
+    f.cpu().has_vector_form(f.cx, f.op(inst), element, f.operands(inst).last().is_some_and(|last| last.is_constant()))
 }
 
 fn plan(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<Plan> {
@@ -229,9 +217,7 @@ fn vectorize(f: &mut Editor, counted: &CountedLoop, plan: &Plan) -> Option<()> {
 }
 
 pub fn vectorize_loops(f: &mut Editor) {
-    let cpu = f.cpu();
-    let has_vectors = cpu.family == lanewright_transform::Family::Arm64 || cpu.has("sse2");
-    if f.goal < Goal::Speed || !has_vectors || f.view().has_attr(lanewright_ir::AttrKind::NoImplicitFloat) {
+    if !f.goal.is_speed() || !f.cpu().has_vectors() || f.view().has_attr(lanewright_ir::AttrKind::NoImplicitFloat) {
         return;
     }
     crate::rewrite_loops(f, |f, loops, id| {

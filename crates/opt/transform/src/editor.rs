@@ -1,17 +1,25 @@
 //! The function that a pass works on, with analyses that are computed again only after the flow graph has changed.
 
 use lanewright_analysis::{DominatorTree, LoopForest, View};
-use lanewright_ir::{Block, Body, Builder, Context, GlobalId, Globals, Inst, Value};
+use lanewright_cpu::Cpu;
+use lanewright_ir::{Block, Body, Builder, Context, Gang, GlobalId, Globals, Inst, Value};
 use smallvec::SmallVec;
+use std::cell::OnceCell;
 use std::rc::Rc;
 
 /// What to favour when speed and size pull apart.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Goal {
     LeastSize,
     Size,
     Speed,
     MostSpeed,
+}
+
+impl Goal {
+    pub fn is_speed(self) -> bool {
+        matches!(self, Goal::Speed | Goal::MostSpeed)
+    }
 }
 
 pub struct Editor<'a> {
@@ -21,6 +29,8 @@ pub struct Editor<'a> {
     pub body: &'a mut Body,
     pub triple: &'a str,
     pub goal: Goal,
+    cpu: OnceCell<Cpu>,
+    gang: OnceCell<Option<Gang>>,
     dominators: Option<(u64, Rc<DominatorTree>)>,
     loops: Option<(u64, Rc<LoopForest>)>,
     /// The count of flow edits when no block was last known to be unreachable, and when the loops were last simple.
@@ -55,7 +65,9 @@ impl<'a> Editor<'a> {
             id,
             body,
             triple,
-            goal: asked.map_or(goal, |row| row.1.min(goal)),
+            goal: asked.filter(|_| goal != Goal::LeastSize).map_or(goal, |row| row.1),
+            cpu: OnceCell::new(),
+            gang: OnceCell::new(),
             dominators: None,
             loops: None,
             pruned_at: None,
@@ -66,6 +78,16 @@ impl<'a> Editor<'a> {
     #[inline]
     pub fn view(&self) -> View<'_> {
         View { cx: self.cx, globals: self.globals, id: self.id, body: self.body }
+    }
+
+    /// What the function is compiled for. The triple and its attributes say so, and IR needs no flags.
+    pub fn cpu(&self) -> &Cpu {
+        self.cpu.get_or_init(|| Cpu::of_function(self.cx, self.triple, self.view().info().attrs.function))
+    }
+
+    /// Nothing unless the function came from ISPC source.
+    pub fn gang(&self) -> Option<Gang> {
+        *self.gang.get_or_init(|| Gang::of(self.cx, self.view().info().attrs.function))
     }
 
     pub fn dominators(&mut self) -> Rc<DominatorTree> {

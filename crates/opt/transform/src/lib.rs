@@ -3,7 +3,6 @@
 mod copy;
 mod cost;
 mod counted;
-mod cpu;
 mod editor;
 mod flow;
 mod loop_form;
@@ -14,7 +13,6 @@ mod ssa;
 pub use copy::Copies;
 pub use cost::{size_of_blocks, size_of_inst};
 pub use counted::CountedLoop;
-pub use cpu::{Cpu, Family};
 pub use editor::{Editor, Goal};
 pub use reinterpret::{can_reinterpret, common_divisor, read_constant, reinterpret};
 pub use ssa::Definitions;

@@ -5,7 +5,7 @@ use crate::gathers::indexed;
 use crate::lane_address::{LaneAccess, LaneAddress};
 use lanewright_analysis::View;
 use lanewright_ir::{BinOp, CastOp, Flags, Inst, IntPred, Intrinsic, Op, Position, Type, Value};
-use lanewright_transform::{Editor, Goal};
+use lanewright_transform::Editor;
 
 /// Each adds a branch, so only this many gathers of a function are changed.
 const MAX_GATHERS: usize = 64;
@@ -75,7 +75,7 @@ fn test_adjacent(f: &mut Editor, inst: Inst) -> Option<()> {
 
 pub fn test_adjacent_gathers(f: &mut Editor) {
     // Splitting a block moves what follows, so the last go first.
-    let mut left = if f.goal >= Goal::Speed { MAX_GATHERS } else { 0 };
+    let mut left = if f.goal.is_speed() { MAX_GATHERS } else { 0 };
     for inst in LaneAccess::all(f).into_iter().rev() {
         left -= usize::from(left > 0 && test_adjacent(f, inst).is_some());
     }

@@ -5,24 +5,23 @@
 use crate::idle::Idle;
 use crate::masks::tested_mask;
 use lanewright_analysis::DominatorTree;
-use lanewright_ir::{BinOp, Block, CastOp, Inst, Intrinsic, Op};
+use lanewright_ir::{Block, Inst, Intrinsic, Op};
 use lanewright_transform::Editor;
 
 /// In simple vector instructions. A mispredicted branch costs about as much as thirty.
 const BUDGET: usize = 16;
+const IDLE_GATHER: usize = 12;
 
 /// Nothing if the instruction may not run with no lane on.
 fn cost(f: &Editor, idle: Idle, inst: Inst) -> Option<usize> {
     let cost = match f.op(inst) {
         Op::Br => return Some(0),
-        Op::Intrinsic(Intrinsic::MaskedLoad, _) => 2,
-        Op::Intrinsic(Intrinsic::MaskedStore, _) => 3,
-        Op::Intrinsic(Intrinsic::Gather, _) => 12,
+        // With no lane on, it loads nothing.
+        Op::Intrinsic(Intrinsic::Gather, _) => IDLE_GATHER,
         Op::Intrinsic(Intrinsic::Scatter, _) => return None,
         Op::Binary(op) if op.is_division() => f.view().is_speculatable(inst).then_some(BUDGET / 2)?,
-        Op::Binary(BinOp::FDiv | BinOp::FRem) | Op::Intrinsic(Intrinsic::Sqrt, _) => 8,
-        Op::InsertElement | Op::Gep(_) | Op::Cast(CastOp::BitCast) => 0,
-        _ => 1,
+        Op::InsertElement => 0,
+        op => f.cpu().unit_cost(op).slots as usize,
     };
     idle.is_harmless(inst).then_some(cost)
 }

@@ -6,8 +6,9 @@
 //! `index-gathers` stops at the indices, for C++, whose helpers choose the instructions.
 
 use crate::lane_address::{LaneAccess, LaneAddress, Term};
+use lanewright_cpu::Feature;
 use lanewright_ir::{Align, BinOp, Builder, CastOp, Flags, Inst, Intrinsic, Type, Value};
-use lanewright_transform::{Editor, Family};
+use lanewright_transform::Editor;
 
 /// Lane `i` is at `base + scale * indices[i]`.
 pub(crate) struct Indexed {
@@ -31,7 +32,7 @@ pub(crate) fn indexed(f: &mut Editor, access: &LaneAccess, address: &LaneAddress
             scale,
         });
     }
-    (f.cpu().has_32_bit_offsets && !address.is_wide).then_some(())?;
+    (f.gang().is_some_and(|gang| gang.has_32_bit_offsets) && !address.is_wide).then_some(())?;
     // A small constant, such as a member's offset, goes on the base, so that the members share their indices.
     let peeled = if first.unsigned_abs() < 4096 { first } else { 0 };
     let terms = || address.uniform.iter().chain(&address.varying);
@@ -73,8 +74,12 @@ fn set_pointers(f: &mut Editor, access: &LaneAccess, pointers: Value) {
 /// A gather from no more elements than a register holds, all of which can be read.
 fn from_small_table(f: &mut Editor, access: &LaneAccess, table: &Indexed) -> Option<Value> {
     let (view, cx, LaneAccess { lanes, size, align, element, .. }) = (f.view(), f.cx, *access);
-    (!access.is_store && size == 4 && table.scale == 4 && f.cpu().has("avx2") && 32 * lanes <= f.cpu().register_bits())
-        .then_some(())?;
+    (!access.is_store
+        && size == 4
+        && table.scale == 4
+        && f.cpu().has(Feature::Avx2)
+        && 32 * lanes <= f.cpu().register_bits())
+    .then_some(())?;
     let by_range = view.range(table.indices).filter(|range| range.least >= 0).map(|range| range.most as u64 + 1);
     let count = by_range.into_iter().chain(view.object_size(table.base).map(|bytes| bytes / 4)).min()?;
     ((1..=u64::from(lanes)).contains(&count) && view.is_dereferenceable(table.base, 4 * count, align)).then_some(())?;
@@ -104,8 +109,7 @@ fn lane_by_lane(
 }
 
 fn has_instruction(f: &Editor, access: &LaneAccess) -> bool {
-    let cpu = f.cpu();
-    cpu.family == Family::X86 && access.size >= 4 && cpu.has(if access.is_store { "avx512f" } else { "avx2" })
+    if access.is_store { f.cpu().has_scatter(access.size as u64) } else { f.cpu().has_gather(access.size as u64) }
 }
 
 fn lower(f: &mut Editor, inst: Inst, scratch: &mut Option<Value>) -> Option<()> {

@@ -147,7 +147,7 @@ impl LaneAddress {
                 || flags.has_any(Flags::DISJOINT | if is_signed { Flags::NSW } else { Flags::NUW });
             let may_wrap = bits == 32
                 && !is_uniform
-                && f.cpu().has_32_bit_offsets
+                && f.gang().is_some_and(|gang| gang.has_32_bit_offsets)
                 && op != Op::Binary(BinOp::Or)
                 && is_affine(view, value, 6);
             // Of a scalar only a constant is split off, as the rest may be shared, or fixed in a loop.

@@ -1,6 +1,6 @@
 //! Passes for SPMD code: masks, lane shapes, gathers and vector division.
 //!
-//! They work on functions that have the attribute `"lanewright-mask-bits"`, and leave all others alone.
+//! They work on functions that have a [`Gang`](lanewright_ir::Gang), and leave all others alone.
 
 mod arms;
 mod blends;
@@ -43,7 +43,7 @@ use lanewright_ir::{CastOp, Inst, Op};
 use lanewright_transform::Editor;
 
 fn is_spmd(f: &Editor) -> bool {
-    f.cpu().mask_bits.is_some()
+    f.gang().is_some()
 }
 
 /// Whether each lane of the result depends only on the same lane of the operands.

@@ -1,7 +1,7 @@
 //! What is known about masks: which lie within others, and which have a lane on.
 
 use lanewright_analysis::{DominatorTree, View};
-use lanewright_ir::{Block, Inst, Intrinsic, Op, Value};
+use lanewright_ir::{Block, Inst, Intrinsic, Mark, Op, Value};
 use smallvec::SmallVec;
 
 const MAX_STEPS: u32 = 48;
@@ -70,7 +70,7 @@ fn is_own_mask(f: View, mask: Value) -> bool {
         Some((Op::ICmp(lanewright_ir::IntPred::Slt), &[wide, zero])) if f.cx.is_zero(zero) => wide,
         _ => mask,
     };
-    source.as_argument().is_some_and(|index| f.cx.text_attr(f.argument_attrs(index), "lanewright-mask").is_some())
+    source.as_argument().is_some_and(|index| Mark::CallMask.is_in(f.cx, f.argument_attrs(index)))
 }
 
 /// Whether some lane of `mask` is sure to be on in `block`.

@@ -3,7 +3,7 @@
 //! whose first lanes are known to be the active ones becomes a shorter plain one.
 
 use lanewright_ir::{Align, BinOp, CastOp, Flags, Inst, IntPred, Intrinsic, List, Type, Value};
-use lanewright_transform::{Editor, Family};
+use lanewright_transform::Editor;
 
 /// How many lanes are on, if they are the first ones and one instruction can move them.
 fn active_prefix(f: &Editor, mask: Value) -> Option<u32> {
@@ -18,7 +18,7 @@ fn lower(f: &mut Editor, inst: Inst) -> Option<()> {
         (Intrinsic::MaskedStore, &[values, pointer, mask]) => (true, pointer, mask, values),
         _ => return None,
     };
-    let (cx, cpu, ty, align) = (f.cx, f.cpu(), f.type_of(values), f.argument_align(inst, usize::from(is_store)));
+    let (cx, cpu, ty, align) = (f.cx, *f.cpu(), f.type_of(values), f.argument_align(inst, usize::from(is_store)));
     let (element, lanes) = (cx.scalar_type(ty), cx.lanes(ty).filter(|lanes| (4..=64).contains(lanes))?);
     let size = Some(cx.alloc_size(element)).filter(|&size| 8 * size == cx.size_in_bits(element))?;
     if let Some(count) = active_prefix(f, mask) {
@@ -38,7 +38,7 @@ fn lower(f: &mut Editor, inst: Inst) -> Option<()> {
         f.body.erase(inst);
         return Some(());
     }
-    let is_native = cpu.family == Family::X86 && cpu.has(if size >= 4 { "avx" } else { "avx512bw" });
+    let is_native = cpu.has_masked_access(size);
     (!is_native && !mask.is_constant() && !cx.layout().is_big_endian()).then_some(())?;
 
     let (head, location) = (f.block_of(inst), f.location(inst));

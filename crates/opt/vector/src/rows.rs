@@ -8,7 +8,7 @@ use crate::gathers::indexed;
 use crate::lane_address::{LaneAccess, LaneAddress};
 use crate::strided::concatenate;
 use lanewright_ir::{Align, Builder, CastOp, Flags, Inst, List, Type, Value};
-use lanewright_transform::{Editor, Family};
+use lanewright_transform::Editor;
 
 /// How far apart, in instructions, the members of a group may be.
 const REACH: usize = 200;
@@ -121,7 +121,7 @@ pub fn transpose_gathers(f: &mut Editor) {
     let mut scratch = None;
     for inst in LaneAccess::all(f) {
         if f.is_placed(inst)
-            && f.cpu().family != Family::Other
+            && f.cpu().has_vectors()
             && let Some(leader) = Member::of(f, inst)
         {
             let members = collect(f, leader);

@@ -21,7 +21,7 @@ fn can_blend(f: &Editor, dominators: &DominatorTree, store: Inst, pointer: Value
 
 pub fn blend_stack_stores(f: &mut Editor) {
     // With mask registers a masked store is as quick as a plain one. A generic target's mask of bits promises none.
-    if f.cpu().mask_bits.is_none_or(|bits| bits == 1 && f.cpu().has("avx512f")) {
+    if f.gang().is_none_or(|gang| gang.mask_bits == 1 && f.cpu().has_mask_registers()) {
         return;
     }
     let dominators = f.dominators();

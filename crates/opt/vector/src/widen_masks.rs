@@ -103,7 +103,7 @@ impl Widener {
 }
 
 pub fn widen_masks(f: &mut Editor) {
-    let Some(bits) = f.cpu().mask_bits.filter(|&bits| bits > 1) else { return };
+    let Some(bits) = f.gang().map(|gang| gang.mask_bits).filter(|&bits| bits > 1) else { return };
     f.remove_unreachable_blocks();
     let order: Vec<Block> = f.dominators().order().to_vec();
     let masks: Vec<Inst> =

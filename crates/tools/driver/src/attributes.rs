@@ -1,18 +1,22 @@
 //! The options that reach code generation as properties of the module's symbols.
 
 use crate::{Options, StackProtector};
-use lanewright_ir::{AttrKind, AttrValue, Attribute, DllStorage, Module};
+use lanewright_cpu::{Cpu, Feature};
+use lanewright_ir::{AttrKind, AttrValue, Attribute, DllStorage, Mark, Module};
 use lanewright_target::{Arch, Os, Target};
 
 pub fn apply(module: &mut Module, target: &Target, options: &Options) {
     let cx = module.cx.clone();
     let text = |key, value| Attribute::text(&cx, key, value);
     let mut features = options.features(target);
-    if ["+avx2", "+avx512f"].iter().any(|feature| features.contains(feature)) {
+    if Cpu::new(target.triple(), "", &features).has(Feature::Avx2) {
         // The optimizer has chosen which gathers to keep, so the code generator must not take them apart.
         features.push_str(",+fast-gather");
     }
     let mut added = vec![text("target-cpu", options.cpu_name(target)), text("target-features", &features)];
+    if options.cpu.is_none() {
+        added.push(Mark::AnyProcessor.attribute(&cx));
+    }
     if options.keep_frame_pointer {
         added.push(text("frame-pointer", "all"));
     }

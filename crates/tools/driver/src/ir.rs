@@ -1,47 +1,39 @@
 //! LLVM IR as input: reading text or bitcode, and compiling it as `llc` does after our own optimizer.
 
 use crate::{Emit, Error, Job, Messages, Options, Outputs, Source, back};
+use lanewright_cpu::{self as cpu, Triple};
 use lanewright_ir::Module;
 use lanewright_native::{Llvm, Machine};
 use lanewright_target::{Arch, Os, Target};
 use lanewright_text::{LLVM_VERSION, Parsed, Platform, parse_for, print};
 use std::sync::atomic::{AtomicBool, Ordering};
 
-/// The first word of a triple, by its start. A longer start comes before one that it holds.
-const ARCHITECTURES: &[(&str, Option<Arch>)] = &[
-    ("x86_64", Some(Arch::X86_64)),
-    ("amd64", Some(Arch::X86_64)),
-    ("i386", Some(Arch::X86)),
-    ("i486", Some(Arch::X86)),
-    ("i586", Some(Arch::X86)),
-    ("i686", Some(Arch::X86)),
-    ("aarch64_", None),
-    ("arm64_", None),
-    ("armeb", None),
-    ("thumbeb", None),
-    ("aarch64", Some(Arch::Aarch64)),
-    ("arm64", Some(Arch::Aarch64)),
-    ("arm", Some(Arch::Arm)),
-    ("thumb", Some(Arch::Arm)),
-    ("powerpc64le", Some(Arch::Ppc64le)),
-    ("ppc64le", Some(Arch::Ppc64le)),
-    ("riscv64", Some(Arch::Riscv64)),
-    ("wasm32", Some(Arch::Wasm32)),
-    ("wasm64", Some(Arch::Wasm64)),
+/// The architectures that ISPC has targets for.
+const ARCHITECTURES: [(cpu::Arch, Arch); 8] = [
+    (cpu::Arch::X86_64, Arch::X86_64),
+    (cpu::Arch::X86, Arch::X86),
+    (cpu::Arch::Aarch64, Arch::Aarch64),
+    (cpu::Arch::Arm, Arch::Arm),
+    (cpu::Arch::Ppc64le, Arch::Ppc64le),
+    (cpu::Arch::Riscv64, Arch::Riscv64),
+    (cpu::Arch::Wasm32, Arch::Wasm32),
+    (cpu::Arch::Wasm64, Arch::Wasm64),
 ];
 
-const SYSTEMS: &[(&str, Os)] =
-    &[("windows", Os::Windows), ("win32", Os::Windows), ("mingw", Os::Windows), ("apple", Os::MacOs)];
-
 fn architecture(triple: &str) -> Option<Arch> {
-    ARCHITECTURES.iter().find(|row| triple.starts_with(row.0))?.1
+    let arch = Triple::parse(triple).arch;
+    ARCHITECTURES.iter().find(|row| row.0 == arch).map(|row| row.1)
 }
 
 /// The data layout of a triple that we know.
 pub fn layout_of(triple: &str) -> Option<&'static str> {
-    let (arch, os) = (architecture(triple)?, SYSTEMS.iter().find(|row| triple.contains(row.0)).map(|row| row.1));
-    let os = os.or((!matches!(arch, Arch::Wasm32 | Arch::Wasm64)).then_some(Os::Linux));
-    let target = Target::new(arch.baseline(), Some(arch), os).ok().filter(|_| !triple.ends_with("x32"))?;
+    let (arch, parsed) = (architecture(triple)?, Triple::parse(triple));
+    let os = match parsed.os {
+        cpu::Os::Windows => Some(Os::Windows),
+        cpu::Os::Apple => Some(Os::MacOs),
+        _ => (!matches!(arch, Arch::Wasm32 | Arch::Wasm64)).then_some(Os::Linux),
+    };
+    let target = Target::new(arch.baseline(), Some(arch), os).ok().filter(|_| !parsed.has_short_pointers)?;
     Some(target.data_layout())
 }
 

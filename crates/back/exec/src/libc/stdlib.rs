@@ -5,6 +5,7 @@ use crate::code::{Cell, Step};
 use crate::finding::Kind;
 use crate::machine::{Machine, Run, Stop, fail};
 use crate::memory::{Region, split};
+use lanewright_cpu::{Arch, Os, Triple};
 
 const ENOMEM: u64 = 12;
 
@@ -105,13 +106,12 @@ impl Machine<'_, '_> {
 
     /// A `va_list` whose registers are all used up, and the offset in it of the pointer to the other arguments.
     pub(super) fn list_layout(&self) -> (Vec<u8>, usize) {
-        let triple = &self.module.triple;
-        let is_plain = triple.contains("windows") || triple.starts_with("arm64");
-        match triple.split('-').next() {
-            Some("x86_64" | "") if !is_plain => {
+        let Triple { arch, os, .. } = Triple::parse(&self.module.triple);
+        match if self.module.triple.is_empty() { Arch::X86_64 } else { arch } {
+            Arch::X86_64 if os != Os::Windows => {
                 ([&48u32.to_le_bytes()[..], &304u32.to_le_bytes(), &[0; 16]].concat(), 8)
             }
-            Some("aarch64") if !is_plain => (vec![0; 32], 0),
+            Arch::Aarch64 if !matches!(os, Os::Windows | Os::Apple) => (vec![0; 32], 0),
             _ => (vec![0; 8], 0),
         }
     }

@@ -43,7 +43,7 @@ fn budget(f: &Editor, callee: View, site: Site) -> usize {
     };
     let is_straight = callee.next_block(callee.entry()).is_none();
     // A call spills every vector register, and hides which lanes are on and which values are uniform.
-    let is_spmd = f.cpu().mask_bits.is_some();
+    let is_spmd = f.gang().is_some();
     budget * (2 + usize::from(is_straight) + usize::from(site.is_in_loop) + 3 * usize::from(is_spmd)) / 2
 }
 

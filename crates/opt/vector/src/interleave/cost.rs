@@ -2,39 +2,25 @@
 
 use super::plan::Plan;
 use lanewright_analysis::{LoopForest, LoopId};
-use lanewright_ir::{BinOp, CastOp, Flags, Inst, Intrinsic, Op};
-use lanewright_transform::{Editor, Family};
+use lanewright_cpu::Cost;
+use lanewright_ir::{BinOp, Flags, Inst, Op};
+use lanewright_transform::Editor;
 use rustc_hash::FxHashMap;
 
-/// In thirds of a cycle, as a CPU starts about three vector operations in each.
-const CYCLE: u32 = 3;
 /// The waiting operations that a CPU holds. It overlaps shorter rounds by itself.
 const WINDOW: u32 = 18;
 
-/// The cycles until the result is ready, and the thirds of a cycle that the operation takes from others.
-fn timing(f: &Editor, inst: Inst) -> (u32, u32) {
-    let is_fused = || {
-        let is_sum = |user: Inst| matches!(f.op(user), Op::Binary(BinOp::FAdd | BinOp::FSub));
-        f.flags(inst).has(Flags::CONTRACT) && f.cpu().has("avx2") && f.users(inst).all(is_sum)
-    };
-    let (latency, slots) = match f.op(inst) {
-        Op::Phi | Op::Freeze | Op::Gep(_) | Op::Cast(CastOp::BitCast | CastOp::SExt) | Op::Br | Op::CondBr => (0, 0),
-        Op::Binary(BinOp::FMul) if is_fused() => (1, 0),
-        Op::Binary(BinOp::FMul | BinOp::FAdd | BinOp::FSub | BinOp::Mul) | Op::FCmp(_) | Op::Cast(_) => (3, 1),
-        Op::Intrinsic(Intrinsic::Fma | Intrinsic::RcpEstimate | Intrinsic::RsqrtEstimate, _) => (4, 1),
-        Op::Binary(BinOp::FDiv) | Op::Intrinsic(Intrinsic::Sqrt, _) => (12, 8),
-        Op::Binary(op) if op.is_division() => (24, 20),
-        Op::Intrinsic(Intrinsic::Gather | Intrinsic::Scatter, _) => (26, 40),
-        Op::Call(_) => (0, 100),
-        Op::Load(_) | Op::Store(_) => (1, 1),
-        _ => (2, 1),
-    };
-    (latency, slots * registers(f, inst).max(1))
+fn timing(f: &Editor, inst: Inst) -> Cost {
+    let is_sum = |user: Inst| matches!(f.op(user), Op::Binary(BinOp::FAdd | BinOp::FSub));
+    let is_fused = f.op(inst) == Op::Binary(BinOp::FMul)
+        && f.flags(inst).has(Flags::CONTRACT)
+        && f.cpu().has_fused_multiply_add()
+        && f.users(inst).all(is_sum);
+    if is_fused { Cost { latency: 1, slots: 0 } } else { f.cpu().cost(f.cx, f.op(inst), f.type_of(inst)) }
 }
 
 fn registers(f: &Editor, inst: Inst) -> u32 {
-    let ty = f.type_of(inst);
-    if f.cx.is_vector(ty) { (f.cx.size_in_bits(ty) as u32).div_ceil(f.cpu().register_bits()) } else { 0 }
+    f.cpu().vector_registers_for(f.cx, f.type_of(inst))
 }
 
 /// The longest chain through the instructions of a loop, after each of several rounds.
@@ -43,7 +29,7 @@ fn chain_lengths<const ROUNDS: usize>(f: &Editor, insts: &[Inst]) -> [u32; ROUND
     std::array::from_fn(|_| {
         for &inst in insts {
             let start = f.operands(inst).iter().filter_map(|operand| ready.get(&operand.as_inst()?)).max();
-            ready.insert(inst, start.unwrap_or(&0) + CYCLE * timing(f, inst).0);
+            ready.insert(inst, start.unwrap_or(&0) + Cost::SLOTS_PER_CYCLE * timing(f, inst).latency);
         }
         ready.values().copied().max().unwrap_or(0)
     })
@@ -62,14 +48,14 @@ fn pressure(f: &Editor, plan: &Plan, insts: &[Inst]) -> u32 {
 }
 
 pub(super) fn best_gang_count(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan, most: usize) -> Option<usize> {
-    let available = if f.cpu().family == Family::X86 && !f.cpu().has("avx512f") { 16 } else { 32 };
+    let available = f.cpu().vector_register_count();
     let headers = loops[id].blocks.iter().filter(|&&block| loops.is_header(block) && !plan.is_apart(block));
     let innermost =
         headers.filter_map(|&header| loops.loop_of(header)).filter(|&inner| loops[inner].children.is_empty());
     let count_for = |inner: LoopId| {
         let insts: Vec<Inst> = loops.insts(f, inner).filter(|&inst| !plan.is_apart(f.block_of(inst))).collect();
         let own = insts.iter().filter(|inst| plan.is_own.contains(inst));
-        let work = own.map(|&inst| timing(f, inst).1).sum::<u32>().max(1);
+        let work = own.map(|&inst| timing(f, inst).slots).sum::<u32>().max(1);
         let [first, second, third] = chain_lengths(f, &insts);
         // The recurrences of the loop itself stay in order.
         let recurrence = third - second;

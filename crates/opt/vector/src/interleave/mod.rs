@@ -11,7 +11,7 @@ mod memory;
 mod plan;
 
 use lanewright_ir::{Block, Entity};
-use lanewright_transform::{CountedLoop, Editor, Goal, size_of_blocks};
+use lanewright_transform::{CountedLoop, Editor, size_of_blocks};
 use plan::Plan;
 
 /// The most instructions in a loop, times the gangs.
@@ -46,7 +46,7 @@ fn interleave_one(f: &mut Editor, tried: &mut rustc_hash::FxHashSet<Block>) -> O
 
 pub fn interleave_gangs(f: &mut Editor) {
     if !crate::is_spmd(f)
-        || f.goal < Goal::Speed
+        || !f.goal.is_speed()
         || f.loops().loops.is_empty()
         || f.view().has_attr(lanewright_ir::AttrKind::Cold)
     {

@@ -17,6 +17,7 @@ mod linking;
 mod opt;
 mod portable;
 mod programs;
+mod snapshot;
 mod support;
 mod whole_program;
 
@@ -38,6 +39,7 @@ fn main() {
         opt::trials,
         portable::trials,
         programs::trials,
+        snapshot::trials,
         whole_program::trials,
     ];
     let trials = topics.into_iter().flat_map(|trials| trials()).map(|trial| {
