@@ -21,7 +21,7 @@ const ODD_PIECES: [&[u8]; 16] = [
     b" poison",
 ];
 
-pub struct Mutator(u64);
+struct Mutator(u64);
 
 fn is_word(byte: &u8) -> bool {
     byte.is_ascii_alphanumeric() || b"_%@.".contains(byte)
@@ -43,10 +43,6 @@ fn class(word: &[u8]) -> u8 {
 }
 
 impl Mutator {
-    pub fn new(seed: u64) -> Mutator {
-        Mutator(seed)
-    }
-
     fn below(&mut self, bound: usize) -> usize {
         self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
         (self.0 >> 33) as usize % bound
@@ -57,8 +53,8 @@ impl Mutator {
         let split =
             |text| if by_lines { <[u8]>::split_inclusive(text, |&byte| byte == b'\n').collect() } else { words(text) };
         let (mut pieces, foreign): (Vec<&[u8]>, Vec<&[u8]>) = (split(text), split(other));
-        if pieces.is_empty() {
-            return other.to_vec();
+        if pieces.is_empty() || foreign.is_empty() {
+            return [text, other].concat();
         }
         let start = self.below(pieces.len());
         let at = (start..pieces.len()).find(|&at| !pieces[at].trim_ascii().is_empty()).unwrap_or(start);
@@ -77,10 +73,12 @@ impl Mutator {
         }
         pieces.concat()
     }
+}
 
-    /// The corpus has no empty text.
-    pub fn next(&mut self, corpus: &[Vec<u8>]) -> Vec<u8> {
-        let [text, other] = [(); 2].map(|()| &corpus[self.below(corpus.len())]);
-        (0..=self.below(6) / 3).fold(text.clone(), |text, _| self.mutate(&text, other))
-    }
+/// Changes `text` in one place, perhaps with a piece of `other`. Gives the count of bytes written to `buffer`.
+pub fn write_mutant(text: &[u8], other: &[u8], seed: u32, buffer: &mut [u8]) -> usize {
+    let mutant = Mutator(seed.into()).mutate(text, other);
+    let size = mutant.len().min(buffer.len());
+    buffer[..size].copy_from_slice(&mutant[..size]);
+    size
 }

@@ -1,0 +1,3 @@
+#![no_main]
+
+lanewright_fuzz::text_fuzzer!(lanewright_fuzz::preprocess);
