@@ -147,14 +147,11 @@ impl Checker<'_> {
         }
     }
 
-    /// An `int32` or an `int64` of the value's rate.
+    /// An `int32` or an `int64` of the value's rate: one that holds every value of an integer index.
     pub fn index(&mut self, value: Expr) -> Checked<Expr> {
         let value = self.operand(value)?;
         let is_varying = value.ty.is_varying();
-        let is_wide = match value.ty.as_scalar() {
-            Some(Scalar::Uint32) => self.has_wide_addresses() || !is_varying,
-            scalar => scalar.is_some_and(|scalar| scalar.bits() == 64),
-        };
+        let is_wide = value.ty.as_scalar().is_some_and(|scalar| scalar == Scalar::Uint32 || scalar.bits() == 64);
         let bits = if is_wide { self.options.target.pointer_bits() } else { 32 };
         self.convert(value, Type::scalar(Scalar::integer(bits, true), Rate::varying_if(is_varying)), "an index")
     }
@@ -175,10 +172,7 @@ impl Checker<'_> {
         let index = self.index(index)?;
         let is_slice = matches!(&base.kind, ExprKind::Load(place) if place.slice != Slice::No);
         match self.types.kind(base.ty) {
-            Kind::Array(_, length) | Kind::Vector(_, length) if !base.ty.is_soa() || is_slice => {
-                if let Some(position) = index.as_splat().filter(|&position| length > 0 && position > length.into()) {
-                    self.warn(index.span, format!("the index {} is outside the {length} elements", position as i64));
-                }
+            Kind::Array(..) | Kind::Vector(..) if !base.ty.is_soa() || is_slice => {
                 let whole = self.place_of(base);
                 let (stored, slice) = (self.types.element(whole.stored), whole.slice);
                 let is_varying = whole.is_varying || index.ty.is_varying();

@@ -91,6 +91,7 @@ impl<'a> Checker<'a> {
             self.check_lazy_body(function);
         }
         self.check_undefined_functions();
+        self.lint_functions();
         let Checker { options, types, functions, globals, diagnostics, error_count, .. } = self;
         ((error_count == 0).then_some(Program { options: *options, types, functions, globals }), diagnostics)
     }

@@ -13,6 +13,7 @@ mod function;
 mod initializer;
 mod intrinsic;
 mod layout;
+mod lint;
 mod operator;
 mod overload;
 pub mod primitives;
@@ -23,6 +24,7 @@ mod template;
 pub mod tree;
 pub mod types;
 mod variable;
+mod walk;
 
 pub use lanewright_syntax::ast::{BinaryOp, Scalar, UnaryOp, Unroll};
 pub use layout::Layout;

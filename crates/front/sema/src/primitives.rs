@@ -125,6 +125,8 @@ primitives! {
     /// `T` may be varying. The address need only be aligned for one element.
     StreamingLoad "__streaming_load" (PointerToT) -> T;
     StreamingStore "__streaming_store" (PointerToT, T) -> Void;
+    /// Makes this thread take subnormal floats for 0 from now on, if the processor has such a mode.
+    FlushSubnormals "__flush_subnormals" () -> Void;
     Clock "__clock" () -> UniformInt64;
     /// A random `uint32` from the hardware, or -1 if it has none ready.
     Rdrand "__rdrand" () -> UniformInt64;

@@ -222,6 +222,7 @@ impl Checker<'_> {
             return if needs_value { self.fail(name.span, "a reference needs an initializer") } else { Ok(()) };
         };
         let value = self.initializer(initializer, ty)?;
+        self.lint_initializer(&value);
         let Some(value) = self.static_value(&value) else {
             let what = if self.context.is_global() { "global" } else { "static" };
             let text = self.text(name.symbol);

@@ -7,7 +7,8 @@
 //! | `// targets: generic-i1x64` | Targets to run on, besides the usual ones |
 //! | `// prints: text` | The next line of standard output; the program then runs only at width 4 |
 //!
-//! A program with expected messages is only compiled, and every error must be expected. Any other program is run, and
+//! A program with expected messages is only compiled, and every error must be expected; so must every warning if it
+//! expects no error. Any other program is run, and
 //! its `main` must return 0. `tests/expect.isph` has macros for that.
 
 use crate::support::{Outcome, Run, data, expect_status, files, lanewright};
@@ -88,8 +89,9 @@ fn check_messages(path: &Path, text: &str) -> Outcome {
             reported.remove(found.ok_or_else(|| format!("no {kind} with `{words}` on line {line}:\n{messages}"))?);
         }
     }
-    match reported.iter().find(|(_, message)| message.starts_with("error")) {
-        Some((line, _)) => Err(format!("an unexpected error on line {line}:\n{messages}").into()),
+    let strict = if text.contains("//~ error") { "error" } else { "warning" };
+    match reported.iter().find(|(_, message)| message.starts_with(strict)) {
+        Some((line, _)) => Err(format!("an unexpected {strict} on line {line}:\n{messages}").into()),
         None => Ok(()),
     }
 }
