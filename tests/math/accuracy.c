@@ -91,8 +91,7 @@ static bool measure(const struct Function *f, bool wide, int batches) {
         }
         wide ? f->in_double(x, y, out, BATCH) : f->in_float(narrow_x, narrow_y, narrow_out, BATCH);
         for (int i = 0; i < BATCH; i++) {
-            bool exempt = !wide && !strcmp(f->name, "rsqrt") && fpclassify(narrow_x[i]) == FP_SUBNORMAL;
-            double error = exempt ? 0 : ulps(wide ? out[i] : narrow_out[i], f->exact(x[i], y[i]), wide);
+            double error = ulps(wide ? out[i] : narrow_out[i], f->exact(x[i], y[i]), wide);
             if (error > worst)
                 worst = error, worst_x = x[i], worst_y = y[i];
         }

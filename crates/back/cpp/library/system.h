@@ -65,3 +65,15 @@ LW_INLINE u64 cycle_count() {
 #endif
     return count;
 }
+
+//: flush_subnormals
+// Does nothing where the processor has no such mode.
+LW_INLINE void flush_subnormals() {
+#if defined(LW_GNU) && defined(__SSE__)
+    __builtin_ia32_ldmxcsr(__builtin_ia32_stmxcsr() | 0x8040);
+#elif defined(LW_GNU) && defined(__aarch64__)
+    u64 control;
+    __asm__ volatile("mrs %0, fpcr" : "=r"(control));
+    __asm__ volatile("msr fpcr, %0" : : "r"(control | 1 << 24) : "memory");
+#endif
+}

@@ -1,6 +1,7 @@
 //! The statements of a block, up to its terminator.
 
 use crate::function::{Function, Line};
+use crate::intrinsic::FLUSH_SUBNORMALS;
 use crate::names::{bare, call};
 use lanewright_ir::{Access, Align, Block, Effect, Inst, Intrinsic, List, Op, Ordering, RmwOp, Type, Value};
 
@@ -149,6 +150,9 @@ impl Function<'_> {
         unit.check_convention(info.convention);
         let named = body.called_global(inst).map(|id| (id, &unit.module.globals[id]));
         let function = match named {
+            Some((_, global)) if unit.cx.name_bytes(global.name) == FLUSH_SUBNORMALS.as_bytes() => {
+                "lw::flush_subnormals".to_owned()
+            }
             Some((_, global)) if unit.cx.name_bytes(global.name).starts_with(b"llvm.") => {
                 return unit.refuse(format_args!("the intrinsic `{}`", unit.cx.name_text(global.name)));
             }

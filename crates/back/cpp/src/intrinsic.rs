@@ -6,6 +6,9 @@ use crate::names::{bare, call};
 use crate::types::container_bits;
 use lanewright_ir::{BinOp, Flags, IntPred, Intrinsic, Op, Type, Value};
 
+/// What the front end calls for `fastmath()`.
+pub const FLUSH_SUBNORMALS: &str = "lanewright.flush.subnormals";
+
 /// How the operands reach a helper that takes them in order.
 #[derive(Clone, Copy)]
 enum Domain {

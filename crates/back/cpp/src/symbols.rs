@@ -82,7 +82,7 @@ impl Unit<'_> {
     pub fn declare(&self, id: GlobalId) -> (String, String) {
         let (global, name) = (&self.module.globals[id], &self.globals[&id]);
         let text = self.cx.name_text(global.name);
-        if text.starts_with("llvm.") {
+        if text.starts_with("llvm.") || text == crate::intrinsic::FLUSH_SUBNORMALS {
             // A call of an intrinsic is refused where it stands, to name the function that makes it.
             let refusal = global.variable().map(|_| self.refuse("a variable that is special to LLVM"));
             return (refusal.unwrap_or_default(), String::new());

@@ -1,10 +1,10 @@
 //! Checked reads and writes of memory. After a finding the program goes on: a bad read gives zeros, and a bad write
 //! is dropped. Only an address that belongs to no block ends it, as it would on the machine.
 
-use crate::code::{Cell, Masked, MemberBounds, Shape, Span};
+use crate::code::{Bounds, Cell, Masked, Part, Shape, Span, signed};
 use crate::finding::{Blame, Kind};
 use crate::machine::{Machine, Run, fail};
-use crate::memory::{Block, Region, split};
+use crate::memory::{Block, Region, STRAY, split};
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Intent {
@@ -102,10 +102,9 @@ impl Machine<'_, '_> {
             return self.report_bad_access(address.bits, size, is_write, blame).map(|()| None);
         };
         let block = &mut self.memory.blocks[index];
-        if intent != Intent::Atomic
-            && block.region != Region::Constant
+        if block.region != Region::Constant
             && let Some((byte, message)) =
-                self.tasks.touch(&mut block.history, block.bytes.len(), offset..offset + size as usize, is_write)
+                self.tasks.touch(&mut block.history, block.bytes.len(), offset..offset + size as usize, intent)
         {
             let origin = block.origin;
             self.report(Kind::DataRace, blame(byte as u64), |_| message, &[("the memory is", origin)]);
@@ -119,11 +118,15 @@ impl Machine<'_, '_> {
         let (bounds_kind, verb) =
             if is_write { (Kind::OutOfBoundsWrite, "write") } else { (Kind::OutOfBoundsRead, "read") };
         let Some(block) = self.memory.blocks.get(index).filter(|block| block.region != Region::Nowhere) else {
-            let place = if index == 0 { "through a null pointer" } else { "at an address that is in no block" };
+            let place = match index {
+                0 => "through a null pointer",
+                _ if self.memory.blocks.get(split(address ^ STRAY).0).is_some() => "more than 2 GiB outside its block",
+                _ => "at an address that is in no block",
+            };
             self.report(bounds_kind, blame(0), |_| format!("a {verb} of {size} bytes {place}"), &[]);
             return fail("the program cannot go on after that access");
         };
-        let &Block { region, size: block_size, origin, release, is_dead, .. } = block;
+        let &Block { region, size: block_size, origin, release, is_dead, is_out_of_scope, .. } = block;
         if region == Region::Missing {
             return fail(format!(
                 "{} is not defined",
@@ -132,6 +135,7 @@ impl Machine<'_, '_> {
         }
         let is_inside = offset >= 0 && (offset as u64).saturating_add(size) <= block_size;
         let (kind, state, first_bad) = match is_dead {
+            _ if is_out_of_scope => (Kind::UseAfterFree, " whose scope has ended", 0),
             true if region == Region::Stack => (Kind::UseAfterFree, " whose function has returned", 0),
             true => (Kind::UseAfterFree, " that was freed", 0),
             false if is_inside => (bounds_kind, " that is constant", 0),
@@ -219,24 +223,44 @@ impl Machine<'_, '_> {
     }
 
     /// An access that also leaves its block is left to the access itself to report.
-    pub fn check_member(&mut self, base: usize, bounds: &MemberBounds) {
-        let MemberBounds { addresses, member, member_size, access_size, mask, is_contiguous, is_store } = *bounds;
+    pub fn check_bounds(&mut self, base: usize, bounds: &Bounds) {
+        let Bounds { addresses, part, access_size, mask, is_contiguous, is_store } = *bounds;
         for lane in 0..mask.map_or(1, |mask| mask.count as usize) {
             let address = self.lane_address(base, addresses, lane, if is_contiguous { access_size } else { 0 });
-            let offset = address.bits.wrapping_sub(self.lane_address(base, member, lane, 0).bits);
-            let is_on = mask.is_none_or(|mask| self.registers[base + mask.start as usize + lane].bits != 0);
-            if is_on
-                && offset.saturating_add(access_size) > member_size
+            let (position, is_outside) = match part {
+                Part::Member { start, size } => {
+                    let offset = address.bits.wrapping_sub(self.lane_address(base, start, lane, 0).bits);
+                    (offset as i64, offset.saturating_add(access_size) > size)
+                }
+                Part::Row { index, bits, limit, .. } => {
+                    let index = signed(self.lane_address(base, index, lane, 0).bits, bits);
+                    (index, index as u64 >= limit)
+                }
+            };
+            if is_outside
+                && mask.is_none_or(|mask| self.registers[base + mask.start as usize + lane].bits != 0)
                 && address.undefined == 0
                 && let Some((index, _)) = self.memory.find(address.bits, access_size)
             {
                 let kind = if is_store { Kind::OutOfBoundsWrite } else { Kind::OutOfBoundsRead };
                 let blame = mask.map_or(Blame::default(), |mask| Blame::lane(lane, mask.count, Some(mask)));
-                let message = |_: &Self| {
-                    format!("an access at offset {} leaves a struct's member of {member_size} bytes", offset as i64)
+                let message = |_: &Self| match part {
+                    Part::Member { size, .. } => {
+                        format!("an access at offset {position} leaves a struct's member of {size} bytes")
+                    }
+                    Part::Row { length, .. } => format!("the index {position} leaves a row of {length} elements"),
                 };
-                self.report(kind, blame, message, &[("the struct is in", self.memory.blocks[index].origin)]);
+                self.report(kind, blame, message, &[("the array is in", self.memory.blocks[index].origin)]);
             }
+        }
+    }
+
+    /// The end of a block counts as a write of all of it, as an unsynced task may be using it.
+    pub fn check_last_use(&mut self, index: usize, verb: &str, blame: Blame) {
+        let block = &mut self.memory.blocks[index];
+        if let Some(message) = self.tasks.last_use(&block.history, verb) {
+            let origin = block.origin;
+            self.report(Kind::DataRace, blame, |_| message, &[("the memory is", origin)]);
         }
     }
 

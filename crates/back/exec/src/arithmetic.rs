@@ -158,6 +158,7 @@ pub fn apply(operation: Arithmetic, bits: u32, [a, b, c]: [Cell; 3]) -> Cell {
         Arithmetic::Cast(op, to) => cast(op, bits, to, a),
         Arithmetic::Select => select(a, b, c),
         Arithmetic::Freeze => Cell::of(a.bits),
+        Arithmetic::Taint => Cell::derived(a.bits, a.undefined | all_if(b.undefined, bits), a, b),
         Arithmetic::Intrinsic(which, to) => intrinsic(which, bits, to, [a, b, c]),
         Arithmetic::Overflows(which) => flag(
             which

@@ -85,6 +85,8 @@ pub enum Arithmetic {
     Cast(CastOp, u32),
     Select,
     Freeze,
+    /// The first operand, which is wholly undefined if the second is at all.
+    Taint,
     /// A lane-wise intrinsic, with the width of the result.
     Intrinsic(Intrinsic, u32),
     /// The flag of a `with.overflow` intrinsic.
@@ -108,12 +110,20 @@ pub struct Masked {
     pub is_store: bool,
 }
 
-/// Tells that an address was made by indexing an array that is a member of a struct.
+/// A part of a block that an access must stay in.
+#[derive(Clone, Copy, Debug)]
+pub enum Part {
+    /// An array that is a member of a struct, by its addresses.
+    Member { start: Span, size: u64 },
+    /// An array within an array, by the index into it. `limit` is the least that is too large.
+    Row { index: Span, bits: u32, length: u64, limit: u64 },
+}
+
+/// Tells that an address was made by indexing a part of a block.
 #[derive(Debug)]
-pub struct MemberBounds {
+pub struct Bounds {
     pub addresses: Span,
-    pub member: Span,
-    pub member_size: u64,
+    pub part: Part,
     pub access_size: u64,
     pub mask: Option<Span>,
     /// Whether the lanes of a single address follow each other.
@@ -208,9 +218,10 @@ pub enum Step {
         size: u64,
         origin: u32,
     },
-    /// Makes a local undefined again, as its life starts or ends.
-    Forget {
+    /// Starts or ends the life of a local.
+    Lifetime {
         address: Register,
+        starts: bool,
     },
     Load {
         out: Register,
@@ -225,7 +236,7 @@ pub enum Step {
         is_atomic: bool,
     },
     Masked(Box<Masked>),
-    Member(Box<MemberBounds>),
+    Bounds(Box<Bounds>),
     /// Checks the lanes that the branch after it tests together.
     Conditions {
         lanes: Span,

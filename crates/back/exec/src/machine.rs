@@ -123,7 +123,7 @@ impl<'m, 'h> Machine<'m, 'h> {
         Ok(())
     }
 
-    fn function_at(&self, address: u64) -> Run<usize> {
+    pub fn function_at(&self, address: u64) -> Run<usize> {
         match (self.memory.blocks.get(split(address).0).map(|block| block.region), split(address).1) {
             (Some(Region::Function(index)), 0) => Ok(index),
             _ => fail(format!("the program calls the address {address:#x}, where there is no function")),
@@ -276,7 +276,8 @@ impl<'m, 'h> Machine<'m, 'h> {
                     for lane in 0..out.count {
                         let of = |span: Span| registers[(span.start + lane.min(span.count - 1)) as usize];
                         let (address, index) = (of(base), of(index));
-                        let bits = address.bits.wrapping_add((signed(index.bits, bits) as u64).wrapping_mul(scale));
+                        let bits =
+                            self.memory.offset(address.bits, (signed(index.bits, bits) as u64).wrapping_mul(scale));
                         registers[(out.start + lane) as usize] =
                             Cell::derived(bits, address.undefined | index.undefined, address, index);
                     }
@@ -376,20 +377,30 @@ impl<'m, 'h> Machine<'m, 'h> {
                 let size = size.saturating_mul(registers[count as usize].bits);
                 self.registers[base + out as usize] = Cell::of(self.allocate_local(size, origin)?);
             }
-            Step::Forget { address } => {
-                if let Some(block) = self.memory.blocks.get_mut(split(registers[address as usize].bits).0) {
-                    block.shadow.fill(0xff);
-                    block.origins.clear();
+            Step::Lifetime { address, starts } => {
+                let index = split(registers[address as usize].bits).0;
+                if self.memory.blocks.get(index).is_some_and(|block| block.region == Region::Stack && !block.is_dead) {
+                    if !starts {
+                        self.check_last_use(index, "ends the scope of", Blame::default());
+                        self.memory.blocks[index].history = Default::default();
+                    }
+                    self.memory.blocks[index].set_in_scope(starts);
                 }
             }
             Step::Masked(ref access) => self.masked(base, access)?,
-            Step::Member(ref bounds) => self.check_member(base, bounds),
+            Step::Bounds(ref bounds) => self.check_bounds(base, bounds),
             Step::Divisors { divisors, mask } => {
-                if let Some(lane) = registers[divisors.range()].iter().position(|cell| cell.bits | cell.undefined == 0)
-                {
+                let cells = &registers[divisors.range()];
+                if let Some(lane) = cells.iter().position(|cell| cell.bits & !cell.undefined == 0) {
+                    let (message, origin) = match cells[lane] {
+                        Cell { undefined: 0, .. } => ("an integer is divided by zero", 0),
+                        Cell { origin, .. } => {
+                            ("an integer is divided by an undefined value, which may be zero", origin)
+                        }
+                    };
                     let blame =
                         if divisors.count > 1 { Blame::lane(lane, divisors.count, mask) } else { Blame::default() };
-                    self.report(Kind::DivisionByZero, blame, |_| "an integer is divided by zero".into(), &[]);
+                    self.report(Kind::DivisionByZero, blame, |_| message.into(), &[("the value comes from", origin)]);
                 }
             }
             Step::Conditions { lanes, mask } => {

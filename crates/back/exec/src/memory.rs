@@ -5,6 +5,8 @@ use crate::race::History;
 use std::collections::VecDeque;
 
 pub const MAX_BLOCK_BYTES: u64 = i32::MAX as u64;
+/// Marks an address that an offset took into the addresses of another block. No block has this bit.
+pub const STRAY: u64 = 1 << 62;
 /// How many dead blocks wait before an address is used again.
 const STACK_QUARANTINE: usize = 256;
 const HEAP_QUARANTINE: usize = 1 << 20;
@@ -39,6 +41,8 @@ pub struct Block {
     /// Where the undefined bits of each four bytes arose, if that is not `origin` throughout.
     pub origins: Vec<u32>,
     pub is_dead: bool,
+    /// A local whose scope has ended, though its function has not. It is as empty as a dead block.
+    pub is_out_of_scope: bool,
     /// Where it was freed.
     pub release: u32,
     pub lane: Option<u32>,
@@ -48,6 +52,16 @@ pub struct Block {
 impl Block {
     pub fn origin_at(&self, offset: usize) -> u32 {
         self.origins.get(offset / 4).copied().unwrap_or(self.origin)
+    }
+
+    /// A local comes into scope with undefined bytes.
+    pub fn set_in_scope(&mut self, is_in_scope: bool) {
+        let size = if is_in_scope { self.size as usize } else { 0 };
+        self.is_out_of_scope = !is_in_scope;
+        self.bytes.resize(size, 0);
+        self.shadow.clear();
+        self.shadow.resize(size, 0xff);
+        self.origins.clear();
     }
 
     pub fn set_origin(&mut self, offset: usize, size: usize, origin: u32) {
@@ -103,7 +117,7 @@ impl Memory {
         let block = &mut self.blocks[index];
         self.room += block.size + BLOCK_OVERHEAD;
         (block.is_dead, block.release, block.history) = (true, release, History::default());
-        block.origins = Vec::new();
+        (block.origins, block.is_out_of_scope) = (Vec::new(), false);
         // A small local's buffers serve the next one.
         if block.region == Region::Stack && block.size <= 4096 {
             block.bytes.clear();
@@ -112,6 +126,14 @@ impl Memory {
             (block.bytes, block.shadow) = (Vec::new(), Vec::new());
         }
         if block.region == Region::Stack { &mut self.dead_stack } else { &mut self.dead_heap }.push_back(index);
+    }
+
+    /// An address moved by some bytes, which never leads from one block into another.
+    #[inline(always)]
+    pub fn offset(&self, address: u64, bytes: u64) -> u64 {
+        let moved = address.wrapping_add(bytes);
+        let (from, to) = (split(address).0, split(moved).0);
+        if from != to && from != 0 && from.max(to) < self.blocks.len() { moved | STRAY } else { moved }
     }
 
     /// The block and the offset, if all `size` bytes at the address are alive.

@@ -105,6 +105,10 @@ impl Emitter<'_, '_> {
             let mask = self.mask();
             right = self.b.select(mask, right, self.b.int(self.b.type_of(right), 1));
         }
+        if operation.is_division() && self.is_for_check() {
+            // Folding would hide a constant divisor of 0.
+            return self.b.insert(Op::Binary(operation), self.b.type_of(left), &[left, right]).into();
+        }
         let has_flags = scalar.is_float() || matches!(operation, BinOp::Add | BinOp::Sub | BinOp::Mul);
         self.b.binary_with(operation, self.flags(scalar).when(has_flags), left, right)
     }

@@ -1,11 +1,12 @@
 //! The state of one function's lowering, and its locals.
 
+use crate::Purpose;
 use crate::flow::{Flow, Scope};
 use crate::function::MaskUse;
 use crate::memory::{Address, Owner};
 use crate::shape::Val;
 use crate::unit::Unit;
-use lanewright_ir::{self as ir, Builder, Location, Md, MdNode, Value};
+use lanewright_ir::{self as ir, Builder, Intrinsic, Location, Md, MdNode, Value};
 use lanewright_sema::Scalar;
 use lanewright_sema::tree::{Body, Function, LocalId, Place, PlaceKind};
 use lanewright_source::Span;
@@ -33,6 +34,8 @@ pub(crate) struct Emitter<'u, 'a> {
     /// Under `-g`: the innermost scope, and the variable `__mask`.
     pub scope: Option<Md>,
     pub shown_mask: Option<Value>,
+    /// For the checker: the memory of the locals whose blocks have not ended on every path.
+    pub living: Vec<Value>,
     located: (u32, Option<Md>),
 }
 
@@ -54,6 +57,7 @@ impl<'u, 'a> Emitter<'u, 'a> {
             task_handle: None,
             scope: None,
             shown_mask: None,
+            living: Vec::new(),
             located: (0, None),
         }
     }
@@ -129,7 +133,16 @@ impl<'u, 'a> Emitter<'u, 'a> {
         }
         let address = Address { owner: Owner::Local(self.flow.scope), ..self.local_address(id) };
         self.slots[id.0] = Slot::Memory(address);
+        // A jump past the declaration would find the local dead.
+        if self.is_for_check() && self.source.locals[id.0].is_address_taken && !self.flow.may_skip_declarations() {
+            self.b.intrinsic(Intrinsic::LifetimeStart, ir::Type::VOID, &[address.pointer]);
+            self.living.push(address.pointer);
+        }
         address
+    }
+
+    pub fn is_for_check(&self) -> bool {
+        self.unit.options.purpose == Purpose::Check
     }
 
     /// Starts the life of a local that has no value yet. In a loop, it must not seem to keep that of the round before.

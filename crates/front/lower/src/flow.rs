@@ -353,12 +353,12 @@ impl Emitter<'_, '_> {
         if is_region {
             let rejoin = self.new_join();
             let region = self.open_region(rejoin);
-            self.statement(body);
+            self.statement_keeping_locals(body);
             let left = self.close_region(region, None);
             self.flow.mask = if self.flow.is_reachable { self.b.logical_and(outer, left) } else { outer };
             self.flow.may_be_empty = true;
         } else {
-            self.under_mask(self.flow.all_on, |emitter| emitter.statement(body));
+            self.under_mask(self.flow.all_on, |emitter| emitter.statement_keeping_locals(body));
             self.flow.mask = outer;
         }
         self.flow.unmasked.pop();

@@ -36,7 +36,7 @@ impl Unit<'_> {
         emitter.enter_function(&convention);
         emitter.show_mask();
         emitter.instrument("function entry", function.span);
-        emitter.statement(&source.statement);
+        emitter.statement_keeping_locals(&source.statement);
         emitter.leave_function(&convention);
         let mask_use = emitter.mask_use;
         self.mask_uses.insert(id, mask_use);

@@ -27,8 +27,20 @@ use lanewright_ir::{Context, DataLayout, Module};
 use lanewright_sema::Program;
 use lanewright_source::SourceMap;
 
+/// What becomes of the module.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Purpose {
+    #[default]
+    Machine,
+    /// C++ for any processor, so the module may use no processor's intrinsics.
+    Cpp,
+    /// The memory checker, which needs the lives of locals, the bounds of rows and every division spelled out.
+    Check,
+}
+
 #[derive(Clone, Debug, Default)]
 pub struct Options {
+    pub purpose: Purpose,
     /// The source file's name.
     pub name: String,
     pub wrap_signed_int: bool,

@@ -89,7 +89,12 @@ impl Emitter<'_, '_> {
                 self.part_address(whole, *index)
             }
             PlaceKind::Element(whole, index) => {
+                let is_row = matches!(whole.kind, PlaceKind::Element(..) | PlaceKind::Dereference(_))
+                    && matches!(self.unit.types.kind(whole.stored), Kind::Array(..));
                 let (whole, index) = (self.address(whole), self.value(index).one());
+                if is_row && self.is_for_check() {
+                    return self.bounded_element_address(whole, index);
+                }
                 self.element_address(whole, index)
             }
             PlaceKind::Temporary(value) => {
@@ -119,6 +124,15 @@ impl Emitter<'_, '_> {
     fn element_address(&mut self, whole: Address, index: Value) -> Address {
         let stored = self.unit.types.part(whole.stored, 0);
         Address { pointer: self.advance(whole.pointer, stored, index), stored, ..whole }
+    }
+
+    /// The form that names the array's type, from which `check` takes its length.
+    fn bounded_element_address(&mut self, whole: Address, index: Value) -> Address {
+        let lanes = [whole.pointer, index].iter().find_map(|&part| self.b.cx.lanes(self.b.type_of(part)));
+        let ty = lanes.map_or(ir::Type::PTR, |lanes| self.b.cx.vector_type(ir::Type::PTR, lanes));
+        let op = ir::Op::Gep(self.unit.memory_type(whole.stored));
+        let pointer = self.b.insert(op, ty, &[whole.pointer, self.i32(0), index]).into();
+        Address { pointer, stored: self.unit.types.part(whole.stored, 0), ..whole }
     }
 
     fn advance(&mut self, pointer: Value, element: Type, mut index: Value) -> Value {

@@ -1,5 +1,6 @@
 //! The primitives that the standard library is written over.
 
+use crate::Purpose;
 use crate::emitter::Emitter;
 use crate::shape::Val;
 use lanewright_ir::{self as ir, Access, Align, BinOp, CastOp, Intrinsic, MdValue, Name, Op, Ordering, RmwOp, Value};
@@ -7,6 +8,11 @@ use lanewright_sema::primitives::Primitive;
 use lanewright_sema::tree::{Expr, ExprKind};
 use lanewright_sema::types::{Rate, Type};
 use lanewright_sema::{BinaryOp, Scalar};
+use lanewright_target::Arch;
+
+/// FTZ and DAZ of MXCSR, and FZ of FPCR or FPSCR.
+const X86_FLUSH_BITS: u32 = 0x8040;
+const ARM_FLUSH_BIT: u32 = 1 << 24;
 
 /// Chooses among what suits unsigned integers, signed integers and floats.
 fn by_class<T: Copy>(scalar: Scalar, choices: [T; 3]) -> T {
@@ -160,6 +166,10 @@ impl Emitter<'_, '_> {
                 let store = self.b.store(value, pointer, self.unit.alignment(last.with_rate(Rate::Uniform), None));
                 self.streaming(store.into())
             }
+            (Primitive::FlushSubnormals, _) => {
+                self.flush_subnormals();
+                Value::TRUE
+            }
             (Primitive::Rdrand, _) => {
                 let pair = self.call_external("llvm.x86.rdrand.32", cx.struct_type(&[ir::Type::I32; 2], false), &[]);
                 let [number, succeeded] = [0, 1].map(|index| self.b.extract_value(pair, &[index]));
@@ -168,6 +178,31 @@ impl Emitter<'_, '_> {
                 self.b.select(succeeded, number, self.b.int(result, -1))
             }
             _ => cx.poison(result).into(),
+        }
+    }
+
+    fn flush_subnormals(&mut self) {
+        match (self.unit.options.purpose, self.unit.program.options.target.arch) {
+            (Purpose::Cpp, _) => drop(self.call_external("lanewright.flush.subnormals", ir::Type::VOID, &[])),
+            (Purpose::Machine, Arch::X86 | Arch::X86_64) => {
+                let align = Align::of(4);
+                let slot = self.b.entry_alloca(ir::Type::I32, align);
+                self.call_external("llvm.x86.sse.stmxcsr", ir::Type::VOID, &[slot]);
+                let control = self.b.load(ir::Type::I32, slot, align);
+                let control = self.b.binary_int(BinOp::Or, control, X86_FLUSH_BITS);
+                self.b.store(control, slot, align);
+                self.call_external("llvm.x86.sse.ldmxcsr", ir::Type::VOID, &[slot]);
+            }
+            (Purpose::Machine, arch @ (Arch::Aarch64 | Arch::Arm)) => {
+                let (get, set, ty) = match arch {
+                    Arch::Arm => ("llvm.arm.get.fpscr", "llvm.arm.set.fpscr", ir::Type::I32),
+                    _ => ("llvm.aarch64.get.fpcr", "llvm.aarch64.set.fpcr", ir::Type::I64),
+                };
+                let control = self.call_external(get, ty, &[]);
+                let control = self.b.binary_int(BinOp::Or, control, ARM_FLUSH_BIT);
+                self.call_external(set, ir::Type::VOID, &[control]);
+            }
+            _ => {}
         }
     }
 

@@ -2,7 +2,7 @@
 
 use crate::emitter::Emitter;
 use crate::flow::{Join, Region};
-use lanewright_ir::{IntPred, Value};
+use lanewright_ir::{IntPred, Intrinsic, Type, Value};
 use lanewright_sema::tree::{Expr, ExprKind, Jumps, Stmt, StmtKind, Switch};
 
 /// What is left to do for an arm of an `if` once all the later arms are lowered.
@@ -17,8 +17,32 @@ pub(crate) fn has_entry(jumps: Jumps) -> bool {
     ENTRIES.iter().any(|&entry| jumps.has(entry))
 }
 
+/// Whether the statement's locals belong to the block around it. Each declaration is a block of its declarators.
+fn is_declaration(statement: &Stmt) -> bool {
+    match &statement.kind {
+        StmtKind::Block(parts) => parts.iter().all(|part| matches!(part.kind, StmtKind::Declare(..))),
+        kind => matches!(kind, StmtKind::Declare(..) | StmtKind::Unmasked(_)),
+    }
+}
+
 impl Emitter<'_, '_> {
     pub fn statement(&mut self, statement: &Stmt) {
+        let older = self.living.len();
+        self.statement_keeping_locals(statement);
+        if is_declaration(statement) {
+            return;
+        }
+        for index in (older..self.living.len()).filter(|_| self.flow.is_reachable) {
+            self.b.intrinsic(Intrinsic::LifetimeEnd, Type::VOID, &[self.living[index]]);
+        }
+        // A `break` or a `continue` passes this by, so the statement that it leads to ends the same locals again.
+        if !statement.jumps.has(Jumps::BREAK | Jumps::CONTINUE) {
+            self.living.truncate(older);
+        }
+    }
+
+    /// For braces that make no scope, and for a function's own, whose locals outlive its last `sync`.
+    pub fn statement_keeping_locals(&mut self, statement: &Stmt) {
         let outer = self.open_scope(statement);
         self.statement_in_scope(statement);
         self.scope = outer;

@@ -4,7 +4,7 @@ static inline uniform uint64 lanemask() { return __mask_bits(__mask); }
 static inline uniform bool any(bool value) { return __any(__select(__mask, value, false)); }
 static inline uniform bool all(bool value) { return !__any(__select(__mask, !value, false)); }
 static inline uniform bool none(bool value) { return !__any(__select(__mask, value, false)); }
-static inline uniform int packmask(bool value) { return (uniform int)__mask_bits(__select(__mask, value, false)); }
+static inline uniform uint64 packmask(bool value) { return __mask_bits(__select(__mask, value, false)); }
 static inline uniform int popcnt(bool value) {
     return (uniform int)__ctpop(__mask_bits(__select(__mask, value, false)));
 }

@@ -62,6 +62,12 @@ static inline uniform int packed_store_active(uniform T *uniform to, T value) {
     }
     return count;
 }
+static inline uniform int packed_store_active(bool is_stored, uniform T *uniform to, T value) {
+    uniform int count = 0;
+    if (is_stored)
+        count = packed_store_active(to, value);
+    return count;
+}
 static inline uniform int packed_store_active2(uniform T *uniform to, T value) {
     return packed_store_active(to, value);
 }

@@ -1,6 +1,7 @@
 // Hints to the optimizer, and facts about the machine.
 
 static inline void assume(uniform bool condition) { __assume(condition); }
+static inline void fastmath() { __flush_subnormals(); }
 static inline uniform int64 clock() { return __clock(); }
 
 static inline uniform int num_cores() {

@@ -13,6 +13,10 @@ const EVERY_TARGET: &[&str] = &[
     "ISPC_ATTRIBUTE_SUPPORTED",
     "ISPC_TARGET_HAS_FP64_SUPPORT",
     "ISPC_FP64_SUPPORTED",
+    "ISPC_MATH_LIB_ISPC_VAL=0",
+    "ISPC_MATH_LIB_ISPC_FAST_VAL=1",
+    "ISPC_MATH_LIB_SVML_VAL=2",
+    "ISPC_MATH_LIB_SYSTEM_VAL=3",
     "PI=3.1415926535",
     "INT8_MAX=(127)",
     "INT8_MIN=(-INT8_MAX - 1)",
@@ -35,6 +39,17 @@ const EVERY_TARGET: &[&str] = &[
     "assert(x)=__assert(#x, x)",
 ];
 
+/// What follows `ISPC_TARGET_HAS_`, the features of which one defines it, and the widest gang for which ispc does so.
+const BY_FEATURE: &[(&str, &[&str], u32)] = &[
+    ("RAND", &["+rdrnd"], 64),
+    ("INTEL_VNNI", &["+avxvnni", "+avx512vnni"], 64),
+    ("INTEL_VNNI_INT8", &["+avx10.2"], 64),
+    ("INTEL_VNNI_INT16", &["+avx10.2"], 64),
+    ("CONFLICT_DETECTION", &["+avx512cd"], 64),
+    ("RCPD", &["+avx512f"], 16),
+    ("RSQRTD", &["+avx512f"], 16),
+];
+
 impl Target {
     /// Each as it would follow `-D`.
     pub fn predefined_macros(&self) -> Vec<String> {
@@ -47,8 +62,11 @@ impl Target {
             format!("TARGET_WIDTH={}", self.width),
             format!("TARGET_ELEMENT_WIDTH={}", self.element_bits() / 8),
         ]);
-        if self.features().contains("+rdrnd") {
-            macros.push("ISPC_TARGET_HAS_RAND".to_owned());
+        let features = self.features();
+        for &(name, any_of, widest) in BY_FEATURE {
+            if self.width <= widest && features.split(',').any(|feature| any_of.contains(&feature)) {
+                macros.push(format!("ISPC_TARGET_HAS_{name}"));
+            }
         }
         if isa.has_half {
             macros.push("ISPC_TARGET_HAS_HALF".to_owned());

@@ -3,7 +3,7 @@
 use crate::arguments::{Invocation, parse};
 use crate::compile::print;
 use crate::tell;
-use lanewright_driver::{Emit, Error, Job, Messages, Source};
+use lanewright_driver::{Emit, Error, Job, Messages, Options, Source};
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 use std::process::{Command, ExitCode, ExitStatus};
@@ -52,7 +52,7 @@ pub fn main(mut arguments: Vec<OsString>) -> Result<ExitCode, Error> {
     files.splice(..0, objects);
 
     let program = folder.path().join("program");
-    link(&files, &job.options.include_paths, &program)?;
+    link(&files, &job.options, &program)?;
     let status = Command::new(&program).args(program_arguments).status();
     Ok(exit_code(status.map_err(|error| format!("cannot run the program: {error}"))?))
 }
@@ -66,11 +66,12 @@ fn launches_tasks(object: &Path) -> bool {
     fs::read(object).is_ok_and(|bytes| names.iter().any(|name| bytes.windows(name.len()).any(|window| window == *name)))
 }
 
-fn link(files: &[PathBuf], include_paths: &[PathBuf], program: &Path) -> Result<(), String> {
+fn link(files: &[PathBuf], options: &Options, program: &Path) -> Result<(), String> {
     let compiler = env::var_os("CC").unwrap_or("cc".into());
     let mut command = Command::new(&compiler);
     command.arg("-O1").args(files).args(["-lm", "-pthread", "-o"]).arg(program);
-    command.args(include_paths.iter().flat_map(|path| ["-I".as_ref(), path.as_os_str()]));
+    command.args(options.sanitize_address.then_some("-fsanitize=address"));
+    command.args(options.include_paths.iter().flat_map(|path| ["-I".as_ref(), path.as_os_str()]));
     if files.iter().any(|path| has_extension(path, &CPP_EXTENSIONS)) {
         command.arg(if cfg!(target_vendor = "apple") { "-lc++" } else { "-lstdc++" });
     }

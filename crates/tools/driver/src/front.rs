@@ -4,6 +4,7 @@ use crate::messages::Reporter;
 use crate::{Emit, Error, FastMath, MathLibrary, Messages, Options, Source, interface};
 use lanewright_bindings::Interface;
 use lanewright_ir::Module;
+use lanewright_lower::Purpose;
 use lanewright_preprocess::{preprocess, print_tokens};
 use lanewright_sema::MathLib;
 use lanewright_source::{SourceMap, Symbols};
@@ -52,9 +53,21 @@ pub fn translate(source: &Source, target: Target, options: &Options, messages: &
     Ok(Unit { target, reporter, included: expanded.included, preprocessed, interface, module })
 }
 
+fn macros_of_flags(options: &Options) -> Vec<String> {
+    let math_library = match options.math_library {
+        MathLibrary::Default => 0,
+        MathLibrary::Fast => 1,
+        MathLibrary::System => 3,
+    };
+    let mut macros = vec![format!("ISPC_MATH_LIB_VAL={math_library}")];
+    macros.extend(options.disable_assertions.then(|| "ISPC_ASSERTS_DISABLED".to_owned()));
+    macros.extend(options.llvm_intrinsics.then(|| "ISPC_LLVM_INTRINSICS_ENABLED".to_owned()));
+    macros
+}
+
 fn for_preprocessor(target: Target, options: &Options) -> lanewright_preprocess::Options {
     lanewright_preprocess::Options {
-        macros: [target.predefined_macros(), options.macros.clone()].concat(),
+        macros: [target.predefined_macros(), macros_of_flags(options), options.macros.clone()].concat(),
         include_paths: options.include_paths.clone(),
         builtin_files: lanewright_stdlib::headers().to_vec(),
         list_definitions: options.print_definitions || options.print_only_definitions,
@@ -63,6 +76,11 @@ fn for_preprocessor(target: Target, options: &Options) -> lanewright_preprocess:
 
 fn for_lowering(source: &Source, options: &Options) -> lanewright_lower::Options {
     lanewright_lower::Options {
+        purpose: match options.emit {
+            Emit::Checked => Purpose::Check,
+            Emit::Cpp => Purpose::Cpp,
+            _ => Purpose::Machine,
+        },
         name: source.name().to_string(),
         wrap_signed_int: options.wrap_signed_int,
         fma: !options.disable_fma,

@@ -12,6 +12,8 @@ pub enum Emit {
     Bitcode,
     Cpp,
     Preprocessed,
+    /// Unoptimized IR for the memory checker, which only [`crate::ir::unoptimized`] gives.
+    Checked,
     /// Only check the source, and describe its interface.
     Nothing,
 }

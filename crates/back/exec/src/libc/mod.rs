@@ -62,6 +62,10 @@ pub struct State {
     is_at_end_of_input: bool,
 }
 
+pub fn is_math_function(name: &str) -> bool {
+    math::find(name).is_some()
+}
+
 pub fn find(name: &str) -> Option<Native> {
     let plain = ["__isoc99_", "__isoc23_"].iter().find_map(|prefix| name.strip_prefix(prefix)).unwrap_or(name);
     // An intrinsic's name goes on with its types.

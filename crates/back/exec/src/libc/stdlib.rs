@@ -5,6 +5,7 @@ use crate::code::{Cell, Step};
 use crate::finding::Kind;
 use crate::machine::{Machine, Run, Stop, fail};
 use crate::memory::{Region, split};
+use crate::race::THREADS;
 use lanewright_cpu::{Arch, Os, Triple};
 
 const ENOMEM: u64 = 12;
@@ -45,7 +46,7 @@ pub const TABLE: Table = &[
     ("gettimeofday", |m, a| m.write_bytes(a.cell(0), &[0; 16]).map(|()| 0)),
     ("getenv", |_, _| Ok(0)),
     ("sysconf", |_, a| {
-        if matches!(a.int(0), 83 | 84) { Ok(1) } else { fail("`sysconf` knows only the number of CPUs") }
+        if matches!(a.int(0), 83 | 84) { Ok(THREADS.into()) } else { fail("`sysconf` knows only the number of CPUs") }
     }),
     ("__errno_location", |m, _| m.library_data("errno", |_| Ok(vec![0; 4]))),
     ("llvm.stacksave", |m, _| Ok(m.locals.len() as u64)),
@@ -56,6 +57,8 @@ pub const TABLE: Table = &[
     }),
     ("llvm.threadlocal.address llvm.expect.with.probability llvm.launder.invariant.group", |_, a| Ok(a.word(0))),
     ("llvm.invariant.start llvm.invariant.end llvm.donothing llvm.sideeffect", |_, _| Ok(0)),
+    // Subnormals are never flushed.
+    ("llvm.x86.sse.stmxcsr llvm.x86.sse.ldmxcsr", |_, _| Ok(0)),
     // The second result, which says whether a number came, is 0.
     ("llvm.x86.rdrand", |_, _| Ok(0)),
     ("llvm.va_start", va_start),
@@ -131,6 +134,7 @@ fn calloc(machine: &mut Machine, arguments: Arguments) -> Run<u64> {
 
 fn free(machine: &mut Machine, arguments: Arguments) -> Run<u64> {
     if let Some(block) = machine.freeable(arguments) {
+        machine.check_last_use(block, "frees", arguments.blame(0));
         let release = machine.origin_here("a call");
         machine.memory.release(block, release);
     }

@@ -4,14 +4,13 @@
 //! divisor is `select mask, x, 1`, and a varying branch tests `llvm.vector.reduce.or` of its lanes.
 
 use super::{Translated, Translator};
-use crate::code::{Argument, Arithmetic, Call, Folded, Lanes, MemberBounds, Register, Span, Step};
+use crate::code::{Argument, Arithmetic, Call, Folded, Lanes, Register, Span, Step};
 use lanewright_ir::{
-    BinOp, CastOp, ConstantKind, Entity, FloatKind, Inst, IntPred, Intrinsic, List, Op, Ordering, RmwOp, Type,
-    TypeKind, Value,
+    BinOp, CastOp, ConstantKind, Entity, FloatKind, Inst, IntPred, Intrinsic, List, Op, Ordering, RmwOp, Type, Value,
 };
 use smallvec::SmallVec;
 
-/// How far a value is traced back for its lane or its struct member.
+/// How far a value is traced back for its lane.
 const MAX_TRACE: usize = 6;
 
 impl Translator<'_> {
@@ -29,7 +28,10 @@ impl Translator<'_> {
             operands.iter().map(|&operand| self.value(operand)).collect::<Translated<SmallVec<[Span; 4]>>>()?;
         let first = inputs.first().copied().unwrap_or_default();
         let step = match op {
-            Op::Ret => Step::Return(first),
+            Op::Ret => {
+                self.taint_result(first);
+                Step::Return(first)
+            }
             Op::Br => return self.take_edge(body.block_of(inst), body.targets(inst)[0]),
             Op::CondBr => Step::Branch {
                 condition: first.start,
@@ -57,13 +59,13 @@ impl Translator<'_> {
                 Step::Allocate { out: out.start, count: first.start, size: cx.alloc_size(allocated), origin }
             }
             Op::Load(access) => {
-                self.member_bounds(operands[0], cx.store_size(ty), None, false)?;
+                self.bounds(operands[0], cx.store_size(ty), None, false)?;
                 let is_atomic = access.ordering != Ordering::NotAtomic;
                 Step::Load { out: out.start, address: first.start, shape: self.shape(ty)?, is_atomic }
             }
             Op::Store(access) => {
                 let (stored, is_atomic) = (body.type_of(operands[0]), access.ordering != Ordering::NotAtomic);
-                self.member_bounds(operands[1], cx.store_size(stored), None, true)?;
+                self.bounds(operands[1], cx.store_size(stored), None, true)?;
                 Step::Store { from: first.start, address: inputs[1].start, shape: self.shape(stored)?, is_atomic }
             }
             Op::Fence(_) => return Ok(()),
@@ -242,43 +244,6 @@ impl Translator<'_> {
         if constant != 0 || base.start != out.start {
             let index = self.number(1)?;
             self.emit(Step::Offset { out, base, index, bits: 64, scale: constant });
-        }
-        Ok(())
-    }
-
-    /// Checks an access that indexes a struct's array. The last member may be meant to run on, so it is let be.
-    pub(super) fn member_bounds(
-        &mut self,
-        address: Value,
-        access_size: u64,
-        mask: Option<Span>,
-        is_store: bool,
-    ) -> Translated {
-        let (cx, mut pointer) = (self.cx, address);
-        for depth in 0..MAX_TRACE {
-            let Some((Op::Gep(element), operands)) = self.body.definition(pointer) else { break };
-            if let (Some(fields), &[_, _, field]) = (cx.fields(element), operands) {
-                let index = cx.as_int(field).unwrap_or(0) as usize;
-                if depth > 0
-                    && index + 1 < fields.len()
-                    && matches!(cx.type_kind(fields[index]), TypeKind::Array { count: 2.., .. })
-                {
-                    let (addresses, member, member_size) =
-                        (self.value(address)?, self.value(pointer)?, cx.alloc_size(fields[index]));
-                    let bounds = MemberBounds {
-                        addresses,
-                        member,
-                        member_size,
-                        access_size,
-                        mask,
-                        is_contiguous: addresses.count == 1,
-                        is_store,
-                    };
-                    self.emit(Step::Member(Box::new(bounds)));
-                    break;
-                }
-            }
-            pointer = operands[0];
         }
         Ok(())
     }

@@ -31,6 +31,9 @@ const EXPANSIONS: [(&str, Intrinsic); 7] = [
 impl Translator<'_> {
     /// Nothing for a call that keeps some lanes of another vector, as ours never do.
     pub(super) fn expanded_intrinsic(&mut self, name: &[u8], inst: Inst, inputs: &[Span]) -> Option<Step> {
+        if let ([value, _], true) = (inputs, name.starts_with(b"llvm.arithmetic.fence.")) {
+            return Some(Step::Copy { out: self.results[inst], from: value.start });
+        }
         let intrinsic = EXPANSIONS.iter().find(|row| name.starts_with(row.0.as_bytes()))?.1;
         let (ty, out, arguments) = (self.body.type_of(inst), self.results[inst], self.body.call_arguments(inst));
         let (bits, last) = (self.width(ty), arguments.get(2).copied());
@@ -42,6 +45,7 @@ impl Translator<'_> {
         last.is_none_or(|mask| self.cx.is_all_ones(mask)).then_some(())?;
         Some(self.lanes(Arithmetic::Intrinsic(intrinsic, bits), bits, out, &inputs[..1]))
     }
+
     pub(super) fn intrinsic(&mut self, intrinsic: Intrinsic, inst: Inst, inputs: &[Span]) -> Translated {
         use Intrinsic::*;
         let (ty, out, operands) = (self.body.type_of(inst), self.results[inst], self.body.operands(inst));
@@ -52,7 +56,9 @@ impl Translator<'_> {
         let bits = operands.first().map_or(0, |&first| self.width(self.body.type_of(first)));
         let step = match intrinsic {
             Assume | Prefetch | NoAliasScopeDecl | VaEnd => return Ok(()),
-            LifetimeStart | LifetimeEnd => Step::Forget { address: inputs[0].start },
+            LifetimeStart | LifetimeEnd => {
+                Step::Lifetime { address: inputs[0].start, starts: intrinsic == LifetimeStart }
+            }
             Expect => Step::Copy { out, from: inputs[0].start },
             IsConstant => Step::Copy { out, from: self.number(0)?.start },
             ObjectSize => {
@@ -113,7 +119,7 @@ impl Translator<'_> {
         let bytes @ (1 | 2 | 4 | 8) = self.width(ty) as usize / 8 else {
             return Err("a masked access of this type cannot be run".into());
         };
-        self.member_bounds(address, bytes as u64, Some(mask), is_store)?;
+        self.bounds(address, bytes as u64, Some(mask), is_store)?;
         Ok(Step::Masked(Box::new(Masked {
             values,
             addresses: self.value(address)?,

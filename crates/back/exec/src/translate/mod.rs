@@ -1,8 +1,10 @@
 //! From a function's IR to steps. An instruction that cannot be run becomes a step that fails, so that it matters
 //! only if it is reached.
 
+mod bounds;
 mod instruction;
 mod intrinsic;
+mod math;
 mod values;
 
 pub use values::{constant_cells, fold, shape};
@@ -27,6 +29,8 @@ struct Translator<'a> {
     helpers: [u64; intrinsic::HELPERS.len()],
     code: Code,
     arguments: Vec<Span>,
+    /// Of a math function, which works on defined copies.
+    given_arguments: Vec<Span>,
     results: EntityMap<Inst, Span>,
     constants: FxHashMap<Constant, Span>,
     shapes: FxHashMap<Type, u32>,
@@ -51,6 +55,7 @@ pub fn function(machine: &mut Machine, index: usize) -> Translated<Code> {
         helpers,
         code: Code { function: index, labels: vec![0; body.block_bound()], ..Code::default() },
         arguments: Vec::new(),
+        given_arguments: Vec::new(),
         results: EntityMap::with_len(body.inst_bound()),
         constants: FxHashMap::default(),
         shapes: FxHashMap::default(),
@@ -59,6 +64,7 @@ pub fn function(machine: &mut Machine, index: usize) -> Translated<Code> {
         current: body.terminator(body.entry()),
     };
     translator.assign_registers(function.id)?;
+    translator.set_arguments_aside(&function.name, module.cx.signature(module.globals[function.id].ty).0)?;
     translator.blocks()?;
     let code = translator.code;
     Ok(Code { register_count: translator.value_registers as usize + code.constants.len(), ..code })

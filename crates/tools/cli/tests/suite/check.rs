@@ -18,7 +18,8 @@ pub fn trials() -> Vec<Trial> {
                 ir_is_linked_with_ispc,
                 what_cannot_run_is_named,
                 limits_stop_a_program,
-                the_sanitizer_names_lane_and_line
+                the_sanitizer_names_lane_and_line,
+                run_links_the_sanitizer
             ],
         ))
         .collect()
@@ -91,6 +92,22 @@ fn the_sanitizer_names_lane_and_line(scratch: &Scratch) -> Outcome {
     contains(&report, "k.ispc:3: bad write in lane 2")?;
     contains(&report, "heap-buffer-overflow")?;
     contains(&run("6 10").fails()?, "k.ispc:6: bad read in lane 3")
+}
+
+fn run_links_the_sanitizer(scratch: &Scratch) -> Outcome {
+    scratch.write(
+        "a.ispc",
+        "uniform int *uniform row;\nexport uniform int main() {\n row = uniform new uniform int[COUNT];\n \
+         row[programIndex] = 1;\n return 0;\n}",
+    );
+    let run = |count: u32| {
+        let line = format!("lanewright run --sanitize=address --target=generic-i32x4 -DCOUNT={count} a.ispc");
+        let mut command = scratch.command(&line);
+        command.env("ASAN_OPTIONS", "detect_leaks=0");
+        command
+    };
+    run(4).succeeds()?;
+    contains(&run(3).fails()?, "a.ispc:4: bad write in lane 3")
 }
 
 fn limits_stop_a_program(scratch: &Scratch) -> Outcome {

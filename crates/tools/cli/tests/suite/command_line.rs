@@ -1,6 +1,6 @@
 //! Flags, and the care taken with outputs.
 
-use crate::support::{LANEWRIGHT, Outcome, Run, Scenario, Scratch, contains, named, scenarios};
+use crate::support::{LANEWRIGHT, Outcome, Run, Scenario, Scratch, contains, expect_status, named, scenarios};
 use libtest_mimic::Trial;
 use std::fs;
 
@@ -11,6 +11,8 @@ pub fn trials() -> Vec<Trial> {
         flags_come_from_files_and_the_environment,
         a_time_trace_has_stages_and_passes,
         standard_input_is_read,
+        ir_is_known_by_its_extension_in_any_case,
+        macros_tell_of_the_target_and_the_flags,
         depfiles_escape_paths,
         an_input_is_never_an_output,
         a_missing_folder_leaves_earlier_outputs,
@@ -72,6 +74,27 @@ fn standard_input_is_read(scratch: &Scratch) -> Outcome {
     scratch.write("a.ispc", "width TARGET_WIDTH");
     let input = fs::File::open(scratch.path("a.ispc"))?;
     contains(&scratch.command("lanewright -E --target=avx2-i32x16 -").stdin(input).succeeds()?, "width 16")
+}
+
+fn macros_tell_of_the_target_and_the_flags(scratch: &Scratch) -> Outcome {
+    let features = ["INTEL_VNNI", "CONFLICT_DETECTION", "RCPD", "RSQRTD"];
+    let tests = features.map(|name| format!("#ifdef ISPC_TARGET_HAS_{name}\n1\n#else\n0\n#endif\n"));
+    scratch.write("a.ispc", tests.concat() + "ISPC_MATH_LIB_VAL");
+    for (flags, expected) in [
+        ("--target=avx2-i32x8", "00000"),
+        ("--target=avx2vnni-i32x8 --math-lib=fast", "10001"),
+        ("--target=avx512skx-x16 --math-lib=system", "01113"),
+        ("--target=avx512icl-x32", "11000"),
+    ] {
+        let text = scratch.command(&format!("lanewright -E a.ispc {flags}")).succeeds()?;
+        assert_eq!(text.lines().filter(|line| !line.starts_with('#')).map(str::trim).collect::<String>(), expected);
+    }
+    Ok(())
+}
+
+fn ir_is_known_by_its_extension_in_any_case(scratch: &Scratch) -> Outcome {
+    scratch.write("A.LL", "define i32 @main() {\n ret i32 7\n}");
+    expect_status(&mut scratch.command("lanewright run A.LL"), 7).map(drop)
 }
 
 fn depfiles_escape_paths(scratch: &Scratch) -> Outcome {

@@ -16,6 +16,7 @@ const COMPILERS: &[(&str, &[Program])] = &[
         &[
             ("spmd/overlapping", 16),
             ("library/atomics", 64),
+            ("library/machine", 8),
             ("library/halves", 8),
             ("library/integers", 4),
             ("language/print", 4),
