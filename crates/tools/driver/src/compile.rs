@@ -1,6 +1,8 @@
 //! The stages of a compilation in order, with each target on a thread of its own.
 
-use crate::{Emit, Error, Messages, Options, attributes, back, dispatch, flush_to_zero, front, performance};
+use crate::{
+    Emit, Error, Messages, Options, attributes, back, dispatch, flush_to_zero, front, llvm_defects, performance,
+};
 use lanewright_bindings::Interface;
 use lanewright_ir::Module;
 use lanewright_native::Llvm;
@@ -10,8 +12,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::{fs, io, thread};
 
-/// The front end recurses as deep as its nesting limits allow. Only the pages that are touched cost memory.
-const STACK_BYTES: usize = 1 << 30;
+/// The front end recurses as deep as its nesting limits allow. Each target's thread takes this much address space.
+pub(crate) const STACK_BYTES: usize = 96 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -113,7 +115,9 @@ fn finish(
     if options.sanitize_address {
         crate::sanitize::apply(&mut module, target)?;
     }
-    options.timed("generate code", || back::emit(module, &back::machine(target, options), options))
+    let machine = back::machine(target, options);
+    llvm_defects::avoid(&mut module, &machine, options.emit);
+    options.timed("generate code", || back::emit(module, &machine, options))
 }
 
 /// Messages and the first error come in the order of `items`, whatever the scheduling.

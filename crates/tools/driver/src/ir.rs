@@ -1,6 +1,7 @@
 //! LLVM IR as input: reading text or bitcode, and compiling it as `llc` does after our own optimizer.
 
-use crate::{Emit, Error, Job, Messages, Options, Outputs, Source, back};
+use crate::compile::STACK_BYTES;
+use crate::{Emit, Error, Job, Messages, Options, Outputs, Source, back, llvm_defects};
 use lanewright_cpu::{self as cpu, Triple};
 use lanewright_ir::Module;
 use lanewright_native::{Llvm, Machine};
@@ -44,7 +45,8 @@ fn is_bitcode(bytes: &[u8]) -> bool {
 /// By its name, or for bitcode by its first bytes.
 pub fn is_ir(source: &Source) -> bool {
     let extension = source.path.as_ref().and_then(|path| path.extension());
-    extension.is_some_and(|extension| extension == "ll" || extension == "bc") || is_bitcode(&source.text)
+    extension.is_some_and(|own| ["ll", "bc"].iter().any(|known| own.eq_ignore_ascii_case(known)))
+        || is_bitcode(&source.text)
 }
 
 /// Reads text or bitcode. `retarget` may change the triple and the data layout; a layout left empty is the triple's.
@@ -98,7 +100,7 @@ pub fn unoptimized(source: &Source, options: &Options, messages: &mut Messages) 
         return verify(source, &module, messages).map(|()| module);
     }
     let [target] = options.resolve_targets()?[..] else { return Err("only one target can be run".to_owned().into()) };
-    let unit = crate::front::translate(source, target, &Options { emit: Emit::LlvmText, ..options.clone() }, messages)?;
+    let unit = crate::front::translate(source, target, &Options { emit: Emit::Checked, ..options.clone() }, messages)?;
     unit.module.ok_or(Error::InSource)
 }
 
@@ -172,14 +174,12 @@ pub(crate) fn compile(job: &Job, source: &Source, messages: &mut Messages) -> Re
     let machine = Machine { triple: module.triple.clone(), position_independent, ..machine };
     let code = with_large_stack(|| {
         back::optimize(&mut module, options)?;
+        llvm_defects::avoid(&mut module, &machine, options.emit);
         options.timed("generate code", || back::emit(module, &machine, options))
     })?;
     outputs.add(output, code);
     Ok(outputs)
 }
-
-/// The front end and the optimizer recurse as deep as the limits on nesting allow.
-const STACK_BYTES: usize = 1 << 30;
 
 pub fn with_large_stack<T: Send>(work: impl FnOnce() -> Result<T, Error> + Send) -> Result<T, Error> {
     std::thread::scope(|scope| {

@@ -14,6 +14,7 @@ mod front;
 mod interface;
 pub mod ir;
 mod job;
+mod llvm_defects;
 mod messages;
 mod options;
 mod outputs;

@@ -14,6 +14,7 @@ mod ir_properties;
 mod library;
 mod limits;
 mod linking;
+mod masked;
 mod opt;
 mod portable;
 mod programs;
@@ -33,6 +34,7 @@ fn main() {
         library::trials,
         limits::trials,
         linking::trials,
+        masked::trials,
         check::trials,
         ir::trials,
         ir_properties::trials,

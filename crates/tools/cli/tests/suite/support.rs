@@ -1,5 +1,6 @@
 //! What the topics share: finding data files, running commands, and scratch folders.
 
+use lanewright_target::Target;
 use libtest_mimic::{Failed, Trial};
 use std::fs;
 use std::path::{Path, PathBuf};
@@ -35,6 +36,17 @@ pub fn lanewright() -> Command {
     let mut command = Command::new(LANEWRIGHT);
     command.env_remove("ISPC_ARGS").env_remove("RUST_BACKTRACE");
     command
+}
+
+/// Every target that this machine runs, but for the generic ones.
+pub fn runnable_targets() -> Vec<String> {
+    let best = Target::host().isa;
+    // The one set that CPUs of higher rank may lack.
+    let has_vnni = fs::read_to_string("/proc/cpuinfo").is_ok_and(|text| text.contains("avx_vnni"));
+    let runs = |Target { isa, .. }| {
+        isa.archs == best.archs && isa.rank <= best.rank && !isa.is_generic() && (isa.name != "avx2vnni" || has_vnni)
+    };
+    Target::names().into_iter().filter(|name| Target::new(name, None, None).is_ok_and(runs)).collect()
 }
 
 pub trait Run {

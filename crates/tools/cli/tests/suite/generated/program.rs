@@ -1,49 +1,11 @@
-//! Random SPMD programs with divergent control flow, strided and indexed memory, and integers of every width.
+//! Writes random SPMD programs: divergent control flow; strided, indexed and guarded memory; numbers of every width.
 //!
-//! Each is well defined, and each element of its output depends on no other, so the checksum that it prints is the same
-//! in the interpreter, at every optimization level and width, and with ispc.
+//! Each is well defined. In most, each element of the output depends on no other, so the checksum is the same at every
+//! width. The rest also use constant masks and operations across lanes.
 
-use crate::support::{Outcome, Random, Run, Scratch};
-use libtest_mimic::Trial;
+use crate::support::Random;
 
-const PROGRAMS_PER_FILE: usize = 25;
 const TYPES: [&str; 4] = ["uint8", "uint16", "uint32", "uint64"];
-
-/// `N` elements are computed, and `data` has eight for each. `OPAQUE` is unknown to the optimizer.
-const PRELUDE: &str = "
-#define N 37
-#define SIZE (8 * N + 64)
-uniform int OPAQUE = 3;
-struct Record { uint32 first, second; uint16 third, fourth; };
-static uniform uint8 uint8_in[SIZE], uint8_out[SIZE];
-static uniform uint16 uint16_in[SIZE], uint16_out[SIZE];
-static uniform uint32 uint32_in[SIZE], uint32_out[SIZE];
-static uniform uint64 uint64_in[SIZE], uint64_out[SIZE];
-static uniform Record records[SIZE];
-static const uniform uint32 small[8] = {3, 1, 4, 15, 92, 65, 35, 89};
-static noinline void stir(uint32 &x, uint32 by) { if ((by & 1) != 0) x = x * 3 + by; }
-static uint32 climb(uint32 x, uint32 steps) {
-    for (uint32 k = 0; k < steps; ++k) { if ((x & 12) == 12) return x; x += small[k]; }
-    return x ^ 1;
-}
-static noinline void reset() {
-    uniform uint64 state = 1;
-    for (uniform int i = 0; i < SIZE; ++i) {
-        state = state * 6364136223846793005ull + 1442695040888963407ull;
-        uint8_in[i] = state >> 56; uint16_in[i] = state >> 40; uint32_in[i] = state >> 32; uint64_in[i] = state;
-        uint8_out[i] = 1; uint16_out[i] = 2; uint32_out[i] = 3; uint64_out[i] = 4;
-        records[i].first = state >> 20; records[i].second = i; records[i].third = state >> 30; records[i].fourth = 9;
-    }
-}
-static noinline void report(uniform int program) {
-    uniform uint64 sum = 0;
-    for (uniform int i = 0; i < SIZE; ++i) {
-        sum = sum * 1000003ull + uint8_out[i] + 3ull * uint16_out[i] + 5ull * uint32_out[i] + 7ull * uint64_out[i];
-        sum += records[i].first + 11ull * records[i].second + 13ull * records[i].third + 17ull * records[i].fourth;
-    }
-    print(\"% %\\n\", program, (uniform uint32)(sum ^ (sum >> 32)));
-}
-";
 
 struct Generator {
     random: Random,
@@ -54,6 +16,10 @@ struct Generator {
     is_reversed: bool,
     /// Whether to keep to small loops of arithmetic in registers, whose gangs the optimizer interleaves.
     is_lean: bool,
+    /// Whether the result may depend on which elements share a gang.
+    sees_lanes: bool,
+    /// The one type that is written before the guard page.
+    sink_type: &'static str,
 }
 
 impl Generator {
@@ -73,7 +39,9 @@ impl Generator {
 
     fn input_index(&mut self, depth: u32) -> String {
         let (stride, offset) = (1 + self.random.below(5), self.small(depth));
-        match self.random.below(7) {
+        match self.random.below(9) {
+            5 => format!("(int64)i * {stride} + {offset}"),
+            6 => format!("(uint8){}", self.value(depth)),
             0 => format!("SIZE - 5 - {stride} * i + {offset}"),
             1 => format!("{} % SIZE", self.value(depth)),
             2 => format!("OPAQUE * i + {offset}"),
@@ -87,12 +55,95 @@ impl Generator {
         format!("{ty}_out[{} * {} + {member}]", self.stride, if self.is_reversed { "(N - 1 - i)" } else { "i" })
     }
 
+    /// An element near a page that cannot be touched, into which an inactive lane's would fall.
+    fn guarded_input(&mut self, ty: &str) -> String {
+        let (stride, distance) = (1 + self.random.below(4), 1 + self.random.below(9));
+        let member = self.random.below(stride);
+        let [start, end] = ["start", "end"].map(|edge| format!("(uint32)((uniform {ty} *uniform){edge})"));
+        match self.random.below(5) {
+            0 => format!("(i + {distance} < N ? {end}[i + {distance} - N] : 1u)"),
+            1 => format!("(i >= {distance} ? {start}[i - {distance}] : 1u)"),
+            2 => format!("{start}[{stride} * (N - 1 - i) + {member}]"),
+            3 => format!("{end}[min(i + {distance}, N - 1) - N]"),
+            _ => format!("{end}[{stride} * (i - N) + {member}]"),
+        }
+    }
+
+    /// Arithmetic in a type other than `uint32`.
+    fn typed_value(&mut self, depth: u32) -> String {
+        let (a, b, count) = (self.value(depth), self.value(depth), self.random.below(8));
+        let (narrow, unsigned) = (self.pick(&["int8", "uint8", "int16", "uint16"]), self.pick(&TYPES[..2]));
+        match self.random.below(7) {
+            0 => format!("(uint32)(({unsigned}){a} {} ({unsigned}){b})", self.pick(&["+", "-", "*"])),
+            1 => {
+                let function = self.pick(&["min", "max", "saturating_add", "saturating_sub", "avg_up"]);
+                format!("(uint32){function}(({narrow}){a}, ({narrow}){b})")
+            }
+            2 => format!("(uint32)(({narrow}){a} {} ({narrow}){})", self.pick(&[">>", "/", "%"]), count.max(1)),
+            3 => format!("(uint32)((wide {} {a}) >> {})", self.pick(&["+", "*", "^", "-"]), 5 * count),
+            4 => format!("(uint32)(((int64)(int){a} * (int){b}) >> {})", 5 * count),
+            5 => format!("(uint32)((wide {} ((uint64){a} + 1)) >> {count})", self.pick(&["/", "%"])),
+            _ => format!("(uint32)(int)(({0})({a} & 1023) * ({0})(int8){b})", self.pick(&["float", "double"])),
+        }
+    }
+
+    fn value_across_lanes(&mut self, depth: u32) -> String {
+        let ty = self.pick(&TYPES[2..]);
+        let whole = match self.random.below(5) {
+            0 | 1 => {
+                let function = self.pick(&["reduce_add", "reduce_min", "reduce_max", "exclusive_scan_add"]);
+                format!("{function}(({ty}){})", self.value(depth))
+            }
+            2 => {
+                format!("{}((varying bool){})", self.pick(&["popcnt", "packmask", "any", "all"]), self.condition(depth))
+            }
+            3 => "(lanemask() % 251)".to_owned(),
+            _ => "programIndex".to_owned(),
+        };
+        format!("(varying uint32){whole}")
+    }
+
+    fn constant_mask(&mut self) -> String {
+        let (lane, bits) = (self.random.below(64), self.random.below(1 << 30) as u64 * 0x4_0000_0005);
+        match self.random.below(4) {
+            0 => format!("(((varying uint64){bits}ull >> programIndex & 1) != 0)"),
+            1 => format!("(programIndex % {} == 1)", 2 + lane % 19),
+            _ => format!("(programIndex {} {lane} % programCount)", self.pick(&["==", "==", "<", ">=", "!="])),
+        }
+    }
+
+    fn statement_across_lanes(&mut self, variable: &str, ty: &str) -> String {
+        let (value, amount) = (self.value(1), self.random.below(9));
+        match self.random.below(7) {
+            0 => format!("packed_count += packed_store_active(&{ty}_out[packed_count & 255], ({ty}){value});\n"),
+            1 => format!("{{ {ty} t; packed_load_active(&{ty}_in[{amount}], &t); {variable} += t; }}\n"),
+            2 => format!("foreach_active (lane) {{ {variable} += (uint32)lane + (packed_count++ & 7); }}\n"),
+            3 => format!("foreach_unique (one in {value} & 3) {{ {variable} += one + (uint32)popcnt(c != 0); }}\n"),
+            4 => format!("if {} {} = {value};\n", self.constant_mask(), self.output(ty, amount % self.stride)),
+            _ => {
+                let moved = match self.random.below(4) {
+                    0 => format!("{}(t, {amount} - 4)", self.pick(&["rotate", "shift"])),
+                    1 => "broadcast(t, OPAQUE)".to_owned(),
+                    2 => format!("shuffle(t, (int){} & (programCount - 1))", self.value(0)),
+                    _ => format!("shuffle(t, t, (programIndex * {amount} + 1) & (2 * programCount - 1))"),
+                };
+                format!("{{ {ty} t; unmasked {{ t = 7; }} t = {value}; {variable} += {moved}; }}\n")
+            }
+        }
+    }
+
     /// A varying `uint32`.
     fn value(&mut self, depth: u32) -> String {
         let Some(depth) = depth.checked_sub(1) else {
             return self.pick(&["a", "b", "c", "(uint32)i", "same"]).to_owned();
         };
         let (ty, number) = (self.pick(&TYPES), 1 + self.random.below(30));
+        match self.random.below(12) {
+            0 | 1 if !self.is_lean => return self.typed_value(depth),
+            2 if !self.is_lean => return self.guarded_input(ty),
+            3 if self.sees_lanes => return self.value_across_lanes(depth),
+            _ => {}
+        }
         match if self.is_lean {
             [0, 0, 0, 0, 3, 3, 4, 12, 15, 16][self.random.below(10)]
         } else {
@@ -121,6 +172,9 @@ impl Generator {
     }
 
     fn condition(&mut self, depth: u32) -> String {
+        if self.sees_lanes && self.random.below(3) == 0 {
+            return self.constant_mask();
+        }
         match self.random.below(6) {
             0 if depth > 0 => {
                 format!("({} {} {})", self.condition(depth - 1), self.pick(&["&&", "||"]), self.condition(depth - 1))
@@ -138,6 +192,17 @@ impl Generator {
 
     fn statement(&mut self, depth: u32) -> String {
         let (variable, ty, member) = (self.pick(&["a", "b", "c"]), self.pick(&TYPES), self.random.below(self.stride));
+        match self.random.below(14) {
+            0 if !self.is_lean => {
+                let (ty, stride) = (self.sink_type, self.stride);
+                return format!("((uniform {ty} *uniform)sink)[{stride} * (i - N) + {member}] = {};\n", self.value(1));
+            }
+            1 if !self.is_lean => {
+                return format!("{} = wide = wide * 5 + {};\n", self.output(ty, member), self.value(1));
+            }
+            2..=4 if self.sees_lanes => return self.statement_across_lanes(variable, ty),
+            _ => {}
+        }
         let kinds: &[usize] = if depth == 0 { &[0, 0, 0, 2, 7, 7] } else { &[0, 2, 7, 9, 11, 13, 14, 14, 15, 15] };
         match if self.is_lean {
             kinds[self.random.below(kinds.len())]
@@ -175,15 +240,17 @@ impl Generator {
 
     fn program(&mut self, number: usize) -> String {
         (self.stride, self.is_reversed) = (1 + self.random.below(4), self.random.below(4) == 0);
-        self.is_lean = number % 3 == 2;
+        (self.is_lean, self.sees_lanes, self.sink_type) =
+            (number % 3 == 2, depends_on_width(number), self.pick(&TYPES));
         let lanes = self.pick(&[
             "foreach (i = 0 ... N - 3 + OPAQUE)",
             "foreach (i = OPAQUE ... N)",
             "for (int i = programIndex; i < N; i += programCount)",
         ]);
         format!(
-            "static noinline void program{number}() {{\n{lanes} {{\n\
-             uint32 a = uint32_in[i], b = i, c = 5, same = OPAQUE;\nuint32 local[4] = {{1, a, 3, 4}};\n{}{}\
+            "static noinline void program{number}(PAGES) {{\n{lanes} {{\n\
+             uint32 a = uint32_in[i], b = i, c = 5, same = OPAQUE;\nuint64 wide = uint64_in[i];\n\
+             uint32 local[4] = {{1, a, 3, 4}};\n{}{}\
              uint32_out[4 * N + i] = a + 3 * b + 5 * c + 7 * same + local[0] + local[3];\n}}\n}}\n",
             if self.is_lean { self.statement(1) } else { self.block(2) },
             if self.is_lean { self.statement(2) } else { self.block(2) }
@@ -191,61 +258,24 @@ impl Generator {
     }
 }
 
-fn write_programs(scratch: &Scratch, seed: u64) {
-    let mut generator =
-        Generator { random: Random(seed), counters: Vec::new(), stride: 1, is_reversed: false, is_lean: false };
-    let programs: String = (0..PROGRAMS_PER_FILE).map(|number| generator.program(number)).collect();
-    let calls: String =
-        (0..PROGRAMS_PER_FILE).map(|number| format!("reset(); program{number}(); report({number});\n")).collect();
-    scratch.write("main.ispc", format!("{PRELUDE}{programs}export uniform int main() {{\n{calls}return 0;\n}}\n"));
+pub fn depends_on_width(number: usize) -> bool {
+    number % 2 == 1 && number % 3 != 2
 }
 
-/// Three widths, as the CPU's own targets if it has them.
-fn targets() -> [&'static str; 3] {
-    #[cfg(target_arch = "x86_64")]
-    if is_x86_feature_detected!("avx2") {
-        return ["sse4-i32x4", "avx2-i32x8", "avx2-i32x16"];
-    }
-    ["generic-i32x4", "generic-i32x8", "generic-i32x16"]
-}
-
-/// Each way is a list of commands, of which the last prints the checksums.
-fn compare(seed: u64, ways: &[Vec<String>]) -> Outcome {
-    let scratch = Scratch::new();
-    write_programs(&scratch, seed);
-    let expected = scratch.command("lanewright check --woff --target=generic-i32x4 main.ispc").succeeds()?;
-    for way in ways {
-        let printed = way.iter().try_fold(String::new(), |_, command| scratch.command(command).succeeds())?;
-        if printed != expected || printed.lines().count() != PROGRAMS_PER_FILE {
-            let first = printed.lines().zip(expected.lines()).position(|(own, other)| own != other);
-            return Err(format!(
-                "{way:?} and the interpreter differ in program {first:?} of:\n{}",
-                scratch.read("main.ispc")
-            )
-            .into());
-        }
-    }
-    Ok(())
-}
-
-/// `LANEWRIGHT_SEEDS` asks for more files.
-pub fn trials() -> Vec<Trial> {
-    let seeds = std::env::var("LANEWRIGHT_SEEDS").ok().and_then(|count| count.parse().ok()).unwrap_or(2);
-    let native = |target, level| vec![format!("lanewright run --woff {level} --target={target} main.ispc")];
-    let mut ours: Vec<Vec<String>> =
-        targets().iter().flat_map(|target| ["-O0", "-O2"].map(|level| native(target, level))).collect();
-    let as_cpp = [
-        "lanewright --woff --emit-c++ --target=generic-8 main.ispc -o main.cc",
-        "c++ -std=c++17 main.cc -o main",
-        "./main",
-    ];
-    ours.push(as_cpp.map(str::to_owned).into());
-    let peer = ["ispc --woff --pic --target=generic-i32x4 main.ispc -o main.o", "cc main.o -o main", "./main"];
-    let trial = |seed: u64, topic: &str, ways: Vec<Vec<String>>| {
-        Trial::test(format!("{topic}/{seed}"), move || compare(seed, &ways))
+/// A source whose `main` prints a line for each of `count` programs.
+pub fn source(seed: u64, count: usize) -> String {
+    let mut generator = Generator {
+        random: Random(seed),
+        counters: Vec::new(),
+        stride: 1,
+        is_reversed: false,
+        is_lean: false,
+        sees_lanes: false,
+        sink_type: TYPES[0],
     };
-    let both = |seed| {
-        [trial(seed, "generated", ours.clone()), trial(seed, "peers/generated", vec![peer.map(str::to_owned).into()])]
-    };
-    (0..seeds).flat_map(both).collect()
+    let programs: String = (0..count).map(|number| generator.program(number)).collect();
+    let calls: String = (0..count).map(|number| format!("RUN({number})\n")).collect();
+    format!(
+        "#include \"generated/prelude.isph\"\n{programs}export uniform int main() {{\nmap_pages();\n{calls}return 0;\n}}\n"
+    )
 }

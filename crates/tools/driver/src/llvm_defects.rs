@@ -1,0 +1,90 @@
+//! Rewrites the forms that LLVM 22's code generator gets wrong on AVX-512.
+//!
+//! | Form | What LLVM does | What it is given instead |
+//! |---|---|---|
+//! | A masked store of a truncation | Merges the two, and if it then finds that one lane of a register is on, stores that lane untruncated | The values behind a fence |
+//! | A compress wider than a register | Joins the halves with an aligned store to an unaligned address | A compress for each register |
+//!
+//! LLVM finds truncations and constant masks of its own, also by splitting vectors, so every store that could be
+//! affected is fenced. A fence costs no instruction. The trials `masked/` run each masked operation to look for more.
+
+use crate::Emit;
+use lanewright_cpu::Cpu;
+use lanewright_ir::{Align, BinOp, Builder, CastOp, Flags, Inst, Intrinsic, Module, Type, Value};
+use lanewright_native::Machine;
+
+pub fn avoid(module: &mut Module, machine: &Machine, emit: Emit) {
+    if emit == Emit::Cpp {
+        return;
+    }
+    let cx = module.cx.clone();
+    let machine_has_masks = Cpu::new(&machine.triple, &machine.cpu, &machine.features).has_mask_registers();
+    for id in module.globals.ids().collect::<Vec<_>>() {
+        let Some(attrs) = module.globals[id].function().map(|function| function.attrs.function) else { continue };
+        if !Cpu::of_function(&cx, &machine.triple, attrs).has_mask_registers() && !machine_has_masks {
+            continue;
+        }
+        let Some(mut body) = module.bodies.take(id) else { continue };
+        let register_bits = if cx.text_attr(attrs, "min-legal-vector-width").is_some() { 256 } else { 512 };
+        for inst in body.all_insts().collect::<Vec<_>>() {
+            match body.op(inst).intrinsic() {
+                Some(Intrinsic::MaskedStore) => fence_values(&mut Builder::before(&cx, &mut body, inst), module, inst),
+                Some(Intrinsic::Compress) => {
+                    split_compress(&mut Builder::before(&cx, &mut body, inst), inst, register_bits);
+                }
+                _ => {}
+            }
+        }
+        module.bodies.put(id, body);
+    }
+}
+
+/// The fence is for floats only, so the values pass as those, padded to 128 bits.
+fn fence_values(b: &mut Builder, module: &mut Module, store: Inst) {
+    let (cx, values) = (b.cx, b.body.operand(store, 0));
+    let (Some(bits @ (8 | 16 | 32)), Some(lanes)) = (cx.int_bits(b.type_of(values)), cx.lanes(b.type_of(values)))
+    else {
+        return;
+    };
+    if values.is_constant() {
+        return;
+    }
+    let padded_lanes = lanes.next_multiple_of(128 / bits);
+    let padded = b.swizzle(values, &Vec::from_iter((0..padded_lanes).map(|lane| lane % lanes)));
+    let count = padded_lanes * bits / 32;
+    let float_type = cx.vector_type(Type::FLOAT, count);
+    let fence_type = cx.function_type(float_type, &[float_type], false);
+    let fence = module.declare_function(&format!("llvm.arithmetic.fence.v{count}f32"), fence_type);
+    let floats = b.cast(CastOp::BitCast, padded, float_type);
+    let fenced = b.call(fence_type, module.address(fence).into(), &[floats]);
+    let fenced = b.cast(CastOp::BitCast, fenced.into(), b.type_of(padded));
+    let fenced = b.swizzle(fenced, &Vec::from_iter(0..lanes));
+    b.body.set_operand(store, 0, fenced);
+}
+
+/// Each register's active lanes are stored where those of the one before end.
+fn split_compress(b: &mut Builder, compress: Inst, register_bits: u64) {
+    let (cx, ty) = (b.cx, b.body.type_of(compress));
+    let [values, mask] = [0, 1].map(|index| b.body.operand(compress, index));
+    let (element, lanes) = (cx.scalar_type(ty), cx.lanes(ty).unwrap_or(1));
+    let per_register = (register_bits / cx.size_in_bits(element)) as u32;
+    if lanes <= per_register || !lanes.is_power_of_two() || !per_register.is_power_of_two() {
+        return;
+    }
+    let align = Align::of(cx.alloc_size(element));
+    let slot = b.entry_alloca(ty, align);
+    let mut filled: Value = b.int(Type::I32, 0);
+    for first in (0..lanes).step_by(per_register as usize) {
+        let part = Vec::from_iter(first..first + per_register);
+        let [values, mask] = [values, mask].map(|whole| b.swizzle(whole, &part));
+        let packed = b.intrinsic(Intrinsic::Compress, b.type_of(values), &[values, mask]);
+        let end = b.gep(Flags::NONE, element, slot, &[filled]);
+        b.store(packed, end, align);
+        let bits = b.cast(CastOp::BitCast, mask, cx.int_type(per_register));
+        let count = b.intrinsic(Intrinsic::Ctpop, b.type_of(bits), &[bits]);
+        let count = b.resize(count, Type::I32, false);
+        filled = b.binary(BinOp::Add, filled, count);
+    }
+    let whole = b.load(ty, slot, align);
+    b.body.replace(compress, whole);
+}
