@@ -2,15 +2,15 @@
 
 use crate::references::{Reference, References};
 use lanewright_ir::{
-    AttrKind, AttrList, Attrs, Constant, Context, Global, GlobalId, Linkage, MemoryEffects, Module, Name, Op, Type,
-    Value,
+    AttrKind, AttrList, Attrs, Constant, Context, Global, GlobalId, Linkage, MemoryEffects, Module, Op, Type, Value,
 };
 
 /// Attributes that make an argument more than its value.
-const SPECIAL: [AttrKind; 6] = [
+const SPECIAL: [AttrKind; 7] = [
     AttrKind::ByVal,
     AttrKind::InAlloca,
     AttrKind::Preallocated,
+    AttrKind::SwiftAsync,
     AttrKind::SwiftError,
     AttrKind::SwiftSelf,
     AttrKind::Returned,
@@ -61,7 +61,7 @@ fn specialize_for_all_lanes(module: &mut Module, references: &References, id: Gl
         && body.inst_count() <= MAX_SPECIALIZED_SIZE
         && !cx.has_attr(attrs, AttrKind::Cold);
     let is_copyable = global.metadata.is_empty()
-        && !global.linkage.is_interposable()
+        && !module.globals.is_interposable(id)
         && !body.blocks().any(|block| body.is_address_taken(block));
     let is_all_on = |call: &&Reference| {
         References::is_direct_call(module, id, call)
@@ -150,7 +150,7 @@ pub fn remove_dead_arguments(module: &mut Module) {
         let types: Vec<Type> = kept.iter().map(|&index| parameters[index]).collect();
         let ty = cx.function_type(result, &types, false);
         global.ty = ty;
-        global.metadata.retain(|item| item.0 != Name::TYPE);
+        global.metadata.retain(|item| !crate::describes_signature(&cx, item.0));
         let info = global.function_mut().expect("a function");
         info.attrs = keep_attributes(&cx, &info.attrs, &kept);
         let layout: Vec<(Option<usize>, Type)> = kept.iter().map(|&index| (Some(index), parameters[index])).collect();

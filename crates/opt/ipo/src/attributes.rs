@@ -59,7 +59,7 @@ fn effects_of(f: View, inst: Inst) -> MemoryEffects {
 fn operand_effect(f: View, call: Inst, index: usize) -> ModRef {
     match f.op(call).intrinsic() {
         Some(lanewright_ir::Intrinsic::Memcpy | lanewright_ir::Intrinsic::Memmove) if !f.is_volatile(call) => {
-            [ModRef::WRITE, ModRef::READ][index.min(1)]
+            if index == 0 { ModRef::WRITE } else { ModRef::READ }
         }
         _ => f.argument_effect(call, index),
     }
@@ -87,13 +87,16 @@ fn may_write_through(f: View, pointer: Value) -> bool {
 pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
     let (dominators, view, cx) = (f.dominators(), f.view(), f.cx);
     if !f.globals.is_exact(f.id)
-        || [AttrKind::Naked, AttrKind::OptNone, AttrKind::PresplitCoroutine].iter().any(|&kind| view.has_attr(kind))
+        || [AttrKind::Naked, AttrKind::OptNone, AttrKind::PresplitCoroutine, AttrKind::ReturnsTwice]
+            .iter()
+            .any(|&kind| view.has_attr(kind))
     {
         return None;
     }
     let mut attrs = view.info().attrs.clone();
     let (mut effects, mut unwinds, mut continues, mut returned, mut is_leaf) =
         (MemoryEffects::NONE, false, true, Vec::new(), true);
+    let mut callees_progress = true;
     for inst in dominators.order().iter().flat_map(|&block| f.insts(block)) {
         effects = effects | effects_of(view, inst);
         let op = f.op(inst);
@@ -103,6 +106,8 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
         } else {
             view.always_continues(inst)
         };
+        callees_progress &= f.callee(inst).is_none()
+            || [AttrKind::MustProgress, AttrKind::WillReturn].iter().any(|&kind| view.call_has(inst, kind));
         is_leaf &= f.callee(inst).is_none() || view.call_has(inst, AttrKind::NoRecurse);
         returned.extend((op == Op::Ret).then(|| f.operands(inst).first().copied()));
     }
@@ -110,7 +115,8 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
         .order()
         .iter()
         .any(|&block| f.successors(block).iter().any(|&next| dominators.position(next) <= dominators.position(block)));
-    let must_end = view.has_attr(AttrKind::MustProgress) && !effects.overall().writes();
+    // A callee that made no such promise may loop for ever.
+    let must_end = view.has_attr(AttrKind::MustProgress) && callees_progress && !effects.overall().writes();
     let effects = effects & cx.int_attr(attrs.function, AttrKind::Memory).map_or(MemoryEffects::ANY, MemoryEffects);
     let facts = [
         (AttrKind::NoUnwind, !unwinds),

@@ -3,12 +3,12 @@
 use crate::references::{Reference, References};
 use lanewright_analysis::{Aliases, View};
 use lanewright_ir::{
-    Align, AttrKind, AttrList, Attrs, Builder, Context, Flags, GlobalId, Inst, MemoryEffects, Module, Name, Op, Type,
-    Value,
+    Align, AttrKind, AttrList, Attrs, Builder, Context, Flags, GlobalId, Inst, MemoryEffects, Module, Op, Type, Value,
 };
 use rustc_hash::FxHashSet;
 
 const MAX_PARTS: usize = 3;
+const MAX_PART_BYTES: u64 = 8;
 /// More parameters than this no longer travel in registers.
 const MAX_PARAMETERS: usize = 8;
 /// Instructions looked at between the entry and the loads of one argument.
@@ -49,7 +49,7 @@ fn find_parts(f: View, argument: Value) -> Option<Promotion> {
                     addresses.push(user);
                 }
                 Op::Load(access) if access.is_plain() && !f.cx.is_aggregate(ty) && !f.cx.is_vector(ty) => {
-                    f.cx.fixed_size(ty).filter(|&size| size <= 8)?;
+                    f.cx.fixed_size(ty).filter(|&size| size <= MAX_PART_BYTES)?;
                     match parts.iter().position(|part| (part.offset, part.ty) == (offset, ty)) {
                         Some(known) => parts[known].loads.push(user),
                         None if parts.len() == MAX_PARTS => return None,
@@ -154,7 +154,7 @@ fn apply(module: &mut Module, id: GlobalId, calls: &[Reference], plan: &[Option<
     let ty = cx.function_type(result, &layout.iter().map(|slot| slot.1).collect::<Vec<_>>(), false);
     let global = &mut module.globals[id];
     global.ty = ty;
-    global.metadata.retain(|item| item.0 != Name::TYPE);
+    global.metadata.retain(|item| !crate::describes_signature(&cx, item.0));
     let info = global.function_mut().expect("a function");
     info.attrs = moved_attributes(&cx, &info.attrs, &layout);
 

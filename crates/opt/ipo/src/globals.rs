@@ -25,11 +25,15 @@ fn usage(module: &Module, references: &References, id: GlobalId) -> Option<Usage
             id: reference.function,
             body: module.bodies.get(reference.function)?,
         };
-        (f.cx.as_global(f.underlying_object(f.operand(reference.inst, reference.index))) == Some(id)).then_some(())?;
+        if f.cx.as_global(f.underlying_object(f.operand(reference.inst, reference.index))) != Some(id) {
+            return None;
+        }
         let mut work = vec![(reference.inst, reference.index)];
         while let Some((inst, index)) = work.pop() {
             match (f.op(inst), index) {
                 _ if f.is_volatile(inst) => return None,
+                // A wide atomic load may be a compare-and-swap, which faults on read-only memory.
+                (Op::Load(access), _) if !access.is_plain() => (usage.is_read, usage.is_changed) = (true, true),
                 (Op::Gep(_), 0) => work.extend(f.uses(inst).map(|at| (at.user, at.index))),
                 (Op::Load(_) | Op::Intrinsic(MaskedLoad | Gather, _), 0) | (Op::Intrinsic(Memcpy | Memmove, _), 1) => {
                     usage.is_read = true
@@ -65,21 +69,23 @@ fn optimize_variable(module: &mut Module, references: &References, id: GlobalId)
 }
 
 /// A function that only known calls reach may use the fastest convention.
-fn optimize_function(module: &mut Module, references: &References, id: GlobalId) -> Option<()> {
-    let (calls, cx) = (references.all_calls(module, id)?, module.cx.clone());
+fn optimize_function(module: &mut Module, references: &References, id: GlobalId) {
+    let (Some(calls), cx) = (references.all_calls(module, id), module.cx.clone()) else { return };
     let global = &mut module.globals[id];
     global.unnamed_address = UnnamedAddress::Global;
     let is_variadic = cx.signature(global.ty).2;
-    let info = global.function_mut().filter(|info| info.convention == 0 && !is_variadic)?;
+    let info = global.function_mut().expect("a function");
     let is_pinned = |&attrs: &_| cx.has_attr(attrs, AttrKind::InAlloca) || cx.has_attr(attrs, AttrKind::Preallocated);
-    (!info.attrs.parameters().iter().any(is_pinned)).then_some(())?;
+    if info.convention != 0 || is_variadic || info.attrs.parameters().iter().any(is_pinned) {
+        return;
+    }
     info.convention = FAST_CONVENTION;
     for call in calls {
-        let body = module.bodies.get_mut(call.function)?;
+        let body = module.bodies.get_mut(call.function).expect("a call is in a body");
         let op = body.op(call.inst);
-        body.set_op(call.inst, op.with_call(cx.edit_call(op.call()?, |info| info.convention = FAST_CONVENTION)));
+        let details = cx.edit_call(op.call().expect("a call"), |info| info.convention = FAST_CONVENTION);
+        body.set_op(call.inst, op.with_call(details));
     }
-    Some(())
 }
 
 pub fn optimize_globals(module: &mut Module) {

@@ -19,15 +19,16 @@ fn effects(name: &str) -> Option<MemoryEffects> {
     Some(MemoryEffects::only(MemoryEffects::INACCESSIBLE, row.1))
 }
 
-pub fn annotate_intrinsics(module: &mut Module) {
+pub(crate) fn annotate(module: &mut Module, id: GlobalId) {
     use AttrKind::*;
-    let cx = module.cx.clone();
-    for id in module.globals.ids().collect::<Vec<GlobalId>>() {
-        let global = &mut module.globals[id];
-        if let (Some(effects), Some(info)) = (effects(&cx.name_text(global.name)), global.function_mut()) {
-            let known = [NoCallback, NoFree, NoSync, NoUnwind, WillReturn].map(Attribute::from);
-            let stated = cx.attr_items(info.attrs.function).iter().cloned();
-            info.attrs.function = cx.attrs(known.into_iter().chain([Attribute::int(Memory, effects.0)]).chain(stated));
-        }
+    let (cx, global) = (&module.cx, &mut module.globals[id]);
+    if let (Some(effects), Some(info)) = (effects(&cx.name_text(global.name)), global.function_mut()) {
+        let known = [NoCallback, NoFree, NoSync, NoUnwind, WillReturn].map(Attribute::from);
+        let stated = cx.attr_items(info.attrs.function).iter().cloned();
+        info.attrs.function = cx.attrs(known.into_iter().chain([Attribute::int(Memory, effects.0)]).chain(stated));
     }
+}
+
+pub fn annotate_intrinsics(module: &mut Module) {
+    module.globals.ids().collect::<Vec<GlobalId>>().into_iter().for_each(|id| annotate(module, id));
 }

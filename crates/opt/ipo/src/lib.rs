@@ -1,6 +1,7 @@
 //! Passes over the whole module: inlining, attributes, globals and arguments.
 
 mod arguments;
+mod attribute_table;
 mod attributes;
 mod by_value;
 mod call_graph;
@@ -10,11 +11,14 @@ mod globals;
 mod inline;
 mod intrinsics;
 mod library;
+mod lowering;
 mod references;
 mod stack_arguments;
+mod strict;
 mod switch_tables;
 
 pub use arguments::{propagate_arguments, remove_dead_arguments};
+pub use attribute_table::{after_merging, merging_key};
 pub use attributes::{Deduced, deduce_attributes};
 pub use by_value::promote_arguments;
 pub use call_graph::CallGraph;
@@ -24,6 +28,12 @@ pub use globals::optimize_globals;
 pub use inline::{Inlined, Inliner, Policy};
 pub use intrinsics::annotate_intrinsics;
 pub use library::annotate_library_functions;
+pub use lowering::{lower_intrinsics, refuse_unlowered_intrinsics};
 pub use references::{Reference, References};
 pub use stack_arguments::mark_stack_arguments;
 pub use switch_tables::make_switch_tables;
+
+/// Whether a function's metadata of this kind is wrong once its parameters change.
+fn describes_signature(cx: &lanewright_ir::Context, kind: lanewright_ir::Name) -> bool {
+    matches!(cx.name_bytes(kind), b"type" | b"callback")
+}

@@ -1,6 +1,6 @@
 //! Who refers to each global. Globals have no use lists, so module passes gather this when they start.
 
-use lanewright_ir::{Body, Constant, ConstantKind, Context, EntityMap, GlobalId, Inst, Module, Op, Tail};
+use lanewright_ir::{AttrKind, Body, Constant, ConstantKind, Context, EntityMap, GlobalId, Inst, Module, Op, Tail};
 use rayon::prelude::*;
 use rustc_hash::FxHashSet;
 
@@ -82,14 +82,17 @@ impl References {
     pub fn all_calls(&self, module: &Module, id: GlobalId) -> Option<&[Reference]> {
         let (body, calls) = (module.bodies.get(id)?, &self.in_code[id]);
         let is_known = module.globals[id].linkage.is_local() && !self.in_data[id];
-        let is_naked =
-            module.cx.has_attr(module.globals[id].function()?.attrs.function, lanewright_ir::AttrKind::Naked);
+        // Such a function may take its arguments and return in ways that its body does not show.
+        let attrs = module.globals[id].function()?.attrs.function;
+        let is_opaque = [AttrKind::Naked, AttrKind::ReturnsTwice, AttrKind::PresplitCoroutine]
+            .iter()
+            .any(|&kind| module.cx.has_attr(attrs, kind));
         let must_tail = |block| {
             let before = body.previous_inst(body.terminator(block));
             before.and_then(|inst| body.call_info(inst)).is_some_and(|info| info.tail == Tail::MustTail)
         };
         (is_known
-            && !is_naked
+            && !is_opaque
             && calls.iter().all(|call| Self::is_direct_call(module, id, call))
             && !body.blocks().any(must_tail))
         .then_some(calls)

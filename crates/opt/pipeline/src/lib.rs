@@ -5,24 +5,25 @@ mod passes;
 mod run;
 mod standard;
 
+pub use lanewright_ipo::refuse_unlowered_intrinsics;
 pub use parse::Pipeline;
 pub use passes::{PASSES, Pass};
-pub use run::{Event, Observer, Options, panic_message};
+pub use run::{Event, Failure, Observer, Options, panic_message};
 pub use standard::Level;
 
 use lanewright_ir::Module;
 
-/// Runs the standard pipeline of a level, on rayon's current pool. Only an observer can make it fail.
-pub fn optimize(module: &mut Module, level: Level, options: &Options) -> Result<(), String> {
+/// Runs the standard pipeline of a level, on rayon's current pool.
+pub fn optimize(module: &mut Module, level: Level, options: &Options) -> Result<(), Failure> {
     Pipeline::standard(level).run(module, options)
 }
 
 /// The last passes before LLVM's code generator, which shape the IR for the CPU.
 pub fn prepare_for_native(module: &mut Module, options: &Options) -> Result<(), String> {
-    Pipeline::parse(standard::BEFORE_NATIVE)?.run(module, options)
+    Ok(Pipeline::parse(standard::BEFORE_NATIVE)?.run(module, options)?)
 }
 
 /// The last passes before C++ is written, which do what C++ compilers would not.
 pub fn prepare_for_cpp(module: &mut Module, options: &Options) -> Result<(), String> {
-    Pipeline::parse(standard::BEFORE_CPP)?.run(module, options)
+    Ok(Pipeline::parse(standard::BEFORE_CPP)?.run(module, options)?)
 }

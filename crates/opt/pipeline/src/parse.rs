@@ -129,7 +129,9 @@ impl Pipeline {
             }
             (Action::DeduceAttributes, _) => Stage::BottomUp { inline: None, steps: Vec::new(), attributes: Some(row) },
             (Action::Inline(_), _) => Stage::BottomUp { inline: Some(row), steps: Vec::new(), attributes: None },
-            (Action::Module(_) | Action::Configured(_) | Action::PropagateArguments, _) => Stage::Module(row),
+            (Action::Module(_) | Action::Configured(_) | Action::Lowering(_) | Action::PropagateArguments, _) => {
+                Stage::Module(row)
+            }
         };
         self.stages.push((goal, stage));
     }

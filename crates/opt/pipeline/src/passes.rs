@@ -18,6 +18,8 @@ pub(crate) enum Action {
     Module(fn(&mut Module)),
     /// A module pass that flags steer.
     Configured(fn(&mut Module, &Options)),
+    /// A module pass that refuses what it does not support.
+    Lowering(fn(&mut Module) -> Result<(), String>),
     /// Callees first, as are the next.
     Inline(ipo::Policy),
     DeduceAttributes,
@@ -108,6 +110,8 @@ pub static PASSES: &[Pass] = &[
     special(&["always-inline"], Action::Inline(ipo::Policy::OnlyForced), "inline the calls that insist"),
     special(&["function-attrs", "functionattrs"], Action::DeduceAttributes, "deduce attributes, callees first"),
     special(&["ipsccp", "ipconstprop"], Action::PropagateArguments, "propagate constants into and out of functions"),
+    special(&["coro-split", "coro-early", "coro-cleanup"], Action::Lowering(lanewright_coroutine::lower_coroutines), "split coroutines into functions over a frame"),
+    module(&["lower-intrinsics", "lower-matrix-intrinsics", "ee-instrument"], ipo::lower_intrinsics, "spell out what the code generator cannot"),
     module(&["inferattrs"], ipo::annotate_library_functions, "give C library functions their attributes"),
     module(&["globalopt"], ipo::optimize_globals, "find constant and unread globals, and use the fast convention"),
     module(&["switch-to-lookup"], ipo::make_switch_tables, "make tables of the switches that choose constants"),

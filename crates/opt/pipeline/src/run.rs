@@ -57,6 +57,27 @@ pub struct Options<'a> {
     pub on_dependences: Option<&'a (dyn Fn(DependenceGraph) + Sync)>,
 }
 
+/// Why a pipeline has stopped.
+#[derive(Debug)]
+pub enum Failure {
+    /// The module is valid, but a pass cannot lower something in it.
+    Unsupported(String),
+    /// A pass has a bug, or the observer has stopped it.
+    Fault(String),
+}
+
+impl From<String> for Failure {
+    fn from(message: String) -> Failure {
+        Failure::Fault(message)
+    }
+}
+
+impl From<Failure> for String {
+    fn from((Failure::Unsupported(message) | Failure::Fault(message)): Failure) -> String {
+        message
+    }
+}
+
 #[derive(Clone, Copy)]
 struct Runner<'a> {
     observer: Option<&'a dyn Observer>,
@@ -224,7 +245,7 @@ impl Runner<'_> {
         })
     }
 
-    fn module_pass(self, module: &mut Module, row: usize, options: &Options) -> Result<(), String> {
+    fn module_pass(self, module: &mut Module, row: usize, options: &Options) -> Result<(), Failure> {
         if self.observer.is_some_and(|observer| !observer.permits(PASSES[row].names[0], None)) {
             return Ok(());
         }
@@ -239,6 +260,8 @@ impl Runner<'_> {
             guarded(row, || "the module".to_owned(), || pass(module))?;
         } else if let Action::Configured(pass) = PASSES[row].action {
             guarded(row, || "the module".to_owned(), || pass(module, options))?;
+        } else if let Action::Lowering(pass) = PASSES[row].action {
+            guarded(row, || "the module".to_owned(), || pass(module))?.map_err(Failure::Unsupported)?;
         } else {
             let cleanup = Pipeline::parse(AFTER_NEW_CONSTANTS)?;
             let [(_, Stage::Functions(steps))] = &cleanup.stages[..] else { unreachable!("these are function passes") };
@@ -251,13 +274,14 @@ impl Runner<'_> {
         let mut time = start.elapsed();
         module.bodies.iter().try_for_each(|(id, body)| {
             self.report(module, row, id, edits.get(&id) != Some(&body.edit_count()), std::mem::take(&mut time))
-        })
+        })?;
+        Ok(())
     }
 }
 
 impl Pipeline {
-    /// Runs on rayon's current pool. Only an observer can make it fail.
-    pub fn run(&self, module: &mut Module, options: &Options) -> Result<(), String> {
+    /// Runs on rayon's current pool.
+    pub fn run(&self, module: &mut Module, options: &Options) -> Result<(), Failure> {
         module.apply_flags();
         for (goal, stage) in &self.stages {
             let runner = Runner { observer: options.observer, goal: *goal };

@@ -15,6 +15,9 @@ pub enum Level {
     Oz,
 }
 
+/// Comes first at every level, so that no other pass sees a coroutine, and no callee is inlined before it is instrumented.
+const LOWER: &str = "lower-intrinsics, coro-split";
+
 /// Makes functions small before the inliner judges them, and finds the constants that cross calls.
 const EARLY: &str = "inferattrs, globaldce, \
     function(sroa, lower-expect, simplifycfg, peephole, early-cse, simplifycfg), globalopt, ipsccp, deadargelim";
@@ -71,17 +74,17 @@ impl Level {
 
     pub(crate) fn stages(self) -> &'static [&'static str] {
         match self {
-            Level::O0 => &["always-inline, globaldce"],
-            Level::O1 => &[EARLY, QUICK_SIMPLIFY, LATE],
-            _ => &[EARLY, SIMPLIFY, LATE],
+            Level::O0 => &[LOWER, "always-inline, globaldce"],
+            Level::O1 => &[LOWER, EARLY, QUICK_SIMPLIFY, LATE],
+            _ => &[LOWER, EARLY, SIMPLIFY, LATE],
         }
     }
 
     pub(crate) fn link_time_stages(self) -> &'static [&'static str] {
         match self {
-            Level::O0 => &[DEVIRTUALIZE],
-            Level::O1 => &[EARLY, DEVIRTUALIZE, QUICK_SIMPLIFY, LATE],
-            _ => &[EARLY, DEVIRTUALIZE, WHOLE_PROGRAM, SIMPLIFY, LATE, "mergefunc, globaldce"],
+            Level::O0 => &[LOWER, DEVIRTUALIZE],
+            Level::O1 => &[LOWER, EARLY, DEVIRTUALIZE, QUICK_SIMPLIFY, LATE],
+            _ => &[LOWER, EARLY, DEVIRTUALIZE, WHOLE_PROGRAM, SIMPLIFY, LATE, "mergefunc, globaldce"],
         }
     }
 

@@ -61,7 +61,7 @@ pub fn verify(module: &ir::Module) -> Result<(), Error> {
 pub fn optimize(module: &mut ir::Module, passes: &str) -> Result<(), Error> {
     let pipeline = lanewright_pipeline::Pipeline::parse(passes).map_err(Error::Passes)?;
     verify(module)?;
-    pipeline.run(module, &lanewright_pipeline::Options::default()).map_err(Error::Invalid)
+    pipeline.run(module, &lanewright_pipeline::Options::default()).map_err(|failure| Error::Invalid(failure.into()))
 }
 
 /// The module in LLVM 22's text.

@@ -20,7 +20,7 @@ pub fn optimize(module: &mut Module, options: &Options) -> Result<(), Error> {
                 &lanewright_pipeline::Options { observer, ..Default::default() },
             )
         })
-        .map_err(Error::Internal)
+        .map_err(Error::from)
 }
 
 pub fn machine(target: &Target, options: &Options) -> Machine {
@@ -51,6 +51,9 @@ pub fn emit(mut module: Module, machine: &Machine, options: &Options) -> Result<
     let emit = options.emit;
     if emit == Emit::Cpp {
         return crate::cpp::emit(module, options);
+    }
+    if matches!(emit, Emit::Object | Emit::Assembly) {
+        lanewright_pipeline::refuse_unlowered_intrinsics(&mut module)?;
     }
     if machine.opt_level > 0 {
         lanewright_pipeline::prepare_for_native(&mut module, &Default::default()).map_err(Error::Internal)?;

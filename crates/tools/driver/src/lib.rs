@@ -52,6 +52,15 @@ impl fmt::Display for Error {
 
 impl std::error::Error for Error {}
 
+impl From<lanewright_pipeline::Failure> for Error {
+    fn from(failure: lanewright_pipeline::Failure) -> Error {
+        match failure {
+            lanewright_pipeline::Failure::Unsupported(message) => Error::Other(message),
+            lanewright_pipeline::Failure::Fault(message) => Error::Internal(message),
+        }
+    }
+}
+
 impl From<String> for Error {
     fn from(message: String) -> Error {
         Error::Other(message)

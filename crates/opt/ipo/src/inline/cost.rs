@@ -6,10 +6,19 @@ use lanewright_ir::{AttrKind, Block, EntityMap, Inst, IntPred, Op, Value};
 use lanewright_transform::{Editor, Goal, size_of_inst};
 use smallvec::SmallVec;
 
+const LEAST_SIZE_BUDGET: usize = 1;
 const COLD_BUDGET: usize = 9;
+const SIZE_BUDGET: usize = 10;
+const SPEED_BUDGET: usize = 45;
+const MOST_SPEED_BUDGET: usize = 50;
 const HINTED_BUDGET: usize = 65;
 /// For the only call of a local function, which then goes.
 const LAST_CALL_BONUS: usize = 3000;
+/// A branch is seldom taken if the other way is this many times as likely.
+const SELDOM: u64 = 50;
+const MAX_RECURSIVE_FRAME_BYTES: u64 = 1024;
+/// How many of a caller's instructions are searched for a call of itself.
+const MAX_RECURSION_SCAN: usize = 2000;
 
 #[derive(Clone, Copy)]
 pub(super) struct Site {
@@ -25,7 +34,7 @@ pub(super) fn is_cold(f: &Editor, block: Block) -> bool {
     let is_seldom = |from: Block| {
         let (branch, side) = (f.terminator(from), usize::from(f.successors(from)[0] != block));
         f.op(branch) == Op::CondBr
-            && f.branch_weights(branch).is_some_and(|weights| 50 * weights[side] < weights[1 - side])
+            && f.branch_weights(branch).is_some_and(|weights| SELDOM * weights[side] < weights[1 - side])
     };
     f.first_non_phi(block).is_some_and(|first| f.op(first).is_pad())
         || f.op(f.terminator(block)) == Op::Unreachable
@@ -34,12 +43,12 @@ pub(super) fn is_cold(f: &Editor, block: Block) -> bool {
 
 fn budget(f: &Editor, callee: View, site: Site) -> usize {
     let budget = match f.goal {
-        Goal::LeastSize => 1,
-        Goal::Size => 10,
+        Goal::LeastSize => LEAST_SIZE_BUDGET,
+        Goal::Size => SIZE_BUDGET,
         _ if site.is_cold || callee.has_attr(AttrKind::Cold) => return COLD_BUDGET,
         _ if callee.has_attr(AttrKind::InlineHint) => HINTED_BUDGET,
-        Goal::Speed => 45,
-        Goal::MostSpeed => 50,
+        Goal::Speed => SPEED_BUDGET,
+        Goal::MostSpeed => MOST_SPEED_BUDGET,
     };
     let is_straight = callee.next_block(callee.entry()).is_none();
     // A call spills every vector register, and hides which lanes are on and which values are uniform.
@@ -124,7 +133,7 @@ pub(super) fn pays(f: &Editor, callee: View, site: Site, is_last_call: bool) -> 
     // A large frame in a function that recurses would use up the stack.
     let frame: u64 =
         callee.insts(callee.entry()).filter_map(|inst| callee.object_size(inst.into())).fold(0, u64::saturating_add);
-    frame <= 1024
+    frame <= MAX_RECURSIVE_FRAME_BYTES
         || view.has_attr(AttrKind::NoRecurse)
-        || !f.all_insts().take(2000).any(|inst| f.called_global(inst) == Some(f.id))
+        || !f.all_insts().take(MAX_RECURSION_SCAN).any(|inst| f.called_global(inst) == Some(f.id))
 }

@@ -1,6 +1,7 @@
 //! Copies a callee into the place of a call. Constants are folded on the way, and blocks that they cut off are skipped.
 
 use super::locations::Relocator;
+use super::{exceptions, funclets};
 use lanewright_analysis::View;
 use lanewright_combine::fold_constants;
 use lanewright_ir::{
@@ -93,10 +94,12 @@ impl Splice<'_> {
             Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _) if !f.view().is_alloca(operands[0]) => {
                 return;
             }
+            // The callee's frame is gone either way, which is all that `musttail` asks.
             Op::Call(call) | Op::Intrinsic(_, call)
-                if !self.keeps_tail_calls && f.cx.call_info(call).tail == Tail::Tail =>
+                if matches!(f.cx.call_info(call).tail, Tail::Tail | Tail::MustTail) =>
             {
-                op = op.with_call(f.cx.edit_call(call, |info| info.tail = Tail::None));
+                let tail = if self.keeps_tail_calls { Tail::Tail } else { Tail::None };
+                op = op.with_call(f.cx.edit_call(call, |info| info.tail = tail));
             }
             _ => {}
         }
@@ -121,7 +124,7 @@ impl Splice<'_> {
         let mut position = Position::End(block);
         match op {
             Op::Phi => self.phis.push((copy, inst)),
-            Op::Call(_) | Op::Invoke(_) => self.calls.push((copy, inst)),
+            Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => self.calls.push((copy, inst)),
             Op::Alloca { .. } if callee.block_of(inst) == callee.entry() && operands[0].is_constant() => {
                 position = Position::Before(f.first_inst(f.entry()).expect("a block has a terminator"));
                 f.body.set_location(copy, None);
@@ -174,57 +177,6 @@ fn copy_by_value(f: &mut Editor, call: Inst, index: usize, allocas: &mut Vec<Ins
     b.cast(lanewright_ir::CastOp::AddrSpaceCast, copy, pointer)
 }
 
-/// Makes whatever unwinds out of the copied blocks go to the landing pad of `invoke`.
-fn route_exceptions(f: &mut Editor, invoke: Inst, blocks: &[Block], calls: &mut [(Inst, Inst)]) {
-    let (from, pad_block) = (f.block_of(invoke), f.targets(invoke)[1]);
-    let pad = f.first_non_phi(pad_block).expect("a landing pad");
-    for &block in blocks {
-        if let Some(inner) = f.first_non_phi(block).filter(|&first| matches!(f.op(first), Op::LandingPad { .. })) {
-            let clauses = [f.operands(inner), f.operands(pad)].concat();
-            f.body.set_operands(inner, &clauses);
-            if f.op(pad) == (Op::LandingPad { cleanup: true }) {
-                f.body.set_op(inner, f.op(pad));
-            }
-        }
-    }
-    let resumes: Vec<Inst> =
-        blocks.iter().map(|&block| f.terminator(block)).filter(|&end| f.op(end) == Op::Resume).collect();
-    for (call, _) in calls.iter_mut().rev() {
-        let view = f.view();
-        let is_intrinsic =
-            f.called_global(*call).is_some_and(|id| f.cx.name_bytes(f.globals[id].name).starts_with(b"llvm."));
-        if let (Op::Call(details), true) =
-            (f.op(*call), view.may_unwind(*call) && !view.is_inline_asm(*call) && !is_intrinsic)
-        {
-            let block = f.block_of(*call);
-            let rest = f.split_block(f.next_inst(*call).expect("a call is no terminator"));
-            f.body.erase(f.terminator(block));
-            f.body.set_op(*call, Op::Invoke(f.cx.edit_call(details, |info| info.tail = Tail::None)));
-            f.body.set_targets(*call, &[rest, pad_block]);
-            f.copy_incoming(pad_block, from, block);
-        }
-    }
-    if resumes.is_empty() {
-        return;
-    }
-    let handler = f.split_block(f.next_inst(pad).expect("a pad is no terminator"));
-    for value in f.phi_list(pad_block).into_iter().chain([pad]) {
-        let ty = f.type_of(value);
-        let merged = f.at_end(handler).phi(handler, ty, &[]);
-        f.body.replace_uses(value, merged);
-        f.body.add_entry(merged, pad_block, value);
-        for &resume in &resumes {
-            let incoming =
-                if value == pad { f.operand(resume, 0) } else { f.incoming_from(value, from).expect("a predecessor") };
-            f.body.add_entry(merged, f.block_of(resume), incoming);
-        }
-    }
-    for resume in resumes {
-        f.before(resume).br(handler);
-        f.body.erase(resume);
-    }
-}
-
 /// Returns the calls that came with the body, each with its original.
 pub(super) fn inline_call(f: &mut Editor, call: Inst, callee: View) -> Vec<(Inst, Inst)> {
     let (block, is_invoke, mut allocas) = (f.block_of(call), f.op(call).is_terminator(), Vec::new());
@@ -253,8 +205,9 @@ pub(super) fn inline_call(f: &mut Editor, call: Inst, callee: View) -> Vec<(Inst
     let returns: Vec<Inst> =
         blocks.iter().map(|&block| f.terminator(block)).filter(|&end| f.op(end) == Op::Ret).collect();
     if is_invoke {
-        route_exceptions(f, call, &blocks, &mut splice.calls);
+        exceptions::route_exceptions(f, call, &blocks, &splice.calls);
     }
+    funclets::nest(f, call, &blocks, &splice.calls);
 
     let resume_point = f.first_inst(after).expect("a block has a terminator");
     let mut start = first_setup.and_then(|inst| f.next_inst(inst)).or(f.first_inst(block)).unwrap_or(call);

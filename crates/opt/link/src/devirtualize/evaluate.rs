@@ -1,12 +1,14 @@
 //! Runs a virtual function that computes an integer from constants alone.
 
+use lanewright_analysis::View;
 use lanewright_ir::{Constant, EntityMap, GlobalId, Inst, Module, Op, Value, ValueKind};
 
 const MAX_STEPS: usize = 1000;
 
 /// `arguments` are those after `this`. Nothing if the function looks at `this`, or does anything but compute.
 pub(super) fn evaluate(module: &Module, id: GlobalId, arguments: &[Constant]) -> Option<u128> {
-    let (cx, body) = (&module.cx, module.bodies.get(id).filter(|_| !module.globals[id].linkage.is_interposable())?);
+    let (cx, body) = (&module.cx, module.bodies.get(id).filter(|_| !module.globals.is_interposable(id))?);
+    let f = View { cx, globals: &module.globals, id, body };
     let mut results: EntityMap<Inst, Option<Constant>> = EntityMap::default();
     let value = |results: &EntityMap<Inst, Option<Constant>>, value: Value| match value.kind() {
         ValueKind::Inst(inst) => results[inst],
@@ -26,7 +28,7 @@ pub(super) fn evaluate(module: &Module, id: GlobalId, arguments: &[Constant]) ->
             }
             Op::Load(_) | Op::Store(_) | Op::Call(_) => return None,
             op => {
-                results[inst] = Some(cx.fold(op, body.flags(inst), body.type_of(inst), &operands)?);
+                results[inst] = Some(f.fold(op, body.flags(inst), body.type_of(inst), &operands)?);
                 inst = body.next_inst(inst)?;
                 continue;
             }

@@ -30,7 +30,7 @@ fn function_in(module: &Module, vtable: GlobalId, entry: Constant) -> Option<Glo
     match cx.constant_kind(entry) {
         &ConstantKind::Global(id) => match module.globals[id].kind {
             GlobalKind::Function(_) => Some(id),
-            GlobalKind::Alias(_) if module.globals[id].linkage.is_interposable() => Some(id),
+            GlobalKind::Alias(_) if module.globals.is_interposable(id) => Some(id),
             GlobalKind::Alias(target) => function_in(module, vtable, target),
             GlobalKind::Variable(_) | GlobalKind::IFunc(_) => None,
         },
@@ -62,7 +62,7 @@ pub(super) fn targets(
     let mut targets = Vec::new();
     for &member in members {
         let vtable = &module.globals[member.global];
-        let is_known = !vtable.linkage.is_interposable() && (sees_all || is_closed(&module.cx, vtable));
+        let is_known = !module.globals.is_interposable(member.global) && (sees_all || is_closed(&module.cx, vtable));
         let contents = vtable.variable().filter(|variable| variable.is_constant && is_known)?.initializer?;
         let entry = scalar_at(&module.cx, contents, member.offset.checked_add_signed(offset)?)?;
         let function = function_in(module, member.global, entry)?;

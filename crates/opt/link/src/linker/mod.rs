@@ -6,7 +6,8 @@ mod resolve;
 
 use import::{Importer, Structs};
 use lanewright_ir::{
-    Constant, Context, EntityMap, Global, GlobalId, GlobalKind, Linkage, Module, Name, Type, Variable, Visibility,
+    Constant, Context, EntityMap, Global, GlobalId, GlobalKind, Linkage, Module, Name, Type, UnnamedAddress, Variable,
+    Visibility,
 };
 use resolve::{Resolution, Symbol};
 
@@ -46,12 +47,15 @@ fn declare(result: &mut Module, inputs: &[(String, Module)], resolution: &Resolu
 
 /// What a losing declaration or definition says still binds the winner.
 fn constrain(winner: &mut Global, other: &Global) {
-    let restriction = |visibility| [Visibility::Default, Visibility::Protected].iter().position(|&v| v == visibility);
-    if restriction(other.visibility).unwrap_or(2) > restriction(winner.visibility).unwrap_or(2) {
+    if other.visibility == Visibility::Hidden
+        || (other.visibility, winner.visibility) == (Visibility::Protected, Visibility::Default)
+    {
         winner.visibility = other.visibility;
         winner.dso_local |= winner.linkage != Linkage::ExternWeak;
     }
-    winner.unnamed_address = winner.unnamed_address.min(other.unnamed_address);
+    if other.unnamed_address == UnnamedAddress::No || winner.unnamed_address == UnnamedAddress::Global {
+        winner.unnamed_address = other.unnamed_address;
+    }
     if other.variable().is_some() && winner.variable().is_some() && !other.is_declaration() {
         winner.align = winner.align.max(other.align);
     }
@@ -87,12 +91,6 @@ fn add_named_metadata(result: &mut Module, module: &Module, importer: &mut Impor
         }
     }
     Ok(())
-}
-
-fn has_flag(module: &Module, key: &[u8]) -> bool {
-    let (cx, key) = (&module.cx, lanewright_ir::MdValue::String(module.cx.name(key)));
-    let mut flags = module.named_metadata.iter().filter(|list| list.0 == cx.name(FLAGS)).flat_map(|list| &list.1);
-    flags.any(|&flag| cx.node_items(flag).get(1) == Some(&key))
 }
 
 /// An empty module for the platform of the inputs. An input that states none fits any.
@@ -147,7 +145,7 @@ pub fn link(inputs: &[(String, Module)]) -> Result<Module, String> {
     }
     for flag in result.named_metadata.iter_mut().filter(|list| list.0 == cx.name(FLAGS)).flat_map(|list| &mut list.1) {
         if let Some(&lanewright_ir::MdValue::String(key)) = cx.node_items(*flag).get(1)
-            && !inputs.iter().all(|input| has_flag(&input.1, cx.name_bytes(key)))
+            && !inputs.iter().all(|input| input.1.flag(&cx.name_text(key)).is_some())
         {
             *flag = flags::zero_if_least(&cx, *flag);
         }

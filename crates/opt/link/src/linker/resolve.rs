@@ -11,7 +11,7 @@ pub(super) struct Symbol {
     pub id: GlobalId,
 }
 
-#[derive(Clone, Copy, PartialEq, PartialOrd)]
+#[derive(Clone, Copy, PartialEq)]
 enum Strength {
     WeakReference,
     Reference,
@@ -23,6 +23,21 @@ enum Strength {
         size: u64,
     },
     Strong,
+}
+
+impl Strength {
+    /// The greater wins.
+    fn rank(self) -> (u8, u64) {
+        match self {
+            Strength::WeakReference => (0, 0),
+            Strength::Reference => (1, 0),
+            Strength::Spare => (2, 0),
+            Strength::LinkOnce => (3, 0),
+            Strength::Weak => (4, 0),
+            Strength::Common { size } => (5, size),
+            Strength::Strong => (6, 0),
+        }
+    }
 }
 
 pub(super) struct Resolution<'a> {
@@ -118,7 +133,8 @@ impl<'a> Resolution<'a> {
                 "differs in being appending"
             }
             _ => {
-                self.winners.insert(name, if self.strength(new) > self.strength(old) { new } else { old });
+                self.winners
+                    .insert(name, if self.strength(new).rank() > self.strength(old).rank() { new } else { old });
                 return Ok(());
             }
         };

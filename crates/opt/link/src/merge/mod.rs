@@ -5,26 +5,30 @@ mod spelling;
 mod thunk;
 
 use crate::symbols::{pinned, substitute};
-use lanewright_ipo::References;
-use lanewright_ir::{AttrKind, Constant, Global, GlobalId, Linkage, Module, Name, UnnamedAddress};
+use lanewright_ipo::{References, after_merging, merging_key};
+use lanewright_ir::{Constant, FunctionInfo, Global, GlobalId, Linkage, Module, Name, UnnamedAddress};
 use rustc_hash::{FxHashMap, FxHashSet};
 use spelling::{Speller, structural_hash};
 
 /// Merging callees makes callers equal, one level of calls in each round.
 const MAX_ROUNDS: usize = 16;
+/// Of interrupt handlers and GPU kernels, which no thunk can call.
+const ENTRY_CONVENTIONS: [u32; 7] = [69, 71, 76, 83, 84, 85, 91];
 
 fn is_candidate(module: &Module, id: GlobalId) -> bool {
     let (global, body) = (&module.globals[id], module.bodies.get(id));
-    let is_special = |kind| global.function().is_some_and(|info| module.cx.has_attr(info.attrs.function, kind));
+    let is_ordinary = |info: &FunctionInfo| {
+        !ENTRY_CONVENTIONS.contains(&info.convention) && merging_key(&module.cx, info.attrs.function).is_some()
+    };
     global.linkage != Linkage::AvailableExternally
-        && ![AttrKind::Naked, AttrKind::PresplitCoroutine, AttrKind::ReturnsTwice].into_iter().any(is_special)
+        && global.function().is_some_and(is_ordinary)
         && body.is_some_and(|body| !body.blocks().any(|block| body.is_address_taken(block)))
 }
 
 /// Whether this very body will be in the program. Were a thunk to call a copy that the linker may exchange, two
 /// modules could choose opposite directions and make a cycle.
-fn is_final(global: &Global) -> bool {
-    global.linkage.is_exact() && global.comdat.is_none()
+fn is_final(module: &Module, id: GlobalId) -> bool {
+    module.globals.is_exact(id) && module.globals[id].comdat.is_none()
 }
 
 /// The sets of equal functions, each with the best one to keep first.
@@ -33,7 +37,7 @@ fn classes(module: &Module, hashed: &[(u64, GlobalId)]) -> Vec<Vec<GlobalId>> {
     for bucket in hashed.chunk_by(|a, b| a.0 == b.0).filter(|bucket| bucket.len() > 1) {
         let spell = |&(_, id): &(u64, GlobalId)| {
             let global = &module.globals[id];
-            let rank = (!is_final(global), global.linkage.is_local(), module.cx.name_bytes(global.name));
+            let rank = (!is_final(module, id), global.linkage.is_local(), module.cx.name_bytes(global.name));
             Some((speller.spell(id, module.bodies.get(id)?), rank, id))
         };
         let mut spelled: Vec<_> = bucket.iter().filter_map(spell).collect();
@@ -83,10 +87,13 @@ fn redirect_calls(module: &mut Module, targets: &FxHashMap<GlobalId, Constant>) 
 fn merge(module: &mut Module, pairs: &[(GlobalId, GlobalId)], use_aliases: bool) {
     let (pinned, mut addresses, mut callees) = (pinned(module), FxHashMap::default(), FxHashMap::default());
     for &(id, kept) in pairs {
+        let other = module.globals[id].function().expect("a function").attrs.function;
+        let attrs = &mut module.globals[kept].function_mut().expect("a function").attrs;
+        attrs.function = after_merging(&module.cx, attrs.function, other);
         if may_share_address(module, id, kept) {
             module.globals[kept].align = module.globals[kept].align.max(module.globals[id].align);
         }
-        if !module.globals[id].linkage.is_interposable() && module.globals[id].ty == module.globals[kept].ty {
+        if !module.globals.is_interposable(id) && module.globals[id].ty == module.globals[kept].ty {
             callees.insert(id, module.address(kept));
             if may_share_address(module, id, kept) && !pinned.contains(&id) {
                 addresses.insert(module.address(id), module.address(kept));
@@ -123,7 +130,7 @@ pub fn merge_functions(module: &mut Module, use_aliases: bool) {
         let mut pairs = Vec::new();
         for class in classes(module, &hashed) {
             let mut kept = class[0];
-            if !is_final(&module.globals[kept]) {
+            if !is_final(module, kept) {
                 if !thunk::is_possible(module, kept) {
                     continue;
                 }

@@ -54,7 +54,7 @@ pub(super) fn structural_hash(body: &Body) -> u64 {
 fn congruent(cx: &Context, ty: Type) -> Type {
     let mut kind = cx.shape(ty).clone();
     match &mut kind {
-        TypeKind::Pointer(0) => {
+        TypeKind::Pointer(0) if !cx.is_non_integral(ty) => {
             let integer = cx.int_type(cx.layout().pointer_bits(0));
             return if cx.abi_align(integer) == cx.abi_align(ty) { integer } else { ty };
         }
@@ -145,7 +145,7 @@ impl<'a> Speller<'a> {
         let (cx, global) = (&self.module.cx, &self.module.globals[id]);
         let is_callee = body.callee(inst).is_some() && index + 1 == body.operands(inst).len();
         let word = match *cx.constant_kind(constant) {
-            ConstantKind::Global(named) if named == id && !global.linkage.is_interposable() => {
+            ConstantKind::Global(named) if named == id && !self.module.globals.is_interposable(id) => {
                 let may_move = is_callee || global.unnamed_address == UnnamedAddress::Global;
                 if may_move { Word::Itself } else { Word::Constant(constant) }
             }
@@ -163,9 +163,11 @@ impl<'a> Speller<'a> {
     pub fn spell(&mut self, id: GlobalId, body: &Body) -> Vec<u32> {
         let (cx, global) = (&self.module.cx, &self.module.globals[id]);
         let info = global.function().expect("a function");
+        let mut attrs = self.attr_list(&info.attrs);
+        attrs.function = lanewright_ipo::merging_key(cx, attrs.function).unwrap_or(attrs.function);
         let signature = Word::Signature(
             self.ty(global.ty),
-            self.attr_list(&info.attrs),
+            attrs,
             info.convention,
             [info.garbage_collector, global.section, global.partition],
             [info.personality, info.prefix, info.prologue],

@@ -153,7 +153,7 @@ impl Plan {
             merge_with_aliases: flags.merge_with_aliases,
             default_is_flat: flags.default_is_flat,
         };
-        pipeline.run(module, &options).map_err(Error::Internal)?;
+        pipeline.run(module, &options)?;
         tell(&watcher.aliases.lock().unwrap_or_else(PoisonError::into_inner).text(module));
         for (number, graph) in graphs.into_inner().unwrap_or_else(PoisonError::into_inner).iter().enumerate() {
             if flags.print_dependences {
