@@ -180,7 +180,7 @@ impl<'a> View<'a> {
             Op::Call(_) | Op::Invoke(_) => {
                 let pinned =
                     [AttrKind::NoDuplicate, AttrKind::Convergent].iter().any(|&kind| self.call_has(inst, kind));
-                !pinned && self.type_of(inst) != Type::TOKEN
+                !pinned && !self.returns_twice(inst) && self.type_of(inst) != Type::TOKEN
             }
             _ => self.type_of(inst) != Type::TOKEN,
         }

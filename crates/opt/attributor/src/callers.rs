@@ -22,7 +22,9 @@ fn forwarded(module: &Module, id: GlobalId, at: &Reference) -> Option<Vec<Option
     let (cx, body) = (&module.cx, module.bodies.get(at.function)?);
     let broker = &module.globals[body.called_global(at.inst)?];
     let is_plain = broker.function().is_some() && body.call_info(at.inst)?.ty == broker.ty;
-    (is_plain && cx.as_global(body.operand(at.inst, at.index)) == Some(id)).then_some(())?;
+    if !is_plain || cx.as_global(body.operand(at.inst, at.index)) != Some(id) {
+        return None;
+    }
     let number = |item: &MdValue| if let MdValue::Constant(constant) = *item { cx.as_i64(constant) } else { None };
     let encodings = cx.node_items(broker.metadata.iter().find(|item| cx.name_bytes(item.0) == b"callback")?.1);
     let mut all = encodings.iter().map(|item| if let MdValue::Node(node) = *item { cx.node_items(node) } else { &[] });
@@ -45,7 +47,9 @@ fn forwarded(module: &Module, id: GlobalId, at: &Reference) -> Option<Vec<Option
 
 /// Nothing if the function can be reached in any other way.
 pub(crate) fn callers(module: &Module, references: &References, id: GlobalId) -> Option<Vec<Caller>> {
-    (module.globals[id].linkage.is_local() && !references.in_data[id]).then_some(())?;
+    if !module.globals[id].linkage.is_local() || references.in_data[id] {
+        return None;
+    }
     let caller = |at: &Reference| {
         let forwarded =
             if References::is_direct_call(module, id, at) { None } else { Some(forwarded(module, id, at)?) };

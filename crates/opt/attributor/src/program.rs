@@ -23,6 +23,8 @@ pub(crate) struct Program<'a> {
     /// Callees first.
     pub order: Vec<GlobalId>,
     pub is_in_cycle: EntityMap<GlobalId, bool>,
+    /// Whether C++ handlers also catch faults of the hardware, as with `/EHa`.
+    pub catches_faults: bool,
     callers: EntityMap<GlobalId, Option<Vec<Caller>>>,
     dominators: EntityMap<GlobalId, OnceCell<std::rc::Rc<DominatorTree>>>,
 }
@@ -35,7 +37,8 @@ impl<'a> Program<'a> {
             known[id] = callers(module, &references, id);
         }
         let dominators = EntityMap::with_len(module.globals.id_bound());
-        Program { module, references, order, is_in_cycle, callers: known, dominators }
+        let catches_faults = module.flag("eh-asynch").is_some();
+        Program { module, references, order, is_in_cycle, catches_faults, callers: known, dominators }
     }
 
     pub fn view(&self, id: GlobalId) -> View<'a> {
@@ -49,12 +52,14 @@ impl<'a> Program<'a> {
 
     pub fn may_change(&self, id: GlobalId) -> bool {
         let f = self.view(id);
-        ![AttrKind::Naked, AttrKind::OptNone, AttrKind::PresplitCoroutine].into_iter().any(|kind| f.has_attr(kind))
+        ![AttrKind::Naked, AttrKind::OptNone, AttrKind::PresplitCoroutine, AttrKind::ReturnsTwice]
+            .into_iter()
+            .any(|kind| f.has_attr(kind))
     }
 
     /// Whether callers may rely on what the body shows.
     pub fn is_exact(&self, id: GlobalId) -> bool {
-        self.module.bodies.get(id).is_some() && self.module.globals[id].linkage.is_exact() && self.may_change(id)
+        self.module.bodies.get(id).is_some() && self.module.globals.is_exact(id) && self.may_change(id)
     }
 
     /// The function that a call goes to, if its body is the one that runs.

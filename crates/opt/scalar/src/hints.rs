@@ -1,5 +1,6 @@
 //! Replaces the intrinsics that only speak to the optimizer.
 
+use lanewright_combine::fold_constants;
 use lanewright_ir::{Inst, Intrinsic, Op, Value};
 use lanewright_transform::Editor;
 
@@ -38,14 +39,20 @@ pub fn drop_assumptions(f: &mut Editor) {
 
 /// `lower-constant-intrinsics`: gives `llvm.is.constant` and `llvm.objectsize` the answers that can be had by now.
 pub fn lower_constant_intrinsics(f: &mut Editor) {
-    for inst in f.inst_list() {
-        let answer = match (f.op(inst).intrinsic(), f.operands(inst)) {
-            (Some(Intrinsic::IsConstant), _) => Value::FALSE,
-            (Some(Intrinsic::ObjectSize), &[pointer, wants_least, ..]) => {
-                let (base, offset) = f.view().strip_offsets(pointer);
-                let left = f.view().object_size(base).map(|size| size.saturating_sub(offset as u64).into());
-                f.cx.int(f.type_of(inst), left.unwrap_or(if wants_least == Value::TRUE { 0i128 } else { -1 })).into()
-            }
+    let is_question =
+        |f: &Editor, inst: Inst| matches!(f.op(inst).intrinsic(), Some(Intrinsic::IsConstant | Intrinsic::ObjectSize));
+    if !f.all_insts().any(|inst| is_question(f, inst)) {
+        return;
+    }
+    f.remove_unreachable_blocks();
+    // Folding on the way, as fortified headers ask whether what they compute from a size is constant.
+    let insts: Vec<Inst> = f.dominators().order().iter().flat_map(|&block| f.insts(block)).collect();
+    for inst in insts {
+        let folded = fold_constants(f.view(), f.op(inst), f.flags(inst), f.type_of(inst), f.operands(inst));
+        let answer = match (folded, f.op(inst).intrinsic()) {
+            (Some(constant), _) if f.view().is_pure(inst) => constant.into(),
+            (_, Some(Intrinsic::IsConstant)) => Value::FALSE,
+            (_, Some(Intrinsic::ObjectSize)) => crate::object_size::answer(f, inst),
             _ => continue,
         };
         f.body.replace(inst, answer);

@@ -10,6 +10,13 @@ use smallvec::SmallVec;
 const MAX_COPIED_SIZE: usize = 6;
 /// How many branches above an edge are asked.
 const LOOK_UP: usize = 4;
+/// Added to `MAX_COPIED_SIZE`, for what threading saves.
+const BRANCH_BONUS: usize = 1;
+const SWITCH_BONUS: usize = 6;
+/// How many instructions deep a condition is evaluated.
+const MAX_DEPTH: u32 = 3;
+const MAX_OPERANDS: usize = 3;
+const MAX_PREDECESSORS: usize = 256;
 
 struct Edge<'a, 'f> {
     f: &'a Editor<'f>,
@@ -102,7 +109,7 @@ impl Edge<'_, '_> {
         }
         let (f, inst, depth) = (self.f, value.as_inst()?, depth.checked_sub(1)?);
         let (op, operands) = (f.op(inst), f.operands(inst));
-        if operands.len() > 3 || f.cx.is_vector(f.type_of(inst)) || !f.view().is_pure(inst) {
+        if operands.len() > MAX_OPERANDS || f.cx.is_vector(f.type_of(inst)) || !f.view().is_pure(inst) {
             return None;
         }
         let known: SmallVec<[Option<Value>; 3]> =
@@ -133,7 +140,7 @@ impl Edge<'_, '_> {
 
     fn destination(&self) -> Option<Block> {
         let (f, branch) = (self.f, self.f.terminator(self.to));
-        let subject = self.evaluate(f.operand(branch, 0), 3)?;
+        let subject = self.evaluate(f.operand(branch, 0), MAX_DEPTH)?;
         let (value, targets) = (f.cx.as_int(subject)?, f.targets(branch));
         Some(match f.op(branch) {
             Op::CondBr => targets[1 - value as usize],
@@ -169,9 +176,11 @@ fn thread(f: &mut Editor, block: Block, sources: &[Block], target: Block) {
 
 fn is_small(f: &Editor, block: Block) -> bool {
     let branch = f.terminator(block);
-    let budget = MAX_COPIED_SIZE + if f.op(branch) == Op::Switch { 6 } else { 1 };
+    let budget = MAX_COPIED_SIZE + if f.op(branch) == Op::Switch { SWITCH_BONUS } else { BRANCH_BONUS };
     let mut sizes = f.insts(block).filter(|&inst| inst != branch).map(|inst| {
-        if f.view().may_copy(inst) && !f.op(inst).is_pad() { size_of_inst(f.view(), inst) } else { budget + 1 }
+        // A lifetime marker cannot take a phi of two `alloca`s.
+        let is_pinned = f.op(inst).is_pad() || f.view().is_alloca(inst.into());
+        if f.view().may_copy(inst) && !is_pinned { size_of_inst(f.view(), inst) } else { budget + 1 }
     });
     sizes.try_fold(0, |sum, size| Some(sum + size).filter(|&sum| sum <= budget)).is_some()
 }
@@ -186,8 +195,9 @@ pub fn thread_jumps(f: &mut Editor) {
             f.predecessors(block).iter().any(|&from| dominators.position(from) >= dominators.position(block));
     }
     for &block in dominators.order() {
-        let is_candidate =
-            (2..=256).contains(&f.predecessors(block).len()) && !is_header[block] && !f.is_address_taken(block);
+        let is_candidate = (2..=MAX_PREDECESSORS).contains(&f.predecessors(block).len())
+            && !is_header[block]
+            && !f.is_address_taken(block);
         if !is_candidate || !matches!(f.op(f.terminator(block)), Op::CondBr | Op::Switch) {
             continue;
         }

@@ -8,6 +8,7 @@ mod gvn;
 mod hints;
 mod jump_threading;
 mod memcpy;
+mod object_size;
 mod promote;
 mod reassociate;
 mod sink;

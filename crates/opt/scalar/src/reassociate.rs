@@ -46,7 +46,9 @@ fn leaves(f: &Editor, root: Inst) -> Option<(Vec<Leaf>, Flags)> {
         flags = flags & f.flags(node);
         let is_subtracted = leaf.is_subtracted != (f.op(node) == Op::Binary(BinOp::Sub));
         work.extend([Leaf { value: f.operand(node, 1), is_subtracted }, Leaf { value: f.operand(node, 0), ..leaf }]);
-        (leaves.len() + work.len() <= MAX_LEAVES).then_some(())?;
+        if leaves.len() + work.len() > MAX_LEAVES {
+            return None;
+        }
     }
     Some((leaves, flags))
 }
@@ -64,9 +66,9 @@ fn cancel(op: BinOp, leaves: &[Leaf]) -> Vec<Leaf> {
     kept
 }
 
-fn rebuild(f: &mut Editor, dominators: &DominatorTree, root: Inst) -> Option<()> {
-    let (op, ty) = (family(f, root).filter(|_| !is_inner_node(f, root))?, f.type_of(root));
-    let (old, flags) = leaves(f, root)?;
+fn rebuild(f: &mut Editor, dominators: &DominatorTree, root: Inst) {
+    let (Some(op), ty) = (family(f, root).filter(|_| !is_inner_node(f, root)), f.type_of(root)) else { return };
+    let Some((old, flags)) = leaves(f, root) else { return };
     let mut new = cancel(op, &old);
     // Constants go last, and among themselves stay in order, as their ids have none.
     let depth = |value: Value| value.as_inst().map_or(0, |inst| 1 + dominators.position(f.block_of(inst)));
@@ -76,7 +78,7 @@ fn rebuild(f: &mut Editor, dominators: &DominatorTree, root: Inst) -> Option<()>
     }
     let constants = new.iter().rev().take_while(|leaf| leaf.value.is_constant()).count();
     if (old.len() == 2 && new.len() == 2) || (new == old && constants < 2) {
-        return None;
+        return;
     }
     let mut b = f.before(root);
     let mut join = |so_far: Option<Value>, leaf: Leaf| match (so_far, leaf.is_subtracted) {
@@ -88,7 +90,6 @@ fn rebuild(f: &mut Editor, dominators: &DominatorTree, root: Inst) -> Option<()>
     let constant = constants.iter().copied().fold(None, &mut join).map(|value| Leaf { value, is_subtracted: false });
     let result = variables.iter().copied().chain(constant).fold(None, join);
     f.replace_with_operands(root, result.unwrap_or(f.cx.zero(ty).into()));
-    Some(())
 }
 
 pub fn reassociate(f: &mut Editor) {

@@ -3,6 +3,14 @@
 use lanewright_ir::{Block, Inst, Op, Position};
 use lanewright_transform::Editor;
 
+/// Only the first ways of a `switch` are tried.
+const MAX_SUCCESSORS: usize = 8;
+
+/// A call names the funclet that it is in, and the code generator takes one that names another for unreachable.
+fn may_run_in(f: &Editor, inst: Inst, block: Block) -> bool {
+    f.callee(inst).is_none() || !f.first_non_phi(block).is_some_and(|first| f.op(first).is_pad())
+}
+
 pub fn sink_instructions(f: &mut Editor) {
     f.remove_unreachable_blocks();
     let (dominators, loops) = (f.dominators(), f.loops());
@@ -21,14 +29,14 @@ pub fn sink_instructions(f: &mut Editor) {
                 let side = f
                     .successors(block)
                     .iter()
-                    .take(8)
+                    .take(MAX_SUCCESSORS)
                     .copied()
                     .find(|&side| f.predecessors(side).len() == 1 && dominators.dominates(side, first))?;
                 (side != block && blocks.all(|other| dominators.dominates(side, other))).then_some(side)
             };
             if is_movable
                 && let Some(side) = only_user(inst).filter(|&side| loops.depth(side) <= loops.depth(block))
-                && let Some(point) = f.insertion_point(side)
+                && let Some(point) = f.insertion_point(side).filter(|_| may_run_in(f, inst, side))
             {
                 f.body.place(inst, Position::Before(point));
             }

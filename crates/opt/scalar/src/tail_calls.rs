@@ -3,6 +3,9 @@
 use lanewright_ir::{AttrKind, Block, Inst, Intrinsic, Op, Position, Tail, Value};
 use lanewright_transform::Editor;
 
+/// How far the pointers that come from an `alloca` are followed.
+const MAX_DEPTH: u32 = 4;
+
 /// Whether nothing but returning the call's result follows it.
 fn is_in_tail_position(f: &Editor, call: Inst) -> bool {
     let skip_markers = |first: Option<Inst>| {
@@ -38,7 +41,7 @@ fn open_loop(f: &mut Editor) -> (Block, Vec<Inst>) {
 
 pub fn optimize_tail_calls(f: &mut Editor) {
     let view = f.view();
-    let in_memory = [AttrKind::ByVal, AttrKind::InAlloca, AttrKind::Preallocated];
+    let in_memory = [AttrKind::ByVal, AttrKind::InAlloca, AttrKind::Preallocated, AttrKind::SwiftError];
     let has_memory_argument = (0..f.argument_count())
         .any(|index| in_memory.iter().any(|&kind| f.cx.has_attr(view.argument_attrs(index), kind)));
     let is_hidden = |alloca: Inst| {
@@ -46,16 +49,10 @@ pub fn optimize_tail_calls(f: &mut Editor) {
         f.block_of(alloca) == f.entry()
             && f.operand(alloca, 0).is_constant()
             && !view.find_capture(alloca.into(), |_| true)
-            && !reaches(f, alloca, &is_passed, 4)
+            && !reaches(f, alloca, &is_passed, MAX_DEPTH)
     };
     let allows = f.cx.text_attr(view.info().attrs.function, "disable-tail-calls") != Some(b"true");
-    let is_safe = |inst: Inst| {
-        if view.is_alloca(inst.into()) {
-            is_hidden(inst)
-        } else {
-            !matches!(f.op(inst), Op::Call(_) | Op::Invoke(_)) || !view.call_has(inst, AttrKind::ReturnsTwice)
-        }
-    };
+    let is_safe = |inst: Inst| if view.is_alloca(inst.into()) { is_hidden(inst) } else { !view.returns_twice(inst) };
     if has_memory_argument || !allows || !f.all_insts().all(is_safe) {
         return;
     }
@@ -66,8 +63,7 @@ pub fn optimize_tail_calls(f: &mut Editor) {
             && is_in_tail_position(f, inst)
     };
     let calls: Vec<Inst> = f.all_insts().filter(is_candidate).collect();
-    let own = &f.globals[f.id];
-    let can_loop = !f.cx.signature(own.ty).2 && !own.linkage.is_interposable();
+    let can_loop = !f.cx.signature(f.globals[f.id].ty).2 && !f.globals.is_interposable(f.id);
     let mut opened = None;
     for call in calls {
         if can_loop && f.view().called_function(call) == Some(f.id) {

@@ -73,7 +73,7 @@ fn variable_type(f: View, object: Value) -> Option<Type> {
 
 fn constant_at(f: View, address: Constant, ty: Type) -> Option<Constant> {
     let (base, offset, _) = f.cx.constant_base(address);
-    let global = Some(&f.globals[f.cx.as_global(base)?]).filter(|global| !global.linkage.is_interposable())?;
+    let global = &f.globals[f.cx.as_global(base).filter(|&id| !f.globals.is_interposable(id))?];
     let variable = global.variable().filter(|variable| variable.is_constant && !variable.externally_initialized)?;
     read_constant(f.cx, variable.initializer?, offset.try_into().ok()?, ty)
 }

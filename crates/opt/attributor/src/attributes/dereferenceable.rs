@@ -4,6 +4,7 @@
 use super::demands::Demand;
 use super::measure::{Measure, Measured};
 use super::nofree::NoFree;
+use super::nosync::NoSync;
 use super::property::Holds;
 use crate::position::Position;
 use crate::solver::Solver;
@@ -41,8 +42,20 @@ impl Measure for Dereferenceable {
                     },
                 )
             }
+            // A pointer that was good earlier in the caller may have been freed since, unless it is not of the heap.
+            Position::CallArgument(call, index) => {
+                let object = f.underlying_object(f.operand(call, index as usize));
+                if f.is_alloca(object) || object.is_constant() {
+                    return found;
+                }
+                false
+            }
             _ => return found,
         };
-        if found > 0 && !may_outlive && s.get::<Holds<NoFree>>(f, Position::Function) { found } else { 0 }
+        // Another thread may free it once the function has synchronized with that.
+        let is_kept = |s: &mut Solver| {
+            s.get::<Holds<NoFree>>(f, Position::Function) && s.get::<Holds<NoSync>>(f, Position::Function)
+        };
+        if found > 0 && !may_outlive && is_kept(s) { found } else { 0 }
     }
 }

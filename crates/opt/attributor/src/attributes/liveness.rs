@@ -92,8 +92,8 @@ impl Attribute for Exits {
             Op::CondBr | Op::Switch => branch_exit(s, f, end),
             Op::Invoke(_) => {
                 let personality = f.info().personality.and_then(|function| f.cx.as_global(function));
-                let catches_faults =
-                    personality.is_none_or(|id| ASYNCHRONOUS.contains(&f.cx.name_bytes(f.globals[id].name)));
+                let catches_faults = s.program.catches_faults
+                    || personality.is_none_or(|id| ASYNCHRONOUS.contains(&f.cx.name_bytes(f.globals[id].name)));
                 match (!holds_for_call::<NoReturn>(s, f, end), catches_faults || !holds_for_call::<NoUnwind>(s, f, end))
                 {
                     (true, true) => Exit::Anywhere,

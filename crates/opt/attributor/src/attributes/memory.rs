@@ -6,7 +6,7 @@ use super::liveness::live_insts;
 use crate::position::Position;
 use crate::solver::{Attribute, Solver};
 use lanewright_analysis::View;
-use lanewright_ir::{AttrKind, Attrs, Inst, Intrinsic, MemoryEffects, ModRef, Op, Ordering, Value};
+use lanewright_ir::{AttrKind, Attrs, Inst, Intrinsic, MemoryEffects, ModRef, Op, Value};
 
 const ARGUMENTS: usize = MemoryEffects::ARGUMENTS;
 
@@ -39,10 +39,10 @@ fn effects_of(s: &mut Solver, f: View, inst: Inst) -> MemoryEffects {
     let beside = match op {
         _ if f.callee(inst).is_some() => s.get::<Memory>(f, Position::CallSite(inst)),
         _ if f.memory_effect(inst) == ModRef::NONE => return MemoryEffects::NONE,
-        Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) if access.ordering > Ordering::Monotonic => {
+        Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) if access.ordering.synchronizes() => {
             return MemoryEffects::ANY;
         }
-        Op::CmpXchg { access, failure, .. } if access.ordering.max(failure) > Ordering::Monotonic => {
+        Op::CmpXchg { access, failure, .. } if access.ordering.synchronizes() || failure.synchronizes() => {
             return MemoryEffects::ANY;
         }
         Op::Load(_)

@@ -4,7 +4,7 @@ use super::property::Property;
 use crate::position::Position;
 use crate::solver::Solver;
 use lanewright_analysis::View;
-use lanewright_ir::{AttrKind, Inst, Op, Ordering};
+use lanewright_ir::{AttrKind, Inst, Op};
 
 pub(super) struct NoSync;
 
@@ -15,10 +15,8 @@ impl Property for NoSync {
     fn allows(f: View, inst: Inst) -> bool {
         !f.is_volatile(inst)
             && match f.op(inst) {
-                Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) => {
-                    access.ordering <= Ordering::Monotonic
-                }
-                Op::CmpXchg { access, failure, .. } => access.ordering.max(failure) <= Ordering::Monotonic,
+                Op::Load(access) | Op::Store(access) | Op::AtomicRmw(_, access) => !access.ordering.synchronizes(),
+                Op::CmpXchg { access, failure, .. } => !access.ordering.synchronizes() && !failure.synchronizes(),
                 Op::Fence(access) => f.cx.name_bytes(access.scope) == b"singlethread",
                 _ => true,
             }

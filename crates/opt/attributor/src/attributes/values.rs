@@ -94,14 +94,16 @@ fn folded(s: &mut Solver, f: View, inst: Inst) -> Option<Values> {
     let mut combinations: Vec<SmallVec<[Constant; 4]>> = vec![SmallVec::new()];
     for &operand in f.operands(inst) {
         let Values::Among(choices) = PotentialValues::of(s, f, operand) else { return None };
-        (combinations.len() * choices.len() <= MAX_COMBINATIONS).then_some(())?;
+        if combinations.len() * choices.len() > MAX_COMBINATIONS {
+            return None;
+        }
         let extended =
             |start: &SmallVec<[Constant; 4]>, &next: &Constant| start.iter().copied().chain([next]).collect();
         combinations =
             combinations.iter().flat_map(|start| choices.iter().map(move |next| extended(start, next))).collect();
     }
     combinations.iter().try_fold(Values::none(), |mut all, operands| {
-        let result = f.cx.fold(f.op(inst), f.flags(inst), f.type_of(inst), operands)?;
+        let result = f.fold(f.op(inst), f.flags(inst), f.type_of(inst), operands)?;
         all.add(Values::exactly(f, result)).then_some(all)
     })
 }

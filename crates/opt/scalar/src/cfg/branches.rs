@@ -1,11 +1,16 @@
 //! Removes jumps and branches that decide nothing, and joins two branches to one place.
 
+use super::{NEARBY, PREDICTABLE};
 use lanewright_ir::{Block, Inst, Name, Op, Value};
 use lanewright_transform::{Editor, size_of_inst};
 use smallvec::SmallVec;
 
 /// What may be computed early to save a branch, besides the condition itself.
 const MAX_EARLY_WORK: usize = 1;
+/// Instructions in all, counting the condition and one that is free.
+const MAX_EARLY_INSTS: usize = MAX_EARLY_WORK + 2;
+/// From this many edges on, moving them one block at a time would be quadratic.
+const MANY_EDGES: usize = 8;
 
 pub(super) fn fold_decided(f: &mut Editor, block: Block) -> bool {
     let branch = f.terminator(block);
@@ -26,7 +31,7 @@ pub(super) fn fold_decided(f: &mut Editor, block: Block) -> bool {
 /// A long chain of joins is bypassed from its end, since from its start each step would move all the edges so far.
 pub(super) fn bypass_empty_block(f: &mut Editor, block: Block) -> bool {
     let is_empty = |block: &Block| f.first_non_phi(*block).is_some_and(|first| f.op(first) == Op::Br);
-    let is_growing = f.predecessors(block).len() > 8 && is_empty(&block);
+    let is_growing = f.predecessors(block).len() > MANY_EDGES && is_empty(&block);
     let later = std::iter::successors(Some(block), |&block| f.successors(block).first().copied()).skip(1);
     let chain: Vec<Block> =
         later.take_while(|next| is_growing && *next != block && is_empty(next)).take(f.block_bound()).collect();
@@ -82,9 +87,9 @@ fn bypass_one(f: &mut Editor, block: Block) -> bool {
 
 /// Whether some phi of the block is fed by a step from itself.
 fn is_probably_header(f: &Editor, block: Block) -> bool {
-    f.phis(block)
-        .take(8)
-        .any(|phi| f.users(phi).take(8).any(|user| !f.is_phi(user) && f.users(user).take(8).any(|next| next == phi)))
+    f.phis(block).take(NEARBY).any(|phi| {
+        f.users(phi).take(NEARBY).any(|user| !f.is_phi(user) && f.users(user).take(NEARBY).any(|next| next == phi))
+    })
 }
 
 /// `if (a) goto t; if (b) goto t;` becomes `if (a || b) goto t;`, and so for the other three forms.
@@ -98,7 +103,7 @@ pub(super) fn join_with_predecessor(f: &mut Editor, block: Block) -> bool {
     let shared_side = usize::from(f.targets(earlier)[0] == block);
     let shared = f.targets(earlier)[shared_side];
     let Some(own_side) = f.targets(branch).iter().position(|&target| target == shared) else { return false };
-    let work: SmallVec<[Inst; 4]> = f.insts(block).take(MAX_EARLY_WORK + 4).filter(|&inst| inst != branch).collect();
+    let work: SmallVec<[Inst; 4]> = f.insts(block).take(MAX_EARLY_INSTS + 2).filter(|&inst| inst != branch).collect();
     let is_cheap = |&inst: &Inst| {
         !matches!(f.op(inst), Op::Load(_))
             && f.view().is_speculatable(inst)
@@ -106,8 +111,8 @@ pub(super) fn join_with_predecessor(f: &mut Editor, block: Block) -> bool {
             && !f.operands(inst).iter().any(|&operand| f.cx.is_vector(f.type_of(operand)))
     };
     let is_predictable =
-        f.branch_weights(earlier).is_some_and(|weights| weights[shared_side] > 99 * weights[1 - shared_side]);
-    if work.len() > MAX_EARLY_WORK + 2
+        f.branch_weights(earlier).is_some_and(|weights| weights[shared_side] > PREDICTABLE * weights[1 - shared_side]);
+    if work.len() > MAX_EARLY_INSTS
         || is_predictable
         || !work.iter().all(is_cheap)
         || work.iter().map(|&inst| size_of_inst(f.view(), inst)).sum::<usize>() > MAX_EARLY_WORK + 1

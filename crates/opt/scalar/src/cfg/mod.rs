@@ -10,6 +10,14 @@ use lanewright_ir::{Block, EntityMap, Op};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
+/// How many of a block's phis, or of its predecessors, are looked at again after a change.
+const NEARBY: usize = 8;
+/// How many rewrites a function gets.
+const FIRST_FUEL: usize = 100;
+const FUEL_PER_BLOCK: usize = 20;
+/// A branch is predictable if one way is this many times as likely as the other.
+const PREDICTABLE: u64 = 99;
+
 /// Says whether it changed anything.
 type Rewrite = fn(&mut Editor, Block) -> bool;
 
@@ -38,7 +46,7 @@ fn simplify_block(f: &mut Editor, block: Block, edges_seen: &mut usize) -> bool 
     }
     let mut has_changed = false;
     let has_new_edges = std::mem::replace(edges_seen, f.predecessors(block).len()) != f.predecessors(block).len();
-    let phis: SmallVec<[_; 8]> = f.phis(block).take(if has_new_edges { usize::MAX } else { 8 }).collect();
+    let phis: SmallVec<[_; 8]> = f.phis(block).take(if has_new_edges { usize::MAX } else { NEARBY }).collect();
     for phi in phis {
         if let Some(value) = Some(phi).filter(|&phi| f.is_placed(phi)).and_then(|phi| f.only_incoming(phi)) {
             f.body.replace(phi, value);
@@ -59,14 +67,14 @@ pub fn simplify_cfg(f: &mut Editor) {
     let mut work: Vec<Block> = f.dominators().order().iter().rev().copied().collect();
     let mut is_listed = EntityMap::filled(f.block_bound(), true);
     let mut edges_seen: EntityMap<Block, usize> = EntityMap::with_len(f.block_bound());
-    let mut fuel = 100 + 20 * work.len();
+    let mut fuel = FIRST_FUEL + FUEL_PER_BLOCK * work.len();
     while let Some(block) = work.pop().filter(|_| fuel > 0) {
         is_listed[block] = false;
         if !f.has_block(block) {
             continue;
         }
         let neighbours = |f: &Editor| -> SmallVec<[Block; 8]> {
-            f.predecessors(block).iter().take(8).chain(f.successors(block)).copied().collect()
+            f.predecessors(block).iter().take(NEARBY).chain(f.successors(block)).copied().collect()
         };
         let old_neighbours = neighbours(f);
         if simplify_block(f, block, &mut edges_seen[block]) {

@@ -1,19 +1,18 @@
 //! Runs both arms of a small `if` and chooses among their values with `select`s.
 
-use lanewright_ir::{BinOp, Block, Inst, Intrinsic, Name, Op, Type};
+use lanewright_ir::{Block, Inst, Name, Op, Type};
 use lanewright_transform::{Editor, size_of_inst};
 use smallvec::SmallVec;
 
 /// For the instructions of the arms and the `select`s together.
 const BUDGET: usize = 5;
+/// Where other edges lead to the join too, so that its phis stay.
+const SHARED_JOIN_BUDGET: usize = 2;
 
 /// What it costs to run an instruction whose result may not be needed.
 pub(super) fn cost(f: &Editor, inst: Inst) -> usize {
-    match f.op(inst) {
-        Op::Binary(op) if op.is_division() || matches!(op, BinOp::FDiv | BinOp::FRem) => BUDGET,
-        Op::Intrinsic(Intrinsic::Sqrt, _) | Op::Call(_) => BUDGET,
-        _ => size_of_inst(f.view(), inst),
-    }
+    let is_slow = f.cpu().unit_cost(f.op(inst)).slots as usize > BUDGET;
+    if is_slow { BUDGET } else { size_of_inst(f.view(), inst) }
 }
 
 pub(super) fn flatten(f: &mut Editor, head: Block) -> bool {
@@ -43,8 +42,8 @@ pub(super) fn flatten(f: &mut Editor, head: Block) -> bool {
         !f.cx.is_vector(f.type_of(phi)) && !f.cx.is_aggregate(f.type_of(phi)) && f.type_of(phi) != Type::TOKEN
     };
     let total = differing.len() + work.iter().map(|&inst| cost(f, inst)).sum::<usize>();
-    let is_predictable = f.branch_weights(branch).is_some_and(|[a, b]| a.max(b) > 99 * a.min(b));
-    let budget = if f.predecessors(join).len() == 2 { BUDGET } else { 2 };
+    let is_predictable = f.branch_weights(branch).is_some_and(|[a, b]| a.max(b) > super::PREDICTABLE * a.min(b));
+    let budget = if f.predecessors(join).len() == 2 { BUDGET } else { SHARED_JOIN_BUDGET };
     if total > budget || (is_predictable && total > 1) || !differing.iter().all(is_selectable) {
         return false;
     }

@@ -4,6 +4,9 @@ use lanewright_ir::{AttrKind, Block, Inst, Intrinsic, Op, Tail, Type, Value};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
+/// How many lifetime markers a pad may have, and still be seen to do nothing.
+const MAX_PAD_SIZE: usize = 32;
+
 /// The instruction, `inst` or the next, that the program cannot reach without undefined behaviour.
 fn first_impossible(f: &Editor, inst: Inst) -> Option<Inst> {
     let is_invalid = |pointer: Value| {
@@ -36,7 +39,7 @@ pub(super) fn end_blocks_early(f: &mut Editor) {
 /// Whether a landing pad does nothing but go on unwinding.
 fn only_resumes(f: &Editor, block: Block) -> bool {
     let is_marker = |inst: &Inst| f.op(*inst).intrinsic() == Some(Intrinsic::LifetimeEnd);
-    let mut rest = f.insts(block).take(32).filter(|inst| !is_marker(inst));
+    let mut rest = f.insts(block).take(MAX_PAD_SIZE).filter(|inst| !is_marker(inst));
     let (Some(pad), Some(last)) = (rest.next(), rest.next()) else { return false };
     let resumes = f.op(last) == Op::Resume && f.operand(last, 0) == pad.into() && f.operands(pad).is_empty();
     matches!(f.op(pad), Op::LandingPad { .. }) && resumes

@@ -64,6 +64,9 @@ fn is_readable(f: View, pointer: Value, load: &Load, point: Inst, depth: u32) ->
     let (Some(size), Ok(offset)) = (f.cx.fixed_size(f.type_of(load.inst)), u64::try_from(load.offset)) else {
         return false;
     };
+    if f.is_sanitized() {
+        return false;
+    }
     let align = load.access.align;
     let was_accessed = || {
         let earlier = std::iter::successors(f.previous_inst(point), |&inst| f.previous_inst(inst)).take(REACH);

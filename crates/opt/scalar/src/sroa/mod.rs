@@ -15,6 +15,8 @@ use lanewright_transform::Editor;
 
 /// Each round can free the `alloca`s whose addresses were held in those that the round before promoted.
 const MAX_ROUNDS: usize = 16;
+/// Copies between `alloca`s can split each other again and again.
+const REWRITES_PER_ALLOCA: usize = 64;
 
 fn is_whole_scalar(f: &Editor, alloca: Inst) -> bool {
     promotable_type(f, alloca).is_some_and(|ty| !f.cx.is_aggregate(ty) || !slices::can_unpack(f.cx, ty))
@@ -30,7 +32,7 @@ pub fn split_allocas(f: &mut Editor) {
             return;
         }
         f.remove_unreachable_blocks();
-        let mut fuel = 64 * work.len();
+        let mut fuel = REWRITES_PER_ALLOCA * work.len();
         while let Some(alloca) = work.pop().filter(|_| fuel > 0) {
             if f.is_placed(alloca)
                 && !is_whole_scalar(f, alloca)

@@ -166,7 +166,9 @@ fn scan(f: &Editor, alloca: Inst, to_prepare: &mut Vec<(Inst, Preparation)>) -> 
             uses.slices.push(Slice { start, end: start.checked_add(length).filter(fits)?, kind, inst, is_volatile });
             match kind {
                 Kind::Load(ty) | Kind::Store(ty) if is_volatile => {
-                    (!f.cx.is_aggregate(ty) && f.type_of(pointer) == f.type_of(alloca)).then_some(())?
+                    if f.cx.is_aggregate(ty) || f.type_of(pointer) != f.type_of(alloca) {
+                        return None;
+                    }
                 }
                 _ if is_volatile => return None,
                 Kind::Load(ty) | Kind::Store(ty) if f.cx.is_aggregate(ty) => {

@@ -16,6 +16,7 @@ mod limits;
 mod linking;
 mod masked;
 mod opt;
+mod optimized;
 mod portable;
 mod programs;
 mod snapshot;
@@ -39,6 +40,7 @@ fn main() {
         ir::trials,
         ir_properties::trials,
         opt::trials,
+        optimized::trials,
         portable::trials,
         programs::trials,
         snapshot::trials,
