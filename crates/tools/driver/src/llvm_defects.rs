@@ -4,12 +4,13 @@
 //! |---|---|---|
 //! | A masked store of a truncation | Merges the two, and if it then finds that one lane of a register is on, stores that lane untruncated | The values behind a fence |
 //! | A compress wider than a register | Joins the halves with an aligned store to an unaligned address | A compress for each register |
+//! | A compress of 8 or 16 bits that no instruction does | Widens the lanes and then does the same, or traps | One of 32 bits |
 //!
 //! LLVM finds truncations and constant masks of its own, also by splitting vectors, so every store that could be
 //! affected is fenced. A fence costs no instruction. The trials `masked/` run each masked operation to look for more.
 
 use crate::Emit;
-use lanewright_cpu::Cpu;
+use lanewright_cpu::{Cpu, Feature};
 use lanewright_ir::{Align, BinOp, Builder, CastOp, Flags, Inst, Intrinsic, Module, Type, Value};
 use lanewright_native::Machine;
 
@@ -18,10 +19,12 @@ pub fn avoid(module: &mut Module, machine: &Machine, emit: Emit) {
         return;
     }
     let cx = module.cx.clone();
-    let machine_has_masks = Cpu::new(&machine.triple, &machine.cpu, &machine.features).has_mask_registers();
+    let machine_cpu = Cpu::new(&machine.triple, &machine.cpu, &machine.features);
     for id in module.globals.ids().collect::<Vec<_>>() {
         let Some(attrs) = module.globals[id].function().map(|function| function.attrs.function) else { continue };
-        if !Cpu::of_function(&cx, &machine.triple, attrs).has_mask_registers() && !machine_has_masks {
+        let has_own = cx.text_attr(attrs, "target-features").is_some();
+        let cpu = if has_own { Cpu::of_function(&cx, &machine.triple, attrs) } else { machine_cpu };
+        if !cpu.has_mask_registers() {
             continue;
         }
         let Some(mut body) = module.bodies.take(id) else { continue };
@@ -30,7 +33,10 @@ pub fn avoid(module: &mut Module, machine: &Machine, emit: Emit) {
             match body.op(inst).intrinsic() {
                 Some(Intrinsic::MaskedStore) => fence_values(&mut Builder::before(&cx, &mut body, inst), module, inst),
                 Some(Intrinsic::Compress) => {
-                    split_compress(&mut Builder::before(&cx, &mut body, inst), inst, register_bits);
+                    let [values, mask] = [0, 1].map(|index| body.operand(inst, index));
+                    let b = &mut Builder::before(&cx, &mut body, inst);
+                    let packed = legal_compress(b, values, mask, cpu.has(Feature::Avx512vbmi2), register_bits);
+                    body.replace(inst, packed);
                 }
                 _ => {}
             }
@@ -62,15 +68,23 @@ fn fence_values(b: &mut Builder, module: &mut Module, store: Inst) {
     b.body.set_operand(store, 0, fenced);
 }
 
-/// Each register's active lanes are stored where those of the one before end.
-fn split_compress(b: &mut Builder, compress: Inst, register_bits: u64) {
-    let (cx, ty) = (b.cx, b.body.type_of(compress));
-    let [values, mask] = [0, 1].map(|index| b.body.operand(compress, index));
+/// Only the forms that are one instruction are left to LLVM. `has_narrow` says whether 8 and 16 bits have one.
+fn legal_compress(b: &mut Builder, values: Value, mask: Value, has_narrow: bool, register_bits: u64) -> Value {
+    let (cx, ty) = (b.cx, b.type_of(values));
     let (element, lanes) = (cx.scalar_type(ty), cx.lanes(ty).unwrap_or(1));
-    let per_register = (register_bits / cx.size_in_bits(element)) as u32;
-    if lanes <= per_register || !lanes.is_power_of_two() || !per_register.is_power_of_two() {
-        return;
+    let bits = cx.size_in_bits(element);
+    if bits < 32 && (!has_narrow || cx.size_in_bits(ty) < 128) {
+        let integers = b.cast(CastOp::BitCast, values, cx.with_scalar(ty, cx.int_type(bits as u32)));
+        let wide = b.resize(integers, cx.with_scalar(ty, Type::I32), false);
+        let packed = legal_compress(b, wide, mask, has_narrow, register_bits);
+        let narrow = b.resize(packed, b.type_of(integers), false);
+        return b.cast(CastOp::BitCast, narrow, ty);
     }
+    let per_register = (register_bits / bits) as u32;
+    if lanes <= per_register || !lanes.is_power_of_two() || !per_register.is_power_of_two() {
+        return b.intrinsic(Intrinsic::Compress, ty, &[values, mask]);
+    }
+    // Each register's active lanes are stored where those of the one before end.
     let align = Align::of(cx.alloc_size(element));
     let slot = b.entry_alloca(ty, align);
     let mut filled: Value = b.int(Type::I32, 0);
@@ -85,6 +99,5 @@ fn split_compress(b: &mut Builder, compress: Inst, register_bits: u64) {
         let count = b.resize(count, Type::I32, false);
         filled = b.binary(BinOp::Add, filled, count);
     }
-    let whole = b.load(ty, slot, align);
-    b.body.replace(compress, whole);
+    b.load(ty, slot, align)
 }

@@ -22,9 +22,9 @@ const FLAGS: [&str; 10] = [
 
 /// The last of the commands prints the checksums, which must be the interpreter's for the same target. Those that do
 /// not depend on the width must also be the interpreter's for another.
-fn compare(seed: u64, count: usize, target: &str, commands: &[String]) -> Outcome {
+fn compare(source: &str, count: usize, target: &str, commands: &[String]) -> Outcome {
     let scratch = Scratch::new();
-    scratch.write("main.ispc", program::source(seed, count));
+    scratch.write("main.ispc", source);
     for header in ["guarded.isph", "generated/prelude.isph"] {
         scratch.write(header, std::fs::read(data().join(header))?);
     }
@@ -36,9 +36,9 @@ fn compare(seed: u64, count: usize, target: &str, commands: &[String]) -> Outcom
     let agrees = |way: &str, printed: &str, is_compared: fn(usize) -> bool| {
         let differs =
             |&number: &usize| is_compared(number) && printed.lines().nth(number) != expected.lines().nth(number);
-        (0..count).find(differs).map_or(Ok(()), |number| {
-            Err(format!("{way} and the interpreter differ in program {number} of:\n{}", scratch.read("main.ispc")))
-        })
+        (0..count)
+            .find(differs)
+            .map_or(Ok(()), |number| Err(format!("{way} and the interpreter differ in program {number}")))
     };
     let other = if target.ends_with("x4") { "generic-i32x8" } else { "generic-i32x4" };
     agrees(other, &interpret(other)?, is_width_free)?;
@@ -68,7 +68,9 @@ pub fn trials() -> Vec<Trial> {
             let commands: Vec<String> = commands.iter().map(|command| command.replace("TARGET", target)).collect();
             let target = target.to_owned();
             trials.push(Trial::test(format!("{topic}/{seed} {target}"), move || {
-                compare(seed, count, &target, &commands)
+                let source = program::source(seed, count);
+                compare(&source, count, &target, &commands)
+                    .map_err(|failure| format!("{}\n{source}", failure.message().unwrap_or_default()).into())
             }));
         };
         let native =
