@@ -1,4 +1,4 @@
-//! Runs one function with exact poison, by folding each instruction. A pointer is held as an `i64` whose high half
+//! Runs one function with exact poison, by computing each instruction. A pointer is held as an `i64` whose high half
 //! names its block.
 //!
 //! Where the IR leaves a choice, the run before the pass takes poison or gives up, and the run after it takes zero. So
@@ -6,16 +6,20 @@
 
 use super::Random;
 use super::calls::Callee;
+use super::compute::{byte_offset, compute, division_traps};
 use crate::code::Cell;
 use crate::memory::{address_of, split};
 use crate::translate::{constant_cells, shape};
 use lanewright_ir::{
-    Align, Block, Body, CastOp, Constant, Context, Entity, EntityMap, Flags, GlobalId, Globals, Inst, Intrinsic, Name,
-    Op, Type, TypeKind, Value, ValueKind,
+    Align, Block, Body, CastOp, Constant, ConstantKind, Context, Entity, EntityMap, Flags, GlobalId, Globals, Inst,
+    Intrinsic, Name, Op, Type, TypeKind, Value, ValueKind,
 };
 use std::collections::BTreeMap;
 
 const MAX_STEPS: usize = 4000;
+/// Larger indices and offsets might wrap, and are left alone.
+const MAX_INDEX: u64 = 1 << 20;
+const MAX_OFFSET: u64 = 1 << 30;
 const MAX_BLOCK_BYTES: u64 = 1 << 14;
 /// A pointer argument points to the middle of a block of this size.
 pub const ARGUMENT_BYTES: u64 = 1024;
@@ -38,6 +42,10 @@ type Evaluated<T = ()> = Result<T, Halt>;
 
 fn known<T>(value: Option<T>) -> Evaluated<T> {
     value.ok_or(Halt::Unknown)
+}
+
+fn require(holds: bool) -> Evaluated {
+    if holds { Ok(()) } else { Err(Halt::Unknown) }
 }
 
 /// Bytes, and which of their bits are poison.
@@ -150,6 +158,17 @@ impl<'a> Evaluator<'a> {
                 &members.into_iter().map(|member| self.value(member.into())).collect::<Evaluated<Vec<_>>>()?,
             ));
         }
+        if let &ConstantKind::Expression { op, flags, ref operands, .. } = cx.constant_kind(constant) {
+            let operands = operands.iter().map(|&operand| self.value(operand.into())).collect::<Evaluated<Vec<_>>>()?;
+            let offset = |element| {
+                Some((cx.as_int(operands[0])? as u64).wrapping_add_signed(byte_offset(cx, element, &operands[1..])?))
+            };
+            return known(match op {
+                Op::Gep(element) => offset(element).map(|address| cx.int(ty, address)),
+                Op::Cast(_) if cx.constant_type(operands[0]) == ty => Some(operands[0]),
+                _ => compute(cx, op, flags, ty, &operands),
+            });
+        }
         let mut cells = Vec::new();
         known(constant_cells(cx, &[], constant, &mut cells).ok())?;
         Ok(self.assemble(ty, &mut cells.into_iter()))
@@ -227,7 +246,7 @@ impl<'a> Evaluator<'a> {
         }
         // What a store leaves in the rest of a byte that it begins is not specified.
         let fills_bytes = shape.pieces.iter().map(|piece| piece.1).sum::<u32>().is_multiple_of(8);
-        known((block >= FIRST_LOCAL || (fills_bytes && !self.holds_local(value))).then_some(()))?;
+        require(block >= FIRST_LOCAL || (fills_bytes && !self.holds_local(value)))?;
         let padding = if self.is_source { 0xff } else { 0 };
         let (bytes, shadow) = self.bytes(address, shape.size, align)?;
         shadow.fill(padding);
@@ -252,7 +271,7 @@ impl<'a> Evaluator<'a> {
             }
             for inst in body.insts(block).filter(|&inst| !body.is_phi(inst)) {
                 steps += 1;
-                known((steps < MAX_STEPS).then_some(()))?;
+                require(steps < MAX_STEPS)?;
                 if body.callee(inst).is_some() {
                     self.results[inst] = self.call(inst)?;
                     if body.op(inst).is_terminator() {
@@ -292,7 +311,7 @@ impl<'a> Evaluator<'a> {
         for (index, &argument) in body.call_arguments(inst).iter().enumerate() {
             let value = self.value(argument)?;
             let own = self.cells(Some(value));
-            known((!self.is_source || callee.accepts(index, &own)).then_some(()))?;
+            require(!self.is_source || callee.accepts(index, &own))?;
             // A pass may give the callee other memory in place of a local, such as that to which the local is copied.
             let anywhere = Cell { undefined: if self.is_source { u64::MAX } else { 0 }, ..Cell::default() };
             let is_local = self.holds_local(value);
@@ -315,7 +334,7 @@ impl<'a> Evaluator<'a> {
         let is_promise = |kind: Name| promises.contains(&kind) || cx.name_bytes(kind) == b"invariant.group";
         let has_promise = cx.attachment_items(body.attachments(inst)).iter().any(|item| is_promise(item.0))
             || body.call_info(inst).is_some_and(|info| info.attrs.result != Default::default());
-        known((!is_inexact && !has_promise).then_some(()))?;
+        require(!is_inexact && !has_promise)?;
         let number = |index: usize| {
             cx.as_int(operands[index]).map(|number| number as u64).ok_or(Halt::Undefined("uses a poison size"))
         };
@@ -357,7 +376,7 @@ impl<'a> Evaluator<'a> {
     fn active_lanes(&self, values: Constant, addresses: Constant, mask: Constant) -> Evaluated<Vec<(u64, Constant)>> {
         let cx = self.cx;
         let (lanes, size) = (known(cx.members(mask))?, cx.size_in_bits(cx.scalar_type(cx.constant_type(values))));
-        known((size.is_multiple_of(8) && !lanes.iter().any(|&lane| cx.is_poison(lane))).then_some(()))?;
+        require(size.is_multiple_of(8) && !lanes.iter().any(|&lane| cx.is_poison(lane)))?;
         let address = |lane: u64| match cx.as_int(addresses).filter(|_| !cx.is_vector(cx.constant_type(addresses))) {
             Some(first) => cx.int(Type::I64, (first as u64).wrapping_add(lane * size / 8)),
             None => cx.member(addresses, lane).unwrap_or(addresses),
@@ -406,7 +425,6 @@ impl<'a> Evaluator<'a> {
                 return Err(Halt::Unknown);
             }
             Op::Cast(_) if cx.constant_type(operands[0]) == ty => return Ok(operands[0]),
-            // The folder may refine poison here, which the run before the pass must not do.
             Op::Cast(CastOp::BitCast) => {
                 let (from, to) = (known(shape(cx, cx.constant_type(operands[0])).ok())?, known(shape(cx, ty).ok())?);
                 let (mut bytes, mut shadow) = (vec![0; from.size as usize], vec![0; from.size as usize]);
@@ -422,13 +440,7 @@ impl<'a> Evaluator<'a> {
             }
             Op::Cast(CastOp::PtrToInt | CastOp::IntToPtr) => Op::Cast(CastOp::ZExt),
             Op::Binary(operation) if operation.is_division() => {
-                let traps = |(a, b): (Constant, Constant)| {
-                    let dividend = cx.as_int(a).unwrap_or(0);
-                    let bits = cx.int_bits(ty).unwrap_or(1);
-                    cx.as_int(b)
-                        .and_then(|divisor| lanewright_ir::int::binary(operation, Flags::NONE, dividend, divisor, bits))
-                        .is_none()
-                };
+                let traps = |(a, b): (Constant, Constant)| division_traps(cx, operation, a, b);
                 if lanes(operands[0]).into_iter().zip(lanes(operands[1])).any(traps) {
                     return Err(Halt::Undefined("divides by zero, or overflows in a division"));
                 }
@@ -437,17 +449,14 @@ impl<'a> Evaluator<'a> {
             Op::Intrinsic(Intrinsic::IsConstant | Intrinsic::ObjectSize, _) => return Err(Halt::Unknown),
             _ => op,
         };
-        let result = known(cx.fold(op, flags, ty, operands))?;
-        // The folder ignores these flags, so a run that breaks their promise has no exact result.
+        let result = known(compute(cx, op, flags, ty, operands))?;
+        // A run that breaks the promise of these flags is given up.
         let is_forbidden = |lane: Constant| {
             cx.as_f64(lane)
                 .is_some_and(|x| (flags.has(Flags::NNAN) && x.is_nan()) || (flags.has(Flags::NINF) && x.is_infinite()))
         };
-        let signs = |index: usize| lanes(operands[index]).into_iter().map(|lane| cx.as_i64(lane).map(i64::is_negative));
-        let breaks_promise = (flags.has(Flags::SAMESIGN) && !signs(0).eq(signs(1)))
-            || (flags.has_any(Flags::NNAN | Flags::NINF)
-                && operands.iter().chain([&result]).flat_map(|&value| lanes(value)).any(is_forbidden));
-        known((!breaks_promise).then_some(()))?;
+        let mut all = operands.iter().chain([&result]).flat_map(|&value| lanes(value));
+        require(!flags.has_any(Flags::NNAN | Flags::NINF) || !all.any(is_forbidden))?;
         // Arithmetic may give any NaN, and `minnum` either zero.
         let is_nan = |lane: Constant| {
             cx.float_kind(ty).is_some() && !cx.is_poison(lane) && cx.as_f64(lane).is_none_or(f64::is_nan)
@@ -465,17 +474,11 @@ impl<'a> Evaluator<'a> {
         else {
             return Ok(poison);
         };
-        // Offsets that might wrap are left alone.
-        known(
-            operands[1..]
-                .iter()
-                .all(|&index| cx.as_i64(index).is_some_and(|index| index.unsigned_abs() < 1 << 20))
-                .then_some(()),
+        require(
+            operands[1..].iter().all(|&index| cx.as_i64(index).is_some_and(|index| index.unsigned_abs() < MAX_INDEX)),
         )?;
-        let offset = known(
-            cx.gep_offset(element, operands[1..].iter().map(|&index| index.into()))
-                .filter(|offset| offset.unsigned_abs() < 1 << 30),
-        )?;
+        let offset =
+            known(byte_offset(cx, element, &operands[1..]).filter(|offset| offset.unsigned_abs() < MAX_OFFSET))?;
         let (index, start) = split(base as u64);
         let goes_back = operands[1..].iter().any(|&index| cx.as_i64(index) < Some(0));
         let mut is_poison = flags.has(Flags::NUW) && goes_back;

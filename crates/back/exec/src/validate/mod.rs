@@ -2,6 +2,7 @@
 //! wherever it was defined before it is defined after, and gives the same result and memory but in place of poison.
 
 mod calls;
+mod compute;
 mod evaluate;
 
 use crate::code::Cell;
@@ -9,6 +10,10 @@ use evaluate::{Evaluator, Halt};
 use lanewright_ir::{AttrKind, Body, Constant, Context, GlobalId, Globals, Type, TypeKind, Value, int};
 
 const INPUTS: u64 = 48;
+/// How many of the function's constants the inputs are drawn near.
+const MAX_HINTS: usize = 64;
+/// A function that takes a longer vector or aggregate is not run.
+const MAX_MEMBERS: u64 = 256;
 
 pub enum Verdict {
     /// On at least one input, and on none was it not.
@@ -43,8 +48,8 @@ impl Random {
             TypeKind::Float(_) if choice < 4 => cx.float(ty, [0.0, -0.0, f64::INFINITY, f64::NAN][number as usize % 4]),
             TypeKind::Float(_) => cx.float(ty, small as f64 * 0.7),
             _ => {
-                let types =
-                    (0..cx.member_count(ty).filter(|&count| count <= 256)?).map(|index| cx.member_type(ty, index));
+                let types = (0..cx.member_count(ty).filter(|&count| count <= MAX_MEMBERS)?)
+                    .map(|index| cx.member_type(ty, index));
                 let members = types.map(|member| self.value(cx, member?, hints, may_be_poison));
                 cx.aggregate(ty, &members.collect::<Option<Vec<_>>>()?)
             }
@@ -71,7 +76,7 @@ pub fn validate(globals: &Globals, id: GlobalId, before: &Body, after: &Body) ->
         return Verdict::NotRun;
     }
     let operands = before.all_insts().flat_map(|inst| before.operands(inst));
-    let hints: Vec<i64> = operands.filter_map(|&operand| cx.as_i64(operand)).take(64).collect();
+    let hints: Vec<i64> = operands.filter_map(|&operand| cx.as_i64(operand)).take(MAX_HINTS).collect();
     let mut verdict = Verdict::NotRun;
     for seed in 0..INPUTS {
         let mut random = Random(seed);
