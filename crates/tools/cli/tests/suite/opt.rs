@@ -17,6 +17,7 @@ pub fn trials() -> Vec<Trial> {
             ignored_parameters_get_a_warning,
             files_as_people_save_them,
             old_ir_compiles_and_runs,
+            intrinsics_that_cannot_be_lowered_are_named,
             every_architecture_compiles,
         ],
     )
@@ -124,6 +125,23 @@ fn old_ir_compiles_and_runs(scratch: &Scratch) -> Outcome {
     scratch.write("a.ll", OLD_PROGRAM);
     assert_eq!(scratch.command("lanewright run a.ll").succeeds()?, "42\n");
     Ok(())
+}
+
+fn intrinsics_that_cannot_be_lowered_are_named(scratch: &Scratch) -> Outcome {
+    let compile = |result: &str, body: &str| {
+        let declarations = "declare i1 @llvm.type.test(ptr, metadata)\ndeclare void @llvm.assume(i1)\n\
+            declare void @llvm.instrprof.increment(ptr, i64, i32, i32)";
+        scratch.write("a.ll", format!("{declarations}\ndefine {result} @f(ptr %p) {{ {body} }}"));
+        scratch.command("lanewright -O0 a.ll -o a.o")
+    };
+    let (count, test) =
+        ("@llvm.instrprof.increment(ptr %p, i64 0, i32 1, i32 0)", r#"@llvm.type.test(ptr %p, metadata !"T")"#);
+    contains(
+        &compile("void", &format!("call void {count} ret void")).fails()?,
+        "in `@f`: `llvm.instrprof.increment` cannot",
+    )?;
+    contains(&compile("i1", &format!("%is = call i1 {test} ret i1 %is")).fails()?, "needs the whole program")?;
+    compile("void", &format!("%is = call i1 {test} call void @llvm.assume(i1 %is) ret void")).succeeds().map(drop)
 }
 
 fn every_architecture_compiles(scratch: &Scratch) -> Outcome {

@@ -1,0 +1,55 @@
+; passes: jump-threading
+; CHECK: @decided(
+; CHECK-NOT: br i1 %flag
+; CHECK: @pinned(
+; CHECK: br i1 %flag
+; CHECK: @twice(
+; CHECK: br i1 %flag
+declare void @work()
+declare void @barrier() convergent
+declare i32 @setjmp(ptr) returns_twice
+define i32 @decided(i1 %c) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  call void @work()
+  br label %join
+join:
+  %flag = phi i1 [ true, %then ], [ false, %entry ]
+  call void @work()
+  br i1 %flag, label %yes, label %no
+yes:
+  ret i32 1
+no:
+  ret i32 0
+}
+define i32 @pinned(i1 %c) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  call void @work()
+  br label %join
+join:
+  %flag = phi i1 [ true, %then ], [ false, %entry ]
+  call void @barrier()
+  br i1 %flag, label %yes, label %no
+yes:
+  ret i32 1
+no:
+  ret i32 0
+}
+define i32 @twice(i1 %c, ptr %buffer) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  call void @work()
+  br label %join
+join:
+  %flag = phi i1 [ true, %then ], [ false, %entry ]
+  %again = call i32 @setjmp(ptr %buffer)
+  br i1 %flag, label %yes, label %no
+yes:
+  ret i32 1
+no:
+  ret i32 0
+}

@@ -1,0 +1,120 @@
+; passes: simplifycfg
+; CHECK: @cheap(
+; CHECK: select i1 %c, i32 %sum, i32 %x
+; CHECK: @traps(
+; CHECK-NOT: select
+; CHECK: @unknown_address(
+; CHECK-NOT: select
+define i32 @cheap(i1 %c, i32 %x) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  %sum = add i32 %x, 1
+  br label %join
+join:
+  %result = phi i32 [ %sum, %then ], [ %x, %entry ]
+  ret i32 %result
+}
+define i32 @traps(i1 %c, i32 %x) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  %quotient = udiv i32 9, %x
+  br label %join
+join:
+  %result = phi i32 [ %quotient, %then ], [ %x, %entry ]
+  ret i32 %result
+}
+define i32 @unknown_address(i1 %c, ptr %p) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  %x = load i32, ptr %p
+  br label %join
+join:
+  %result = phi i32 [ %x, %then ], [ 0, %entry ]
+  ret i32 %result
+}
+; -----
+; What both arms do is done once, unless it is volatile or must not be merged.
+; CHECK: @common(
+; CHECK-NEXT: call void @work()
+; CHECK-NOT: @work
+; CHECK: store i32
+; CHECK-NOT: store
+; CHECK: @apart(
+; CHECK: br i1 %c
+; CHECK: call void @work()
+; CHECK: store volatile
+; CHECK: call void @work()
+; CHECK: store volatile
+declare void @work()
+define void @common(i1 %c, ptr %p) {
+  br i1 %c, label %then, label %else
+then:
+  call void @work()
+  store i32 1, ptr %p
+  br label %join
+else:
+  call void @work()
+  store i32 2, ptr %p
+  br label %join
+join:
+  ret void
+}
+define void @apart(i1 %c, ptr %p) {
+  br i1 %c, label %then, label %else
+then:
+  call void @work() nomerge
+  store volatile i32 1, ptr %p
+  br label %join
+else:
+  call void @work() nomerge
+  store volatile i32 2, ptr %p
+  br label %join
+join:
+  ret void
+}
+; -----
+; CHECK: @null(
+; CHECK-NEXT: unreachable
+; CHECK: @volatile(
+; CHECK-NEXT: store volatile
+; CHECK: @other_space(
+; CHECK-NEXT: store
+; CHECK: @valid(
+; CHECK-NEXT: store
+define void @null() {
+  store i32 1, ptr null
+  ret void
+}
+define void @volatile() {
+  store volatile i32 1, ptr null
+  ret void
+}
+define void @other_space() {
+  store i32 1, ptr addrspace(3) null
+  ret void
+}
+define void @valid() null_pointer_is_valid {
+  store i32 1, ptr null
+  ret void
+}
+; -----
+; Only what cannot throw stops being invoked.
+; CHECK: call void @quiet()
+; CHECK: invoke void asm sideeffect unwind
+declare void @quiet() nounwind
+declare void @report()
+declare i32 @__gxx_personality_v0(...)
+define void @invokes() personality ptr @__gxx_personality_v0 {
+  invoke void @quiet() to label %next unwind label %pad
+next:
+  invoke void asm sideeffect unwind "", ""() to label %done unwind label %pad
+pad:
+  %exception = landingpad { ptr, i32 } cleanup
+  call void @report()
+  resume { ptr, i32 } %exception
+done:
+  ret void
+}

@@ -1,0 +1,47 @@
+; passes: sink
+; CHECK: br i1 %c
+; CHECK: then:
+; CHECK-NEXT: load i32
+; CHECK-NEXT: udiv
+define i32 @one_side(i1 %c, ptr %p) {
+  %x = load i32, ptr %p
+  %quotient = udiv i32 %x, 7
+  br i1 %c, label %then, label %else
+then:
+  ret i32 %quotient
+else:
+  ret i32 0
+}
+; -----
+; Not past a write, and not into a loop.
+; CHECK: load i32
+; CHECK-NEXT: mul i32
+; CHECK-NEXT: store i32
+define i32 @stay(i1 %c, ptr %p, ptr %q, i32 %n) {
+  %x = load i32, ptr %p
+  %square = mul i32 %n, %n
+  store i32 0, ptr %q
+  br i1 %c, label %then, label %loop
+then:
+  ret i32 %x
+loop:
+  store volatile i32 %square, ptr %q
+  br label %loop
+}
+; -----
+; A call in a funclet needs its bundle.
+; CHECK: call i32 @pure()
+; CHECK-NEXT: invoke
+declare i32 @pure() memory(none) nounwind willreturn
+declare void @throws()
+declare i32 @__CxxFrameHandler3(...)
+define void @funclet(ptr %p) personality ptr @__CxxFrameHandler3 {
+  %x = call i32 @pure()
+  invoke void @throws() to label %done unwind label %cleanup
+cleanup:
+  %pad = cleanuppad within none []
+  store i32 %x, ptr %p
+  cleanupret from %pad unwind to caller
+done:
+  ret void
+}
