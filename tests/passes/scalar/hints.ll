@@ -83,3 +83,19 @@ define void @unknown(i1 %c) "no-builtin-malloc" {
 }
 declare i64 @llvm.objectsize.i64.p0(ptr, i1, i1, i1)
 declare i1 @llvm.is.constant.i1(i1)
+; -----
+; passes: lower-constant-intrinsics
+; The answer decides the branch although it has been joined with another condition.
+; CHECK: br i1 false
+declare void @does_not_link()
+define void @joined(i32 %x, i1 %c) {
+  %is_known = call i1 @llvm.is.constant.i32(i32 %x)
+  %both = and i1 %is_known, %c
+  br i1 %both, label %wrong, label %done
+wrong:
+  call void @does_not_link()
+  br label %done
+done:
+  ret void
+}
+declare i1 @llvm.is.constant.i32(i32)

@@ -37,3 +37,14 @@ define i32 @sanitized(i1 %c, ptr dereferenceable(4) align 4 %p) sanitize_thread 
   %value = load i32, ptr %either
   ret i32 %value
 }
+; -----
+; Nor are two of them copied as one integer.
+; CHECK-NOT: load i64
+target datalayout = "e-p1:32:32-ni:1"
+define void @pair(ptr %to, ptr %from) {
+  %slot = alloca [2 x ptr addrspace(1)]
+  call void @llvm.memcpy.p0.p0.i64(ptr %slot, ptr %from, i64 8, i1 false)
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %slot, i64 8, i1 false)
+  ret void
+}
+declare void @llvm.memcpy.p0.p0.i64(ptr, ptr, i64, i1)

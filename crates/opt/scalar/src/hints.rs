@@ -1,6 +1,6 @@
 //! Replaces the intrinsics that only speak to the optimizer.
 
-use lanewright_combine::fold_constants;
+use lanewright_combine::{order_operands, simplify};
 use lanewright_ir::{Inst, Intrinsic, Op, Value};
 use lanewright_transform::Editor;
 
@@ -45,12 +45,14 @@ pub fn lower_constant_intrinsics(f: &mut Editor) {
         return;
     }
     f.remove_unreachable_blocks();
-    // Folding on the way, as fortified headers ask whether what they compute from a size is constant.
+    // Simplifying on the way, as headers ask whether what they compute from a size is constant, and put calls that do
+    // not link behind the answer.
     let insts: Vec<Inst> = f.dominators().order().iter().flat_map(|&block| f.insts(block)).collect();
     for inst in insts {
-        let folded = fold_constants(f.view(), f.op(inst), f.flags(inst), f.type_of(inst), f.operands(inst));
-        let answer = match (folded, f.op(inst).intrinsic()) {
-            (Some(constant), _) if f.view().is_pure(inst) => constant.into(),
+        order_operands(f, inst);
+        let simpler = f.view().is_pure(inst).then(|| simplify(f.view(), inst)).flatten();
+        let answer = match (simpler, f.op(inst).intrinsic()) {
+            (Some(value), _) => value,
             (_, Some(Intrinsic::IsConstant)) => Value::FALSE,
             (_, Some(Intrinsic::ObjectSize)) => crate::object_size::answer(f, inst),
             _ => continue,

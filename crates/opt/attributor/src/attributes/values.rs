@@ -103,7 +103,10 @@ fn folded(s: &mut Solver, f: View, inst: Inst) -> Option<Values> {
             combinations.iter().flat_map(|start| choices.iter().map(move |next| extended(start, next))).collect();
     }
     combinations.iter().try_fold(Values::none(), |mut all, operands| {
-        let result = f.fold(f.op(inst), f.flags(inst), f.type_of(inst), operands)?;
+        let (op, flags, ty) = (f.op(inst), f.flags(inst), f.type_of(inst));
+        // Integers keep their poison, which fits any other value of the set.
+        let result =
+            if op.reads_float_mode() { f.fold(op, flags, ty, operands) } else { f.cx.fold(op, flags, ty, operands) }?;
         all.add(Values::exactly(f, result)).then_some(all)
     })
 }

@@ -100,7 +100,8 @@ pub(super) fn choose(f: &Editor, alloca: Inst, slices: &[Slice]) -> Option<Vec<P
     }
     for part in parts.iter_mut().filter(|part| !part.is_typed_by_access) {
         let size = part.end - part.start;
-        let integer = (part.has_access && size <= MAX_INTEGER_BYTES) || (size <= 8 && size.is_power_of_two());
+        let fits_register = size <= 8 && size.is_power_of_two() && !cx.is_non_integral(allocated);
+        let integer = (part.has_access && size <= MAX_INTEGER_BYTES) || fits_register;
         // Shuffles of a vector fold, where shifts of an integer wider than a register do not.
         let bits = || match part.lane.filter(|_| size > 8) {
             Some(lane) if size % cx.alloc_size(lane) == 0 => cx.vector_type(lane, (size / cx.alloc_size(lane)) as u32),
