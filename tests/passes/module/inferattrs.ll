@@ -5,7 +5,7 @@
 declare i64 @strlen(ptr)
 declare ptr @malloc(i64)
 ; -----
-; Other prototypes, another convention, and functions that the program has turned off.
+; Other prototypes, another convention, functions that are turned off, and one that reads the rounding mode.
 ; CHECK-NOT: nounwind
 ; CHECK-NOT: noalias
 declare void @round(i32)
@@ -17,6 +17,11 @@ declare double @ceil(double) nobuiltin
 declare double @trunc(double) "no-builtins"
 declare ptr @malloc(i64)
 declare double @fabs(double)
+declare double @rint(double)
+define double @strict(double %x) strictfp {
+  %whole = call double @rint(double %x) strictfp
+  ret double %whole
+}
 define void @calls() "no-builtin-malloc" {
   %block = call ptr @malloc(i64 1)
   %size = call double @fabs(double 1.0) nobuiltin

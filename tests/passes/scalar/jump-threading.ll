@@ -53,3 +53,22 @@ yes:
 no:
   ret i32 0
 }
+; -----
+; `%flag` may be true where the phi is undef, and then the branch must follow it.
+; CHECK: br i1 %flag
+declare void @work()
+define i1 @frozen(i1 %c) {
+entry:
+  br i1 %c, label %then, label %join
+then:
+  call void @work()
+  br label %join
+join:
+  %either = phi i1 [ undef, %then ], [ false, %entry ]
+  %flag = freeze i1 %either
+  br i1 %flag, label %yes, label %no
+yes:
+  ret i1 false
+no:
+  ret i1 %flag
+}

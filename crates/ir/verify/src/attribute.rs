@@ -11,6 +11,16 @@ pub enum Place {
     Parameter,
 }
 
+impl Place {
+    fn noun(self) -> &'static str {
+        match self {
+            Place::Function => "function",
+            Place::Result => "result",
+            Place::Parameter => "parameter",
+        }
+    }
+}
+
 #[rustfmt::skip]
 const ON_PARAMETERS: &[AttrKind] = &[
     AllocAlign, AllocPtr, DeadOnReturn, DeadOnUnwind, ImmArg, Nest, ReadNone, ReadOnly, Returned, SwiftAsync,
@@ -97,7 +107,7 @@ impl Verifier<'_> {
             return Ok(());
         }
         for item in cx.attr_items(attrs) {
-            let (keyword, noun) = (item.kind.keyword(), ["function", "result", "parameter"][place as usize]);
+            let (keyword, noun) = (item.kind.keyword(), place.noun());
             require!(may_stand(item.kind, place), "`{keyword}` is not an attribute of a {noun}");
             require!(
                 place == Place::Function || self.suits(item, ty),

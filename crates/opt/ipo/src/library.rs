@@ -32,7 +32,9 @@ pub fn annotate_library_functions(module: &mut Module) {
         let f = View { cx, globals, id, body };
         for call in body.all_insts() {
             if let Some(callee) = f.called_function(call).filter(|&callee| rows[callee].is_some()) {
-                rows[callee] = f.library_call(call);
+                // In strict code even `rint` reads the float environment.
+                let is_strict = f.call_has(call, AttrKind::StrictFp);
+                rows[callee] = f.library_call(call).filter(|row| !is_strict || row.effects() != MemoryEffects::NONE);
             }
         }
     }

@@ -78,6 +78,10 @@ fn rewrite(module: &mut Module, body: &mut Body, switch: Inst, Tables { join, le
 }
 
 pub fn make_switch_tables(module: &mut Module) {
+    // The tables would be in address space 0, where such a target has no globals.
+    if module.cx.layout().global_space != 0 {
+        return;
+    }
     for id in module.bodies.iter().map(|(id, _)| id).collect::<Vec<_>>() {
         let attrs = module.globals[id].function().map(|info| info.attrs.function).unwrap_or_default();
         if module.cx.text_attr(attrs, "no-jump-tables") == Some(b"true")

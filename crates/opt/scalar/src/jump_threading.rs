@@ -112,6 +112,10 @@ impl Edge<'_, '_> {
         if operands.len() > MAX_OPERANDS || f.cx.is_vector(f.type_of(inst)) || !f.view().is_pure(inst) {
             return None;
         }
+        // What is known of an operand may rest on its being undef or poison, and `freeze` may then give anything.
+        if op == Op::Freeze {
+            return self.outside(operands[0]).filter(|&operand| f.cx.as_int(operand).is_some());
+        }
         let known: SmallVec<[Option<Value>; 3]> =
             operands.iter().map(|&operand| self.evaluate(operand, depth)).collect();
         if let Some(constants) = known.iter().copied().collect::<Option<SmallVec<[Value; 3]>>>() {

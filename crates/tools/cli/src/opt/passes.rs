@@ -12,6 +12,9 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 use std::time::Duration;
 
+/// Without these valid code may not compile, so `-opt-bisect-limit` neither counts nor skips them.
+const REQUIRED: [&str; 3] = ["coro-split", "lower-intrinsics", "always-inline"];
+
 pub fn check(name: &str) -> Result<(), String> {
     Pipeline::parse(name).map(drop)
 }
@@ -47,7 +50,7 @@ struct Watcher<'a> {
 
 impl Observer for Watcher<'_> {
     fn permits(&self, pass: &'static str, function: Option<(&Globals, GlobalId)>) -> bool {
-        let Some(limit) = self.flags.bisect_limit else { return true };
+        let Some(limit) = self.flags.bisect_limit.filter(|_| !REQUIRED.contains(&pass)) else { return true };
         let number = self.passes_asked.fetch_add(1, Ordering::Relaxed) + 1;
         let unit = function.map_or("[module]".into(), |(globals, id)| self.module_cx.name_text(globals[id].name));
         tell(&format!(
