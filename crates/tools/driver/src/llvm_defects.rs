@@ -1,17 +1,18 @@
-//! Rewrites the forms that LLVM 22's code generator gets wrong on AVX-512.
+//! Rewrites the forms that LLVM 22's code generator gets wrong on x86.
 //!
 //! | Form | What LLVM does | What it is given instead |
 //! |---|---|---|
-//! | A masked store of a truncation | Merges the two, and if it then finds that one lane of a register is on, stores that lane untruncated | The values behind a fence |
+//! | Bits from 17 up of a 64-bit product of 16-bit numbers | Takes the upper half of a 16-bit product, and shifts in zeros or gives `undef` | The product behind a fence |
+//! | A masked store of a truncation, on AVX-512 | Merges the two, and if it then finds that one lane of a register is on, stores that lane untruncated | The values behind a fence |
 //! | A compress wider than a register | Joins the halves with an aligned store to an unaligned address | A compress for each register |
 //! | A compress of 8 or 16 bits that no instruction does | Widens the lanes and then does the same, or traps | One of 32 bits |
 //!
-//! LLVM finds truncations and constant masks of its own, also by splitting vectors, so every store that could be
-//! affected is fenced. A fence costs no instruction. The trials `masked/` run each masked operation to look for more.
+//! LLVM finds truncations, narrow values and constant masks of its own, so all that could be affected is fenced. A fence
+//! costs no instruction. The trials `masked/` and `generated/` look for more.
 
 use crate::Emit;
 use lanewright_cpu::{Cpu, Feature};
-use lanewright_ir::{Align, BinOp, Builder, CastOp, Flags, Inst, Intrinsic, Module, Type, Value};
+use lanewright_ir::{Align, BinOp, Body, Builder, CastOp, Context, Flags, Inst, Intrinsic, Module, Op, Type, Value};
 use lanewright_native::Machine;
 
 pub fn avoid(module: &mut Module, machine: &Machine, emit: Emit) {
@@ -24,37 +25,52 @@ pub fn avoid(module: &mut Module, machine: &Machine, emit: Emit) {
         let Some(attrs) = module.globals[id].function().map(|function| function.attrs.function) else { continue };
         let has_own = cx.text_attr(attrs, "target-features").is_some();
         let cpu = if has_own { Cpu::of_function(&cx, &machine.triple, attrs) } else { machine_cpu };
-        if !cpu.has_mask_registers() {
+        if !cpu.has(Feature::Sse2) {
             continue;
         }
         let Some(mut body) = module.bodies.take(id) else { continue };
         let register_bits = if cx.text_attr(attrs, "min-legal-vector-width").is_some() { 256 } else { 512 };
         for inst in body.all_insts().collect::<Vec<_>>() {
-            match body.op(inst).intrinsic() {
-                Some(Intrinsic::MaskedStore) => fence_values(&mut Builder::before(&cx, &mut body, inst), module, inst),
-                Some(Intrinsic::Compress) => {
-                    let [values, mask] = [0, 1].map(|index| body.operand(inst, index));
-                    let b = &mut Builder::before(&cx, &mut body, inst);
-                    let packed = legal_compress(b, values, mask, cpu.has(Feature::Avx512vbmi2), register_bits);
-                    body.replace(inst, packed);
-                }
-                _ => {}
+            let op = body.op(inst);
+            let is_store = op.intrinsic() == Some(Intrinsic::MaskedStore) && cpu.has_mask_registers();
+            if is_store && is_narrow(&cx, &body, body.operand(inst, 0)) || shifts_narrow_product(&cx, &body, inst) {
+                let value = body.operand(inst, 0);
+                let fenced = fence(&mut Builder::before(&cx, &mut body, inst), module, value);
+                body.set_operand(inst, 0, fenced);
+            } else if op.intrinsic() == Some(Intrinsic::Compress) && cpu.has_mask_registers() {
+                let [values, mask] = [0, 1].map(|index| body.operand(inst, index));
+                let b = &mut Builder::before(&cx, &mut body, inst);
+                let packed = legal_compress(b, values, mask, cpu.has(Feature::Avx512vbmi2), register_bits);
+                body.replace(inst, packed);
             }
         }
         module.bodies.put(id, body);
     }
 }
 
-/// The fence is for floats only, so the values pass as those, padded to 128 bits.
-fn fence_values(b: &mut Builder, module: &mut Module, store: Inst) {
-    let (cx, values) = (b.cx, b.body.operand(store, 0));
-    let (Some(bits @ (8 | 16 | 32)), Some(lanes)) = (cx.int_bits(b.type_of(values)), cx.lanes(b.type_of(values)))
-    else {
-        return;
+/// Whether the value could turn out to be a truncation.
+fn is_narrow(cx: &Context, body: &Body, value: Value) -> bool {
+    !value.is_constant() && matches!(cx.int_bits(body.type_of(value)), Some(8 | 16 | 32))
+}
+
+/// Whether it shifts 64-bit lanes down by more than 16, and they are products whose factors may fit in 16 bits.
+fn shifts_narrow_product(cx: &Context, body: &Body, inst: Inst) -> bool {
+    let (Op::Binary(BinOp::LShr | BinOp::AShr), &[product, count]) = (body.op(inst), body.operands(inst)) else {
+        return false;
     };
-    if values.is_constant() {
-        return;
-    }
+    let Some((Op::Binary(BinOp::Mul), factors)) = body.definition(product) else { return false };
+    let may_fit = |&factor: &Value| cx.as_i64(factor).is_none_or(|known| (-0x8000..0x10000).contains(&known));
+    let ty = body.type_of(inst);
+    cx.is_vector(ty)
+        && cx.int_bits(ty) == Some(64)
+        && cx.as_int(count).is_some_and(|count| count > 16)
+        && factors.iter().all(may_fit)
+}
+
+/// The same integers, of which LLVM knows nothing. The fence is for floats only, so they pass as those, padded to 128 bits.
+fn fence(b: &mut Builder, module: &mut Module, values: Value) -> Value {
+    let (cx, ty) = (b.cx, b.type_of(values));
+    let (Some(bits), Some(lanes)) = (cx.int_bits(ty), cx.lanes(ty)) else { return values };
     let padded_lanes = lanes.next_multiple_of(128 / bits);
     let padded = b.swizzle(values, &Vec::from_iter((0..padded_lanes).map(|lane| lane % lanes)));
     let count = padded_lanes * bits / 32;
@@ -64,8 +80,7 @@ fn fence_values(b: &mut Builder, module: &mut Module, store: Inst) {
     let floats = b.cast(CastOp::BitCast, padded, float_type);
     let fenced = b.call(fence_type, module.address(fence).into(), &[floats]);
     let fenced = b.cast(CastOp::BitCast, fenced.into(), b.type_of(padded));
-    let fenced = b.swizzle(fenced, &Vec::from_iter(0..lanes));
-    b.body.set_operand(store, 0, fenced);
+    b.swizzle(fenced, &Vec::from_iter(0..lanes))
 }
 
 /// Only the forms that are one instruction are left to LLVM. `has_narrow` says whether 8 and 16 bits have one.
