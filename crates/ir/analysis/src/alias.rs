@@ -35,6 +35,17 @@ pub struct Place {
     pub metadata: Attachments,
 }
 
+impl Place {
+    /// Without the scopes, which may hold for one round of a loop only.
+    pub fn across_rounds(self, cx: &lanewright_ir::Context) -> Place {
+        let items = cx.attachment_items(self.metadata);
+        if items.iter().all(|item| item.0 != Name::ALIAS_SCOPE && item.0 != Name::NOALIAS) {
+            return self;
+        }
+        Place { metadata: cx.attachments(items.iter().copied().filter(|item| item.0 == Name::TBAA)), ..self }
+    }
+}
+
 impl View<'_> {
     pub fn place(self, pointer: Value, size: Option<u64>) -> Place {
         let (address, is_bounded) = self.bounded_address(pointer);
@@ -206,8 +217,12 @@ impl Aliases {
             _ => ModRef::NONE,
         };
         let found = match f.op(inst) {
-            Op::Load(access) if access.ordering <= Ordering::Unordered => touching(f.read_place(inst), effect),
-            Op::Store(access) if access.ordering <= Ordering::Unordered => touching(f.written_place(inst), effect),
+            Op::Load(access) if matches!(access.ordering, Ordering::NotAtomic | Ordering::Unordered) => {
+                touching(f.read_place(inst), effect)
+            }
+            Op::Store(access) if matches!(access.ordering, Ordering::NotAtomic | Ordering::Unordered) => {
+                touching(f.written_place(inst), effect)
+            }
             Op::Intrinsic(Intrinsic::StackRestore, _) => effect,
             Op::Intrinsic(intrinsic, _) if intrinsic.effect() != lanewright_ir::Effect::Anything => {
                 touching(f.read_place(inst), ModRef::READ) | touching(f.written_place(inst), ModRef::WRITE)

@@ -1,7 +1,10 @@
 //! What one condition says about another.
 
 use crate::{Range, View};
-use lanewright_ir::{BinOp, IntPred, Op, Value, int};
+use lanewright_ir::{BinOp, Block, IntPred, Op, Value, int};
+
+/// How deep in `and`s, `or`s and negations a part of a condition may stand.
+const MAX_NESTING: u32 = 3;
 
 /// `count` consecutive integers of `width` bits from `first`, wrapping. `width` is at most 64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -80,9 +83,31 @@ impl View<'_> {
         Some(sum.map_or((left, interval), |(x, addend)| (x, interval.shifted(addend.wrapping_neg()))))
     }
 
+    /// The condition of the branch at the end of `from`, and what it is on the edge to `to`.
+    pub fn branch_outcome(self, from: Block, to: Block) -> Option<(Value, bool)> {
+        let branch = self.terminator(from);
+        let (Op::CondBr, &[if_true, if_false]) = (self.op(branch), self.targets(branch)) else { return None };
+        (if_true != if_false).then(|| (self.operand(branch, 0), if_true == to))
+    }
+
+    /// Calls `visit` with a condition whose outcome is known, and with each part of it whose outcome follows.
+    pub fn for_each_implied(self, condition: Value, holds: bool, visit: &mut impl FnMut(Value, bool)) {
+        self.for_each_implied_within(condition, holds, visit, MAX_NESTING);
+    }
+
+    fn for_each_implied_within(self, condition: Value, holds: bool, visit: &mut impl FnMut(Value, bool), depth: u32) {
+        visit(condition, holds);
+        let Some(depth) = depth.checked_sub(1) else { return };
+        if let Some(inner) = self.as_not(condition) {
+            self.for_each_implied_within(inner, !holds, visit, depth);
+        } else if let Some((left, right)) = self.as_logical(condition, holds) {
+            [left, right].into_iter().for_each(|side| self.for_each_implied_within(side, holds, visit, depth));
+        }
+    }
+
     /// The value of `question`, wherever `fact` is known to be `holds`. Both have one type.
     pub fn implies(self, fact: Value, holds: bool, question: Value) -> Option<bool> {
-        self.implies_within(fact, holds, question, 3)
+        self.implies_within(fact, holds, question, MAX_NESTING)
     }
 
     fn implies_within(self, fact: Value, holds: bool, question: Value, depth: u32) -> Option<bool> {

@@ -120,6 +120,19 @@ impl LoopForest {
         self.only_predecessor(body, id, false).filter(|&block| body.op(body.terminator(block)) == Op::Br)
     }
 
+    /// The first and the next value of a phi of the header, if there is one edge into the loop and one back.
+    pub fn entries(&self, body: &Body, id: LoopId, phi: Inst) -> Option<(Value, Value)> {
+        let (Op::Phi, &[first, second], &[left, right]) = (body.op(phi), body.targets(phi), body.operands(phi)) else {
+            return None;
+        };
+        match (self.contains(id, first), self.contains(id, second)) {
+            _ if body.block_of(phi) != self[id].header => None,
+            (false, true) => Some((left, right)),
+            (true, false) => Some((right, left)),
+            _ => None,
+        }
+    }
+
     /// The edges that leave the loop.
     pub fn exits(&self, body: &Body, id: LoopId) -> SmallVec<[(Block, Block); 4]> {
         let edges = self[id].blocks.iter().flat_map(|&from| body.successors(from).iter().map(move |&to| (from, to)));

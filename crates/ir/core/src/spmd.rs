@@ -37,6 +37,8 @@ pub enum Mark {
     Unsigned,
     /// On a function: `target-cpu` only stands for an instruction set, and the code must be good on all that have it.
     AnyProcessor,
+    /// On a function: subnormals are to count as zero from its start until it returns.
+    FlushesToZero,
 }
 
 impl Mark {
@@ -46,11 +48,17 @@ impl Mark {
             Mark::VaryingStack => "lanewright-stack",
             Mark::Unsigned => "lanewright-unsigned",
             Mark::AnyProcessor => "lanewright-any-cpu",
+            Mark::FlushesToZero => "lanewright-flush-to-zero",
         }
     }
 
     pub fn attribute(self, cx: &Context) -> Attribute {
         Attribute::text(cx, self.key(), "")
+    }
+
+    pub fn removed_from(self, cx: &Context, attrs: Attrs) -> Attrs {
+        let mark = self.attribute(cx);
+        cx.attrs(cx.attr_items(attrs).iter().filter(|&item| *item != mark).cloned())
     }
 
     pub fn is_in(self, cx: &Context, attrs: Attrs) -> bool {

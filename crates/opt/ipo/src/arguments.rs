@@ -1,9 +1,7 @@
 //! `ipsccp` and `deadargelim`: constants go into functions and out of them, and unused arguments go.
 
 use crate::references::{Reference, References};
-use lanewright_ir::{
-    AttrKind, AttrList, Attrs, Constant, Context, Global, GlobalId, Linkage, MemoryEffects, Module, Op, Type, Value,
-};
+use lanewright_ir::{AttrKind, AttrList, Attrs, Constant, Context, GlobalId, MemoryEffects, Module, Op, Type, Value};
 
 /// Attributes that make an argument more than its value.
 const SPECIAL: [AttrKind; 7] = [
@@ -16,15 +14,13 @@ const SPECIAL: [AttrKind; 7] = [
     AttrKind::Returned,
 ];
 const MAX_ROUNDS: usize = 8;
-/// A larger ISPC function gets no second copy for callers with all lanes on.
-const MAX_SPECIALIZED_SIZE: usize = 1500;
 
 fn is_plain_argument(module: &Module, id: GlobalId, index: usize) -> bool {
     let attrs = module.globals[id].function().map_or(Attrs::NONE, |info| info.attrs.parameter(index));
     !SPECIAL.iter().any(|&kind| module.cx.has_attr(attrs, kind))
 }
 
-fn argument_at(module: &Module, call: &Reference, index: usize) -> Option<Value> {
+pub(crate) fn argument_at(module: &Module, call: &Reference, index: usize) -> Option<Value> {
     Some(module.bodies.get(call.function)?.operand(call.inst, index))
 }
 
@@ -50,45 +46,10 @@ fn returned_constant(module: &Module, id: GlobalId) -> Option<Value> {
     values.all(|value| value == Some(first)).then_some(first)
 }
 
-/// Gives the callers that have all lanes on their own copy of a masked ISPC function.
-fn specialize_for_all_lanes(module: &mut Module, references: &References, id: GlobalId) -> Option<GlobalId> {
-    let (cx, global, body) = (module.cx.clone(), &module.globals[id], module.bodies.get(id)?);
-    let attrs = global.function()?.attrs.function;
-    lanewright_ir::Gang::of(&cx, attrs)?;
-    let mask =
-        body.argument_count().checked_sub(1).filter(|&last| cx.is_vector(body.type_of(Value::argument(last))))?;
-    let is_worthwhile = !body.is_unused(Value::argument(mask))
-        && body.inst_count() <= MAX_SPECIALIZED_SIZE
-        && !cx.has_attr(attrs, AttrKind::Cold);
-    let is_copyable = global.metadata.is_empty()
-        && !module.globals.is_interposable(id)
-        && !body.blocks().any(|block| body.is_address_taken(block));
-    let is_all_on = |call: &&Reference| {
-        References::is_direct_call(module, id, call)
-            && argument_at(module, call, mask).is_some_and(|value| cx.is_all_ones(value))
-    };
-    let calls: Vec<&Reference> =
-        references.in_code[id].iter().filter(|_| is_worthwhile && is_copyable).filter(is_all_on).collect();
-    let all_on = argument_at(module, calls.first()?, mask)?;
-    let name = module.globals.free_name(&cx, [cx.name_bytes(global.name), b".all_on"].concat());
-    let twin =
-        Global { linkage: Linkage::Internal, dso_local: true, ..Global::new(name, global.ty, global.kind.clone()) };
-    let mut body = body.clone();
-    body.replace_uses(Value::argument(mask), all_on);
-    let twin = module.globals.add(twin);
-    module.set_body(twin, Some(body));
-    for call in calls {
-        let address = module.address(twin);
-        module.bodies.get_mut(call.function)?.set_operand(call.inst, call.index, address);
-    }
-    Some(twin)
-}
+/// Is given the functions that have gained constants, so that these reach further calls.
+pub type Simplify<'a> = &'a dyn Fn(&mut Module, &[GlobalId]) -> Result<(), String>;
 
-/// `simplify` is given the functions that gained constants, so that these reach further calls.
-pub fn propagate_arguments<E>(
-    module: &mut Module,
-    simplify: impl Fn(&mut Module, &[GlobalId]) -> Result<(), E>,
-) -> Result<(), E> {
+pub fn propagate_arguments(module: &mut Module, simplify: Simplify) -> Result<(), String> {
     for _ in 0..MAX_ROUNDS {
         let (references, mut changed) = (References::new(module), Vec::new());
         for id in module.bodies.iter().map(|(id, _)| id).collect::<Vec<_>>() {
@@ -112,10 +73,6 @@ pub fn propagate_arguments<E>(
                 changed.extend((!body.is_unused(call.inst)).then_some(call.function));
                 body.replace_uses(call.inst, constant);
             }
-        }
-        // Last, as a copy has calls of its own that the references do not list.
-        for id in module.bodies.iter().map(|(id, _)| id).collect::<Vec<_>>() {
-            changed.extend(specialize_for_all_lanes(module, &references, id));
         }
         changed.sort_unstable();
         changed.dedup();

@@ -1,5 +1,6 @@
 //! Passes over the whole module: inlining, attributes, globals and arguments.
 
+mod all_lanes;
 mod arguments;
 mod attribute_table;
 mod attributes;
@@ -17,7 +18,8 @@ mod stack_arguments;
 mod strict;
 mod switch_tables;
 
-pub use arguments::{propagate_arguments, remove_dead_arguments};
+pub use all_lanes::clone_for_all_lanes;
+pub use arguments::{Simplify, propagate_arguments, remove_dead_arguments};
 pub use attribute_table::{after_merging, merging_key};
 pub use attributes::{Deduced, deduce_attributes};
 pub use by_value::promote_arguments;

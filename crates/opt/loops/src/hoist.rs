@@ -1,22 +1,23 @@
 //! `licm`: moves what is the same in every round of a loop to its preheader.
 
-use lanewright_analysis::{Aliases, DominatorTree, LoopForest, LoopId, Place};
-use lanewright_ir::{Attachments, BinOp, Block, Inst, ModRef, Name, Op, Position};
+use lanewright_analysis::{DominatorTree, LoopForest, LoopId, MemorySsa};
+use lanewright_ir::{Attachments, BinOp, Block, Inst, ModRef, Op, Position, Value};
 use lanewright_transform::Editor;
 
-/// In a loop with more writes than this, each is taken to reach everything.
-const MAX_WRITES: usize = 250;
 /// An instruction leaves at most this many loops, which keeps deep nests cheap.
 const MAX_HEIGHT: usize = 8;
+/// How many blocks, and how many instructions of the header, are looked at to see that an instruction is sure to run.
+const MAX_CERTAIN: usize = 64;
 
 pub(crate) struct LoopState<'a> {
     pub loops: &'a LoopForest,
     pub id: LoopId,
     pub preheader: Block,
-    pub aliases: Aliases,
+    /// It is built when it is first asked, and loads move without its knowing.
+    memory: &'a mut Option<MemorySsa>,
     /// The instructions that read or write memory.
     pub accesses: Vec<Inst>,
-    writes: Vec<Inst>,
+    has_writes: bool,
     /// The blocks that are sure to run in the first round.
     certain: Vec<Block>,
     /// Whether nothing in the loop unwinds, or fails to return.
@@ -24,10 +25,16 @@ pub(crate) struct LoopState<'a> {
 }
 
 impl<'a> LoopState<'a> {
-    fn new(f: &Editor, dominators: &DominatorTree, loops: &'a LoopForest, id: LoopId) -> Option<Self> {
+    fn new(
+        f: &Editor,
+        dominators: &DominatorTree,
+        loops: &'a LoopForest,
+        id: LoopId,
+        memory: &'a mut Option<MemorySsa>,
+    ) -> Option<Self> {
         let view = f.view();
         let accesses: Vec<Inst> = loops.insts(f, id).filter(|&inst| view.memory_effect(inst) != ModRef::NONE).collect();
-        let writes = accesses.iter().copied().filter(|&inst| view.memory_effect(inst).writes()).collect();
+        let has_writes = accesses.iter().any(|&inst| view.memory_effect(inst).writes());
         let always_continues = loops.insts(f, id).all(|inst| view.always_continues(inst));
         let inner_headers = loops[id].children.iter().map(|&child| loops[child].header);
         let ends = loops.exits(f, id).into_iter().map(|edge| edge.0).chain(loops.latch(f, id)).chain(inner_headers);
@@ -41,9 +48,9 @@ impl<'a> LoopState<'a> {
             loops,
             id,
             preheader: loops.preheader(f, id)?,
-            aliases: Aliases::default(),
+            memory,
             accesses,
-            writes,
+            has_writes,
             certain,
             always_continues,
         })
@@ -54,40 +61,30 @@ impl<'a> LoopState<'a> {
         let block = f.block_of(inst);
         let is_early = || {
             f.insts(block)
-                .take(64)
+                .take(MAX_CERTAIN)
                 .take_while(|&other| other == inst || f.view().always_continues(other))
                 .any(|other| other == inst)
         };
-        self.certain.iter().take(64).any(|&other| other == block) || (block == self.loops[self.id].header && is_early())
+        self.certain.iter().take(MAX_CERTAIN).any(|&other| other == block)
+            || (block == self.loops[self.id].header && is_early())
     }
 
-    /// The place, without the scopes that may hold for one round only.
-    pub fn across_rounds(f: &Editor, place: Place) -> Place {
-        let items = f.cx.attachment_items(place.metadata);
-        let is_plain = items.iter().all(|item| item.0 == Name::TBAA);
-        Place {
-            metadata: if is_plain {
-                place.metadata
-            } else {
-                f.cx.attachments(items.iter().copied().filter(|item| item.0 == Name::TBAA))
-            },
-            ..place
-        }
-    }
-
-    fn reads_what_stays(&mut self, f: &Editor, inst: Inst) -> bool {
+    fn reads_what_stays(&mut self, f: &mut Editor, inst: Inst) -> bool {
         let view = f.view();
         let is_plain = if let Op::Load(access) = f.op(inst) {
             access.is_plain()
         } else {
             view.memory_effect(inst) == ModRef::READ && view.is_ordinary_call(inst)
         };
-        let mut is_untouched = || {
-            let Some(place) = view.read_place(inst).map(|place| Self::across_rounds(f, place)) else { return false };
-            self.writes.len() <= MAX_WRITES
-                && !self.writes.iter().any(|&write| self.aliases.effect_on(view, write, &place).writes())
-        };
-        is_plain && (f.metadata(inst, Name::INVARIANT_LOAD).is_some() || is_untouched() || self.writes.is_empty())
+        if !is_plain || !self.has_writes {
+            return is_plain;
+        }
+        let Some(place) = view.read_place(inst) else { return false };
+        if view.is_invariant_load(inst, &place) {
+            return true;
+        }
+        let memory = self.memory.get_or_insert_with(|| f.memory_ssa());
+        !memory.is_written_in_loop(f.view(), self.loops[self.id].header, &place)
     }
 
     fn try_hoist(&mut self, f: &mut Editor, inst: Inst) {
@@ -106,8 +103,8 @@ impl<'a> LoopState<'a> {
         }
     }
 
-    /// A phi that an invariant branch decides, between invariant values, is a `select` before the loop.
-    fn hoist_choice(&self, f: &mut Editor, dominators: &DominatorTree, phi: Inst) -> Option<()> {
+    /// The operands of a `select` before the loop, for a phi that an invariant branch decides between invariant values.
+    fn invariant_choice(&self, f: &Editor, dominators: &DominatorTree, phi: Inst) -> Option<[Value; 3]> {
         let (join, &[first, second]) = (f.block_of(phi), f.targets(phi)) else { return None };
         let head = dominators.parent(join).filter(|&head| self.loops.contains(self.id, head))?;
         let branch = Some(f.terminator(head)).filter(|&branch| f.op(branch) == Op::CondBr)?;
@@ -122,10 +119,7 @@ impl<'a> LoopState<'a> {
         let taken =
             [(first, second), (second, first)].iter().position(|&(a, b)| a != b && comes_by(a, 0) && comes_by(b, 1))?;
         let operands = [f.operand(branch, 0), f.operand(phi, taken), f.operand(phi, 1 - taken)];
-        operands.iter().all(|&operand| self.loops.is_invariant(f, self.id, operand)).then_some(())?;
-        let chosen = f.before_end(self.preheader).select(operands[0], operands[1], operands[2]);
-        f.body.replace(phi, chosen);
-        Some(())
+        operands.iter().all(|&operand| self.loops.is_invariant(f, self.id, operand)).then_some(operands)
     }
 
     /// `(x op a) op b`, with `a` and `b` invariant, becomes `x op (a op b)`.
@@ -157,6 +151,24 @@ impl<'a> LoopState<'a> {
     }
 }
 
+fn hoist_from(f: &mut Editor, dominators: &DominatorTree, state: &mut LoopState) {
+    let (loops, id) = (state.loops, state.id);
+    for &block in loops[id].blocks.iter().filter(|&&block| loops.loop_of(block) == Some(id)) {
+        for phi in f.phi_list(block) {
+            if let Some([condition, if_true, if_false]) = state.invariant_choice(f, dominators, phi) {
+                let chosen = f.before_end(state.preheader).select(condition, if_true, if_false);
+                f.body.replace(phi, chosen);
+            }
+        }
+        let mut cursor = f.first_non_phi(block);
+        while let Some(inst) = cursor.filter(|&inst| !f.op(inst).is_terminator()) {
+            cursor = f.next_inst(inst);
+            state.try_hoist(f, inst);
+        }
+    }
+    state.accesses.retain(|&inst| loops.contains(id, f.block_of(inst)));
+}
+
 pub fn hoist_invariants(f: &mut Editor) {
     if f.loops().loops.is_empty() {
         return;
@@ -165,21 +177,17 @@ pub fn hoist_invariants(f: &mut Editor) {
     let (dominators, mut heights) = (f.dominators(), vec![0; loops.loops.len()]);
     for id in loops.ids() {
         heights[id] = 1 + loops[id].children.iter().map(|&child| heights[child]).max().unwrap_or(0);
-        let Some(mut state) = (heights[id] <= MAX_HEIGHT).then(|| LoopState::new(f, &dominators, &loops, id)).flatten()
-        else {
-            continue;
-        };
-        for &block in loops[id].blocks.iter().filter(|&&block| loops.loop_of(block) == Some(id)) {
-            f.phi_list(block).into_iter().for_each(|phi| _ = state.hoist_choice(f, &dominators, phi));
-            let mut cursor = f.first_non_phi(block);
-            while let Some(inst) = cursor.filter(|&inst| !f.op(inst).is_terminator()) {
-                cursor = f.next_inst(inst);
-                state.try_hoist(f, inst);
+    }
+    // Loops of one height lie apart, so the stores that one moves to its exits matter only to greater heights.
+    let mut memory = None;
+    for height in 1..=MAX_HEIGHT {
+        let mut has_moved_stores = false;
+        for id in loops.ids().filter(|&id| heights[id] == height) {
+            if let Some(mut state) = LoopState::new(f, &dominators, &loops, id, &mut memory) {
+                hoist_from(f, &dominators, &mut state);
+                has_moved_stores |= crate::promote::promote_places(f, &mut state);
             }
         }
-        if state.accesses.len() <= MAX_WRITES {
-            state.accesses.retain(|&inst| loops.contains(id, f.block_of(inst)));
-            crate::promote::promote_places(f, &mut state);
-        }
+        memory.take_if(|_| has_moved_stores);
     }
 }

@@ -1,75 +1,88 @@
 //! `loop-idiom`: a loop that only fills or copies adjacent elements becomes `memset` or `memcpy`.
 
-use crate::counted::{recompute, stride};
-use lanewright_analysis::{Alias, Aliases, LoopForest, LoopId};
-use lanewright_ir::{BinOp, Inst, IntPred, ModRef, Op, Type};
-use lanewright_transform::{Copies, CountedLoop, Editor, read_constant};
+use lanewright_analysis::{Access, Aliases, DominatorTree, Factor, LoopForest, LoopId, Ranges, Recurrences};
+use lanewright_ir::{Align, BinOp, Inst, Intrinsic, ModRef, Op, Type, Value};
+use lanewright_transform::{CountedLoop, Editor, Expander, read_constant};
 
-fn recognize(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
-    let (view, cx, counted) = (f.view(), f.cx, CountedLoop::new(f, loops, id).filter(|_| loops[id].blocks.len() == 1)?);
-    let CountedLoop { preheader, header, exit, .. } = counted;
-    let accesses: Vec<Inst> = f
-        .insts(header)
-        .filter(|&inst| view.memory_effect(inst) != ModRef::NONE || !view.always_continues(inst))
-        .collect();
-    let (&store, loads) = accesses.split_last()?;
-    let (Op::Store(access), &[value, destination]) = (f.op(store), f.operands(store)) else { return None };
-    let size = cx.fixed_size(f.type_of(value)).filter(|&size| 8 * size == cx.size_in_bits(f.type_of(value)))?;
-    let is_adjacent = |pointer| stride(f, loops, id, pointer) == Some(size as i64);
-    let counts_by_one = exit.induction.step == 1 && matches!(exit.pred.unsigned(), IntPred::Ne | IntPred::Ult);
-    let is_exact = counts_by_one
-        || (exit.pred == IntPred::Ne
-            && exit.induction.step == size as i64
-            && f.flags(exit.induction.next).has(lanewright_ir::Flags::INBOUNDS));
-    (access.is_plain() && exit.tests_next && is_exact && is_adjacent(destination)).then_some(())?;
-    let (mut byte, mut source) = (None, None);
-    match *loads {
-        [] if f.type_of(value) == Type::I8 && loops.is_invariant(f, id, value) => byte = Some(value),
-        [] => {
-            let byte_at = |offset| read_constant(cx, value.as_constant()?, offset, Type::I8);
-            byte = Some(
-                byte_at(0)
-                    .filter(|&first| size <= 64 && (1..size).all(|offset| byte_at(offset) == Some(first)))?
-                    .into(),
-            );
-        }
+/// The longest constant that is looked at for a repeated byte.
+const MAX_ELEMENT_BYTES: u64 = 64;
+
+struct Stream {
+    access: Access,
+    align: Align,
+    /// The size of an element, negative if they go backwards.
+    stride: i128,
+}
+
+enum Source {
+    Byte(Value),
+    Stream(Box<Stream>),
+}
+
+fn stream(f: &Editor, recurrences: &mut Recurrences, inst: Inst, ty: Type) -> Option<Stream> {
+    let (Op::Load(how) | Op::Store(how)) = f.op(inst) else { return None };
+    let access = recurrences.access(inst).filter(|_| how.is_plain() && !f.cx.is_non_integral(ty))?;
+    let (size, stride) = (f.cx.fixed_size(ty)?, recurrences.stride(&access.pointer)?.as_number()?);
+    let is_dense = 8 * size == f.cx.size_in_bits(ty) && stride.unsigned_abs() == size.into();
+    is_dense.then_some(Stream { access, align: how.align, stride })
+}
+
+fn repeated_byte(f: &Editor, value: Value) -> Option<Value> {
+    let size = f.cx.fixed_size(f.type_of(value)).filter(|&size| size <= MAX_ELEMENT_BYTES)?;
+    let byte_at = |offset| read_constant(f.cx, value.as_constant()?, offset, Type::I8);
+    byte_at(0).filter(|&first| (1..size).all(|offset| byte_at(offset) == Some(first))).map(Value::from)
+}
+
+fn recognize(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<(Stream, Source)> {
+    let (view, &[block]) = (f.view(), &loops[id].blocks[..]) else { return None };
+    let is_access = |&inst: &Inst| view.memory_effect(inst) != ModRef::NONE || !view.always_continues(inst);
+    let accesses: Vec<Inst> = f.insts(block).filter(is_access).collect();
+    let (&store, loads) = accesses.split_last().filter(|(store, _)| matches!(f.op(**store), Op::Store(_)))?;
+    let (value, mut recurrences) = (f.operand(store, 0), Recurrences::in_loop(view, loops, id));
+    let target = stream(f, &mut recurrences, store, f.type_of(value))?;
+    let source = match *loads {
+        [] if f.type_of(value) == Type::I8 && loops.is_invariant(f, id, value) => Source::Byte(value),
+        [] => Source::Byte(repeated_byte(f, value)?),
         [load] if value == load.into() && f.has_one_use(load) => {
-            let (Op::Load(read), from) = (f.op(load), f.operand(load, 0)) else { return None };
-            let is_apart =
-                Aliases::default().alias(view, &view.place(from, None), &view.place(destination, None)) == Alias::No;
-            source = Some((read.is_plain() && is_adjacent(from) && is_apart).then_some((from, read.align))?);
+            let source = stream(f, &mut recurrences, load, f.type_of(value)).filter(|source| {
+                source.stride == target.stride
+                    && !source.access.may_share_object(view, &mut Aliases::default(), &target.access)
+            });
+            Source::Stream(Box::new(source?))
         }
         _ => return None,
-    }
-    let mut first_round = Copies::default();
-    first_round.values.extend(f.phis(header).filter_map(|phi| Some((phi, f.incoming_from(phi, preheader)?))));
-    let (index_type, mut b) = (cx.index_type(f.type_of(destination)), f.before_end(preheader));
-    let mut count = counted.distance(&mut b, exit.induction.start);
-    if exit.pred != IntPred::Ne {
-        let is_short = b.icmp(exit.pred, exit.induction.start, exit.bound);
-        count = b.select(is_short, count, b.int(b.type_of(count), 1));
-    }
-    let count = b.resize(count, index_type, false);
-    let length = b.binary_int(BinOp::Mul, count, size / exit.induction.step as u64);
-    let mut at_start = |b: &mut _, pointer| recompute(b, &|block| block == header, &mut first_round, pointer);
-    let destination = (at_start(&mut b, destination), access.align);
-    if let Some((from, align)) = source {
-        let from = at_start(&mut b, from);
-        b.memcpy(destination, (from, align), length);
-    } else {
-        b.memset(destination, byte?, length);
-    }
-    f.erase_with_operands(store);
-    Some(())
+    };
+    let intrinsic = if matches!(source, Source::Byte(_)) { Intrinsic::Memset } else { Intrinsic::Memcpy };
+    view.may_add_intrinsic(intrinsic).then_some((target, source))
+}
+
+fn replace(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) {
+    let Some((target, source)) = recognize(f, loops, id) else { return };
+    let counted = CountedLoop::new(f, &Ranges::new(f.view(), dominators, loops), loops, id);
+    let Some(counted) = counted.filter(|counted| counted.trips.is_exact()) else { return };
+    let (last_round, mut b) = (counted.back_edges(f), f.before_end(counted.preheader));
+    let rounds = b.resize(last_round, b.cx.int_type(target.access.pointer.offset.bits), false);
+    let rounds = b.binary_int(BinOp::Add, rounds, 1);
+    let length = b.binary_int(BinOp::Mul, rounds, target.stride.abs());
+    let lowest = |b: &mut _, Stream { access: Access { pointer, .. }, align, stride }: &Stream| {
+        let offset = if *stride > 0 { pointer.offset.without(Factor::round(id)) } else { pointer.offset.clone() };
+        (Expander::at_round(last_round).pointer(b, pointer.base, &offset), *align)
+    };
+    let destination = lowest(&mut b, &target);
+    match source {
+        Source::Byte(byte) => b.memset(destination, byte, length),
+        Source::Stream(source) => {
+            let from = lowest(&mut b, &source);
+            b.memcpy(destination, from, length)
+        }
+    };
+    f.erase_with_operands(target.access.inst);
 }
 
 pub fn recognize_idioms(f: &mut Editor) {
-    let name = f.cx.name_bytes(f.globals[f.id].name);
-    let may_call_library = !matches!(name, b"memset" | b"memcpy" | b"memmove")
-        && f.cx.text_attr(f.view().info().attrs.function, "no-builtins").is_none();
-    if may_call_library && f.gang().is_none() {
-        crate::rewrite_loops(f, |f, loops, id| {
-            recognize(f, loops, id);
+    if f.gang().is_none() {
+        crate::rewrite_loops(f, |f, dominators, loops, id| {
+            replace(f, dominators, loops, id);
             false
         });
     }

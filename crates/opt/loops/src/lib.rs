@@ -1,26 +1,28 @@
 //! Loop passes: rotation, hoisting, unrolling, unswitching, vectorizing and deletion.
 
-mod counted;
+mod constraints;
 mod deletion;
+mod final_values;
 mod hoist;
 mod idiom;
+mod inductions;
 mod promote;
 mod rotate;
 mod unroll;
 mod unswitch;
 mod vectorize;
-mod widen;
 
+pub use constraints::eliminate_constraints;
 pub use deletion::delete_loops;
 pub use hoist::hoist_invariants;
 pub use idiom::recognize_idioms;
+pub use inductions::simplify_inductions;
 pub use rotate::rotate_loops;
 pub use unroll::{unroll_fully, unroll_partly};
 pub use unswitch::unswitch_loops;
 pub use vectorize::vectorize_loops;
-pub use widen::widen_inductions;
 
-use lanewright_analysis::{LoopForest, LoopId};
+use lanewright_analysis::{DominatorTree, LoopForest, LoopId};
 use lanewright_ir::{Block, EntityMap};
 use lanewright_transform::Editor;
 
@@ -28,18 +30,21 @@ use lanewright_transform::Editor;
 const MAX_ROUNDS: usize = 6;
 
 /// Offers each loop to `rewrite`, inner loops first, which says whether it changed the flow graph. A loop around
-/// a changed one waits for the next round, when the loops have been found again.
-fn rewrite_loops(f: &mut Editor, mut rewrite: impl FnMut(&mut Editor, &LoopForest, LoopId) -> bool) {
+/// a changed one waits for the next round, when the loops have been found again. Until then the dominators
+/// are those from before any change.
+fn rewrite_loops(f: &mut Editor, mut rewrite: impl FnMut(&mut Editor, &DominatorTree, &LoopForest, LoopId) -> bool) {
     let mut is_done: EntityMap<Block, bool> = EntityMap::default();
     for _ in 0..MAX_ROUNDS {
         if f.loops().loops.is_empty() {
             return;
         }
-        let loops = f.simplify_loops();
+        let (loops, dominators) = (f.simplify_loops(), f.dominators());
         let (mut is_stale, mut has_waiting) = (vec![false; loops.loops.len()], false);
         for id in loops.ids() {
             has_waiting |= is_stale[id];
-            if is_stale[id] || (!std::mem::replace(&mut is_done[loops[id].header], true) && rewrite(f, &loops, id)) {
+            if is_stale[id]
+                || (!std::mem::replace(&mut is_done[loops[id].header], true) && rewrite(f, &dominators, &loops, id))
+            {
                 loops[id].parent.inspect(|&parent| is_stale[parent] = true);
             }
         }

@@ -1,8 +1,19 @@
 //! Keeps a place that a loop both reads and writes in a register: one load before the loop, a store at each exit.
 
 use crate::hoist::LoopState;
-use lanewright_ir::{Block, Inst, ModRef, Op, Value};
+use lanewright_analysis::{Aliases, Place};
+use lanewright_ir::{Align, Block, Inst, ModRef, Op, Value};
 use lanewright_transform::{Definitions, Editor};
+
+/// Each candidate is compared with every access, so a loop with more has none.
+const MAX_ACCESSES: usize = 250;
+
+/// The accesses that move one value at one address, where nothing else in the loop touches those bytes.
+struct Variable {
+    accesses: Vec<Inst>,
+    place: Place,
+    align: Align,
+}
 
 /// The address of a plain load or store.
 fn address_of(f: &Editor, inst: Inst) -> Option<Value> {
@@ -16,12 +27,12 @@ fn is_store(f: &Editor, inst: Inst) -> bool {
     matches!(f.op(inst), Op::Store(_))
 }
 
-fn promote(f: &mut Editor, state: &mut LoopState, exits: &[Block], model: Inst) -> Option<()> {
+fn variable(f: &Editor, state: &LoopState, aliases: &mut Aliases, model: Inst) -> Option<Variable> {
     let (view, pointer, ty) = (f.view(), address_of(f, model)?, f.type_of(f.operand(model, 0)));
     let moved = |inst: Inst| f.type_of(if is_store(f, inst) { f.operand(inst, 0) } else { inst.into() });
     let (own, others): (Vec<Inst>, Vec<Inst>) =
         state.accesses.iter().partition(|&&inst| address_of(f, inst) == Some(pointer) && moved(inst) == ty);
-    let mut place = LoopState::across_rounds(f, view.written_place(model)?);
+    let mut place = view.written_place(model)?.across_rounds(f.cx);
     if own.iter().any(|&inst| f.attachments(inst) != f.attachments(model)) {
         place.metadata = lanewright_ir::Attachments::NONE;
     }
@@ -33,19 +44,24 @@ fn promote(f: &mut Editor, state: &mut LoopState, exits: &[Block], model: Inst) 
         .min()?;
     // A store that the program would not make could race with another thread, or fault.
     let is_private = view.is_alloca(place.object)
-        && state.aliases.is_private(view, place.object)
+        && aliases.is_private(view, place.object)
         && view.is_dereferenceable(pointer, place.size?, align);
     let may_store = is_private
         || (state.always_continues && own.iter().any(|&inst| is_store(f, inst) && state.is_certain(f, inst)));
-    (may_store && others.iter().all(|&inst| state.aliases.effect_on(view, inst, &place) == ModRef::NONE))
-        .then_some(())?;
+    // A second return from `setjmp` would find the register, not the memory.
+    let is_alone = |&inst: &Inst| aliases.effect_on(view, inst, &place) == ModRef::NONE && !view.returns_twice(inst);
+    (may_store && others.iter().all(is_alone)).then_some(Variable { accesses: own, place, align })
+}
 
+fn promote(f: &mut Editor, state: &LoopState, exits: &[Block], model: Inst, variable: &Variable) {
+    let (&Variable { accesses: ref own, ref place, align }, pointer, ty) =
+        (variable, f.operand(model, 1), f.type_of(f.operand(model, 0)));
     let initial = f.before_end(state.preheader).load(ty, pointer, align);
-    f.body.set_attachments(initial.as_inst()?, place.metadata);
+    f.body.set_attachments(initial.as_inst().expect("a load"), place.metadata);
     // Each store's value goes through a holder, as that value may be one of the loads that are about to go.
     let mut at_end = vec![(state.preheader, initial)];
     let (mut holders, mut open_loads) = (Vec::new(), Vec::new());
-    for &inst in &own {
+    for &inst in own {
         let block = f.block_of(inst);
         let latest = at_end.last().filter(|last| last.0 == block).map(|last| last.1);
         if is_store(f, inst) {
@@ -66,30 +82,34 @@ fn promote(f: &mut Editor, state: &mut LoopState, exits: &[Block], model: Inst) 
         f.body.replace(load, value);
     }
     for &exit in exits {
-        let (value, point) = (definitions.at_start(f, exit), f.insertion_point(exit)?);
+        let (value, point) = (definitions.at_start(f, exit), f.insertion_point(exit).expect("the exits have room"));
         let store = f.before(point).store(value, pointer, align);
         f.body.set_attachments(store, place.metadata);
     }
     holders.into_iter().for_each(|holder| f.body.replace(holder, f.operand(holder, 0)));
     definitions.finish(f);
-    state.accesses = others;
-    Some(())
 }
 
-pub(crate) fn promote_places(f: &mut Editor, state: &mut LoopState) {
+/// Says whether it promoted any.
+pub(crate) fn promote_places(f: &mut Editor, state: &mut LoopState) -> bool {
     let is_candidate = |&inst: &Inst| {
         is_store(f, inst) && address_of(f, inst).is_some_and(|pointer| state.loops.is_invariant(f, state.id, pointer))
     };
     let stores: Vec<Inst> = state.accesses.iter().copied().filter(is_candidate).collect();
+    if stores.is_empty() || state.accesses.len() > MAX_ACCESSES {
+        return false;
+    }
     let has_room =
         |exits: &Vec<Block>| !exits.is_empty() && exits.iter().all(|&exit| f.insertion_point(exit).is_some());
-    let Some(exits) = (!stores.is_empty()).then(|| f.dedicated_exits(state.loops, state.id)).flatten().filter(has_room)
-    else {
-        return;
-    };
+    let Some(exits) = f.dedicated_exits(state.loops, state.id).filter(has_room) else { return false };
+    let (mut aliases, count) = (Aliases::default(), state.accesses.len());
     for store in stores {
-        if f.is_placed(store) {
-            promote(f, state, &exits, store);
+        if f.is_placed(store)
+            && let Some(variable) = variable(f, state, &mut aliases, store)
+        {
+            promote(f, state, &exits, store, &variable);
+            state.accesses.retain(|&inst| f.is_placed(inst));
         }
     }
+    state.accesses.len() < count
 }

@@ -2,26 +2,31 @@
 
 use lanewright_analysis::{LoopForest, LoopId};
 use lanewright_combine::simplify;
-use lanewright_ir::{Inst, Name, Op, Position};
+use lanewright_ir::{Block, Inst, Name, Op, Position};
 use lanewright_transform::{Copies, Editor, Goal, size_of_blocks};
 
 const MAX_HEADER_SIZE: usize = 16;
+/// When size matters most, a header that is little more than its test.
+const MAX_TINY_HEADER_SIZE: usize = 2;
 
-fn rotate(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
-    let (header, preheader, latch) = (loops[id].header, loops.preheader(f, id)?, loops.latch(f, id)?);
+/// The block after the header, if the header is a test that is worth moving to the foot.
+fn first_of_body(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block) -> Option<Block> {
+    let header = loops[id].header;
     let leaves = |block| f.successors(block).iter().any(|&next| !loops.contains(id, next));
-    let branch =
-        Some(f.terminator(header)).filter(|&branch| f.op(branch) == Op::CondBr && leaves(header) && !leaves(latch))?;
-    let limit = if f.goal == Goal::LeastSize { 2 } else { MAX_HEADER_SIZE };
-    size_of_blocks(f.view(), &[header])
-        .filter(|&size| size <= limit && !f.insts(header).any(|inst| f.view().is_alloca(inst.into())))?;
-    let body = f
-        .targets(branch)
-        .iter()
-        .copied()
-        .find(|&next| loops.contains(id, next))
-        .filter(|&body| f.predecessors(body).len() == 1)?;
+    if f.op(f.terminator(header)) != Op::CondBr || !leaves(header) || leaves(latch) {
+        return None;
+    }
+    let limit = if f.goal == Goal::LeastSize { MAX_TINY_HEADER_SIZE } else { MAX_HEADER_SIZE };
+    if size_of_blocks(f.view(), &[header])? > limit || f.insts(header).any(|inst| f.view().is_alloca(inst.into())) {
+        return None;
+    }
+    f.successors(header).iter().copied().find(|&next| loops.contains(id, next) && f.predecessors(next).len() == 1)
+}
 
+fn rotate(f: &mut Editor, loops: &LoopForest, id: LoopId) -> bool {
+    let (Some(preheader), Some(latch)) = (loops.preheader(f, id), loops.latch(f, id)) else { return false };
+    let Some(body) = first_of_body(f, loops, id, latch) else { return false };
+    let (header, branch) = (loops[id].header, f.terminator(loops[id].header));
     f.forget_scopes_declared_in(&[header]);
     let (jump, originals, mut copies) =
         (f.terminator(preheader), f.insts(header).collect::<Vec<Inst>>(), Copies::default());
@@ -46,9 +51,9 @@ fn rotate(f: &mut Editor, loops: &LoopForest, id: LoopId) -> Option<()> {
         f.end_with_jump(preheader, Some(body));
     }
     f.merge_into_predecessor(header);
-    Some(())
+    true
 }
 
 pub fn rotate_loops(f: &mut Editor) {
-    crate::rewrite_loops(f, |f, loops, id| rotate(f, loops, id).is_some());
+    crate::rewrite_loops(f, |f, _, loops, id| rotate(f, loops, id));
 }

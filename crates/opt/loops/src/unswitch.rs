@@ -1,8 +1,11 @@
 //! `simple-loop-unswitch`: tests before a loop a condition that is the same in every round, and has a loop for each answer.
 
 use lanewright_analysis::{LoopForest, LoopId};
-use lanewright_ir::{Inst, Op, Value};
+use lanewright_ir::{Block, Inst, Op, Value};
 use lanewright_transform::{Copies, Editor, Goal, size_of_blocks};
+
+/// How many of a loop's branches are looked at.
+const MAX_BRANCHES: usize = 64;
 
 /// The size of the largest loop that is copied, by goal.
 fn budget(goal: Goal) -> usize {
@@ -14,41 +17,39 @@ fn budget(goal: Goal) -> usize {
 }
 
 /// An exit on an invariant condition, with nothing before it that has an effect, moves out whole.
-fn move_exit_out(f: &mut Editor, loops: &LoopForest, id: LoopId, branch: Inst) -> Option<()> {
-    let (header, preheader) = (loops[id].header, loops.preheader(f, id)?);
-    let side = f
-        .targets(branch)
-        .iter()
-        .position(|&next| !loops.contains(id, next))
-        .filter(|_| f.block_of(branch) == header)?;
+fn move_exit_out(f: &mut Editor, loops: &LoopForest, id: LoopId, preheader: Block, branch: Inst) -> bool {
+    let header = loops[id].header;
+    let Some(side) = f.targets(branch).iter().position(|&next| !loops.contains(id, next)) else { return false };
     let (exit, stay) = (f.targets(branch)[side], f.targets(branch)[1 - side]);
-    let is_quiet = f.insts(header).all(|inst| inst == branch || !f.view().has_side_effects(inst));
-    (is_quiet && loops.contains(id, stay) && f.close_loop(loops, id)).then_some(())?;
+    let is_quiet = || f.insts(header).all(|inst| inst == branch || !f.view().has_side_effects(inst));
+    if f.block_of(branch) != header || !is_quiet() || !loops.contains(id, stay) || !f.close_loop(loops, id) {
+        return false;
+    }
     let mut first_round = Copies::default();
     first_round.values.extend(f.phis(header).filter_map(|phi| Some((phi, f.incoming_from(phi, preheader)?))));
     let is_known =
         |phi| f.incoming_from(phi, header).is_some_and(|value| loops.is_invariant(f, id, first_round.value(value)));
-    f.phis(exit).all(is_known).then_some(())?;
+    if !f.phis(exit).all(is_known) {
+        return false;
+    }
     f.add_copied_incoming(exit, header, preheader, &first_round);
     let (jump, condition, targets) =
         (f.terminator(preheader), f.operand(branch, 0), if side == 0 { [exit, header] } else { [header, exit] });
     f.before(jump).cond_br(condition, targets[0], targets[1]);
     f.body.erase(jump);
     f.end_with_jump(header, Some(stay));
-    Some(())
+    true
 }
 
-fn copy_for_each_answer(f: &mut Editor, loops: &LoopForest, id: LoopId, condition: Value) -> Option<()> {
-    let (header, preheader, blocks) = (loops[id].header, loops.preheader(f, id)?, &loops[id].blocks);
-    (loops[id].children.is_empty() && size_of_blocks(f.view(), blocks)? <= budget(f.goal) && f.close_loop(loops, id))
-        .then_some(())?;
-    let mut copies = Copies::default();
-    f.copy_blocks(blocks, Some(header), &mut copies);
-    let jump = f.terminator(preheader);
+fn copy_for_each_answer(f: &mut Editor, loops: &LoopForest, id: LoopId, preheader: Block, condition: Value) -> bool {
+    let blocks = &loops[id].blocks;
+    let is_small = || size_of_blocks(f.view(), blocks).is_some_and(|size| size <= budget(f.goal));
+    if !loops[id].children.is_empty() || !is_small() || !f.close_loop(loops, id) {
+        return false;
+    }
     // The loop may never have reached the test, so the condition may be poison.
-    let frozen = f.before(jump).freeze(condition);
-    f.before(jump).cond_br(frozen, header, copies.block(header));
-    f.body.erase(jump);
+    let test = f.frozen_before(condition, f.terminator(preheader));
+    let copies = f.version_loop(loops, id, preheader, test);
     for (block, answer) in blocks.iter().flat_map(|&block| [(block, Value::TRUE), (copies.block(block), Value::FALSE)])
     {
         let branch = f.terminator(block);
@@ -56,21 +57,24 @@ fn copy_for_each_answer(f: &mut Editor, loops: &LoopForest, id: LoopId, conditio
             f.body.set_operand(branch, 0, answer);
         }
     }
-    Some(())
+    true
 }
 
 pub fn unswitch_loops(f: &mut Editor) {
-    crate::rewrite_loops(f, |f, loops, id| {
+    crate::rewrite_loops(f, |f, _, loops, id| {
         let is_invariant = |&branch: &Inst| {
             f.op(branch) == Op::CondBr
                 && !f.operand(branch, 0).is_constant()
                 && loops.is_invariant(f, id, f.operand(branch, 0))
         };
-        let Some(branch) = loops[id].blocks.iter().take(64).map(|&block| f.terminator(block)).find(is_invariant) else {
+        let Some(branch) =
+            loops[id].blocks.iter().take(MAX_BRANCHES).map(|&block| f.terminator(block)).find(is_invariant)
+        else {
             return false;
         };
-        move_exit_out(f, loops, id, branch)
-            .or_else(|| copy_for_each_answer(f, loops, id, f.operand(branch, 0)))
-            .is_some()
+        loops.preheader(f, id).is_some_and(|preheader| {
+            move_exit_out(f, loops, id, preheader, branch)
+                || copy_for_each_answer(f, loops, id, preheader, f.operand(branch, 0))
+        })
     });
 }

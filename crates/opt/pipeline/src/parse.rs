@@ -1,6 +1,7 @@
 //! Reads a pipeline, as `-passes` spells it, into stages.
 
 use crate::passes::Action;
+use crate::standard::{self, Parts, Row};
 use crate::{Level, PASSES, Pass};
 use lanewright_transform::Goal;
 
@@ -10,11 +11,15 @@ const GROUPS: [&str; 6] = ["module", "function", "loop", "loop-mssa", "devirt", 
 const ANALYSIS_REQUESTS: &str = "require invalidate basic-aa basicaa tbaa scoped-noalias-aa scoped-noalias domtree loops \
     memdep memoryssa scalar-evolution globals-aa globalsmodref-aa no-op-module no-op-function no-op-cgscc no-op-loop";
 const MAX_NESTING: usize = 64;
+/// A repetition counts as this many levels, so that two of them are the most that can nest.
+const REPEAT_NESTING: usize = 30;
 
 pub(crate) enum Step {
     Pass(usize),
     /// Runs if the step before it changed the function.
     Then(Vec<Step>),
+    /// Clears up what the steps so far have left.
+    Tidy,
 }
 
 pub(crate) enum Stage {
@@ -63,7 +68,7 @@ fn items(text: &str) -> Result<Vec<Item<'_>>, String> {
     Ok(pieces.into_iter().filter(|piece| !piece.is_empty()).map(item).collect())
 }
 
-fn find_pass(name: &str) -> Result<usize, String> {
+pub(crate) fn find_pass(name: &str) -> Result<usize, String> {
     PASSES.iter().position(|pass| pass.names.contains(&name)).ok_or_else(|| {
         let distance = |pass: &&Pass| strsim::damerau_levenshtein(name, pass.names[0]);
         match PASSES.iter().min_by_key(distance).filter(|pass| distance(pass) <= 1 + name.len() / 4) {
@@ -89,9 +94,9 @@ impl Pipeline {
         }
     }
 
-    pub fn standard(level: Level) -> Pipeline {
+    pub(crate) fn standard(part: Parts, goal: Goal) -> Pipeline {
         let mut pipeline = Pipeline::empty();
-        pipeline.add_standard(level).expect("the standard pipelines are well formed");
+        pipeline.add_standard(part, goal);
         pipeline
     }
 
@@ -101,8 +106,26 @@ impl Pipeline {
         Ok(pipeline)
     }
 
-    fn add_standard(&mut self, level: Level) -> Result<(), String> {
-        level.stages().iter().try_for_each(|text| self.add(text, level.goal(), false, 0))
+    fn add_standard(&mut self, part: Parts, goal: Goal) {
+        let find = |name| find_pass(name).expect("the table names passes");
+        let mut is_bottom_up = false;
+        for row in standard::rows(part) {
+            match row {
+                Row::Run(name) => {
+                    is_bottom_up |= matches!(PASSES[find(name)].action, Action::Inline(_));
+                    self.add_pass(find(name), goal, is_bottom_up);
+                    is_bottom_up &= matches!(PASSES[find(name)].action, Action::Inline(_) | Action::Function(_));
+                }
+                Row::Again(name) => {
+                    let (steps, step) = (self.open_steps(goal, is_bottom_up), Step::Pass(find(name)));
+                    match steps.last_mut() {
+                        Some(Step::Then(group)) => group.push(step),
+                        _ => steps.push(Step::Then(vec![step])),
+                    }
+                }
+                Row::Tidy => self.open_steps(goal, is_bottom_up).push(Step::Tidy),
+            }
+        }
     }
 
     /// Where the next function pass goes. It joins a bottom-up stage only from inside `cgscc`.
@@ -129,7 +152,7 @@ impl Pipeline {
             }
             (Action::DeduceAttributes, _) => Stage::BottomUp { inline: None, steps: Vec::new(), attributes: Some(row) },
             (Action::Inline(_), _) => Stage::BottomUp { inline: Some(row), steps: Vec::new(), attributes: None },
-            (Action::Module(_) | Action::Configured(_) | Action::Lowering(_) | Action::PropagateArguments, _) => {
+            (Action::Module(_) | Action::Configured(_) | Action::Lowering(_) | Action::Rounds(_), _) => {
                 Stage::Module(row)
             }
         };
@@ -149,8 +172,7 @@ impl Pipeline {
                 ("default" | "lto", None) => {
                     let level = Level::NAMES.iter().find(|row| row.0 == parameters);
                     let level = level.ok_or_else(|| format!("unknown level `{parameters}`; use O0 to O3, Os or Oz"))?.1;
-                    let stages = if name == "lto" { level.link_time_stages() } else { level.stages() };
-                    stages.iter().try_for_each(|text| self.add(text, level.goal(), false, 0))?;
+                    self.add_standard(level.part(name == "lto"), level.goal());
                 }
                 ("verify", None) => self.stages.push((goal, Stage::Verify)),
                 ("cgscc", Some(inner)) => self.add(inner, goal, true, depth + 1)?,
@@ -170,8 +192,9 @@ impl Pipeline {
                     } else {
                         1
                     };
-                    (0..times)
-                        .try_for_each(|_| self.add(inner, goal, in_cgscc, depth + 1 + 30 * usize::from(times > 1)))?;
+                    (0..times).try_for_each(|_| {
+                        self.add(inner, goal, in_cgscc, depth + 1 + REPEAT_NESTING * usize::from(times > 1))
+                    })?;
                 }
                 (_, Some(_)) => return Err(format!("`{name}` takes no passes")),
                 _ if is_request => {}

@@ -4,6 +4,7 @@ use crate::Options;
 use lanewright_attributor::Scope;
 use lanewright_combine as combine;
 use lanewright_gpu as gpu;
+use lanewright_instrument as instrument;
 use lanewright_ipo as ipo;
 use lanewright_ir::Module;
 use lanewright_link as link;
@@ -24,30 +25,54 @@ pub(crate) enum Action {
     Inline(ipo::Policy),
     DeduceAttributes,
     /// A module pass that has the functions it changes cleaned up between its rounds.
-    PropagateArguments,
+    Rounds(fn(&mut Module, ipo::Simplify) -> Result<(), String>),
 }
+
+/// A set of the kinds of needless code that a pass leaves in a function that it changes.
+pub(crate) type Mess = u8;
+const BRANCHES: Mess = 1;
+const FOLDS: Mess = 1 << 1;
+const COPIES: Mess = 1 << 2;
+const SLOTS: Mess = 1 << 3;
+
+/// What clears up each kind, in the order in which they run.
+pub(crate) const CLEANERS: [(Mess, &str); 4] =
+    [(BRANCHES, "simplifycfg"), (FOLDS, "peephole"), (COPIES, "early-cse"), (SLOTS, "sroa")];
 
 pub struct Pass {
     /// The name, then older names and those of LLVM's passes that this one stands in for.
     pub names: &'static [&'static str],
     pub summary: &'static str,
     pub(crate) action: Action,
+    pub(crate) leaves: Mess,
+    /// Whether it runs only on code that came from ISPC.
+    pub(crate) is_spmd: bool,
+}
+
+impl Pass {
+    const fn leaves(self, leaves: Mess) -> Pass {
+        Pass { leaves, ..self }
+    }
+
+    const fn spmd(self) -> Pass {
+        Pass { is_spmd: true, ..self }
+    }
 }
 
 const fn function(names: &'static [&'static str], run: fn(&mut Editor), summary: &'static str) -> Pass {
-    Pass { names, summary, action: Action::Function(run) }
+    special(names, Action::Function(run), summary)
 }
 
 const fn module(names: &'static [&'static str], run: fn(&mut Module), summary: &'static str) -> Pass {
-    Pass { names, summary, action: Action::Module(run) }
+    special(names, Action::Module(run), summary)
 }
 
 const fn configured(names: &'static [&'static str], run: fn(&mut Module, &Options), summary: &'static str) -> Pass {
-    Pass { names, summary, action: Action::Configured(run) }
+    special(names, Action::Configured(run), summary)
 }
 
 const fn special(names: &'static [&'static str], action: Action, summary: &'static str) -> Pass {
-    Pass { names, summary, action }
+    Pass { names, summary, action, leaves: 0, is_spmd: false }
 }
 
 fn attributor(module: &mut Module, scope: Scope, options: &Options) {
@@ -61,12 +86,12 @@ pub static PASSES: &[Pass] = &[
     function(&["instcombine"], combine::combine, "peepholes, and a search for shorter expressions"),
     function(&["instsimplify", "constprop"], combine::simplify_instructions, "peepholes that make no instruction"),
     function(&["mem2reg"], scalar::promote_allocas, "promote whole allocas to SSA values"),
-    function(&["sroa", "scalarrepl", "scalarrepl-ssa"], scalar::split_allocas, "split allocas, and promote the parts"),
+    function(&["sroa", "scalarrepl", "scalarrepl-ssa"], scalar::split_allocas, "split allocas, and promote the parts").leaves(FOLDS),
     function(&["simplifycfg", "simplify-cfg"], scalar::simplify_cfg, "simplify the flow graph"),
     function(&["early-cse", "early-cse-memssa"], scalar::number_values_locally, "merge equal values and nearby loads"),
     function(&["gvn", "newgvn"], scalar::number_values, "merge equal values, and forward loads across joins"),
     function(&["correlated-propagation"], scalar::propagate_conditions, "apply what dominating branches show"),
-    function(&["sccp"], scalar::propagate_constants, "propagate constants, optimistically"),
+    function(&["sccp"], scalar::propagate_constants, "propagate constants, optimistically").leaves(BRANCHES),
     function(&["reassociate"], scalar::reassociate, "order sums and products so that what varies least meets first"),
     function(&["aa-eval"], |_| {}, "print what alias analysis says of each pair of accesses"),
     function(&["jump-threading"], scalar::thread_jumps, "skip the branches that an edge decides"),
@@ -77,45 +102,50 @@ pub static PASSES: &[Pass] = &[
     function(&["sink"], scalar::sink_instructions, "move instructions into the branch that uses them"),
     function(&["tailcallelim"], scalar::optimize_tail_calls, "mark tail calls, and make self-recursion a loop"),
     function(&["lower-expect"], scalar::lower_expect, "turn llvm.expect into branch weights"),
-    function(&["lower-constant-intrinsics"], scalar::lower_constant_intrinsics, "answer is.constant and objectsize"),
-    function(&["drop-unnecessary-assumes"], scalar::drop_assumptions, "remove llvm.assume"),
+    function(&["lower-constant-intrinsics"], scalar::lower_constant_intrinsics, "answer is.constant and objectsize").leaves(BRANCHES | FOLDS),
+    function(&["drop-unnecessary-assumes"], scalar::drop_assumptions, "remove llvm.assume").leaves(BRANCHES | FOLDS),
     function(&["loop-simplify"], |f| drop(f.simplify_loops()), "give loops a preheader, one latch and their own exits"),
-    function(&["loop-rotate"], loops::rotate_loops, "make loops test at their foot"),
+    function(&["loop-rotate"], loops::rotate_loops, "make loops test at their foot").leaves(BRANCHES | FOLDS),
     function(&["licm"], loops::hoist_invariants, "hoist invariants, and keep memory in registers through loops"),
-    function(&["indvars"], loops::widen_inductions, "widen loop counters"),
-    function(&["simple-loop-unswitch", "loop-unswitch"], loops::unswitch_loops, "test invariant conditions before loops"),
-    function(&["loop-idiom"], loops::recognize_idioms, "make loops that fill or copy memset and memcpy"),
-    function(&["loop-vectorize"], loops::vectorize_loops, "do several rounds of a counted loop at once, in lanes"),
+    function(&["indvars"], loops::simplify_inductions, "widen loop counters, and remove those that have a closed form").leaves(FOLDS),
+    function(&["constraint-elimination"], loops::eliminate_constraints, "decide the tests that a loop's bounds imply").leaves(BRANCHES),
+    function(&["simple-loop-unswitch", "loop-unswitch"], loops::unswitch_loops, "test invariant conditions before loops").leaves(BRANCHES),
+    function(&["loop-idiom"], loops::recognize_idioms, "make loops that fill or copy memset and memcpy").leaves(FOLDS),
+    function(&["loop-vectorize"], loops::vectorize_loops, "do several rounds of a counted loop at once, in lanes").leaves(BRANCHES | FOLDS | COPIES),
     function(&["loop-deletion"], loops::delete_loops, "remove loops that do nothing"),
-    function(&["loop-unroll-full"], loops::unroll_fully, "unroll short loops whole"),
-    function(&["loop-unroll"], loops::unroll_partly, "unroll loops, whole or in part"),
-    function(&["flatten-masked"], vector::flatten_masked_branches, "remove tests for no lane on that save too little"),
-    function(&["blend-stack-stores"], vector::blend_stack_stores, "make masked stores to the stack plain ones"),
-    function(&["blend-arms"], vector::simplify_blend_arms, "decide earlier blends within the arm of a later one"),
-    function(&["dead-blends"], vector::remove_dead_blends, "remove blends whose inactive lanes are never seen"),
-    function(&["scalarize-uniform"], vector::scalarize_uniform_values, "compute once what all lanes share"),
-    function(&["contiguous-accesses"], vector::find_contiguous_accesses, "make gathers and scatters loads and stores"),
-    function(&["unmask-loads"], vector::unmask_loads, "load whole what was accessed whole before"),
-    function(&["strided-accesses"], vector::combine_strided_accesses, "make strided ones wide accesses and shuffles"),
-    function(&["narrow-arithmetic"], vector::narrow_arithmetic, "compute in 16-bit lanes what needs no more"),
-    function(&["interleave-gangs"], vector::interleave_gangs, "run several gangs of a loop at once, to hide latency"),
-    function(&["test-adjacent"], vector::test_adjacent_gathers, "load whole what is gathered only at an array's edges"),
-    function(&["transpose-gathers"], vector::transpose_gathers, "load a row a lane for the gathers of adjacent members"),
-    function(&["lower-gathers"], vector::lower_gathers, "shape the remaining ones for the CPU"),
-    function(&["index-gathers"], vector::index_gathers, "only give them one base and 32-bit indices"),
-    function(&["lower-masked-accesses"], vector::lower_masked_accesses, "spell out the masked accesses that the CPU lacks"),
-    function(&["vector-division"], vector::expand_division, "divide vectors of integers without going lane by lane"),
-    function(&["widen-masks"], vector::widen_masks, "carry masks as wide integers, for the code generator"),
+    function(&["loop-unroll-full"], loops::unroll_fully, "unroll short loops whole").leaves(BRANCHES | FOLDS | SLOTS),
+    function(&["loop-unroll"], loops::unroll_partly, "unroll loops, whole or in part").leaves(BRANCHES | FOLDS | COPIES),
+    function(&["flatten-masked"], vector::flatten_masked_branches, "remove tests for no lane on that save too little").leaves(FOLDS).spmd(),
+    function(&["blend-stack-stores"], vector::blend_stack_stores, "make masked stores to the stack plain ones").spmd(),
+    function(&["blend-arms"], vector::simplify_blend_arms, "decide earlier blends within the arm of a later one").spmd(),
+    function(&["dead-blends"], vector::remove_dead_blends, "remove blends whose inactive lanes are never seen").spmd(),
+    function(&["scalarize-uniform"], vector::scalarize_uniform_values, "compute once what all lanes share").leaves(BRANCHES | FOLDS).spmd(),
+    function(&["contiguous-accesses"], vector::find_contiguous_accesses, "make gathers and scatters loads and stores").leaves(FOLDS | COPIES | SLOTS).spmd(),
+    function(&["version-accesses"], vector::version_accesses, "test before a loop that its indices do not wrap").leaves(FOLDS | COPIES).spmd(),
+    function(&["unmask-loads"], vector::unmask_loads, "load whole what was accessed whole before").spmd(),
+    function(&["strided-accesses"], vector::combine_strided_accesses, "make strided ones wide accesses and shuffles").leaves(FOLDS | COPIES).spmd(),
+    function(&["narrow-arithmetic"], vector::narrow_arithmetic, "compute in 16-bit lanes what needs no more").spmd(),
+    function(&["interleave-gangs"], vector::interleave_gangs, "run several gangs of a loop at once, to hide latency").leaves(BRANCHES | FOLDS).spmd(),
+    function(&["test-adjacent"], vector::test_adjacent_gathers, "load whole what is gathered only at an array's edges").spmd(),
+    function(&["transpose-gathers"], vector::transpose_gathers, "load a row a lane for the gathers of adjacent members").leaves(COPIES).spmd(),
+    function(&["lower-gathers"], vector::lower_gathers, "shape the remaining ones for the CPU").leaves(COPIES).spmd(),
+    function(&["index-gathers"], vector::index_gathers, "only give them one base and 32-bit indices").leaves(COPIES).spmd(),
+    function(&["lower-masked-accesses"], vector::lower_masked_accesses, "spell out the masked accesses that the CPU lacks").spmd(),
+    function(&["vector-division"], vector::expand_division, "divide vectors of integers without going lane by lane").leaves(COPIES).spmd(),
+    function(&["widen-masks"], vector::widen_masks, "carry masks as wide integers, for the code generator").spmd(),
     special(&["inline"], Action::Inline(ipo::Policy::ByCost), "inline the calls where it pays"),
     special(&["always-inline"], Action::Inline(ipo::Policy::OnlyForced), "inline the calls that insist"),
     special(&["function-attrs", "functionattrs"], Action::DeduceAttributes, "deduce attributes, callees first"),
-    special(&["ipsccp", "ipconstprop"], Action::PropagateArguments, "propagate constants into and out of functions"),
+    special(&["ipsccp", "ipconstprop"], Action::Rounds(ipo::propagate_arguments), "propagate constants into and out of functions"),
+    special(&["clone-all-lanes"], Action::Rounds(ipo::clone_for_all_lanes), "copy masked functions for callers with all lanes on").spmd(),
+    module(&["flush-to-zero"], instrument::flush_subnormals, "set the float mode in the functions that are marked for it").spmd(),
+    special(&["sanitize-accesses"], Action::Lowering(instrument::sanitize_accesses), "check accesses against AddressSanitizer's shadow"),
     special(&["coro-split", "coro-early", "coro-cleanup"], Action::Lowering(lanewright_coroutine::lower_coroutines), "split coroutines into functions over a frame"),
     module(&["lower-intrinsics", "lower-matrix-intrinsics", "ee-instrument"], ipo::lower_intrinsics, "spell out what the code generator cannot"),
     module(&["inferattrs"], ipo::annotate_library_functions, "give C library functions their attributes"),
     module(&["globalopt"], ipo::optimize_globals, "find constant and unread globals, and use the fast convention"),
     module(&["switch-to-lookup"], ipo::make_switch_tables, "make tables of the switches that choose constants"),
-    module(&["stack-arguments"], ipo::mark_stack_arguments, "mark the parameters that point to varying stack variables"),
+    module(&["stack-arguments"], ipo::mark_stack_arguments, "mark the parameters that point to varying stack variables").spmd(),
     module(&["globaldce"], ipo::remove_dead_globals, "remove unused globals"),
     module(&["deadargelim"], ipo::remove_dead_arguments, "remove unused arguments"),
     module(&["argpromotion"], ipo::promote_arguments, "pass by value what is only read through a pointer"),

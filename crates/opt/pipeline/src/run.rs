@@ -1,13 +1,13 @@
 //! Runs a pipeline. Functions are optimized in parallel between barriers, and only at a barrier does anything that
 //! they share change, so the result does not depend on the number of threads.
 
-use crate::parse::{Stage, Step};
-use crate::passes::Action;
-use crate::standard::AFTER_NEW_CONSTANTS;
+use crate::parse::{Stage, Step, find_pass};
+use crate::passes::{Action, CLEANERS, Mess};
+use crate::standard::NEW_CONSTANTS;
 use crate::{PASSES, Pipeline};
 use lanewright_attributor::DependenceGraph;
-use lanewright_ipo::{CallGraph, Inliner, deduce_attributes, propagate_arguments};
-use lanewright_ir::{AttrKind, Bodies, Body, GlobalId, Globals, Module};
+use lanewright_ipo::{CallGraph, Inliner, deduce_attributes};
+use lanewright_ir::{AttrKind, Bodies, Body, Gang, GlobalId, Globals, Module};
 use lanewright_transform::{Editor, Goal};
 use rayon::prelude::*;
 use std::time::{Duration, Instant};
@@ -82,10 +82,19 @@ impl From<Failure> for String {
 struct Runner<'a> {
     observer: Option<&'a dyn Observer>,
     goal: Goal,
+    /// The pass for each of [`CLEANERS`].
+    cleaners: [usize; CLEANERS.len()],
 }
 
-/// For each row of the table, the function's edit count when that pass last finished with it.
-type LastSeen = Vec<Option<u64>>;
+/// Less code than this, besides the largest function, is not worth waking a thread for.
+const MIN_PARALLEL_SIZE: usize = 300;
+
+/// What a stage has done to one function.
+struct Progress {
+    /// For each pass, the function's edit count when that pass last finished with it.
+    last_seen: Vec<Option<u64>>,
+    mess: Mess,
+}
 
 /// The text that a panic was raised with.
 pub fn panic_message(payload: &(dyn std::any::Any + Send)) -> String {
@@ -127,18 +136,34 @@ impl Runner<'_> {
         })
     }
 
-    fn steps(self, f: &mut Editor, steps: &[Step], last_seen: &mut LastSeen) -> Result<(), String> {
+    fn function_pass(self, f: &mut Editor, row: usize, progress: &mut Progress) -> Result<(), String> {
+        let (pass, edits) = (&PASSES[row], f.edit_count());
+        if progress.last_seen[row] != Some(edits) && (!pass.is_spmd || f.gang().is_some()) {
+            let Action::Function(run) = pass.action else { unreachable!("steps are function passes") };
+            self.observed(row, f, run)?;
+            progress.last_seen[row] = Some(f.edit_count());
+        }
+        progress.mess &= !self.cleaners.iter().position(|&cleaner| cleaner == row).map_or(0, |index| CLEANERS[index].0);
+        progress.mess |= if f.edit_count() == edits { 0 } else { pass.leaves };
+        Ok(())
+    }
+
+    fn steps(self, f: &mut Editor, steps: &[Step], progress: &mut Progress) -> Result<(), String> {
         let mut has_changed = false;
         for step in steps {
             let edits = f.edit_count();
             match *step {
-                Step::Then(ref steps) if has_changed => self.steps(f, steps, last_seen)?,
-                Step::Pass(row) if last_seen[row] != Some(edits) => {
-                    let Action::Function(pass) = PASSES[row].action else { unreachable!("steps are function passes") };
-                    self.observed(row, f, pass)?;
-                    last_seen[row] = Some(f.edit_count());
+                Step::Pass(row) => self.function_pass(f, row, progress)?,
+                Step::Then(ref steps) if has_changed => self.steps(f, steps, progress)?,
+                Step::Then(_) => {}
+                Step::Tidy => {
+                    for ((mess, _), row) in CLEANERS.into_iter().zip(self.cleaners) {
+                        if progress.mess & mess != 0 {
+                            self.function_pass(f, row, progress)?;
+                        }
+                    }
+                    continue;
                 }
-                _ => {}
             }
             has_changed = f.edit_count() != edits;
         }
@@ -147,7 +172,7 @@ impl Runner<'_> {
 
     fn optimize(self, f: &mut Editor, steps: &[Step]) -> Result<(), String> {
         if !f.view().has_attr(AttrKind::OptNone) {
-            self.steps(f, steps, &mut vec![None; PASSES.len()])?;
+            self.steps(f, steps, &mut Progress { last_seen: vec![None; PASSES.len()], mess: 0 })?;
             f.body.compact();
         }
         Ok(())
@@ -168,7 +193,8 @@ impl Runner<'_> {
         let run = |(id, body): &mut (GlobalId, Box<Body>)| {
             Ok((*id, work(&mut Editor::new(cx, globals, *id, body, triple, self.goal), bodies)?))
         };
-        let is_worth_threads = taken.iter().skip(1).map(|(_, body)| body.inst_count()).sum::<usize>() > 300;
+        let is_worth_threads =
+            taken.iter().skip(1).map(|(_, body)| body.inst_count()).sum::<usize>() > MIN_PARALLEL_SIZE;
         let results = if is_worth_threads {
             taken.iter_mut().par_bridge().map(run).collect()
         } else {
@@ -246,7 +272,10 @@ impl Runner<'_> {
     }
 
     fn module_pass(self, module: &mut Module, row: usize, options: &Options) -> Result<(), Failure> {
-        if self.observer.is_some_and(|observer| !observer.permits(PASSES[row].names[0], None)) {
+        let is_spmd =
+            |id| module.globals[id].function().is_some_and(|info| Gang::of(&module.cx, info.attrs.function).is_some());
+        let applies = !PASSES[row].is_spmd || module.bodies.iter().any(|(id, _)| is_spmd(id));
+        if !applies || self.observer.is_some_and(|observer| !observer.permits(PASSES[row].names[0], None)) {
             return Ok(());
         }
         let edits: std::collections::HashMap<GlobalId, u64> = module
@@ -262,14 +291,14 @@ impl Runner<'_> {
             guarded(row, || "the module".to_owned(), || pass(module, options))?;
         } else if let Action::Lowering(pass) = PASSES[row].action {
             guarded(row, || "the module".to_owned(), || pass(module))?.map_err(Failure::Unsupported)?;
-        } else {
-            let cleanup = Pipeline::parse(AFTER_NEW_CONSTANTS)?;
+        } else if let Action::Rounds(pass) = PASSES[row].action {
+            let cleanup = Pipeline::standard(NEW_CONSTANTS, self.goal);
             let [(_, Stage::Functions(steps))] = &cleanup.stages[..] else { unreachable!("these are function passes") };
             let unobserved = Runner { observer: None, ..self };
             let simplify = |module: &mut Module, ids: &[GlobalId]| {
                 unobserved.each(module, ids, |f, _| unobserved.optimize(f, steps)).map(drop)
             };
-            guarded(row, || "the module".to_owned(), || propagate_arguments(module, simplify))??;
+            guarded(row, || "the module".to_owned(), || pass(module, &simplify))??;
         }
         let mut time = start.elapsed();
         module.bodies.iter().try_for_each(|(id, body)| {
@@ -283,8 +312,9 @@ impl Pipeline {
     /// Runs on rayon's current pool.
     pub fn run(&self, module: &mut Module, options: &Options) -> Result<(), Failure> {
         module.apply_flags();
+        let cleaners = CLEANERS.map(|row| find_pass(row.1).expect("the table names passes"));
         for (goal, stage) in &self.stages {
-            let runner = Runner { observer: options.observer, goal: *goal };
+            let runner = Runner { observer: options.observer, goal: *goal, cleaners };
             match *stage {
                 Stage::Functions(ref steps) => {
                     let ids: Vec<GlobalId> = module.bodies.iter().map(|(id, _)| id).collect();

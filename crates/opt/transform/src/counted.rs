@@ -1,91 +1,121 @@
-//! What unrolling, vectorizing and interleaving ask of a counted loop: how many rounds it has left.
+//! A loop whose rounds can be counted before it starts, and a faster loop that takes most of them from it.
 
-use crate::Editor;
-use lanewright_analysis::{CountedExit, LoopForest, LoopId};
-use lanewright_ir::{BinOp, Block, Builder, CastOp, IntPred, Value};
+use crate::{Editor, Expander};
+use lanewright_analysis::{Count, LoopForest, LoopId, Ranges, Trips};
+use lanewright_ir::{BinOp, Block, Flags, Inst, IntPred, Intrinsic, Type, Value};
 
-/// A loop whose latch leaves it when a counter, which moves towards its bound, gets there.
 pub struct CountedLoop {
     pub preheader: Block,
     pub header: Block,
     pub latch: Block,
-    pub exit: CountedExit,
+    pub trips: Trips,
+    /// Of each test.
+    counts: Vec<Count>,
+}
+
+/// The counter of a loop that does `factor` rounds at a time, before the original.
+pub struct FastLoop {
+    /// The first of the rounds that it is doing. It is a phi of `head`.
+    pub round: Inst,
+    /// How many it does in all.
+    pub rounds: Value,
+    head: Block,
+    factor: u64,
 }
 
 impl CountedLoop {
-    pub fn new(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<CountedLoop> {
+    /// Nothing unless a counter decides some exit.
+    pub fn new(f: &Editor, ranges: &Ranges, loops: &LoopForest, id: LoopId) -> Option<CountedLoop> {
         let (preheader, latch) = (loops.preheader(f, id)?, loops.latch(f, id)?);
-        let exit = f.view().counted_exit(loops, id, latch)?;
-        let step = exit.induction.step;
-        let goes_towards = match exit.pred.unsigned() {
-            IntPred::Ult | IntPred::Ule => step > 0,
-            IntPred::Ugt | IntPred::Uge => step < 0,
-            pred => pred == IntPred::Ne,
-        };
-        let is_roomy = f.cx.size_in_bits(f.type_of(exit.bound)) >= 32 && step.unsigned_abs() < 1 << 16;
-        let is_integral = f.cx.address_space(f.type_of(exit.bound)).is_none_or(|space| space == 0);
-        (goes_towards && is_roomy && is_integral).then_some(CountedLoop {
-            preheader,
-            header: loops[id].header,
-            latch,
-            exit,
-        })
+        let trips = Some(ranges.trips(id)).filter(|trips| !trips.tests.is_empty())?;
+        let counts = trips.tests.iter().map(|test| ranges.simplest_count(id, test)).collect();
+        Some(CountedLoop { preheader, header: loops[id].header, latch, trips, counts })
     }
 
-    /// How far the bound is from `counter`, if the counter has not passed it.
-    pub fn distance(&self, b: &mut Builder, counter: Value) -> Value {
-        let ty = b.cx.int_type(b.cx.size_in_bits(b.type_of(counter)) as u32);
-        let [counter, bound] = [counter, self.exit.bound].map(|value| b.cast(CastOp::PtrToInt, value, ty));
-        if self.exit.induction.step > 0 {
-            b.binary(BinOp::Sub, bound, counter)
+    /// The result of [`back_edges`](Self::back_edges), if that is a constant.
+    pub fn constant_back_edges(&self) -> Option<u64> {
+        self.counts.iter().map(Count::as_number).min()?
+    }
+
+    /// No more than this many rounds are finished, if that is known.
+    pub fn most_back_edges(&self) -> Option<u64> {
+        self.counts
+            .iter()
+            .zip(&self.trips.tests)
+            .filter(|pair| pair.1.is_exact)
+            .filter_map(|pair| pair.0.as_number())
+            .min()
+    }
+
+    fn least_of<'a>(&self, f: &mut Editor, counts: impl Iterator<Item = &'a Count> + Clone) -> Value {
+        let widths = counts.clone().map(|count| count.distance.bits);
+        let ty = f.cx.int_type(widths.fold(f.cx.layout().index_bits(0), u32::max));
+        let mut least = None;
+        for count in counts {
+            let value = Expander::default().count(&mut f.before_end(self.preheader), count);
+            // The loop may end before it comes to the test, whose operands may then be poison.
+            let value = f.frozen_before(value, f.terminator(self.preheader));
+            let mut b = f.before_end(self.preheader);
+            let value = b.resize(value, ty, false);
+            least = Some(least.map_or(value, |least| b.intrinsic(Intrinsic::UMin, ty, &[least, value])));
+        }
+        least.expect("there is a count")
+    }
+
+    /// Computes in the preheader how many rounds are sure to pass all counted tests.
+    pub fn back_edges(&self, f: &mut Editor) -> Value {
+        self.least_of(f, self.counts.iter())
+    }
+
+    /// Computes in the preheader a round that the loop does not go past. It must be [finite](Trips::is_finite).
+    pub fn last_round(&self, f: &mut Editor) -> Value {
+        self.least_of(f, self.counts.iter().zip(&self.trips.tests).filter(|pair| pair.1.is_exact).map(|pair| pair.0))
+    }
+
+    /// For a loop that starts at `head`, and does as many of `available` rounds as it can.
+    pub fn start_fast_loop(&self, f: &mut Editor, head: Block, available: Value, factor: u64) -> FastLoop {
+        let (ty, mut b) = (f.type_of(available), f.before_end(self.preheader));
+        let rounds = if factor.is_power_of_two() {
+            b.binary_int(BinOp::And, available, -i128::from(factor))
         } else {
-            b.binary(BinOp::Sub, counter, bound)
-        }
+            let rest = b.binary_int(BinOp::URem, available, factor);
+            b.binary(BinOp::Sub, available, rest)
+        };
+        FastLoop { round: b.phi(head, ty, &[(self.preheader, b.int(ty, 0))]), rounds, head, factor }
     }
 
-    /// The distance to the bound beyond which more than `count` rounds are sure to run.
-    fn reach(&self, count: u64) -> u64 {
-        self.exit.induction.step.unsigned_abs() * (count - u64::from(!self.exit.tests_next))
-    }
-
-    fn is_far(&self, b: &mut Builder, counter: Value, count: u64) -> Value {
-        let distance = self.distance(b, counter);
-        b.icmp(IntPred::Ugt, distance, b.int(b.type_of(distance), self.reach(count)))
-    }
-
-    /// Whether more than `count` rounds are still to run, in a loop that once had that many.
-    pub fn has_more_than(&self, b: &mut Builder, counter: Value, count: u64) -> Value {
-        let (CountedExit { pred, bound, .. }, step) = (self.exit, self.exit.induction.step);
-        if pred.is_equality() || b.cx.is_pointer(b.type_of(bound)) {
-            return self.is_far(b, counter, count);
-        }
-        let position =
-            std::mem::replace(&mut b.position, lanewright_ir::Position::Before(b.body.terminator(self.preheader)));
-        let limit = b.binary_int(if step > 0 { BinOp::Sub } else { BinOp::Add }, bound, self.reach(count));
-        b.position = position;
-        let strict = if step > 0 { IntPred::Ult } else { IntPred::Ugt };
-        b.icmp(if pred.is_signed() { strict.signed() } else { strict }, counter, limit)
-    }
-
-    /// Whether the whole loop is sure to run more than `count` rounds.
-    pub fn runs_more_than(&self, b: &mut Builder, count: u64) -> Value {
-        let start = self.exit.induction.start;
-        let is_far = self.is_far(b, start, count);
-        let is_short =
-            if self.exit.pred.is_equality() { Value::TRUE } else { b.icmp(self.exit.pred, start, self.exit.bound) };
-        b.logical_and(is_short, is_far)
-    }
-
-    /// Ends the preheader and `last` in branches to `head`, or else to the loop: a faster loop that runs before it.
-    pub fn run_first(&self, f: &mut Editor, head: Block, last: Block, enters: Value, repeats: Value) {
+    /// Ends the preheader and `last`, which jump to the header, in branches to the fast loop. It is entered only if
+    /// `is_safe` holds.
+    pub fn finish_fast_loop(&self, f: &mut Editor, fast: &FastLoop, last: Block, is_safe: Value) {
+        let (ty, mut b) = (f.type_of(fast.rounds), f.before_end(self.preheader));
+        let has_rounds = b.icmp(IntPred::Ne, fast.rounds, b.int(ty, 0));
+        let enters = b.logical_and(has_rounds, is_safe);
+        let mut b = f.before_end(last);
+        let next = b.binary_with(BinOp::Add, Flags::NUW, fast.round.into(), b.int(ty, fast.factor));
+        b.body.add_entry(fast.round, last, next);
+        let repeats = b.icmp(IntPred::Ne, next, fast.rounds);
         for (block, condition) in [(self.preheader, enters), (last, repeats)] {
             let jump = f.terminator(block);
-            f.before(jump).cond_br(condition, head, self.header);
+            f.before(jump).cond_br(condition, fast.head, self.header);
             f.body.erase(jump);
         }
-        for latch in [self.latch, last] {
-            f.add_loop_hint(latch, "llvm.loop.unroll.disable");
-            f.add_loop_hint(latch, "llvm.loop.isvectorized");
-        }
+        [self.latch, last].into_iter().for_each(|latch| f.mark_loop_finished(latch));
+    }
+}
+
+impl Editor<'_> {
+    /// A phi that counts the rounds of a loop from 0.
+    pub fn add_round_counter(&mut self, counted: &CountedLoop, ty: Type) -> Value {
+        let mut b = self.before_end(counted.latch);
+        let phi = b.phi(counted.header, ty, &[(counted.preheader, b.int(ty, 0))]);
+        let next = b.binary_with(BinOp::Add, Flags::NUW, phi.into(), b.int(ty, 1));
+        b.body.add_entry(phi, counted.latch, next);
+        phi.into()
+    }
+
+    /// Keeps later passes from unrolling, vectorizing or copying the loop of this latch.
+    pub fn mark_loop_finished(&mut self, latch: Block) {
+        self.add_loop_hint(latch, "llvm.loop.unroll.disable");
+        self.add_loop_hint(latch, "llvm.loop.isvectorized");
     }
 }

@@ -1,6 +1,6 @@
 //! The function that a pass works on, with analyses that are computed again only after the flow graph has changed.
 
-use lanewright_analysis::{DominatorTree, LoopForest, View};
+use lanewright_analysis::{DominatorTree, LoopForest, MemorySsa, View};
 use lanewright_cpu::Cpu;
 use lanewright_ir::{Block, Body, Builder, Context, Gang, GlobalId, Globals, Inst, Value};
 use smallvec::SmallVec;
@@ -105,6 +105,16 @@ impl<'a> Editor<'a> {
         let (version, dominators) = (self.flow_edit_count(), self.dominators());
         self.loops.take_if(|cached| cached.0 != version);
         Rc::clone(&self.loops.get_or_insert_with(|| (version, Rc::new(LoopForest::new(self.body, &dominators)))).1)
+    }
+
+    pub fn memory_ssa(&mut self) -> MemorySsa {
+        let dominators = self.dominators();
+        MemorySsa::new(self.view(), dominators)
+    }
+
+    /// The value itself if it cannot be poison, and else a `freeze` of it.
+    pub fn frozen_before(&mut self, value: Value, point: Inst) -> Value {
+        if self.view().is_well_defined(value) { value } else { self.before(point).freeze(value) }
     }
 
     #[inline]

@@ -54,13 +54,13 @@ fn simplify_operand(f: &mut Editor, facts: &Facts, user: Inst, index: usize, dep
         return simplify_operand(f, facts, user, index, depth - 1);
     }
     let is_private = f.uses(inst).nth(1).is_none();
-    if is_private && f.cx.is_vector(f.type_of(inst)) && crate::is_lanewise(f, inst) && f.view().is_speculatable(inst) {
+    if is_private && f.cx.is_vector(f.type_of(inst)) && f.view().is_lanewise(inst) && f.view().is_speculatable(inst) {
         (0..f.operands(inst).len()).for_each(|index| simplify_operand(f, facts, inst, index, depth - 1));
     }
 }
 
 pub fn simplify_blend_arms(f: &mut Editor) {
-    for blend in if crate::is_spmd(f) { f.inst_list() } else { Vec::new() } {
+    for blend in f.inst_list() {
         if f.is_placed(blend)
             && f.op(blend) == Op::Select
             && f.cx.is_vector(f.type_of(f.operand(blend, 0)))

@@ -10,6 +10,8 @@ use lanewright_transform::Editor;
 use rustc_hash::FxHashSet;
 
 const MAX_VALUES: usize = 200;
+/// How many phis of a block are tried as the guard of another.
+const MAX_PHIS: usize = 64;
 
 enum Outcome {
     Hidden,
@@ -41,11 +43,15 @@ fn outcome(f: &Editor, dominators: &DominatorTree, at: Use, guard: Value) -> Out
             let is_fixed = guard
                 .as_inst()
                 .is_none_or(|guard| f.block_of(guard) != block && dominators.dominates(f.block_of(guard), block));
-            let beside =
-                || f.phis(block).take(64).find(|&phi| f.incoming_from(phi, from).is_some_and(within)).map(Value::from);
+            let beside = || {
+                f.phis(block)
+                    .take(MAX_PHIS)
+                    .find(|&phi| f.incoming_from(phi, from).is_some_and(within))
+                    .map(Value::from)
+            };
             is_fixed.then_some(guard).or_else(beside).map_or(Outcome::Shows, Outcome::Spreads)
         }
-        _ if crate::is_lanewise(f, user) => Outcome::Spreads(guard),
+        _ if f.view().is_lanewise(user) => Outcome::Spreads(guard),
         _ => Outcome::Shows,
     }
 }
@@ -71,9 +77,6 @@ fn hiding_ands(f: &Editor, dominators: &DominatorTree, blend: Inst) -> Option<Ve
 }
 
 pub fn remove_dead_blends(f: &mut Editor) {
-    if !crate::is_spmd(f) {
-        return;
-    }
     f.remove_unreachable_blocks();
     let dominators = f.dominators();
     let is_blend = |f: &Editor, inst: Inst| {

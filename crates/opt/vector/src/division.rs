@@ -57,7 +57,9 @@ fn by_fixed_divisor(f: &mut Editor, loops: &LoopForest, inst: Inst, divisor: Val
     let (scalar, lanes) =
         (view.as_splat(divisor)?, f.cx.lanes(ty).filter(|lanes| lanes % 2 == 0 && f.cx.int_bits(ty) == Some(32))?);
     let [is_dividend_small, is_divisor_small] = [dividend, scalar].map(|value| view.is_non_negative(value));
-    (is_signed || (is_dividend_small && is_divisor_small)).then_some(())?;
+    if !(is_signed || is_dividend_small && is_divisor_small) {
+        return None;
+    }
     let around = std::iter::successors(loops.loop_of(f.block_of(inst)), |&id| loops[id].parent);
     let header = loops[around.take_while(|&id| loops.is_invariant(f, id, scalar)).last()?].header;
     let above = f.dominators().parent(header)?;
@@ -77,12 +79,9 @@ fn by_fixed_divisor(f: &mut Editor, loops: &LoopForest, inst: Inst, divisor: Val
     Some(b.binary(BinOp::Sub, flipped, negative))
 }
 
-fn expand(f: &mut Editor, loops: &LoopForest, inst: Inst, op: BinOp) -> Option<()> {
-    let (dividend, divisor, bits) = (
-        f.operand(inst, 0),
-        f.operand(inst, 1),
-        f.cx.int_bits(f.type_of(inst)).filter(|bits| (8..=32).contains(bits))?,
-    );
+fn expand(f: &mut Editor, loops: &LoopForest, inst: Inst, op: BinOp) {
+    let Some(bits) = f.cx.int_bits(f.type_of(inst)).filter(|bits| (8..=32).contains(bits)) else { return };
+    let (dividend, divisor) = (f.operand(inst, 0), f.operand(inst, 1));
     let is_signed = matches!(op, BinOp::SDiv | BinOp::SRem);
     let masked = match f.definition(divisor) {
         Some((Op::Select, &[mask, active, one])) if f.cx.as_int(one) == Some(1) => Some((mask, active)),
@@ -115,7 +114,6 @@ fn expand(f: &mut Editor, loops: &LoopForest, inst: Inst, op: BinOp) -> Option<(
         b.binary(BinOp::Sub, dividend, product)
     };
     f.body.replace(inst, result);
-    Some(())
 }
 
 pub fn expand_division(f: &mut Editor) {
@@ -127,8 +125,7 @@ pub fn expand_division(f: &mut Editor) {
         }
         _ => None,
     };
-    let divisions: Vec<(Inst, BinOp)> =
-        if crate::is_spmd(f) { f.all_insts().filter_map(division).collect() } else { Vec::new() };
+    let divisions: Vec<(Inst, BinOp)> = f.all_insts().filter_map(division).collect();
     for (inst, op) in divisions {
         let loops = f.loops();
         expand(f, &loops, inst, op);

@@ -1,82 +1,77 @@
-//! `test-adjacent`: a gather whose index counts up, but is clamped or wrapped at the edges of an array, first tests
-//! whether its lanes are adjacent. Away from the edges they are, and it is one load.
+//! `test-adjacent`: a gather or a scatter whose index counts up, but is clamped or may wrap at the edges of an array, first
+//! tests whether its active lanes are adjacent. Away from the edges they are, and it is one access.
 
-use crate::gathers::indexed;
-use crate::lane_address::{LaneAccess, LaneAddress};
-use lanewright_analysis::View;
-use lanewright_ir::{BinOp, CastOp, Flags, Inst, IntPred, Intrinsic, Op, Position, Type, Value};
+use crate::access::LaneAccess;
+use crate::indexed::Indexed;
+use lanewright_analysis::Recurrences;
+use lanewright_ir::{BinOp, Flags, Inst, IntPred, Intrinsic, Position, Type, Value};
 use lanewright_transform::Editor;
 
-/// Each adds a branch, so only this many gathers of a function are changed.
-const MAX_GATHERS: usize = 64;
+/// Each adds a branch, so only this many accesses of a function are changed.
+const MAX_ACCESSES: usize = 64;
+/// How often the lanes are taken to be apart, and how often adjacent.
+const WEIGHTS: [u64; 2] = [1, 16];
 
-/// Whether each lane is likely to be one more than the lane before it.
-fn usually_counts_up(f: View, value: Value, depth: u32) -> bool {
-    if let Some(lanes) = value.as_constant().and_then(|constant| f.cx.members(constant)) {
-        return lanes
-            .windows(2)
-            .all(|pair| f.cx.as_i64(pair[0]).is_some_and(|low| f.cx.as_i64(pair[1]) == low.checked_add(1)));
+fn usually_adjacent(f: &mut Editor, inst: Inst) -> Option<(LaneAccess, Indexed)> {
+    let (access, footprint) = LaneAccess::with_footprint(f, inst)?;
+    let is_level = footprint.offsets.iter().all(|&offset| offset == footprint.offsets[0]);
+    if !is_level || Recurrences::over_lanes(f.view()).usual_lane_step(&footprint.origin)? != access.size.into() {
+        return None;
     }
-    let Some((op, operands)) = f.definition(value).filter(|_| depth > 0) else { return false };
-    let counts = |index: usize| usually_counts_up(f, operands[index], depth - 1);
-    let is_uniform = |index: usize| f.as_splat(operands[index]).is_some();
-    let is_long = |index: usize| is_uniform(index) && f.cx.as_int(operands[index]).is_none_or(|period| period >= 63);
-    match op {
-        Op::Binary(BinOp::Add | BinOp::Or)
-        | Op::Intrinsic(Intrinsic::SMin | Intrinsic::SMax | Intrinsic::UMin | Intrinsic::UMax, _) => {
-            (is_uniform(1) && counts(0)) || (is_uniform(0) && counts(1))
-        }
-        Op::Binary(BinOp::Sub) => is_uniform(1) && counts(0),
-        Op::Binary(BinOp::And | BinOp::SRem | BinOp::URem) => is_long(1) && counts(0),
-        Op::Cast(CastOp::SExt | CastOp::ZExt) | Op::Intrinsic(Intrinsic::Abs, _) => counts(0),
-        Op::Select => {
-            let Some((Op::ICmp(_), sides)) = f.definition(operands[0]) else { return false };
-            sides.iter().any(|&side| usually_counts_up(f, side, depth - 1)) && (counts(1) || counts(2))
-        }
-        _ => false,
-    }
+    Indexed::of(f, &access, &footprint).filter(|table| access.size % table.scale == 0).map(|table| (access, table))
 }
 
-fn test_adjacent(f: &mut Editor, inst: Inst) -> Option<()> {
-    let access = LaneAccess::of(f, inst).filter(|access| !access.is_store && f.cx.is_all_ones(access.mask))?;
-    let address = LaneAddress::of(f, &access)?;
-    let &[term] = &address.varying[..] else { return None };
-    let is_level = address.constants.iter().all(|&constant| constant == address.constants[0]);
-    (is_level && term.scale == access.size && usually_counts_up(f.view(), term.value, 8)).then_some(())?;
-    let table = indexed(f, &access, &address).filter(|table| access.size % table.scale == 0)?;
-
-    let (cx, ty, head) = (f.cx, f.type_of(inst), f.block_of(inst));
+fn test_adjacent(f: &mut Editor, access: &LaneAccess, table: &Indexed) {
+    let LaneAccess { inst, mask, lanes, size, .. } = *access;
+    let (cx, ty, head, step) = (f.cx, f.type_of(access.values), f.block_of(inst), size / table.scale);
+    let indices = if cx.is_all_ones(mask) { table.indices } else { f.frozen_before(table.indices, inst) };
     let mut b = f.before(inst);
-    let first = b.extract_lane(table.indices, 0);
-    let steps = cx.int_vector(Type::I32, (0..access.lanes).map(|lane| i64::from(lane) * access.size / table.scale));
-    let start = b.splat(first, access.lanes);
+    // Indices that count up across the end of their type are not adjacent.
+    let (first, last_start) =
+        (b.extract_lane(indices, 0), b.int(Type::I32, i64::from(i32::MAX) - i64::from(lanes) * step));
+    let first = if table.is_short { first } else { b.intrinsic(Intrinsic::SMin, Type::I32, &[first, last_start]) };
+    let (start, steps) =
+        (b.splat(first, lanes), cx.int_vector(Type::I32, (0..lanes).map(|lane| i64::from(lane) * step)));
     let adjacent = b.binary(BinOp::Add, start, steps.into());
-    let strays = b.icmp(IntPred::Ne, table.indices, adjacent);
+    let strays = b.icmp(IntPred::Ne, indices, adjacent);
+    let strays = b.logical_and(mask, strays);
     let is_at_edge = b.any(strays);
 
-    let join = f.split_block(f.next_inst(inst)?);
+    let join = f.split_block(f.next_inst(inst).expect("a terminator follows"));
     let (jump, whole) = (f.terminator(head), f.body.add_block_after(head));
     let edge = f.body.add_block_after(whole);
     let branch = f.before(jump).cond_br(is_at_edge, edge, whole);
     f.body.erase(jump);
-    f.set_branch_weights(branch, &[1, 16]);
+    f.set_branch_weights(branch, &WEIGHTS);
     f.body.place(inst, Position::End(edge));
     f.at_end(edge).br(join);
-    let mut b = f.at_end(whole);
-    let pointer = b.gep(Flags::NONE, table.step(&b), table.base, &[first]);
-    let loaded = b.load(ty, pointer, access.align.at_offset(access.size as u64));
+    let (location, mut b) = (f.location(inst), f.at_end(whole));
+    b.location = location;
+    let (pointer, align) =
+        (b.gep(Flags::NONE, table.step(&b), table.base, &[first]), access.align.at_offset(size as u64));
+    let result: Value = if access.is_store {
+        b.masked_store(access.values, pointer, align, mask).into()
+    } else {
+        b.masked_load(pointer, align, mask, access.values)
+    };
     b.br(join);
-    let merged = f.at_end(join).phi(join, ty, &[]);
-    f.body.replace_uses(inst, merged);
-    f.body.add_entry(merged, whole, loaded);
-    f.body.add_entry(merged, edge, inst);
-    Some(())
+    if !access.is_store {
+        let merged = f.at_end(join).phi(join, ty, &[]);
+        f.body.replace_uses(inst, merged);
+        f.body.add_entry(merged, whole, result);
+        f.body.add_entry(merged, edge, inst);
+    }
 }
 
 pub fn test_adjacent_gathers(f: &mut Editor) {
+    let mut left = if f.goal.is_speed() { MAX_ACCESSES } else { 0 };
     // Splitting a block moves what follows, so the last go first.
-    let mut left = if f.goal.is_speed() { MAX_GATHERS } else { 0 };
     for inst in LaneAccess::all(f).into_iter().rev() {
-        left -= usize::from(left > 0 && test_adjacent(f, inst).is_some());
+        if left > 0
+            && let Some((access, table)) = usually_adjacent(f, inst)
+        {
+            test_adjacent(f, &access, &table);
+            left -= 1;
+        }
     }
 }

@@ -1,7 +1,8 @@
 //! Passes for SPMD code: masks, lane shapes, gathers and vector division.
 //!
-//! They work on functions that have a [`Gang`](lanewright_ir::Gang), and leave all others alone.
+//! The pipeline runs them only on functions that have a [`Gang`](lanewright_ir::Gang).
 
+mod access;
 mod arms;
 mod blends;
 mod contiguous;
@@ -10,8 +11,8 @@ mod edges;
 mod flatten;
 mod gathers;
 mod idle;
+mod indexed;
 mod interleave;
-mod lane_address;
 mod masks;
 mod narrow;
 mod partial_accesses;
@@ -20,6 +21,7 @@ mod stack_stores;
 mod strided;
 mod uniform;
 mod unmask;
+mod versions;
 mod widen_masks;
 
 pub use arms::simplify_blend_arms;
@@ -37,23 +39,5 @@ pub use stack_stores::blend_stack_stores;
 pub use strided::combine_strided_accesses;
 pub use uniform::scalarize_uniform_values;
 pub use unmask::unmask_loads;
+pub use versions::version_accesses;
 pub use widen_masks::widen_masks;
-
-use lanewright_ir::{CastOp, Inst, Op};
-use lanewright_transform::Editor;
-
-fn is_spmd(f: &Editor) -> bool {
-    f.gang().is_some()
-}
-
-/// Whether each lane of the result depends only on the same lane of the operands.
-fn is_lanewise(f: &Editor, inst: Inst) -> bool {
-    match f.op(inst) {
-        Op::Cast(CastOp::BitCast) => f.cx.lanes(f.type_of(inst)) == f.cx.lanes(f.type_of(f.operand(inst, 0))),
-        Op::FNeg | Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::Gep(_) | Op::Freeze => {
-            true
-        }
-        Op::Intrinsic(intrinsic, _) => intrinsic.is_lanewise(),
-        _ => false,
-    }
-}

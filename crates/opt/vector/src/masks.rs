@@ -5,6 +5,8 @@ use lanewright_ir::{Block, Inst, Intrinsic, Mark, Op, Value};
 use smallvec::SmallVec;
 
 const MAX_STEPS: u32 = 48;
+/// How far up the dominator tree a test of a mask is looked for.
+const MAX_DOMINATORS: usize = 16;
 
 /// Whether `outer` is on wherever `inner` is.
 pub(crate) fn is_within(f: View, dominators: &DominatorTree, inner: Value, outer: Value) -> bool {
@@ -79,7 +81,7 @@ pub(crate) fn has_lane_on(f: View, dominators: &DominatorTree, mask: Value, bloc
         tested_mask(f, from).is_some_and(|tested| f.successors(from)[0] == to && is_within(f, dominators, tested, mask))
     };
     let is_shown_above = |mask: Value, block: Block| {
-        let mut above = std::iter::successors(Some(block), |&block| dominators.parent(block)).take(16);
+        let mut above = std::iter::successors(Some(block), |&block| dominators.parent(block)).take(MAX_DOMINATORS);
         let is_on = |lane: &lanewright_ir::Constant| f.cx.is_all_ones(*lane);
         mask.as_constant().and_then(|mask| f.cx.members(mask)).is_some_and(|lanes| lanes.iter().any(is_on))
             || is_own_mask(f, mask)

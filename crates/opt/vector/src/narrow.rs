@@ -49,28 +49,37 @@ fn is_leaf(f: View, value: Value) -> bool {
     value.is_constant() || f.as_splat(value).is_some() || f.definition(value).is_some_and(is_extension)
 }
 
-/// Lists the instructions that make `value`, operands first.
-fn gather(f: View, wide: Type, value: Value, depth: usize, insts: &mut Vec<Inst>) -> Option<()> {
+/// Lists the instructions that make `value`, operands first, and says whether all of them can be narrow.
+fn gather(f: View, wide: Type, value: Value, depth: usize, insts: &mut Vec<Inst>) -> bool {
     let is_wide_test = matches!(f.definition(value), Some((Op::ICmp(_), &[left, _])) if f.type_of(left) == wide);
     if (f.type_of(value) != wide && !is_wide_test)
         || is_leaf(f, value)
         || value.as_inst().is_some_and(|inst| insts.contains(&inst))
     {
-        return Some(());
+        return true;
     }
-    let inst = value.as_inst().filter(|&inst| depth + insts.len() < MAX_INSTRUCTIONS && can_be_narrow(f, inst))?;
-    f.operands(inst).iter().try_for_each(|&operand| gather(f, wide, operand, depth + 1, insts))?;
+    let Some(inst) = value.as_inst().filter(|&inst| depth + insts.len() < MAX_INSTRUCTIONS && can_be_narrow(f, inst))
+    else {
+        return false;
+    };
+    let is_narrow = f.operands(inst).iter().all(|&operand| gather(f, wide, operand, depth + 1, insts));
     insts.push(inst);
-    Some(())
+    is_narrow
 }
 
-fn narrow(f: &mut Editor, root: Inst) -> Option<()> {
+fn narrow(f: &mut Editor, root: Inst) {
     let (cx, source, result) = (f.cx, f.operand(root, 0), f.type_of(root));
-    let (wide, lanes, mut insts) = (f.type_of(source), cx.lanes(result)?, Vec::new());
-    (cx.int_bits(result)? <= BITS && cx.int_bits(wide)? > BITS).then_some(())?;
-    gather(f.view(), wide, source, 0, &mut insts)?;
+    let (wide, Some(lanes), mut insts) = (f.type_of(source), cx.lanes(result), Vec::new()) else { return };
+    if cx.int_bits(result) > Some(BITS)
+        || cx.int_bits(wide) <= Some(BITS)
+        || !gather(f.view(), wide, source, 0, &mut insts)
+    {
+        return;
+    }
     let stays_inside = |&inst: &Inst| f.users(inst).all(|user| user == root || insts.contains(&user));
-    (!insts.is_empty() && insts.iter().all(stays_inside)).then_some(())?;
+    if insts.is_empty() || !insts.iter().all(stays_inside) {
+        return;
+    }
     let (ty, mut narrowed) = (cx.with_scalar(wide, Type::I16), FxHashMap::<Value, Value>::default());
     for &inst in &insts {
         let mut operands = f.operands(inst).to_vec();
@@ -102,11 +111,10 @@ fn narrow(f: &mut Editor, root: Inst) -> Option<()> {
     }
     let truncated = f.before(root).resize(narrowed[&source], result, false);
     f.replace_with_operands(root, truncated);
-    Some(())
 }
 
 pub fn narrow_arithmetic(f: &mut Editor) {
-    for inst in if crate::is_spmd(f) { f.inst_list() } else { Vec::new() } {
+    for inst in f.inst_list() {
         if f.is_placed(inst) && f.op(inst) == Op::Cast(CastOp::Trunc) {
             narrow(f, inst);
         }

@@ -88,7 +88,7 @@ fn lower(f: &mut Editor, inst: Inst) -> Option<()> {
 }
 
 pub fn lower_masked_accesses(f: &mut Editor) {
-    if crate::is_spmd(f) {
+    if f.gang().is_some() {
         // Splitting a block moves what follows, so the last go first.
         f.inst_list().into_iter().rev().for_each(|inst| _ = lower(f, inst));
     }

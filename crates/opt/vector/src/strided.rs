@@ -3,97 +3,76 @@
 //! A wide load reads only from the first to the last byte that the gathers read, and its gaps are shorter than a page,
 //! so it cannot fault. A wide store is made only where the scatters leave no gap.
 
-use crate::lane_address::{LaneAccess, LaneAddress};
-use lanewright_analysis::Aliases;
-use lanewright_ir::{Block, Builder, Inst, List, Value};
+use crate::access::{LaneAccess, uniform_pointer};
+use lanewright_analysis::{Footprint, MemorySsa};
+use lanewright_ir::{Builder, CastOp, Inst, List, Value};
 use lanewright_transform::Editor;
 
-/// How far apart, in instructions, the members of a group may be.
-const REACH: usize = 400;
 const MAX_MEMBERS: usize = 16;
+/// The most vectors' worth of bytes that a group may span.
+const MAX_SPAN: usize = 16;
+/// A load may span this many more vectors than it has members.
+const SPARE_VECTORS: usize = 3;
+/// Offsets stay far from overflow.
+const MAX_OFFSET: u64 = 1 << 40;
 
 struct Member {
     access: LaneAccess,
-    address: LaneAddress,
+    footprint: Footprint,
 }
 
-impl Member {
-    fn of(f: &Editor, inst: Inst) -> Option<Member> {
-        let access = LaneAccess::of(f, inst).filter(|access| f.cx.is_all_ones(access.mask))?;
-        let address = LaneAddress::of(f, &access).filter(|address| address.varying.is_empty())?;
-        address.constants.iter().all(|constant| constant.unsigned_abs() < 1 << 40).then_some(Member { access, address })
-    }
+/// Whether each lane is a whole number of elements, and not too many, from the leader's first.
+fn is_near(leader: &Footprint, other: &Footprint) -> bool {
+    let (first, reach) = (leader.offsets[0], (MAX_SPAN * leader.offsets.len()) as u64 * leader.size as u64);
+    let is_near = |&offset: &i64| {
+        offset.unsigned_abs() < MAX_OFFSET && offset.abs_diff(first) <= reach && (offset - first) % leader.size == 0
+    };
+    (other.size, other.offsets.len()) == (leader.size, leader.offsets.len()) && other.offsets.iter().all(is_near)
+}
 
-    /// Whether each lane is a whole number of elements, and not too many, from the leader's first.
-    fn is_near(&self, leader: &Member) -> bool {
-        let (first, LaneAccess { size, lanes, .. }) = (leader.address.constants[0], leader.access);
-        let is_near = |offset: &i64| {
-            (offset - first) % size == 0 && offset.abs_diff(first) <= 16 * size as u64 * u64::from(lanes)
-        };
-        self.address.constants.iter().all(is_near)
-    }
-
-    fn is_apart_from(&self, other: &Member) -> bool {
-        let is_apart = |a: i64, b: i64| a + self.access.size <= b || b + other.access.size <= a;
-        self.address.has_same_origin(&other.address)
-            && self.address.constants.iter().all(|&a| other.address.constants.iter().all(|&b| is_apart(a, b)))
-    }
+fn group(f: &Editor, memory: &mut MemorySsa, access: &LaneAccess, leader: Footprint) -> Option<Vec<Member>> {
+    let space = |access: &LaneAccess| f.cx.address_space(access.element);
+    let admits = |members: &[Footprint], other: &Footprint| {
+        members.len() < MAX_MEMBERS
+            && is_near(&members[0], other)
+            && LaneAccess::of(f, other.inst).is_some_and(|other| space(&other) == space(access))
+    };
+    let footprints = memory.group(f.view(), f.gang()?, leader, admits);
+    footprints
+        .into_iter()
+        .map(|footprint| Some(Member { access: LaneAccess::of(f, footprint.inst)?, footprint }))
+        .collect()
 }
 
 /// The first byte that the members access, and the number of elements from there to the last.
 fn span(members: &[Member]) -> (i64, usize) {
-    let offsets = members.iter().flat_map(|member| member.address.constants.iter().copied());
+    let offsets = members.iter().flat_map(|member| member.footprint.offsets.iter().copied());
     let (first, last) =
         offsets.fold((i64::MAX, i64::MIN), |(first, last), offset| (first.min(offset), last.max(offset)));
     (first, ((last - first) / members[0].access.size + 1) as usize)
 }
 
-/// The accesses after `leader` that can be done with it: loads at the first one's place, stores at the last one's.
-fn collect(f: &Editor, aliases: &mut Aliases, leader: Member) -> Vec<Member> {
-    let (view, LaneAccess { inst: first, is_store, size, lanes, .. }) = (f.view(), leader.access);
-    let (place, mut members, mut passed_stores) =
-        (view.place(leader.address.base, None), vec![leader], Vec::<Member>::new());
-    for inst in std::iter::successors(f.next_inst(first), |&inst| f.next_inst(inst)).take(REACH) {
-        let Some(other) = Member::of(f, inst).filter(|other| other.address.has_same_origin(&members[0].address)) else {
-            let effect = aliases.effect_on(view, inst, &place);
-            if effect.writes() || (is_store && effect.reads()) || !view.always_continues(inst) {
-                break;
-            }
-            continue;
-        };
-
-        let fits = (other.access.is_store, other.access.size, other.access.lanes) == (is_store, size, lanes)
-            && other.is_near(&members[0])
-            && f.cx.address_space(other.access.element) == f.cx.address_space(members[0].access.element);
-        if fits && members.len() < MAX_MEMBERS && passed_stores.iter().all(|store| store.is_apart_from(&other)) {
-            members.push(other);
-        } else if is_store && !members.iter().all(|member| member.is_apart_from(&other)) {
-            break;
-        } else if !is_store && other.access.is_store {
-            passed_stores.push(other);
-        }
-    }
-    members
-}
-
 fn positions(member: &Member, first: i64) -> impl Iterator<Item = u32> {
-    member.address.constants.iter().map(move |offset| ((offset - first) / member.access.size) as u32)
+    member.footprint.offsets.iter().map(move |offset| ((offset - first) / member.access.size) as u32)
 }
 
-fn load_group(f: &mut Editor, members: &[Member]) -> Option<()> {
-    let (Member { access: leader, address }, (first, count)) = (&members[0], span(members));
-    (count <= leader.lanes as usize * (3 + members.len()).min(16)).then_some(())?;
+/// Returns the wide load, if it is worth making.
+fn load_group(f: &mut Editor, members: &[Member]) -> Option<Inst> {
+    let (Member { access: leader, footprint }, (first, count)) = (&members[0], span(members));
+    if count > leader.lanes as usize * (SPARE_VECTORS + members.len()).min(MAX_SPAN) {
+        return None;
+    }
     let (cx, align) = (f.cx, members.iter().map(|member| member.access.align).min()?);
     let mut b = f.before(leader.inst);
-    let pointer = address.scalar_pointer(&mut b, first);
+    let pointer = uniform_pointer(&mut b, footprint, first);
     let wide = b.load(cx.vector_type(leader.element, count as u32), pointer, align);
     let mut pick = |member: &Member| {
         let lanes = b.swizzle(wide, &Vec::from_iter(positions(member, first)));
-        b.cast(lanewright_ir::CastOp::BitCast, lanes, b.type_of(member.access.values))
+        b.cast(CastOp::BitCast, lanes, b.type_of(member.access.values))
     };
     let results: Vec<Value> = members.iter().map(&mut pick).collect();
     members.iter().zip(&results).for_each(|(member, &result)| f.body.replace_uses(member.access.inst, result));
-    Some(())
+    wide.as_inst()
 }
 
 /// One vector with all lanes of `vectors`, which have one type, in order; then poison.
@@ -111,46 +90,46 @@ pub(crate) fn concatenate(b: &mut Builder, vectors: &[Value]) -> Value {
     concatenate(b, &pairs)
 }
 
-fn store_group(f: &mut Editor, members: &[Member]) -> Option<()> {
-    let (Member { access: last, address }, (first, count)) = (members.last()?, span(members));
+/// Returns the wide store, if the members leave no gap.
+fn store_group(f: &mut Editor, members: &[Member]) -> Option<Inst> {
+    let (Member { access: last, footprint }, (first, count)) = (members.last()?, span(members));
     let mut sources =
         vec![List::POISON_LANE; Some(count).filter(|&count| count <= members.len() * last.lanes as usize)?];
-    (0..)
-        .zip(members.iter().flat_map(|member| positions(member, first)))
-        .for_each(|(source, position)| sources[position as usize] = source);
-    (!sources.contains(&List::POISON_LANE)).then_some(())?;
+    for (source, position) in (0..).zip(members.iter().flat_map(|member| positions(member, first))) {
+        sources[position as usize] = source;
+    }
+    if sources.contains(&List::POISON_LANE) {
+        return None;
+    }
     let (ty, align) = (f.type_of(last.values), members.iter().map(|member| member.access.align).min()?);
     let mut b = f.before(last.inst);
-    let vectors: Vec<Value> = members
-        .iter()
-        .map(|member| b.cast(lanewright_ir::CastOp::BitCast, b.body.operand(member.access.inst, 0), ty))
-        .collect();
-    let (all, pointer) = (concatenate(&mut b, &vectors), address.scalar_pointer(&mut b, first));
+    let vectors: Vec<Value> =
+        members.iter().map(|member| b.cast(CastOp::BitCast, b.body.operand(member.access.inst, 0), ty)).collect();
+    let (all, pointer) = (concatenate(&mut b, &vectors), uniform_pointer(&mut b, footprint, first));
     let wide = b.swizzle(all, &sources);
-    b.store(wide, pointer, align);
-    Some(())
-}
-
-fn combine_in(f: &mut Editor, aliases: &mut Aliases, block: Block) {
-    for inst in f.insts(block).collect::<Vec<_>>() {
-        let is_regular = |leader: &Member| leader.is_near(leader);
-        let Some(leader) = f.is_placed(inst).then(|| Member::of(f, inst)).flatten().filter(is_regular) else {
-            continue;
-        };
-        let members = collect(f, aliases, leader);
-        let combine = if members[0].access.is_store { store_group } else { load_group };
-        let done = if combine(f, &members).is_some() {
-            &members[..]
-        } else {
-            combine(f, &members[..1]).map_or(&[][..], |()| &members[..1])
-        };
-        done.iter().for_each(|member| f.erase_with_operands(member.access.inst));
-    }
+    Some(b.store(wide, pointer, align))
 }
 
 pub fn combine_strided_accesses(f: &mut Editor) {
-    let mut blocks: Vec<Block> = LaneAccess::all(f).into_iter().map(|inst| f.block_of(inst)).collect();
-    blocks.dedup();
-    let mut aliases = Aliases::default();
-    blocks.into_iter().for_each(|block| combine_in(f, &mut aliases, block));
+    let mut memory = None;
+    for inst in LaneAccess::all(f) {
+        let Some((access, leader)) = f.is_placed(inst).then(|| LaneAccess::with_footprint(f, inst)).flatten() else {
+            continue;
+        };
+        if !f.cx.is_all_ones(access.mask) || !leader.has_uniform_origin(f.view()) || !is_near(&leader, &leader) {
+            continue;
+        }
+        let memory = memory.get_or_insert_with(|| f.memory_ssa());
+        let Some(members) = memory.is_access(inst).then(|| group(f, memory, &access, leader)).flatten() else {
+            continue;
+        };
+        let combine = if access.is_store { store_group } else { load_group };
+        if let Some((wide, done)) =
+            [&members[..], &members[..1]].into_iter().find_map(|part| Some((combine(f, part)?, part)))
+        {
+            let next = if access.is_store { done[done.len() - 1].access.inst } else { inst };
+            memory.insert(f.view(), wide, Some(next));
+            done.iter().for_each(|member| f.erase_with_operands(member.access.inst));
+        }
+    }
 }

@@ -1,117 +1,20 @@
 //! `scalarize-uniform`: computes once, as a scalar, what is the same in every lane, or differs by constants.
-//!
-//! A vector's shape is the constant by which each lane exceeds the first. Shapes are found optimistically, so that
-//! those that go round loops are found too.
 
-use lanewright_ir::{BinOp, Constant, EntityMap, Flags, Inst, Op, Position, Value, ValueKind};
+use lanewright_analysis::{LaneOffsets, Shape};
+use lanewright_ir::{BinOp, EntityMap, Inst, Position, Value, ValueKind};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
-#[derive(Clone, Copy, PartialEq, Default)]
-enum Shape {
-    #[default]
-    Unvisited,
-    Uniform,
-    /// Integers that exceed lane 0 by these constants, wrapping.
-    Offset(Constant),
-    Arbitrary,
-}
-
-impl Shape {
-    fn meet(self, other: Shape) -> Shape {
-        match (self, other) {
-            (Shape::Unvisited, shape) | (shape, Shape::Unvisited) => shape,
-            _ if self == other => self,
-            _ => Shape::Arbitrary,
-        }
-    }
-}
-
 struct Shapes {
-    of: EntityMap<Inst, Shape>,
+    offsets: LaneOffsets,
     /// Lane 0 of each vector that has been needed.
     scalars: EntityMap<Inst, Option<Value>>,
     unfilled_phis: Vec<(Inst, Inst)>,
 }
 
 impl Shapes {
-    fn shape(&self, f: &Editor, value: Value) -> Shape {
-        let (cx, ty) = (f.cx, f.type_of(value));
-        match value.kind() {
-            _ if !cx.is_vector(ty) => Shape::Uniform,
-            ValueKind::Inst(inst) => self.of[inst],
-            ValueKind::Argument(_) => Shape::Arbitrary,
-            ValueKind::Constant(_) if cx.is_undef_or_poison(value) || f.view().as_splat(value).is_some() => {
-                Shape::Uniform
-            }
-            ValueKind::Constant(constant) => {
-                let is_counting = cx.int_bits(ty).is_some_and(|bits| bits >= 32)
-                    && cx.members(constant).is_some_and(|lanes| lanes.iter().all(|&lane| cx.as_int(lane).is_some()));
-                let first = cx.member(constant, 0).filter(|_| is_counting).map(|first| cx.broadcast(ty, first));
-                first
-                    .and_then(|first| cx.fold(Op::Binary(BinOp::Sub), Flags::NONE, ty, &[constant, first]))
-                    .map_or(Shape::Arbitrary, Shape::Offset)
-            }
-        }
-    }
-
-    fn derive(&self, f: &Editor, inst: Inst) -> Shape {
-        let (cx, op, ty, operands) = (f.cx, f.op(inst), f.type_of(inst), f.operands(inst));
-        if f.view().as_splat(inst.into()).is_some() {
-            return Shape::Uniform;
-        }
-        if op == Op::Phi {
-            let defined = operands.iter().filter(|&&value| !cx.is_undef_or_poison(value));
-            return defined.fold(Shape::Unvisited, |shape, &value| shape.meet(self.shape(f, value)));
-        }
-        // An estimate is cheap only as a vector.
-        let is_estimate = matches!(
-            op.intrinsic(),
-            Some(lanewright_ir::Intrinsic::RcpEstimate | lanewright_ir::Intrinsic::RsqrtEstimate)
-        );
-        if !crate::is_lanewise(f, inst) || is_estimate {
-            return Shape::Arbitrary;
-        }
-        let shapes: SmallVec<[Shape; 3]> = operands.iter().map(|&operand| self.shape(f, operand)).collect();
-        if let Some(&decisive) = [Shape::Arbitrary, Shape::Unvisited].iter().find(|shape| shapes.contains(shape)) {
-            return decisive;
-        }
-        if shapes.iter().all(|&shape| shape == Shape::Uniform) {
-            return Shape::Uniform;
-        }
-        let offsets = |index: usize| if let Shape::Offset(offsets) = shapes[index] { offsets } else { cx.zero(ty) };
-        let right = match op {
-            Op::Binary(BinOp::Add | BinOp::Sub) => Some(offsets(1)),
-            Op::Binary(BinOp::Mul | BinOp::Shl) => {
-                operands[1].as_constant().filter(|&factor| cx.as_int(factor).is_some())
-            }
-            _ => None,
-        };
-        match right.and_then(|right| cx.fold(op, Flags::NONE, ty, &[offsets(0), right])) {
-            Some(offsets) if cx.is_zero(offsets) => Shape::Uniform,
-            Some(offsets) if !cx.is_poison(offsets) => Shape::Offset(offsets),
-            _ => Shape::Arbitrary,
-        }
-    }
-
-    fn solve(f: &Editor, vectors: &[Inst]) -> Shapes {
-        let mut shapes = Shapes {
-            of: EntityMap::filled(f.inst_bound(), Shape::Arbitrary),
-            scalars: EntityMap::default(),
-            unfilled_phis: Vec::new(),
-        };
-        vectors.iter().for_each(|&inst| shapes.of[inst] = Shape::Unvisited);
-        let mut work: Vec<Inst> = vectors.iter().rev().copied().collect();
-        while let Some(inst) = work.pop() {
-            let old = shapes.of[inst];
-            if old != Shape::Arbitrary {
-                shapes.of[inst] = old.meet(shapes.derive(f, inst));
-                if shapes.of[inst] != old {
-                    work.extend(f.users(inst).filter(|&user| f.is_phi(user) || shapes.of[user] != Shape::Unvisited));
-                }
-            }
-        }
-        shapes
+    fn shape(&self, f: &Editor, value: impl Into<Value>) -> Shape {
+        self.offsets.of(f.view(), value.into())
     }
 
     /// Lane 0 of a value whose operands have theirs already.
@@ -148,7 +51,7 @@ impl Shapes {
 /// The instructions whose lane 0 is needed: the uniform ones, the phis with offsets, and what those are made from.
 fn wanted(f: &Editor, shapes: &Shapes, vectors: &[Inst]) -> EntityMap<Inst, bool> {
     let is_splat = |inst: Inst| f.view().as_splat(inst.into()).is_some();
-    let is_root = |&inst: &Inst| match shapes.of[inst] {
+    let is_root = |&inst: &Inst| match shapes.shape(f, inst) {
         Shape::Uniform => !is_splat(inst),
         Shape::Offset(_) => f.is_phi(inst),
         _ => false,
@@ -168,9 +71,6 @@ fn wanted(f: &Editor, shapes: &Shapes, vectors: &[Inst]) -> EntityMap<Inst, bool
 }
 
 pub fn scalarize_uniform_values(f: &mut Editor) {
-    if !crate::is_spmd(f) {
-        return;
-    }
     f.remove_unreachable_blocks();
     let dominators = f.dominators();
     let vectors: Vec<Inst> = dominators
@@ -179,8 +79,12 @@ pub fn scalarize_uniform_values(f: &mut Editor) {
         .flat_map(|&block| f.insts(block))
         .filter(|&inst| f.cx.lanes(f.type_of(inst)).is_some())
         .collect();
-    let mut shapes = Shapes::solve(f, &vectors);
-    if vectors.iter().any(|&inst| shapes.of[inst] == Shape::Unvisited) {
+    let mut shapes = Shapes {
+        offsets: LaneOffsets::new(f.view(), &vectors),
+        scalars: EntityMap::default(),
+        unfilled_phis: Vec::new(),
+    };
+    if vectors.iter().any(|&inst| shapes.shape(f, inst) == Shape::Undefined) {
         return;
     }
     let is_wanted = wanted(f, &shapes, &vectors);
@@ -194,20 +98,17 @@ pub fn scalarize_uniform_values(f: &mut Editor) {
         }
     }
     let is_replaced = |&inst: &Inst| {
-        f.view().as_splat(inst.into()).is_none() && (shapes.of[inst] == Shape::Uniform || f.is_phi(inst))
+        f.view().as_splat(inst.into()).is_none() && (shapes.shape(f, inst) == Shape::Uniform || f.is_phi(inst))
     };
     let replaced: Vec<Inst> = chosen.into_iter().filter(is_replaced).collect();
     let mut splats = Vec::new();
     for inst in replaced {
         let (scalar, lanes) = (shapes.scalar(f, inst.into()), f.cx.lanes(f.type_of(inst)).unwrap_or(1));
         let point = f.first_point_after(inst.into()).expect("an ISPC function has no pads");
-        let mut b = f.before(point);
+        let (shape, mut b) = (shapes.shape(f, inst), f.before(point));
         let splat = b.splat(scalar, lanes);
-        let whole = if let Shape::Offset(offsets) = shapes.of[inst] {
-            b.binary(BinOp::Add, splat, offsets.into())
-        } else {
-            splat
-        };
+        let whole =
+            if let Shape::Offset(offsets) = shape { b.binary(BinOp::Add, splat, offsets.into()) } else { splat };
         f.body.replace(inst, whole);
         splats.push(whole);
     }

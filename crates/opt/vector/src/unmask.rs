@@ -1,5 +1,6 @@
 //! `unmask-loads`: a masked load needs no mask where an earlier access has shown that all its bytes are there.
 
+use lanewright_analysis::InstOrder;
 use lanewright_ir::{Inst, Intrinsic, Op};
 use lanewright_transform::Editor;
 
@@ -7,13 +8,13 @@ use lanewright_transform::Editor;
 const MAX_USERS: usize = 16;
 
 pub fn unmask_loads(f: &mut Editor) {
-    let is_masked = |&inst: &Inst| f.op(inst).intrinsic() == Some(Intrinsic::MaskedLoad);
-    let loads: Vec<Inst> = if crate::is_spmd(f) { f.all_insts().filter(is_masked).collect() } else { Vec::new() };
+    let loads: Vec<Inst> =
+        f.all_insts().filter(|&inst| f.op(inst).intrinsic() == Some(Intrinsic::MaskedLoad)).collect();
     let may_free = |inst: Inst| f.callee(inst).is_some() && f.view().memory_effect(inst).writes();
     if loads.is_empty() || f.all_insts().any(may_free) {
         return;
     }
-    let dominators = f.dominators();
+    let (dominators, order) = (f.dominators(), InstOrder::new(f));
     for load in loads {
         let (&[pointer, mask, otherwise], ty) = (f.operands(load), f.type_of(load)) else { continue };
         let shows_bytes = |user: Inst| {
@@ -22,14 +23,9 @@ pub fn unmask_loads(f: &mut Editor) {
                 (Op::Store(_), &[value, to]) if to == pointer => f.type_of(value),
                 _ => return false,
             };
-            let is_before = if f.block_of(user) == f.block_of(load) {
-                std::iter::successors(Some(user), |&inst| f.next_inst(inst)).take(200).any(|inst| inst == load)
-            } else {
-                dominators.dominates(f.block_of(user), f.block_of(load))
-            };
-            f.cx.store_size(accessed) >= f.cx.store_size(ty) && is_before
+            f.cx.store_size(accessed) >= f.cx.store_size(ty) && order.dominates(f, &dominators, user, load)
         };
-        if !pointer.is_constant() && f.users(pointer).take(MAX_USERS).any(shows_bytes) {
+        if f.users(pointer).take(MAX_USERS).any(shows_bytes) {
             let (align, is_unset) = (f.argument_align(load, 0), f.cx.is_poison(otherwise));
             let mut b = f.before(load);
             let whole = b.load(ty, pointer, align);

@@ -1,5 +1,6 @@
 //! The options that reach code generation as properties of the module's symbols.
 
+use crate::dispatch::MANGLING;
 use crate::{Options, StackProtector};
 use lanewright_cpu::{Cpu, Feature};
 use lanewright_ir::{AttrKind, AttrValue, Attribute, DllStorage, Mark, Module};
@@ -35,9 +36,11 @@ pub fn apply(module: &mut Module, target: &Target, options: &Options) {
     module.triple = options.triple(target);
     for id in module.globals.ids().collect::<Vec<_>>() {
         let global = &mut module.globals[id];
+        let is_called_by_host = !global.linkage.is_local() && !cx.name_text(global.name).contains(MANGLING);
+        let flushes = (options.reset_ftz_daz && is_called_by_host).then(|| Mark::FlushesToZero.attribute(&cx));
         let Some(function) = global.function_mut().filter(|function| function.is_defined) else { continue };
         let own = cx.attr_items(function.attrs.function);
-        function.attrs.function = cx.attrs(own.iter().chain(&added).cloned());
+        function.attrs.function = cx.attrs(own.iter().chain(&added).cloned().chain(flushes));
         if options.function_sections && is_elf {
             global.section = cx.name([b".text.", cx.name_bytes(global.name)].concat());
         }

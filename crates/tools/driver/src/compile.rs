@@ -1,8 +1,6 @@
 //! The stages of a compilation in order, with each target on a thread of its own.
 
-use crate::{
-    Emit, Error, Messages, Options, attributes, back, dispatch, flush_to_zero, front, llvm_defects, performance,
-};
+use crate::{Emit, Error, Messages, Options, attributes, back, dispatch, front, llvm_defects, performance};
 use lanewright_bindings::Interface;
 use lanewright_ir::Module;
 use lanewright_native::Llvm;
@@ -106,14 +104,11 @@ fn finish(
     options: &Options,
     inspect: impl FnOnce(&Module) -> Result<(), Error>,
 ) -> Result<Vec<u8>, Error> {
-    if options.reset_ftz_daz {
-        flush_to_zero::apply(&mut module);
-    }
     attributes::apply(&mut module, target, options);
     back::optimize(&mut module, options)?;
     inspect(&module)?;
     if options.sanitize_address {
-        crate::sanitize::apply(&mut module, target)?;
+        lanewright_pipeline::sanitize(&mut module, &Default::default())?;
     }
     let machine = back::machine(target, options);
     llvm_defects::avoid(&mut module, &machine, options.emit);

@@ -9,7 +9,6 @@ mod compile;
 mod cpp;
 mod depfile;
 mod dispatch;
-mod flush_to_zero;
 mod front;
 mod interface;
 pub mod ir;
@@ -19,7 +18,6 @@ mod messages;
 mod options;
 mod outputs;
 mod performance;
-mod sanitize;
 mod trace;
 
 pub use compile::{Compilation, Source, Variant, compile};

@@ -4,7 +4,7 @@ use super::memory::Memory;
 use super::property::Property;
 use crate::position::Position;
 use crate::solver::Solver;
-use lanewright_analysis::{LoopForest, View};
+use lanewright_analysis::{LoopForest, Ranges, View};
 use lanewright_ir::{AttrKind, Block, Inst, Intrinsic, Op};
 
 pub(super) struct WillReturn;
@@ -12,11 +12,7 @@ pub(super) struct WillReturn;
 /// Whether the edge goes back to the header of a loop that a counter ends.
 fn is_counted(s: &Solver, f: View, loops: &LoopForest, from: Block, header: Block) -> bool {
     let id = loops.loop_of(header).filter(|&id| loops[id].header == header && loops.latch(f.body, id) == Some(from));
-    id.is_some_and(|id| {
-        let mut always_run = loops[id].blocks.iter().filter(|&&block| s.program.dominators(f).dominates(block, from));
-        always_run
-            .any(|&block| f.counted_exit(loops, id, block).is_some_and(|exit| f.constant_trip_count(&exit).is_some()))
-    })
+    id.is_some_and(|id| Ranges::new(f, s.program.dominators(f), loops).trips(id).is_finite())
 }
 
 impl Property for WillReturn {

@@ -1,11 +1,7 @@
 //! Calls that write nothing, which give what an equal call gave if memory has not changed in between.
 
-use lanewright_analysis::View;
-use lanewright_ir::{AttrKind, Block, Inst, ModRef, Op, Type};
-use smallvec::SmallVec;
-
-/// How many instructions may lie between the two.
-const MAX_STEPS: usize = 150;
+use lanewright_analysis::{MemorySsa, View};
+use lanewright_ir::{AttrKind, Inst, MemoryEffects, ModRef, Op, Type, Value};
 
 /// The call need not be sure to return: the equal one before it has.
 pub(super) fn only_reads(f: View, inst: Inst) -> bool {
@@ -19,29 +15,17 @@ pub(super) fn only_reads(f: View, inst: Inst) -> bool {
 }
 
 /// For equal calls, of which `earlier` dominates `later`.
-pub(super) fn reads_the_same(f: View, earlier: Inst, later: Inst) -> bool {
+pub(super) fn reads_the_same(f: View, memory: &mut MemorySsa, earlier: Inst, later: Inst) -> bool {
     if f.memory_effect(later) == ModRef::NONE {
         return true;
     }
-    let mut work: SmallVec<[(Block, Option<Inst>); 4]> =
-        smallvec::smallvec![(f.block_of(later), f.previous_inst(later))];
-    let mut seen: SmallVec<[Block; 8]> = SmallVec::new();
-    for _ in 0..MAX_STEPS {
-        match work.pop() {
-            None => return true,
-            Some((_, Some(inst))) if inst == earlier => {}
-            Some((_, Some(inst))) if f.memory_effect(inst).writes() => return false,
-            Some((block, Some(inst))) => work.push((block, f.previous_inst(inst))),
-            Some((block, None)) if f.predecessors(block).len() > 8 => return false,
-            Some((block, None)) => {
-                for &from in f.predecessors(block) {
-                    if !seen.contains(&from) {
-                        seen.push(from);
-                        work.push((from, f.last_inst(from)));
-                    }
-                }
-            }
-        }
+    if f.call_effects(later) != MemoryEffects::only(MemoryEffects::ARGUMENTS, ModRef::READ) {
+        return !memory.is_anything_written_between(f, earlier, later);
     }
-    false
+    let is_pointer = |argument: &&Value| f.cx.address_space(f.type_of(**argument)).is_some();
+    let places = match f.read_place(later) {
+        Some(place) => vec![place],
+        None => f.call_arguments(later).iter().filter(is_pointer).map(|&pointer| f.place(pointer, None)).collect(),
+    };
+    places.iter().all(|place| !memory.is_written_between(f, earlier, later, place))
 }

@@ -8,6 +8,8 @@ use smallvec::SmallVec;
 
 /// How many of the latest facts about a value are looked at.
 const MAX_FACTS: usize = 6;
+/// Each case is looked for among all, so a larger `switch` teaches nothing.
+const MAX_CASES: usize = 256;
 
 #[derive(Clone, Copy)]
 enum Claim {
@@ -49,30 +51,18 @@ impl Facts {
         claims.filter(move |claim| dominators.dominates(claim.0, block)).map(|claim| claim.1)
     }
 
-    fn learn(
-        &mut self,
-        f: &Editor,
-        dominators: &DominatorTree,
-        block: Block,
-        condition: Value,
-        holds: bool,
-        depth: u32,
-    ) {
-        let (view, Some(depth)) = (f.view(), depth.checked_sub(1)) else { return };
-        self.add(dominators, condition, block, Claim::Equals(if holds { Value::TRUE } else { Value::FALSE }));
-        if let Some(inner) = view.as_not(condition) {
-            self.learn(f, dominators, block, inner, !holds, depth);
-        } else if let Some((left, right)) = view.as_logical(condition, holds) {
-            [left, right].into_iter().for_each(|side| self.learn(f, dominators, block, side, holds, depth));
-        } else if let Some((Op::ICmp(pred), &[left, right])) = f.definition(condition) {
-            let shifted = view.as_interval_test(condition).map(|test| test.0).filter(|&subject| subject != left);
+    fn learn(&mut self, f: &Editor, dominators: &DominatorTree, block: Block, condition: Value, holds: bool) {
+        f.view().for_each_implied(condition, holds, &mut |part, holds| {
+            self.add(dominators, part, block, Claim::Equals(if holds { Value::TRUE } else { Value::FALSE }));
+            let Some((Op::ICmp(pred), &[left, right])) = f.definition(part) else { return };
+            let shifted = f.view().as_interval_test(part).map(|test| test.0).filter(|&subject| subject != left);
             for subject in [left, right].into_iter().chain(shifted) {
-                self.add(dominators, subject, block, Claim::Tested(condition, holds));
+                self.add(dominators, subject, block, Claim::Tested(part, holds));
             }
             if pred == [IntPred::Ne, IntPred::Eq][usize::from(holds)] && is_interchangeable(f, right) {
                 self.add(dominators, left, block, Claim::Equals(right));
             }
-        }
+        });
     }
 
     /// Learns from the edge that is the only way into `block`.
@@ -83,10 +73,8 @@ impl Facts {
         };
         let terminator = f.terminator(from);
         match f.op(terminator) {
-            Op::CondBr => {
-                self.learn(f, dominators, block, f.operand(terminator, 0), f.targets(terminator)[0] == block, 4)
-            }
-            Op::Switch if f.targets(terminator)[0] != block && f.operands(terminator).len() <= 256 => {
+            Op::CondBr => self.learn(f, dominators, block, f.operand(terminator, 0), f.targets(terminator)[0] == block),
+            Op::Switch if f.targets(terminator)[0] != block && f.operands(terminator).len() <= MAX_CASES => {
                 let case = f.incoming_from(terminator, block).expect("a case leads here");
                 self.add(dominators, f.operand(terminator, 0), block, Claim::Equals(case));
             }
@@ -114,7 +102,7 @@ impl Facts {
             if self.equals(dominators, f.operand(inst, 0), block, Value::TRUE) {
                 return f.body.set_operand(inst, 0, Value::TRUE);
             }
-            return self.learn(f, dominators, block, f.operand(inst, 0), true, 4);
+            return self.learn(f, dominators, block, f.operand(inst, 0), true);
         }
         // An assumption in this block, or in one that a phi's back edge comes from, has not been passed yet.
         if self.0.is_empty() || f.is_phi(inst) {

@@ -1,11 +1,13 @@
 //! `gvn` and `early-cse`: one walk down the dominator tree that gives equal values one name.
 //!
 //! A pure instruction is looked up by its operation and operands. `facts` applies what dominating branches have shown,
-//! and `loads` searches back through memory.
+//! and `loads` asks memory SSA.
 
 mod calls;
 mod facts;
+mod joins;
 mod loads;
+mod sources;
 mod translate;
 
 use facts::Facts;
@@ -13,7 +15,7 @@ use lanewright_analysis::DominatorTree;
 use lanewright_combine::{order_operands, simplify};
 use lanewright_ir::{Block, Inst, Intrinsic, Op, Type, Value};
 use lanewright_transform::Editor;
-use loads::Memory;
+use loads::Loads;
 use rustc_hash::{FxHashMap, FxHasher};
 use std::hash::{Hash, Hasher};
 
@@ -43,7 +45,7 @@ impl Expressions {
         f: &Editor,
         dominators: &DominatorTree,
         inst: Inst,
-        still_holds: impl Fn(Inst) -> bool,
+        mut still_holds: impl FnMut(Inst) -> bool,
     ) -> Option<Inst> {
         let key = |inst: Inst| {
             let (op, is_swapped) = normalized(f.op(inst), f.operands(inst));
@@ -74,8 +76,9 @@ impl Expressions {
 enum Reach {
     /// Only what conditions imply.
     Conditions,
-    /// Loads are searched for along paths without joins.
+    /// A load takes its value from one access above it.
     Local,
+    /// Or from one on each path.
     Global,
 }
 
@@ -101,7 +104,7 @@ fn run(f: &mut Editor, reach: Reach) {
     let dominators = f.dominators();
     let (mut expressions, mut facts) = (Expressions::default(), Facts::default());
     expressions.0.reserve(f.inst_count());
-    let mut memory = (reach != Reach::Conditions).then(|| Memory::new(f, reach == Reach::Global));
+    let mut loads = (reach != Reach::Conditions).then(|| Loads::new(f, reach == Reach::Global));
     let (mut stack, mut orphans) = (vec![f.entry()], Vec::<Value>::new());
     while let Some(block) = stack.pop() {
         facts.enter(f, &dominators, block);
@@ -119,16 +122,17 @@ fn run(f: &mut Editor, reach: Reach) {
                 order_operands(f, inst);
                 same = same.or_else(|| simplify(f.view(), inst));
             }
-            if let (None, Some(memory)) = (same, &mut memory) {
+            if let (None, Some(loads)) = (same, &mut loads) {
                 let is_pure = f.is_phi(inst) || f.view().is_pure(inst);
                 if is_pure || calls::only_reads(f.view(), inst) {
-                    let still_holds = |old: Inst| is_pure || calls::reads_the_same(f.view(), old, inst);
+                    let still_holds =
+                        |old: Inst| is_pure || calls::reads_the_same(f.view(), &mut loads.memory, old, inst);
                     let old = expressions.find_or_add(f, &dominators, inst, still_holds);
                     same = old.inspect(|&old| f.merge_promises(old, inst)).map(Value::from);
                 }
                 if same.is_none() && !is_pure {
                     let before = f.previous_inst(inst);
-                    same = memory.visit(f, &dominators, inst);
+                    same = loads.visit(f, &dominators, inst);
                     // The casts that take a load's place may exist already.
                     let first_new = before.map_or(f.first_inst(block), |before| f.next_inst(before));
                     cursor = first_new.filter(|&first| same.is_some() && first != inst).or(cursor);

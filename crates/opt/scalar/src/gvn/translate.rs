@@ -7,6 +7,8 @@ use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
 const MAX_DEPTH: u32 = 4;
+/// How many users of an operand are looked at for an instruction that exists already.
+const MAX_USERS: usize = 32;
 
 pub(super) struct Edge<'a> {
     pub dominators: &'a DominatorTree,
@@ -55,7 +57,7 @@ impl Edge<'_> {
             return Some(operands[0]);
         }
         let anchor = operands.iter().rev().find(|operand| !operand.is_constant());
-        let existing = anchor.into_iter().flat_map(|&anchor| f.users(anchor).take(32)).find(|&other| {
+        let existing = anchor.into_iter().flat_map(|&anchor| f.users(anchor).take(MAX_USERS)).find(|&other| {
             (f.op(other), f.type_of(other), f.operands(other)) == (op, ty, &operands[..])
                 && flags.has(f.flags(other))
                 && self.dominators.dominates(f.block_of(other), self.from)

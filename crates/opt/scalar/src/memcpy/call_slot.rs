@@ -1,16 +1,15 @@
 //! A call that fills a temporary, which is then only copied elsewhere, fills that other place itself.
 
 use super::forward::place_is_made_by;
-use super::paths::reached;
-use super::{REACH, Transfer, between, earlier, is_lifetime_marker};
-use lanewright_analysis::{Aliases, View};
-use lanewright_ir::{AttrKind, Inst, Intrinsic, ModRef, Name, Op, Position, Value};
+use super::{Transfer, between, is_lifetime_marker, is_ready};
+use lanewright_analysis::{MemorySsa, State, View};
+use lanewright_ir::{AttrKind, Inst, Intrinsic, ModRef, Name, Op, Position, Use, Value};
 use lanewright_transform::Editor;
 
 const MAX_CAPTURES: usize = 16;
 
 /// Whether only pointers that are derived from `object` can reach it until `point`.
-fn is_private_until(f: &Editor, object: Value, point: Inst) -> bool {
+fn is_private_until(f: &Editor, memory: &MemorySsa, object: Value, point: Inst) -> bool {
     let mut captures = Vec::new();
     let has_too_many = |capture| {
         captures.push(capture);
@@ -18,7 +17,7 @@ fn is_private_until(f: &Editor, object: Value, point: Inst) -> bool {
     };
     f.view().is_local_object(object)
         && !f.view().find_capture(object, has_too_many)
-        && reached(f, &captures, &[point], None).is_empty()
+        && memory.order.reached(f, &captures, &[point], None).is_empty()
 }
 
 fn may_be_given(f: View, inst: Inst, object: Value) -> bool {
@@ -29,14 +28,14 @@ fn may_be_given(f: View, inst: Inst, object: Value) -> bool {
     })
 }
 
-/// Whether nothing touches memory from `copy` to the end of the temporary, so that a pointer kept to it goes unused.
-fn ends_unseen(f: &Editor, copy: &Transfer) -> bool {
-    let mut later = std::iter::successors(f.next_inst(copy.write), |&inst| f.next_inst(inst)).take(REACH);
-    let is_end = |inst: Inst| {
-        f.op(inst) == Op::Ret
-            || (f.op(inst).intrinsic() == Some(Intrinsic::LifetimeEnd) && f.operand(inst, 0) == copy.source)
+/// Whether a pointer that is kept to the temporary goes unused: nothing touches memory from `copy` to its end, and the
+/// address of the destination, which it will then equal, is never known.
+fn is_kept_in_vain(f: &Editor, memory: &MemorySsa, copy: &Transfer, destination: Value) -> bool {
+    let ends_unseen = match memory.later(f, copy.write).next() {
+        Some(inst) => f.op(inst).intrinsic() == Some(Intrinsic::LifetimeEnd) && f.operand(inst, 0) == copy.source,
+        None => f.op(f.terminator(f.block_of(copy.write))) == Op::Ret,
     };
-    later.find(|&inst| is_end(inst) || f.view().memory_effect(inst) != ModRef::NONE).is_some_and(is_end)
+    ends_unseen && f.view().is_alloca(destination) && !f.view().find_capture(destination, |_| true)
 }
 
 /// Whether `object` may be written although the instructions in `passed` then keep the copy from being reached.
@@ -49,33 +48,38 @@ fn may_write_early(f: View, object: Value, passed: &[Inst]) -> bool {
         || (is_writable && (has(AttrKind::DeadOnUnwind) || !passed.iter().any(|&inst| f.may_unwind(inst))))
 }
 
-/// The copy is of the whole of its source, an `alloca`.
-pub(super) fn fill_in_place(f: &mut Editor, aliases: &mut Aliases, copy: &Transfer) -> Option<()> {
+/// The call that fills the temporary, and what must move above it to make the destination ready: its address, and the
+/// start of its life.
+struct Slot {
+    at: Use,
+    moved: Vec<Inst>,
+}
+
+fn find_slot(f: &Editor, memory: &mut MemorySsa, copy: &Transfer) -> Option<Slot> {
     let (view, &Transfer { source: temporary, destination, size, .. }) = (f.view(), copy);
-    let Op::Alloca { align, .. } = f.op(temporary.as_inst()?) else { return None };
-    let others: Vec<_> =
-        f.uses(temporary).filter(|at| at.user != copy.read && !is_lifetime_marker(f, at.user)).take(2).collect();
-    let &[at] = &others[..] else { return None };
-    let (call, target) = (at.user, view.place(destination, Some(size)));
-    (matches!(f.op(call), Op::Call(_)) && f.block_of(call) == f.block_of(copy.write)).then_some(())?;
-    between(f, call, copy.read)?;
-    let mut passed = between(f, call, copy.write)?;
-    // What makes the destination ready, its address or the start of its life, moves above the call.
-    let is_ready = |value: &Value| value.as_inst().is_none_or(|inst| inst != call && !passed.contains(&inst));
-    let prepares = |&inst: &Inst| match f.op(inst) {
-        Op::Gep(_) => destination == inst.into() && f.operands(inst).iter().all(is_ready),
-        Op::Intrinsic(Intrinsic::LifetimeStart, _) => f.operand(inst, 0) == target.object && is_ready(&target.object),
-        _ => false,
+    let mut others = f.uses(temporary).filter(|at| at.user != copy.read && !is_lifetime_marker(f, at.user));
+    let at = others.next().filter(|at| matches!(f.op(at.user), Op::Call(_)) && others.next().is_none())?;
+    let (call, target, whole) = (at.user, view.place(destination, Some(size)), view.place(temporary, None));
+    let mut passed = between(f, memory, call, copy.read).and(between(f, memory, call, copy.write))?;
+    let is_there = |value: &Value| is_ready(f, memory, *value, call);
+    let late_address = destination.as_inst().filter(|_| !is_there(&destination));
+    if late_address.is_some_and(|inst| !matches!(f.op(inst), Op::Gep(_)) || !f.operands(inst).iter().all(is_there)) {
+        return None;
+    }
+    let starts_life = |&inst: &Inst| {
+        f.op(inst).intrinsic() == Some(Intrinsic::LifetimeStart)
+            && f.operand(inst, 0) == target.object
+            && is_there(&target.object)
     };
-    let moved: Vec<Inst> = passed.iter().copied().filter(prepares).collect();
-    (is_ready(&destination) || moved.contains(&destination.as_inst()?)).then_some(())?;
+    let moved: Vec<Inst> = late_address.into_iter().chain(passed.iter().copied().filter(starts_life)).collect();
     passed.retain(|inst| !moved.contains(inst) && *inst != copy.read);
     // A temporary that lives round a loop could carry one call's result to the next.
-    let whole = view.place(temporary, None);
-    let is_fresh = earlier(f, call).any(|inst| place_is_made_by(f, inst, &whole));
-    let is_private = is_private_until(f, target.object, copy.write);
+    let State::After(maker) = memory.last_write(view, memory.before(call), &whole, None) else { return None };
+    let is_fresh = f.is_placed(maker) && place_is_made_by(f, maker, &whole);
+    let is_private = is_private_until(f, memory, target.object, copy.write);
     let is_left_alone = if view.call_captures(call, at.index) {
-        is_private && ends_unseen(f, copy) && passed.iter().all(|&inst| view.memory_effect(inst) == ModRef::NONE)
+        is_kept_in_vain(f, memory, copy, target.object)
+            && passed.iter().all(|&inst| view.memory_effect(inst) == ModRef::NONE)
     } else {
         !passed.iter().any(|&inst| place_is_made_by(f, inst, &whole))
     };
@@ -83,23 +87,39 @@ pub(super) fn fill_in_place(f: &mut Editor, aliases: &mut Aliases, copy: &Transf
     // The destination is now written earlier, which nothing may see.
     let mut is_blind = |inst: Inst| {
         (is_private && !may_be_given(view, inst, target.object))
-            || aliases.effect_on(view, inst, &target) == ModRef::NONE
+            || memory.aliases.effect_on(view, inst, &target) == ModRef::NONE
     };
     let is_unseen = passed.iter().all(|&inst| is_blind(inst)) && may_write_early(view, target.object, &passed);
-    let is_aligned = view.known_align(destination).max(copy.destination_align) >= align;
     let fits = f.type_of(destination) == f.type_of(temporary)
         && target.object != temporary
-        && (is_aligned || view.is_alloca(destination))
         && view.is_dereferenceable(destination, size, lanewright_ir::Align::ONE);
-    (is_fresh && is_left_alone && is_unseen && fits).then_some(())?;
-    if let Some(alloca) = destination.as_inst().filter(|_| !is_aligned)
-        && let Op::Alloca { ty, inalloca, swifterror, .. } = f.op(alloca)
-    {
+    (is_fresh && is_left_alone && is_unseen && fits).then_some(Slot { at, moved })
+}
+
+/// The copy is of the whole of its source, an `alloca`. Says whether it is gone.
+pub(super) fn fill_in_place(f: &mut Editor, memory: &mut MemorySsa, copy: &Transfer) -> bool {
+    let Some((Op::Alloca { align, .. }, _)) = f.definition(copy.source) else { return false };
+    let Some(Slot { at: Use { user: call, index }, moved }) = find_slot(f, memory, copy) else { return false };
+    if f.view().known_align(copy.destination).max(copy.destination_align) < align {
+        let Some((alloca, Op::Alloca { ty, inalloca, swifterror, .. })) =
+            copy.destination.as_inst().map(|inst| (inst, f.op(inst)))
+        else {
+            return false;
+        };
         f.body.set_op(alloca, Op::Alloca { ty, align, inalloca, swifterror });
     }
-    moved.into_iter().for_each(|inst| f.body.place(inst, Position::Before(call)));
-    f.body.set_operand(call, at.index, destination);
+    for inst in moved {
+        if memory.is_access(inst) {
+            let early = f.copy_inst(inst, Position::Before(call), &mut Default::default());
+            memory.insert(f.view(), early, Some(call));
+            f.body.erase(inst);
+        } else {
+            f.body.place(inst, Position::Before(call));
+            memory.order.forget(inst);
+        }
+    }
+    f.body.set_operand(call, index, copy.destination);
     f.body.retain_metadata(call, |kind, _| !matches!(kind, Name::TBAA | Name::NOALIAS | Name::ALIAS_SCOPE));
     copy.erase(f);
-    Some(())
+    true
 }

@@ -1,14 +1,17 @@
 //! Joins stores and fills of one byte, and drops a fill that a copy overwrites.
 
-use super::{REACH, earlier};
-use lanewright_analysis::{Aliases, Place};
+use super::REACH;
+use lanewright_analysis::{MemorySsa, Place};
 use lanewright_ir::{Align, Constant, ConstantKind, Context, Inst, Intrinsic, ModRef, Op, Type, Value};
 use lanewright_transform::Editor;
+
+/// How many accesses before a copy a fill that it overwrites may stand.
+const NEARBY: usize = 8;
 
 /// The byte that a constant consists of.
 fn repeated_byte(cx: &Context, constant: Constant) -> Option<u8> {
     let ty = cx.constant_type(constant);
-    let size = cx.fixed_size(ty).filter(|&size| 8 * size == cx.size_in_bits(ty))?;
+    let size = cx.fixed_size(ty).filter(|&size| 8 * size == cx.size_in_bits(ty) && !cx.is_non_integral(ty))?;
     match *cx.constant_kind(constant) {
         ConstantKind::Zero => Some(0),
         ConstantKind::Splat(lane) => repeated_byte(cx, lane),
@@ -48,16 +51,15 @@ fn as_fill(f: &Editor, inst: Inst) -> Option<Fill> {
 }
 
 /// Joins `first` and the writes of the same byte that follow it, where they touch.
-pub(super) fn merge(f: &mut Editor, first: Inst) -> Option<()> {
-    let (view, mut run) = (f.view(), vec![as_fill(f, first)?]);
-    for inst in std::iter::successors(f.next_inst(first), |&inst| f.next_inst(inst)).take(REACH) {
-        match as_fill(f, inst) {
-            Some(fill) if (fill.byte, fill.base) == (run[0].byte, run[0].base) => run.push(fill),
-            _ if view.memory_effect(inst) == ModRef::NONE && view.always_continues(inst) => {}
-            _ => break,
-        }
-    }
-    let point = f.next_inst(run.last()?.inst)?;
+pub(super) fn merge(f: &mut Editor, memory: &mut MemorySsa, first: Inst) {
+    let Some(leader) = as_fill(f, first) else { return };
+    let (byte, base) = (leader.byte, leader.base);
+    let alike = memory
+        .later(f, first)
+        .take(REACH)
+        .map_while(|inst| as_fill(f, inst).filter(|fill| (fill.byte, fill.base) == (byte, base)));
+    let mut run: Vec<Fill> = [leader].into_iter().chain(alike).collect();
+    let (last, mut replaced) = (run[run.len() - 1].inst, Vec::new());
     run.sort_by_key(|fill| fill.start);
     let mut rest = &run[..];
     while let Some(lowest) = rest.first() {
@@ -68,27 +70,27 @@ pub(super) fn merge(f: &mut Editor, first: Inst) -> Option<()> {
         let (group, length) = (&rest[..count], end - lowest.start);
         rest = &rest[count..];
         let grows_a_fill = group.iter().any(|fill| f.op(fill.inst).call().is_some());
-        if count >= 4 || (count == 3 && length == 8) || (count >= 2 && (length >= 16 || grows_a_fill)) {
-            let mut b = f.before(point);
-            b.memset(lowest.address, b.int(Type::I8, lowest.byte), b.int(Type::I64, length));
-            group.iter().for_each(|fill| f.body.erase(fill.inst));
+        let is_shorter = count >= 4 || (count == 3 && length == 8) || (count >= 2 && (length >= 16 || grows_a_fill));
+        if is_shorter && f.view().may_add_intrinsic(Intrinsic::Memset) {
+            let mut b = f.before(last);
+            let whole = b.memset(lowest.address, b.int(Type::I8, lowest.byte), b.int(Type::I64, length));
+            memory.insert(f.view(), whole, Some(last));
+            replaced.extend(group.iter().map(|fill| fill.inst));
         }
     }
-    Some(())
+    replaced.into_iter().for_each(|inst| f.body.erase(inst));
 }
 
 /// For a copy whose source lies apart from `target`.
-pub(super) fn drop_overwritten(f: &mut Editor, aliases: &mut Aliases, copy: Inst, target: &Place) -> Option<()> {
-    const NEARBY: usize = 8;
-    let view = f.view();
-    let is_in_the_way = |&inst: &Inst| {
-        f.op(inst).is_terminator()
-            || !view.always_continues(inst)
-            || aliases.effect_on(view, inst, target) != ModRef::NONE
-    };
-    let fill = earlier(f, copy).take(NEARBY).find(is_in_the_way).filter(|&inst| !view.is_volatile(inst))?;
-    let filled = view.written_place(fill).filter(|_| f.op(fill).intrinsic() == Some(Intrinsic::Memset))?;
-    let is_covered =
-        f.operand(fill, 2) == f.operand(copy, 2) || filled.size.is_some_and(|size| Some(size) <= target.size);
-    (is_covered && filled.address == target.address).then(|| f.body.erase(fill))
+pub(super) fn drop_overwritten(f: &mut Editor, memory: &mut MemorySsa, copy: Inst, target: &Place) {
+    let (view, earlier) = (f.view(), Vec::from_iter(memory.earlier(f, copy).take(NEARBY)));
+    let is_in_the_way =
+        |&inst: &Inst| !view.always_continues(inst) || memory.aliases.effect_on(view, inst, target) != ModRef::NONE;
+    let is_fill = |&inst: &Inst| f.op(inst).intrinsic() == Some(Intrinsic::Memset) && !view.is_volatile(inst);
+    if let Some(fill) = earlier.into_iter().find(is_in_the_way).filter(is_fill)
+        && let Some(filled) = view.written_place(fill).filter(|filled| filled.address == target.address)
+        && (f.operand(fill, 2) == f.operand(copy, 2) || filled.size.is_some_and(|size| Some(size) <= target.size))
+    {
+        f.body.erase(fill);
+    }
 }

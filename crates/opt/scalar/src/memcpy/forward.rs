@@ -1,7 +1,7 @@
 //! Makes a copy read from where its source was itself copied or filled from.
 
-use super::{between, earlier, is_lifetime_marker};
-use lanewright_analysis::{Alias, Aliases, Place};
+use super::is_lifetime_marker;
+use lanewright_analysis::{Alias, Aliases, MemorySsa, Place, State};
 use lanewright_ir::{Flags, Inst, Intrinsic, Op, Use, Value};
 use lanewright_transform::Editor;
 
@@ -31,55 +31,77 @@ fn offset_within(f: &Editor, aliases: &mut Aliases, place: &Place, outer: &Place
     (offset as u64 + place.size? <= outer.size?).then_some(offset)
 }
 
-/// Does the work of `copy` anew, if there is any, without reading its source.
-fn bypass(f: &mut Editor, aliases: &mut Aliases, copy: Inst, source: &Place, target: &Place) -> Option<()> {
-    let (view, &[destination, _, length, _]) = (f.view(), f.operands(copy)) else { return None };
-    if is_only_operand(f, source.object, 1) {
-        return Some(());
-    }
-    let writer = earlier(f, copy)
-        .find(|&inst| place_is_made_by(f, inst, source) || aliases.effect_on(view, inst, source).writes())?;
-    if place_is_made_by(f, writer, source) {
-        return Some(());
-    }
-    let written = view.written_place(writer).filter(|_| !view.is_volatile(writer))?;
-    let offset = offset_within(f, aliases, source, &written)?;
-    let (kind, origin, align) =
-        (f.op(writer).intrinsic()?, f.operands(writer).get(1).copied()?, f.argument_align(copy, 0));
-    let passed = between(f, writer, copy)?;
-    let is_intact =
-        |aliases: &mut Aliases, place| !passed.iter().any(|&inst| aliases.effect_on(view, inst, place).writes());
-    if kind == Intrinsic::Memset {
-        if offset_within(f, aliases, target, &written).is_none() || !is_intact(aliases, target) {
-            f.before(copy).memset((destination, align), origin, length);
-        }
-        return Some(());
-    }
-    let original = view.read_place(writer).filter(|_| kind == Intrinsic::Memcpy)?;
-    is_intact(aliases, &original).then_some(())?;
-    if target.address.distance_from(&original.address) != Some(offset) {
-        (aliases.alias(view, &original, target) == Alias::No || view.is_constant_object(original.object))
-            .then_some(())?;
-        let origin_align = f.argument_align(writer, 1).at_offset(offset as u64);
-        let mut b = f.before(copy);
-        let from = b.offset(Flags::INBOUNDS, origin, offset);
-        b.memcpy((destination, align), (from, origin_align), length);
-    }
-    Some(())
+/// What a copy comes to, without reading its source.
+enum Bypass {
+    Nothing,
+    Fill(Value),
+    /// From this many bytes after the source of an earlier copy.
+    Copy(Inst, i64),
 }
 
+fn bypass(f: &Editor, memory: &mut MemorySsa, copy: Inst, source: &Place, target: &Place) -> Option<Bypass> {
+    let view = f.view();
+    if is_only_operand(f, source.object, 1) {
+        return Some(Bypass::Nothing);
+    }
+    let State::After(writer) = memory.last_write(view, memory.before(copy), source, None) else { return None };
+    if !f.is_placed(writer) || view.is_volatile(writer) {
+        return None;
+    }
+    if place_is_made_by(f, writer, source) {
+        return Some(Bypass::Nothing);
+    }
+    let written = view.written_place(writer)?;
+    let offset = offset_within(f, &mut memory.aliases, source, &written)?;
+    match f.op(writer).intrinsic()? {
+        Intrinsic::Memset => {
+            let is_filled = offset_within(f, &mut memory.aliases, target, &written).is_some();
+            let is_needless = is_filled && !memory.is_written_between(view, writer, copy, target);
+            if is_needless {
+                Some(Bypass::Nothing)
+            } else {
+                view.may_add_intrinsic(Intrinsic::Memset).then(|| Bypass::Fill(f.operand(writer, 1)))
+            }
+        }
+        Intrinsic::Memcpy => {
+            let original =
+                view.read_place(writer).filter(|original| !memory.is_written_between(view, writer, copy, original))?;
+            if target.address.distance_from(&original.address) == Some(offset) {
+                return Some(Bypass::Nothing);
+            }
+            let are_apart =
+                memory.aliases.alias(view, &original, target) == Alias::No || view.is_constant_object(original.object);
+            are_apart.then_some(Bypass::Copy(writer, offset))
+        }
+        _ => None,
+    }
+}
+
+/// Says whether the copy is gone.
 pub(super) fn shorten_chain(
     f: &mut Editor,
-    aliases: &mut Aliases,
+    memory: &mut MemorySsa,
     copy: Inst,
     source: &Place,
     target: &Place,
-) -> Option<()> {
-    bypass(f, aliases, copy, source, target)?;
+) -> bool {
+    let Some(bypass) = bypass(f, memory, copy, source, target) else { return false };
+    let (destination, length) = ((f.operand(copy, 0), f.argument_align(copy, 0)), f.operand(copy, 2));
+    let new = match bypass {
+        Bypass::Nothing => None,
+        Bypass::Fill(byte) => Some(f.before(copy).memset(destination, byte, length)),
+        Bypass::Copy(writer, offset) => {
+            let (origin, align) = (f.operand(writer, 1), f.argument_align(writer, 1).at_offset(offset as u64));
+            let mut b = f.before(copy);
+            let from = b.offset(Flags::INBOUNDS, origin, offset);
+            Some(b.memcpy(destination, (from, align), length))
+        }
+    };
+    new.into_iter().for_each(|new| memory.insert(f.view(), new, Some(copy)));
     f.body.erase(copy);
     // The link in the middle may now be read by nothing.
     if is_only_operand(f, source.object, 0) {
         f.users(source.object).collect::<Vec<_>>().into_iter().for_each(|user| f.body.erase(user));
     }
-    Some(())
+    true
 }

@@ -1,8 +1,8 @@
 //! Makes one `alloca` of two, where one is a copy of the other and they never need to hold different bytes.
 
-use super::paths::reached;
 use super::{Transfer, is_lifetime_marker};
-use lanewright_ir::{Inst, Intrinsic, ModRef, Name, Op, Position};
+use lanewright_analysis::{InstOrder, MemorySsa};
+use lanewright_ir::{Inst, Intrinsic, ModRef, Name, Op};
 use lanewright_transform::Editor;
 
 const MAX_USES: usize = 64;
@@ -44,33 +44,38 @@ fn accesses(f: &Editor, alloca: Inst, copy: &Transfer) -> Option<Accesses> {
     Some(found)
 }
 
-fn never_differ(f: &Editor, source: &Accesses, destination: &Accesses, copy: Inst) -> bool {
+fn never_differ(f: &Editor, order: &InstOrder, source: &Accesses, destination: &Accesses, copy: Inst) -> bool {
     let shares_an_instruction =
         |a: &Accesses, b: &Accesses| a.writers.iter().any(|inst| b.readers.contains(inst) || b.writers.contains(inst));
     if shares_an_instruction(source, destination) || shares_an_instruction(destination, source) {
         return false;
     }
     // A write of the source does no harm until the destination holds something, or if the copy then follows.
-    let late_writers = reached(f, &[&destination.writers[..], &[copy]].concat(), &source.writers, None);
-    reached(f, &late_writers, &destination.readers, Some(copy)).is_empty()
-        && reached(f, &destination.writers, &[&source.readers[..], &[copy]].concat(), None).is_empty()
+    let late_writers = order.reached(f, &[&destination.writers[..], &[copy]].concat(), &source.writers, None);
+    order.reached(f, &late_writers, &destination.readers, Some(copy)).is_empty()
+        && order.reached(f, &destination.writers, &[&source.readers[..], &[copy]].concat(), None).is_empty()
 }
 
 /// The copy is of the whole of its source, an `alloca`.
-pub(super) fn merge_allocas(f: &mut Editor, copy: &Transfer) -> Option<()> {
-    let (kept, dropped) = (copy.source.as_inst()?, copy.destination.as_inst()?);
-    let static_align = |inst: Inst| match f.op(inst) {
-        Op::Alloca { align, inalloca: false, swifterror: false, .. } if f.block_of(inst) == f.entry() => Some(align),
+pub(super) fn merge_allocas(f: &mut Editor, memory: &MemorySsa, copy: &Transfer) -> bool {
+    let as_static = |value: lanewright_ir::Value| match (value.as_inst()?, f.op(value.as_inst()?)) {
+        (inst, Op::Alloca { ty, align, inalloca: false, swifterror: false }) if f.block_of(inst) == f.entry() => {
+            Some((inst, ty, align))
+        }
         _ => None,
     };
-    let (align, Op::Alloca { ty, .. }) = (static_align(kept)?.max(static_align(dropped)?), f.op(kept)) else {
-        return None;
-    };
-    let is_alike = f.type_of(kept) == f.type_of(dropped) && f.view().object_size(copy.destination) == Some(copy.size);
-    (is_alike && kept != dropped).then_some(())?;
-    let (source, destination) = (accesses(f, kept, copy)?, accesses(f, dropped, copy)?);
+    let (Some(from), Some(to)) = (as_static(copy.source), as_static(copy.destination)) else { return false };
+    if from.0 == to.0
+        || f.type_of(from.0) != f.type_of(to.0)
+        || f.view().object_size(copy.destination) != Some(copy.size)
+    {
+        return false;
+    }
+    let (Some(source), Some(destination)) = (accesses(f, from.0, copy), accesses(f, to.0, copy)) else { return false };
     // A copy by a load and a store has read the source by the time of the store.
-    never_differ(f, &source, &destination, copy.write).then_some(())?;
+    if !never_differ(f, &memory.order, &source, &destination, copy.write) {
+        return false;
+    }
     for Accesses { readers, writers, markers } in [source, destination] {
         markers.into_iter().for_each(|marker| f.body.erase(marker));
         for inst in readers.into_iter().chain(writers) {
@@ -80,10 +85,8 @@ pub(super) fn merge_allocas(f: &mut Editor, copy: &Transfer) -> Option<()> {
         }
     }
     copy.erase(f);
-    f.body.set_op(kept, Op::alloca(ty, align));
-    if f.insts(f.entry()).find(|&inst| inst == kept || inst == dropped) == Some(dropped) {
-        f.body.place(kept, Position::Before(dropped));
-    }
-    f.body.replace(dropped, kept);
-    Some(())
+    let (kept, dropped) = if memory.order.is_before(f, from.0, to.0) { (from, to) } else { (to, from) };
+    f.body.set_op(kept.0, Op::alloca(kept.1, kept.2.max(dropped.2)));
+    f.body.replace(dropped.0, kept.0);
+    true
 }

@@ -1,7 +1,7 @@
 //! Builds the loop that runs several gangs at once, before the original.
 
 use super::plan::{Detour, Plan};
-use lanewright_analysis::{LoopForest, LoopId};
+use lanewright_analysis::LoopForest;
 use lanewright_ir::{BinOp, Block, Flags, Inst, Intrinsic, Position, Value};
 use lanewright_transform::{Copies, CountedLoop, Editor};
 use rustc_hash::FxHashMap;
@@ -133,7 +133,7 @@ impl Emitter<'_, '_> {
                     b.offset(Flags::NONE, first, index * counter.step)
                 } else {
                     let step = b.int(b.type_of(first), index * counter.step);
-                    b.binary_with(BinOp::Add, b.body.flags(counter.next), first, step)
+                    b.binary_with(BinOp::Add, counter.flags, first, step)
                 };
                 gang.values.insert(counter.phi, value);
             }
@@ -157,15 +157,8 @@ impl Emitter<'_, '_> {
 }
 
 /// The loop must be closed.
-pub(super) fn interleave(
-    f: &mut Editor,
-    loops: &LoopForest,
-    id: LoopId,
-    counted: &CountedLoop,
-    plan: &Plan,
-    gangs: usize,
-) {
-    let CountedLoop { preheader, header, latch, exit } = *counted;
+pub(super) fn interleave(f: &mut Editor, loops: &LoopForest, counted: &CountedLoop, plan: &Plan, gangs: usize) {
+    let (&CountedLoop { header, latch, .. }, id) = (counted, counted.trips.id);
     f.forget_scopes_declared_in(&loops[id].blocks);
     let blocks: Vec<Block> = loops[id].blocks.iter().copied().filter(|&block| !plan.is_apart(block)).collect();
     let copies = (0..gangs).map(|_| Copies::default()).collect();
@@ -208,12 +201,13 @@ pub(super) fn interleave(
     let mut last = copies.pop().expect("there are gangs");
     last.blocks.insert(header, check);
     f.copy_inst(f.terminator(latch), Position::End(foot), &mut last);
-    f.add_copied_incoming(exit.exit, latch, foot, &last);
+    f.add_copied_incoming(counted.trips.tests[0].exit, latch, foot, &last);
     f.at_end(check).br(header);
-    let enters = counted.runs_more_than(&mut f.before_end(preheader), gangs as u64 - 1);
-    let repeats =
-        counted.has_more_than(&mut f.before_end(check), last.value(exit.induction.next.into()), gangs as u64 - 1);
-    counted.run_first(f, head, check, enters, repeats);
+    // The last gang makes the loop's own test, so the last round is available too.
+    let back_edges = counted.back_edges(f);
+    let available = f.before_end(counted.preheader).binary_int(BinOp::Add, back_edges, 1);
+    let fast = counted.start_fast_loop(f, head, available, gangs as u64);
+    counted.finish_fast_loop(f, &fast, check, Value::TRUE);
     // Few rounds are left for the original.
     for inner in loops[id].children.iter().filter_map(|&inner| loops.latch(f, inner)).collect::<Vec<_>>() {
         f.add_loop_hint(inner, "llvm.loop.unroll.runtime.disable");

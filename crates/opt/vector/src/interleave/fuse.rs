@@ -1,11 +1,13 @@
 //! Where a gang's bytes or halves fill only part of a register, several gangs share each instruction.
 
-use super::memory::stride;
+use super::memory::Traffic;
 use super::plan::Plan;
 use lanewright_analysis::{LoopForest, LoopId};
 use lanewright_ir::{Block, Inst, Op, Position, Value};
 use lanewright_transform::{Copies, Editor};
 use rustc_hash::FxHashMap;
+
+const MAX_GANGS: u64 = 4;
 
 /// The vector that an instruction computes or stores.
 fn data(f: &Editor, inst: Inst) -> Option<Value> {
@@ -14,36 +16,38 @@ fn data(f: &Editor, inst: Inst) -> Option<Value> {
 }
 
 /// How many gangs fill a register, if the loop only streams through arrays and computes lane by lane.
-pub(super) fn gang_count(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan) -> Option<usize> {
+pub(super) fn gang_count(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan, traffic: &Traffic) -> Option<usize> {
     let (view, &[block]) = (f.view(), &loops[id].blocks[..]) else { return None };
-    let mut least_bits = u64::MAX;
-    for inst in f.insts(block) {
+    let is_fusable = |inst: Inst| {
         let Some(vector) = data(f, inst) else {
-            let is_scalar = |operand: &Value| !f.cx.is_vector(f.type_of(*operand));
             let is_counter = plan.counters.iter().any(|counter| counter.phi == inst);
             let is_control = view.is_pure(inst) || is_counter || f.op(inst) == Op::CondBr;
-            (is_control && f.operands(inst).iter().all(is_scalar)).then_some(())?;
-            continue;
+            return is_control && f.operands(inst).iter().all(|&operand| !f.cx.is_vector(f.type_of(operand)));
         };
-        let (ty, operands) = (f.type_of(vector), f.operands(inst));
-        f.users(inst).all(|user| f.block_of(user) == block).then_some(())?;
-        if let Op::Load(access) | Op::Store(access) = f.op(inst) {
-            let (bits, step) =
-                (f.cx.size_in_bits(ty), stride(view, loops, id, plan, &view.address(*operands.last()?))?);
-            (access.is_plain()
-                && f.cx.int_bits(ty).is_none_or(|bits| bits % 8 == 0)
-                && step.checked_mul(8)? == bits as i64)
-                .then_some(())?;
-            least_bits = least_bits.min(bits);
-        } else {
-            let is_alike = |&operand: &Value| f.cx.is_vector(f.type_of(operand)) || loops.is_invariant(f, id, operand);
-            (crate::is_lanewise(f, inst) && operands.iter().all(is_alike)).then_some(())?;
-        }
+        let (ty, is_alike) = (f.type_of(vector), |&operand: &Value| {
+            f.cx.is_vector(f.type_of(operand)) || loops.is_invariant(f, id, operand)
+        });
+        f.users(inst).all(|user| f.block_of(user) == block)
+            && match f.op(inst) {
+                Op::Load(access) | Op::Store(access) => {
+                    let is_dense = traffic.stride(inst).is_some_and(|bytes| 8 * bytes == f.cx.size_in_bits(ty).into());
+                    access.is_plain() && f.cx.int_bits(ty).is_none_or(|bits| bits % 8 == 0) && is_dense
+                }
+                _ => view.is_lanewise(inst) && f.operands(inst).iter().all(is_alike),
+            }
+    };
+    if !f.insts(block).all(is_fusable) {
+        return None;
     }
+    let accessed = f
+        .insts(block)
+        .filter(|&inst| matches!(f.op(inst), Op::Load(_) | Op::Store(_)))
+        .filter_map(|inst| data(f, inst));
+    let least_bits = accessed.map(|vector| f.cx.size_in_bits(f.type_of(vector))).min()?;
     let is_narrow = |inst: Inst| {
         data(f, inst).is_some_and(|vector| f.cx.int_bits(f.type_of(vector)).is_some_and(|bits| bits == 8 || bits == 16))
     };
-    Some((u64::from(f.cpu().register_bits()) / least_bits).min(4) as usize)
+    Some((u64::from(f.cpu().register_bits()) / least_bits).min(MAX_GANGS) as usize)
         .filter(|&gangs| gangs > 1 && f.insts(block).any(is_narrow))
 }
 

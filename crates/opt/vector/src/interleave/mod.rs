@@ -10,48 +10,58 @@ mod fuse;
 mod memory;
 mod plan;
 
-use lanewright_ir::{Block, Entity};
+use lanewright_analysis::{DominatorTree, LoopForest, LoopId, Ranges};
+use lanewright_ir::{AttrKind, Block, Entity};
 use lanewright_transform::{CountedLoop, Editor, size_of_blocks};
+use memory::Traffic;
 use plan::Plan;
+use rustc_hash::FxHashSet;
 
 /// The most instructions in a loop, times the gangs.
 const MAX_SIZE: usize = 400;
+const MAX_BLOCKS: usize = 32;
 /// A function's loops are analysed again after each change, so only this many are changed.
 const MAX_LOOPS: usize = 16;
 
-/// Interleaves one loop that is not among those `tried`, inner loops first.
-fn interleave_one(f: &mut Editor, tried: &mut rustc_hash::FxHashSet<Block>) -> Option<()> {
-    let (loops, dominators) = (f.simplify_loops(), f.dominators());
-    let (id, counted, plan, gangs) = loops.ids().filter(|&id| tried.insert(loops[id].header)).find_map(|id| {
-        let blocks = Some(&loops[id].blocks).filter(|blocks| blocks.len() <= 32)?;
-        let size = size_of_blocks(f.view(), blocks).filter(|&size| 2 * size <= MAX_SIZE)?;
-        let counted = CountedLoop::new(f, &loops, id).filter(|_| loops.exits(f, id).len() == 1)?;
-        // A hint is the user's own choice, or marks a loop that is interleaved already.
-        (!blocks.iter().any(|&block| f.has_loop_hints(f.terminator(block)))).then_some(())?;
-        let mut plan = Plan::new(f.view(), &dominators, &loops, id)?;
-        let trips = f.view().constant_trip_count(&counted.exit).unwrap_or(u64::MAX);
-        let most = (MAX_SIZE / size.max(1)).min(trips.try_into().unwrap_or(usize::MAX));
-        let fused = fuse::gang_count(f, &loops, id, &plan).filter(|&gangs| gangs as u64 <= trips);
-        if fused.is_some() {
-            (plan.is_fused, plan.in_order) = (true, vec![f.terminator(counted.latch)]);
-        }
-        let gangs = fused.or_else(|| cost::best_gang_count(f, &loops, id, &plan, most))?;
-        memory::may_reorder(f.view(), &loops, id, &plan, gangs).then_some((id, counted, plan, gangs))
-    })?;
-    let first_new = f.block_bound();
-    f.close_loop(&loops, id).then(|| emit::interleave(f, &loops, id, &counted, &plan, gangs));
-    tried.extend(f.blocks().filter(|block| block.index() >= first_new));
-    Some(())
+/// How to interleave a loop, and with how many gangs.
+fn decide(
+    f: &Editor,
+    dominators: &DominatorTree,
+    loops: &LoopForest,
+    id: LoopId,
+) -> Option<(CountedLoop, Plan, usize)> {
+    let blocks = Some(&loops[id].blocks).filter(|blocks| blocks.len() <= MAX_BLOCKS)?;
+    let size = size_of_blocks(f.view(), blocks).filter(|&size| 2 * size <= MAX_SIZE)?;
+    // A hint is the user's own choice, or marks a loop that is interleaved already.
+    if loops.exits(f, id).len() != 1 || blocks.iter().any(|&block| f.has_loop_hints(f.terminator(block))) {
+        return None;
+    }
+    let counted = CountedLoop::new(f, &Ranges::new(f.view(), dominators, loops), loops, id);
+    let counted = counted.filter(|counted| counted.trips.counts_exit_of(counted.latch))?;
+    let mut traffic = Traffic::of(f.view(), loops, id)?;
+    let mut plan = Plan::new(f.view(), dominators, loops, id, &mut traffic)?;
+    let trips = counted.most_back_edges().map_or(u64::MAX, |back_edges| back_edges.saturating_add(1));
+    let most = (MAX_SIZE / size.max(1)).min(trips.try_into().unwrap_or(usize::MAX));
+    let fused = fuse::gang_count(f, loops, id, &plan, &traffic).filter(|&gangs| gangs as u64 <= trips);
+    if fused.is_some() {
+        (plan.is_fused, plan.in_order) = (true, vec![f.terminator(counted.latch)]);
+    }
+    let gangs = fused.or_else(|| cost::best_gang_count(f, loops, id, &plan, most))?;
+    traffic.may_reorder(&plan, gangs).then_some((counted, plan, gangs))
 }
 
 pub fn interleave_gangs(f: &mut Editor) {
-    if !crate::is_spmd(f)
-        || !f.goal.is_speed()
-        || f.loops().loops.is_empty()
-        || f.view().has_attr(lanewright_ir::AttrKind::Cold)
-    {
+    if !f.goal.is_speed() || f.loops().loops.is_empty() || f.view().has_attr(AttrKind::Cold) {
         return;
     }
-    let mut tried = Default::default();
-    (0..MAX_LOOPS).try_for_each(|_| interleave_one(f, &mut tried));
+    let mut tried = FxHashSet::<Block>::default();
+    for _ in 0..MAX_LOOPS {
+        let (loops, dominators, first_new) = (f.simplify_loops(), f.dominators(), f.block_bound());
+        let mut untried = loops.ids().filter(|&id| tried.insert(loops[id].header));
+        let Some((counted, plan, gangs)) = untried.find_map(|id| decide(f, &dominators, &loops, id)) else { return };
+        if f.close_loop(&loops, counted.trips.id) {
+            emit::interleave(f, &loops, &counted, &plan, gangs);
+        }
+        tried.extend(f.blocks().filter(|block| block.index() >= first_new));
+    }
 }

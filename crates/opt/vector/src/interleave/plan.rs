@@ -1,9 +1,10 @@
 //! Which instructions the gangs share, what becomes of each branch, and the proof that an idle gang changes nothing.
 
+use super::memory::Traffic;
 use crate::idle::Idle;
 use crate::masks::{is_within, tested_mask};
-use lanewright_analysis::{DominatorTree, Induction, LoopForest, LoopId, View};
-use lanewright_ir::{Block, Inst, Op, Value};
+use lanewright_analysis::{DominatorTree, LoopForest, LoopId, Recurrences, View};
+use lanewright_ir::{BinOp, Block, Flags, Inst, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How far a value is followed to show that idling leaves it as it was.
@@ -18,10 +19,28 @@ pub(super) struct Detour {
     pub is_joint: bool,
 }
 
+/// A phi of the header that gains a constant in each round.
+pub(super) struct Counter {
+    pub phi: Inst,
+    /// In bytes for a pointer.
+    pub step: i64,
+    /// What holds of adding several steps at once.
+    pub flags: Flags,
+}
+
+fn counter(f: View, loops: &LoopForest, id: LoopId, phi: Inst) -> Option<Counter> {
+    let step =
+        Recurrences::in_loop(f, loops, id).step_of(phi)?.as_number().and_then(|step| i32::try_from(step).ok())?;
+    let next = loops.entries(&f, id, phi)?.1;
+    let is_one_sum = f.as_binary(next, BinOp::Add).is_some_and(|(left, _)| left == phi.into());
+    let flags = next.as_inst().filter(|_| is_one_sum).map_or(Flags::NONE, |next| f.flags(next));
+    (!f.cx.is_vector(f.type_of(phi))).then_some(Counter { phi, step: step.into(), flags })
+}
+
 pub(super) struct Plan {
     /// What differs from gang to gang. The rest is computed once.
     pub is_own: FxHashSet<Inst>,
-    pub counters: Vec<Induction>,
+    pub counters: Vec<Counter>,
     /// Outer ones first.
     pub detours: Vec<Detour>,
     /// The end of the latch, which the gangs run one after another. Only this may use what the gang before computed.
@@ -38,9 +57,15 @@ struct Planner<'a> {
 }
 
 impl Plan {
-    pub fn new(f: View, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> Option<Plan> {
+    pub fn new(
+        f: View,
+        dominators: &DominatorTree,
+        loops: &LoopForest,
+        id: LoopId,
+        traffic: &mut Traffic,
+    ) -> Option<Plan> {
         let (header, latch) = (loops[id].header, loops.latch(&f, id)?);
-        let counters: Vec<Induction> = f.phis(header).filter_map(|phi| f.induction(loops, id, phi)).collect();
+        let counters: Vec<Counter> = f.phis(header).filter_map(|phi| counter(f, loops, id, phi)).collect();
         let carried: Vec<Inst> = f.phis(header).filter(|&phi| counters.iter().all(|other| other.phi != phi)).collect();
         let is_ordered = |inst: Inst| {
             let is_carried = |operand: &Value| operand.as_inst().is_some_and(|inst| carried.contains(&inst));
@@ -48,11 +73,12 @@ impl Plan {
         };
         let in_order: Vec<Inst> = f.insts(latch).skip_while(|&inst| !is_ordered(inst)).collect();
         let may_use = |user: Inst| in_order.contains(&user) || !loops.contains(id, f.block_of(user));
-        carried.iter().all(|&phi| f.users(phi).all(may_use)).then_some(())?;
+        if !carried.iter().all(|&phi| f.users(phi).all(may_use)) {
+            return None;
+        }
         let planner = Planner { f, dominators, loops, id };
         let mut plan = Plan { is_own: FxHashSet::default(), counters, detours: Vec::new(), in_order, is_fused: false };
-        planner.find_own(&mut plan)?;
-        planner.check_idling(&plan).map(|()| plan)
+        (planner.find_own(&mut plan, traffic) && planner.idles_harmlessly(&plan)).then_some(plan)
     }
 
     /// Whether each gang has its own copy of the block.
@@ -70,7 +96,9 @@ impl Planner<'_> {
     fn detour(&self, head: Block) -> Option<Detour> {
         let (f, &[first, second]) = (self.f, self.f.successors(head)) else { return None };
         let around = |arms: &[Block]| {
-            arms.iter().all(|&arm| f.predecessors(arm) == [head]).then_some(())?;
+            if arms.iter().any(|&arm| f.predecessors(arm) != [head]) {
+                return None;
+            }
             let is_inside = |block: &Block| arms.iter().any(|&arm| self.dominators.dominates(arm, *block));
             let blocks: Vec<Block> = self.loops[self.id].blocks.iter().copied().filter(is_inside).collect();
             let successors = blocks.iter().chain([&head]).flat_map(|&block| f.successors(block));
@@ -81,19 +109,21 @@ impl Planner<'_> {
                 && blocks.iter().any(|&block| self.loops.is_header(block));
             Some(Detour { head, blocks, join, is_joint })
         };
-        (f.op(f.terminator(head)) == Op::CondBr).then_some(())?;
-        [&[first][..], &[second], &[first, second]].into_iter().find_map(around)
+        [&[first][..], &[second], &[first, second]]
+            .into_iter()
+            .find_map(around)
+            .filter(|_| f.op(f.terminator(head)) == Op::CondBr)
     }
 
-    /// Spreads from the header's phis, and from memory that the loop may write.
-    fn find_own(&self, plan: &mut Plan) -> Option<()> {
+    /// Spreads from the header's phis, and from memory that the loop may write. Says whether each branch has a plan.
+    fn find_own(&self, plan: &mut Plan, traffic: &mut Traffic) -> bool {
         let Planner { f, loops, id, .. } = *self;
         let is_seed = |&inst: &Inst| {
             (f.is_phi(inst) && f.block_of(inst) == loops[id].header)
                 || (!f.op(inst).is_terminator() && !f.is_phi(inst) && !f.is_pure(inst) && f.read_place(inst).is_none())
         };
         let mut work: Vec<Inst> = loops.insts(&f, id).filter(is_seed).collect();
-        work.extend(super::memory::reads_of_written(f, loops, id));
+        work.extend(traffic.reads_of_written());
         while let Some(inst) = work.pop() {
             let block = f.block_of(inst);
             if !loops.contains(id, block) || !plan.is_own.insert(inst) {
@@ -117,7 +147,7 @@ impl Planner<'_> {
                 || self.leaves_its_loop(block)
                 || plan.detours.iter().any(|detour| detour.head == block)
         };
-        loops[id].blocks.iter().all(is_planned).then_some(())
+        loops[id].blocks.iter().all(is_planned)
     }
 
     fn idle(&self, mask: Value) -> Idle<'_> {
@@ -125,7 +155,7 @@ impl Planner<'_> {
     }
 
     /// Gives each block the mask that is off in a gang which should not be there, and checks the block under it.
-    fn check_idling(&self, plan: &Plan) -> Option<()> {
+    fn idles_harmlessly(&self, plan: &Plan) -> bool {
         let Planner { f, loops, id, dominators } = *self;
         let mut guards: FxHashMap<Block, Value> = FxHashMap::default();
         let narrows = |guards: &FxHashMap<Block, Value>, block: Block, mask: Option<Value>| {
@@ -136,39 +166,46 @@ impl Planner<'_> {
             if let Some(inner) = inner.filter(|&inner| loops[inner].header == block)
                 && loops.exits(&f, inner).iter().any(|exit| plan.is_own.contains(&f.terminator(exit.0)))
             {
-                let mask = self.check_divergent_loop(plan, inner)?;
-                narrows(&guards, block, f.incoming_from(mask, loops.preheader(&f, inner)?)).then_some(())?;
+                let starts_within = |&mask: &Inst| {
+                    loops.entries(&f, inner, mask).is_some_and(|(start, _)| narrows(&guards, block, Some(start)))
+                };
+                let Some(mask) = self.check_divergent_loop(plan, inner).filter(starts_within) else { return false };
                 guards.extend(loops[inner].blocks.iter().map(|&block| (block, mask.into())));
             }
-            let (branch, tested) = (f.terminator(block), tested_mask(f, block));
-            if let Some(&guard) = guards.get(&block) {
-                let mut own = f.insts(block).filter(|inst| plan.is_own.contains(inst) && *inst != branch);
-                own.all(|inst| f.is_phi(inst) || self.idle(guard).is_harmless(inst)).then_some(())?;
+            let (branch, tested, idle) =
+                (f.terminator(block), tested_mask(f, block), guards.get(&block).map(|&guard| self.idle(guard)));
+            let mut own =
+                f.insts(block).filter(|&inst| plan.is_own.contains(&inst) && inst != branch && !f.is_phi(inst));
+            if idle.is_some_and(|idle| !own.all(|inst| idle.is_harmless(inst))) {
+                return false;
             }
             if !plan.is_own.contains(&branch) {
                 continue;
             }
-            narrows(&guards, block, tested).then_some(())?;
-            match (plan.detours.iter().find(|detour| detour.head == block), inner) {
-                (Some(detour), _) if detour.is_joint => {
-                    guards.extend(detour.blocks.iter().map(|&block| (block, tested.expect("a joint detour has one"))))
+            match (plan.detours.iter().find(|detour| detour.head == block), inner, tested) {
+                _ if !narrows(&guards, block, tested) => return false,
+                (Some(detour), _, Some(mask)) if detour.is_joint => {
+                    guards.extend(detour.blocks.iter().map(|&block| (block, mask)))
                 }
-                (Some(detour), _) => {
-                    let (idle, way) = (guards.get(&block).map(|&guard| self.idle(guard)), f.successors(block)[1]);
+                (Some(detour), ..) => {
+                    let way = f.successors(block)[1];
                     let is_harmless = |idle: Idle| {
                         f.insts(way).all(|inst| f.op(inst) == Op::Br || idle.is_harmless(inst))
                             && f.successors(way) == [detour.join]
                     };
-                    (way == detour.join || idle.is_none_or(is_harmless)).then_some(())?
+                    if way != detour.join && !idle.is_none_or(is_harmless) {
+                        return false;
+                    }
                 }
-                (None, Some(inner)) => {
+                (None, Some(inner), Some(mask)) => {
                     let after = loops[inner].blocks.iter().filter(|&&later| dominators.dominates(block, later));
-                    guards.extend(after.zip(std::iter::repeat(tested?)).map(|(&block, mask)| (block, mask)));
+                    guards.extend(after.map(|&block| (block, mask)));
                 }
-                (None, None) => {}
+                (None, Some(_), None) => return false,
+                (None, None, _) => {}
             }
         }
-        Some(())
+        true
     }
 
     /// For a loop that gangs leave at different times, the phi that is all off once a gang has left. What is used after
@@ -180,7 +217,9 @@ impl Planner<'_> {
         let is_plain = |&(from, to): &(Block, Block)| {
             to == after && loops.loop_of(from) == Some(inner) && dominators.dominates(from, latch)
         };
-        (exits.iter().all(is_plain) && loops.loop_of(after) == loops[inner].parent).then_some(())?;
+        if !exits.iter().all(is_plain) || loops.loop_of(after) != loops[inner].parent {
+            return None;
+        }
         // For each exit that a mask decides, its place among the exits, which are in order.
         let mut tests = Vec::new();
         for (index, &(from, _)) in exits.iter().enumerate().filter(|exit| plan.is_own.contains(&f.terminator(exit.1.0)))

@@ -6,6 +6,7 @@
 mod builds;
 mod check;
 mod command_line;
+mod counted_loops;
 mod csmith;
 mod flow;
 mod generated;
@@ -29,6 +30,7 @@ fn main() {
     let topics = [
         builds::trials,
         command_line::trials,
+        counted_loops::trials,
         csmith::trials,
         flow::trials,
         generated::trials,

@@ -1,13 +1,13 @@
-//! `--sanitize=address`: checks each access of the optimized code against AddressSanitizer's shadow memory.
+//! `sanitize-accesses`: checks each access of the optimized code against AddressSanitizer's shadow memory.
 //!
 //! A quick test in line asks whether any shadow byte near the access is marked. Only then does a helper look at each
 //! active lane exactly, name the lane and the line, and hand over to AddressSanitizer's own report.
 
+use lanewright_cpu::{Arch, Os, Triple};
 use lanewright_ir::{
     Align, BinOp, Body, Builder, CastOp, Constant, Context, Flags, GlobalId, Inst, IntPred, Intrinsic, Linkage,
     MdValue, Module, Op, Type, Value,
 };
-use lanewright_target::{Arch, Os, Target};
 use std::collections::HashMap;
 
 /// One shadow byte stands for this many bytes.
@@ -77,7 +77,8 @@ fn message(cx: &Context, body: &Body, inst: Inst, access: &Access) -> String {
     format!("{}bad {verb}{lane}\n\0", place.unwrap_or_default())
 }
 
-pub fn apply(module: &mut Module, target: &Target) -> Result<(), String> {
+pub fn sanitize_accesses(module: &mut Module) -> Result<(), String> {
+    let target = Triple::parse(&module.triple);
     let shadow_offset: u64 = match (target.arch, target.os) {
         (Arch::X86_64, Os::Linux) => 0x7fff_8000,
         (Arch::Aarch64, Os::Linux) => 1 << 36,

@@ -1,23 +1,28 @@
-//! `--opt=reset-ftz-daz`: subnormals count as zero from a call by the host until its return.
+//! `flush-to-zero`: on x86, subnormals count as zero from the start of a marked function until its return.
 
-use crate::dispatch::MANGLING;
-use lanewright_ir::{Align, BinOp, Builder, Module, Op, Type};
+use lanewright_cpu::Triple;
+use lanewright_ir::{Align, BinOp, Builder, GlobalId, Mark, Module, Op, Type};
 
 /// The FTZ and DAZ bits of MXCSR.
 const FLUSH: u32 = 0x8040;
 
-pub fn apply(module: &mut Module) {
+pub fn flush_subnormals(module: &mut Module) {
     let cx = module.cx.clone();
+    let is_marked = |&id: &GlobalId| {
+        module.globals[id].function().is_some_and(|info| Mark::FlushesToZero.is_in(&cx, info.attrs.function))
+    };
+    let marked: Vec<GlobalId> = module.bodies.iter().map(|(id, _)| id).filter(is_marked).collect();
+    if marked.is_empty() || !Triple::parse(&module.triple).is_x86() {
+        return;
+    }
     let ty = cx.function_type(Type::VOID, &[Type::PTR], false);
     let [save, restore] = ["llvm.x86.sse.stmxcsr", "llvm.x86.sse.ldmxcsr"].map(|name| {
         let id = module.declare_function(name, ty);
         module.address(id).into()
     });
-    for (id, body) in module.bodies.iter_mut() {
-        let global = &module.globals[id];
-        if global.linkage.is_local() || cx.name_text(global.name).contains(MANGLING) {
-            continue;
-        }
+    for id in marked {
+        let (Some(info), Some(body)) = (module.globals[id].function_mut(), module.bodies.get_mut(id)) else { continue };
+        info.attrs.function = Mark::FlushesToZero.removed_from(&cx, info.attrs.function);
         let insts: Vec<_> = body.blocks().flat_map(|block| body.insts(block)).collect();
         let first = insts.iter().find(|&&inst| !matches!(body.op(inst), Op::Alloca { .. }));
         let mut builder = Builder::before(&cx, body, *first.expect("a block has a terminator"));

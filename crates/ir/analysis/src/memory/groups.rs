@@ -1,0 +1,147 @@
+//! Access groups: the gathers or scatters at constant distances from one origin that can be done together.
+
+use super::MemorySsa;
+use crate::{Extension, Factor, Product, Recurrences, Sum, View};
+use lanewright_ir::{Gang, Inst, Intrinsic, Op, Value};
+use smallvec::SmallVec;
+
+/// How many accesses after its leader a group may reach.
+const REACH: usize = 100;
+/// The width of an index that carries the promise of [`Gang::has_32_bit_offsets`].
+const SHORT_BITS: u32 = 32;
+
+/// Where a gather or a scatter goes: lane `i` is at `base + origin + offsets[i]`.
+#[derive(Clone)]
+pub struct Footprint {
+    pub inst: Inst,
+    pub is_store: bool,
+    pub mask: Value,
+    /// Of one lane.
+    pub size: i64,
+    /// A scalar.
+    pub base: Value,
+    /// It has no constant. If it has fewer bits than an address, the whole offset holds modulo those, and fits in them.
+    pub origin: Sum,
+    pub offsets: SmallVec<[i64; 16]>,
+    /// Whether an active lane's whole offset is promised to fit in 32 signed bits.
+    pub is_short: bool,
+}
+
+/// Whether no index on the way from a uniform pointer has more than 32 bits, unless it is a constant that fits in them.
+fn has_only_short_indices(f: View, mut pointers: Value) -> bool {
+    let is_short = |&index: &Value| {
+        f.cx.int_bits(f.type_of(index)) <= Some(SHORT_BITS)
+            || (index.is_constant() && f.range(index).is_some_and(|range| range.fits(SHORT_BITS / 2)))
+    };
+    while let Some((Op::Gep(_), [base, indices @ ..])) =
+        f.definition(pointers).filter(|_| f.cx.is_vector(f.type_of(pointers)))
+    {
+        if !indices.iter().all(is_short) {
+            return false;
+        }
+        pointers = *base;
+    }
+    true
+}
+
+impl Footprint {
+    /// Nothing unless the lanes start from one pointer.
+    pub fn of(f: View, inst: Inst, gang: Gang) -> Option<Footprint> {
+        let (is_store, pointers, mask, values) = match (f.op(inst).intrinsic()?, f.body.operands(inst)) {
+            (Intrinsic::Gather, &[pointers, mask, values]) => (false, pointers, mask, values),
+            (Intrinsic::Scatter, &[values, pointers, mask]) => (true, pointers, mask, values),
+            _ => return None,
+        };
+        let (cx, ty, mut recurrences) = (f.cx, f.type_of(values), Recurrences::over_lanes(f));
+        let mut pointer = recurrences.pointer(pointers).filter(|pointer| cx.is_pointer(f.type_of(pointer.base)))?;
+        let is_short = gang.has_32_bit_offsets && has_only_short_indices(f, pointers);
+        if is_short && !recurrences.is_regular(&pointer.offset) {
+            // Arithmetic that may wrap hides nothing from a sum that wraps with it.
+            let short = recurrences.pointer_modulo(pointers, SHORT_BITS).filter(|short| short.base == pointer.base);
+            pointer = short.filter(|short| recurrences.is_regular(&short.offset)).unwrap_or(pointer);
+        }
+        let (lanes, bits) = (cx.lanes(ty)?, pointer.offset.bits);
+        let in_lane = |term: &Product, lane: u32| {
+            let of_factor = |product: i64, factor: &Factor| {
+                let number = match *factor {
+                    Factor::Lane => lane.into(),
+                    Factor::Value(value, extension) => {
+                        let member =
+                            cx.member(value.as_constant().filter(|_| cx.is_vector(f.type_of(value)))?, lane.into())?;
+                        extension.read(cx.as_int(member)?, cx.int_bits(f.type_of(value))?)
+                    }
+                    Factor::Round(_) => return None,
+                };
+                Some(product.wrapping_mul(number as i64))
+            };
+            term.factors().iter().try_fold(term.coefficient as i64, of_factor)
+        };
+        let is_constant = |term: &Product| (0..lanes).all(|lane| in_lane(term, lane).is_some());
+        let (constants, mut origin) =
+            (pointer.offset.filtered(is_constant), pointer.offset.filtered(|term| !is_constant(term)));
+        let first = std::mem::take(&mut origin.constant) as i64;
+        let offset = |lane| {
+            let bytes = constants.terms().iter().filter_map(|term| in_lane(term, lane)).fold(first, i64::wrapping_add);
+            Extension::Signed.read(bytes as u128, bits) as i64
+        };
+        let (size, offsets) = (cx.store_size(cx.scalar_type(ty)) as i64, (0..lanes).map(offset).collect());
+        Some(Footprint { inst, is_store, mask, size, base: pointer.base, origin, offsets, is_short })
+    }
+
+    /// Whether a term of the origin is the same in all lanes.
+    pub fn is_uniform(f: View, term: &Product) -> bool {
+        term.factors()
+            .iter()
+            .all(|factor| matches!(*factor, Factor::Value(value, _) if !f.cx.is_vector(f.type_of(value))))
+    }
+
+    pub fn has_uniform_origin(&self, f: View) -> bool {
+        self.origin.terms().iter().all(|term| Self::is_uniform(f, term))
+    }
+
+    pub fn has_origin_of(&self, other: &Footprint) -> bool {
+        self.base == other.base && self.origin.has_terms_of(&other.origin)
+    }
+
+    fn is_apart_from(&self, f: View, other: &Footprint) -> bool {
+        let is_apart = |a: i64, b: i64| b.wrapping_sub(a) >= self.size || a.wrapping_sub(b) >= other.size;
+        self.has_origin_of(other)
+            && self.has_uniform_origin(f)
+            && self.offsets.iter().all(|&a| other.offsets.iter().all(|&b| is_apart(a, b)))
+    }
+}
+
+impl MemorySsa {
+    /// The leader, and the later accesses of its block with its origin, direction and mask that `admits` takes. Loads can
+    /// all be done at the place of the first, and stores at that of the last.
+    pub fn group(
+        &mut self,
+        f: View,
+        gang: Gang,
+        leader: Footprint,
+        admits: impl Fn(&[Footprint], &Footprint) -> bool,
+    ) -> Vec<Footprint> {
+        let (place, is_store) = (f.place(leader.base, None), leader.is_store);
+        let later: SmallVec<[Inst; 16]> = self.later(&f, leader.inst).take(REACH).collect();
+        let (mut members, mut passed_stores) = (vec![leader], Vec::<Footprint>::new());
+        for inst in later {
+            let Some(other) = Footprint::of(f, inst, gang).filter(|other| other.has_origin_of(&members[0])) else {
+                let effect = self.aliases.effect_on(f, inst, &place);
+                if effect.writes() || (is_store && effect.reads()) || !f.always_continues(inst) {
+                    break;
+                }
+                continue;
+            };
+            let is_alike = (other.is_store, other.mask) == (is_store, members[0].mask);
+            if is_alike && admits(&members, &other) && passed_stores.iter().all(|store| store.is_apart_from(f, &other))
+            {
+                members.push(other);
+            } else if is_store && !members.iter().all(|member| member.is_apart_from(f, &other)) {
+                break;
+            } else if !is_store && other.is_store {
+                passed_stores.push(other);
+            }
+        }
+        members
+    }
+}

@@ -1,0 +1,115 @@
+//! `constraint-elimination`: decides the tests in a loop that its counters' bounds imply, such as bounds checks, and gives
+//! narrow index arithmetic the flags that those bounds allow.
+
+use lanewright_analysis::{Extension, Factor, LoopForest, LoopId, Ranges, Recurrences};
+use lanewright_ir::{BinOp, Block, CastOp, Flags, Inst, Op, Value};
+use lanewright_transform::Editor;
+
+/// The operations between a counter and a value that is worth a search.
+const MAX_DEPTH: u32 = 3;
+const MAX_USERS: usize = 8;
+
+struct Finder<'a> {
+    f: &'a Editor<'a>,
+    loops: &'a LoopForest,
+    ranges: Ranges<'a>,
+    decided: Vec<(Inst, bool)>,
+    flags: Vec<(Inst, Flags)>,
+}
+
+impl Finder<'_> {
+    fn is_counter(&self, id: LoopId, phi: Inst) -> bool {
+        let mut recurrences = Recurrences::in_loop(self.f.view(), self.loops, id);
+        let is_integer = self.f.cx.int_bits(self.f.type_of(phi)).is_some() && !self.f.cx.is_vector(self.f.type_of(phi));
+        is_integer && recurrences.of(phi.into()).is_some_and(|sum| sum.has(Factor::round(id)))
+    }
+
+    /// The outcomes of a test that are worth proving. One that would leave a loop at once is not.
+    fn likely_outcomes(&self, id: LoopId, test: Inst) -> &'static [bool] {
+        let f = self.f;
+        let branch = f.users(test).next().filter(|&user| f.has_one_use(test) && f.op(user) == Op::CondBr);
+        let stays = |side: usize| branch.is_none_or(|branch| self.loops.contains(id, f.targets(branch)[side]));
+        let is_last_way_out = |block: Block| self.loops.latch(f, id) == Some(block);
+        match (stays(0), stays(1)) {
+            (true, true) | (false, false) => &[true, false],
+            _ if is_last_way_out(f.block_of(test)) => &[],
+            (true, false) => &[true],
+            (false, true) => &[false],
+        }
+    }
+
+    /// The flags that would let an extension pass through the instruction, or through the counter that it advances.
+    fn wanted_extension(&self, inst: Inst) -> Option<Extension> {
+        let f = self.f;
+        let of_user = |user: Inst| match f.op(user) {
+            Op::Cast(CastOp::SExt) => Some(Extension::Signed),
+            Op::Cast(CastOp::ZExt) => {
+                Some(if f.flags(user).has(Flags::NNEG) { Extension::Signed } else { Extension::Unsigned })
+            }
+            _ => None,
+        };
+        let through_phi = |user: Inst| f.users(user).take(MAX_USERS).filter(|_| f.is_phi(user)).find_map(of_user);
+        let is_narrow = f.cx.int_bits(f.type_of(inst)) < Some(f.cx.layout().index_bits(0));
+        let wanted = f
+            .users(inst)
+            .take(MAX_USERS)
+            .filter(|_| is_narrow)
+            .find_map(|user| of_user(user).or_else(|| through_phi(user)));
+        wanted.filter(|extension| !f.flags(inst).has(extension.no_wrap()))
+    }
+
+    fn visit_users(&mut self, id: LoopId, value: Inst, depth: u32, seen: &mut Vec<Inst>) {
+        let f = self.f;
+        for user in f.users(value).filter(|&user| self.loops.contains(id, f.block_of(user))).take(MAX_USERS * 4) {
+            if seen.contains(&user) {
+                continue;
+            }
+            seen.push(user);
+            match (f.op(user), f.operands(user)) {
+                (Op::ICmp(pred), &[left, right]) => {
+                    let holds = |&&outcome: &&bool| {
+                        self.ranges.holds(if outcome { pred } else { pred.inverse() }, left, right, f.block_of(user))
+                    };
+                    let outcome = self.likely_outcomes(id, user).iter().find(holds);
+                    self.decided.extend(outcome.map(|&outcome| (user, outcome)));
+                }
+                (Op::Binary(BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Shl), _) if depth > 0 => {
+                    let extension =
+                        self.wanted_extension(user).filter(|&extension| self.ranges.never_wraps(user, extension));
+                    self.flags.extend(extension.map(|extension| (user, extension.no_wrap())));
+                    self.visit_users(id, user, depth - 1, seen);
+                }
+                (Op::Binary(BinOp::Or | BinOp::Xor | BinOp::LShr) | Op::Cast(CastOp::ZExt | CastOp::SExt), _)
+                    if depth > 0 =>
+                {
+                    self.visit_users(id, user, depth - 1, seen)
+                }
+                _ => {}
+            }
+        }
+    }
+}
+
+pub fn eliminate_constraints(f: &mut Editor) {
+    if f.loops().loops.is_empty() {
+        return;
+    }
+    let (loops, dominators) = (f.simplify_loops(), f.dominators());
+    let ranges = Ranges::new(f.view(), &dominators, &loops);
+    let mut finder = Finder { f, loops: &loops, ranges, decided: Vec::new(), flags: Vec::new() };
+    for id in loops.ids() {
+        let mut seen = Vec::new();
+        for phi in f.phis(loops[id].header) {
+            if finder.is_counter(id, phi) {
+                finder.visit_users(id, phi, MAX_DEPTH, &mut seen);
+            }
+        }
+    }
+    let Finder { decided, flags, .. } = finder;
+    flags.into_iter().for_each(|(inst, flag)| f.body.set_flags(inst, f.flags(inst) | flag));
+    for (test, outcome) in decided {
+        if f.is_placed(test) {
+            f.replace_with_operands(test, if outcome { Value::TRUE } else { Value::FALSE });
+        }
+    }
+}

@@ -1,0 +1,24 @@
+//! `loop-unroll-full` and `loop-unroll`: run a loop's rounds one after another, all of them or several at a time.
+
+mod partial;
+mod whole;
+
+use lanewright_ir::Block;
+use lanewright_transform::Editor;
+
+/// The most that a pragma can ask for.
+const MAX_FORCED_SIZE: usize = 16_384;
+
+fn may_unroll(f: &Editor, latch: Block) -> bool {
+    f.loop_hint(latch, "llvm.loop.unroll.disable").is_none()
+}
+
+pub fn unroll_fully(f: &mut Editor) {
+    crate::rewrite_loops(f, whole::unroll);
+}
+
+pub fn unroll_partly(f: &mut Editor) {
+    crate::rewrite_loops(f, |f, dominators, loops, id| {
+        whole::unroll(f, dominators, loops, id) || partial::unroll(f, dominators, loops, id)
+    });
+}

@@ -1,0 +1,78 @@
+//! Puts before a counted loop a copy that does several rounds at a time, without their counted tests.
+
+use super::{MAX_FORCED_SIZE, may_unroll};
+use lanewright_analysis::{DominatorTree, LoopForest, LoopId, Ranges};
+use lanewright_ir::{Block, Inst, Name, Value};
+use lanewright_transform::{Copies, CountedLoop, Editor, size_of_blocks};
+
+/// Of all copies together, unless a pragma asks.
+const MAX_SIZE: usize = 32;
+const FACTORS: [u64; 2] = [4, 2];
+
+fn factor(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<u64> {
+    let latch = loops.latch(f, id).filter(|&latch| may_unroll(f, latch))?;
+    let size = || size_of_blocks(f.view(), &loops[id].blocks).map(|size| size.max(1));
+    if let Some(asked) = f.loop_hint(latch, "llvm.loop.unroll.count") {
+        return Some(asked.min((MAX_FORCED_SIZE / size()?) as u64)).filter(|&factor| factor > 1);
+    }
+    let is_simple = loops[id].blocks.len() == 1 && !loops.insts(f, id).any(|inst| f.callee(inst).is_some());
+    if !is_simple || !f.goal.is_speed() || f.loop_hint(latch, "llvm.loop.unroll.runtime.disable").is_some() {
+        return None;
+    }
+    let size = size()?;
+    FACTORS.into_iter().find(|&factor| factor as usize * size <= MAX_SIZE)
+}
+
+/// The values for the next round have no users yet, so the old branch goes alone.
+fn stay_in_loop(f: &mut Editor, block: Block, exit: Block) {
+    let branch = f.terminator(block);
+    if let Some(next) =
+        f.targets(branch).iter().copied().find(|&next| next != exit).filter(|_| f.targets(branch).len() == 2)
+    {
+        f.drop_incoming(block, exit);
+        f.before(branch).br(next);
+        f.body.erase(branch);
+    }
+}
+
+pub(super) fn unroll(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> bool {
+    let Some(factor) = factor(f, loops, id) else { return false };
+    let counted = CountedLoop::new(f, &Ranges::new(f.view(), dominators, loops), loops, id);
+    let Some(counted) = counted.filter(|counted| counted.trips.counts_exit_of(counted.latch)) else { return false };
+    if !f.close_loop(loops, id) {
+        return false;
+    }
+    let CountedLoop { preheader, header, latch, .. } = counted;
+    f.forget_scopes_declared_in(&loops[id].blocks);
+    let head = f.body.add_block_after(preheader);
+    f.at_end(head).br(header);
+    let originals = f.phi_list(header);
+    let entry = |f: &Editor, phi: Inst, from: Block| f.incoming_from(phi, from).expect("the loop is simple");
+    let mut copy_phi = |&phi: &Inst| {
+        let (ty, start) = (f.type_of(phi), entry(f, phi, preheader));
+        f.at_end(head).phi(head, ty, &[(preheader, start)])
+    };
+    let phis: Vec<Inst> = originals.iter().map(&mut copy_phi).collect();
+    let (mut last, mut current) = (head, Vec::from_iter(phis.iter().copied().map(Value::from)));
+    for _ in 0..factor {
+        let mut copies = Copies::default();
+        copies.values.extend(originals.iter().copied().zip(current));
+        f.copy_blocks(&loops[id].blocks, Some(header), &mut copies);
+        f.body.set_target(f.terminator(last), 0, copies.block(header));
+        for test in counted.trips.tests.iter().filter(|test| test.decides_branch) {
+            stay_in_loop(f, copies.block(test.block), test.exit);
+        }
+        last = copies.block(latch);
+        f.body.set_target(f.terminator(last), 0, header);
+        f.body.set_metadata(f.terminator(last), Name::LOOP, None);
+        current = originals.iter().map(|&phi| copies.value(entry(f, phi, latch))).collect();
+    }
+    let available = counted.back_edges(f);
+    let fast = counted.start_fast_loop(f, head, available, factor);
+    counted.finish_fast_loop(f, &fast, last, Value::TRUE);
+    for ((original, phi), value) in originals.into_iter().zip(phis).zip(current) {
+        f.body.add_entry(phi, last, value);
+        f.body.add_entry(original, last, value);
+    }
+    true
+}

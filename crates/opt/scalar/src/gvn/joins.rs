@@ -1,0 +1,225 @@
+//! A load whose value is there on each path to a join, but comes from different accesses.
+//!
+//! The search goes back through the accesses of each block, translating the address at phis. If the value is there on all
+//! paths but one, a load is put on that path, and the rest meet in phis.
+
+use super::loads::Loads;
+use super::sources::{Found, Source};
+use super::translate::Edge;
+use lanewright_analysis::{Address, DominatorTree, Place, State};
+use lanewright_ir::{Block, Inst, Op, Position, Type, Value};
+use lanewright_transform::{Definitions, Editor};
+use rustc_hash::FxHashMap;
+use smallvec::SmallVec;
+
+const STEPS_PER_BLOCK: i32 = 3;
+
+struct Search {
+    load: Inst,
+    /// The first block above the load that has several predecessors.
+    join: Block,
+    pointer: Option<Value>,
+    /// Whether the load is sure to run once the join is reached.
+    is_anticipated: bool,
+}
+
+/// The search at the end of a block. The pointer is unknown where only its place can be named.
+struct Cursor {
+    block: Block,
+    pointer: Option<Value>,
+    place: Place,
+}
+
+#[derive(Default, Clone)]
+struct Seen {
+    addresses: FxHashMap<Block, Address>,
+    sources: Vec<(Block, Source)>,
+}
+
+fn step_back(f: &mut Editor, edge: Edge, pointer: Option<Value>, place: &Place) -> Option<Cursor> {
+    let is_here = |f: &Editor, value: Value| value.as_inst().is_some_and(|inst| f.block_of(inst) == edge.to);
+    let pointer = pointer.and_then(|pointer| edge.translate(f, pointer, false));
+    let mut place = place.clone();
+    if place.address.terms.iter().any(|term| is_here(f, term.value)) {
+        place = Place { metadata: place.metadata, ..f.view().place(pointer?, place.size) };
+    } else if is_here(f, place.address.base) {
+        let base = edge.translate(f, place.address.base, false)?;
+        let mut moved = Place { metadata: place.metadata, is_bounded: false, ..f.view().place(base, place.size) };
+        moved.address.offset = moved.address.offset.wrapping_add(place.address.offset);
+        place.address.terms.iter().for_each(|&term| moved.address.add_term(term));
+        place = moved;
+    }
+    if edge.dominators.dominates(edge.to, edge.from) {
+        place = place.across_rounds(f.cx);
+    }
+    Some(Cursor { block: edge.from, pointer, place })
+}
+
+impl Loads {
+    /// `last_write` is what may have written the place last, and does not give the value.
+    pub(super) fn find_across_join(
+        &mut self,
+        f: &mut Editor,
+        dominators: &DominatorTree,
+        load: Inst,
+        place: &Place,
+        last_write: State,
+    ) -> Option<Value> {
+        let (mut block, mut pointer, mut is_anticipated) = (f.block_of(load), f.operand(load, 0), true);
+        let mut latest = Some(load);
+        loop {
+            if self.memory.block_written(last_write) == Some(block) || self.steps_left <= 0 {
+                return None;
+            }
+            for inst in latest.into_iter().flat_map(|latest| [latest].into_iter().chain(self.memory.earlier(f, latest)))
+            {
+                self.steps_left -= 1;
+                is_anticipated &= f.view().always_continues(inst) && self.steps_left > 0;
+                if !is_anticipated {
+                    break;
+                }
+            }
+            self.steps_left -= STEPS_PER_BLOCK;
+            let &[from] = f.predecessors(block) else { break };
+            if pointer.as_inst().is_some_and(|inst| f.block_of(inst) == block) {
+                // The place stays what it is, so only a join needs the pointer's name there.
+                pointer = Edge { dominators, from, to: block }.translate(f, pointer, false).unwrap_or(pointer);
+            }
+            is_anticipated &= f.successors(from).len() == 1;
+            (block, latest) = (from, self.memory.last_access(f, from));
+        }
+        // A value made after the join would mean another evaluation when the search comes round a loop.
+        let is_available =
+            |value: Value| value.as_inst().is_none_or(|inst| dominators.dominates(f.block_of(inst), block));
+        let has_address =
+            is_available(place.address.base) && place.address.terms.iter().all(|term| is_available(term.value));
+        if !has_address || f.predecessors(block).is_empty() || f.cx.fixed_size(f.type_of(load)).is_none() {
+            return None;
+        }
+        let search = Search { load, join: block, pointer: is_available(pointer).then_some(pointer), is_anticipated };
+        self.across_join(f, dominators, &search, place)
+    }
+
+    /// Nothing if the start of the block is reached.
+    fn scan(&mut self, f: &Editor, block: Block, place: &Place, ty: Type) -> Option<Found> {
+        self.steps_left -= STEPS_PER_BLOCK;
+        let mut cursor = self.memory.last_access(f, block);
+        while let Some(inst) = cursor.filter(|_| self.steps_left > 0) {
+            self.steps_left -= 1;
+            if let Some(found) = self.examine(f, inst, place, ty) {
+                return Some(found);
+            }
+            cursor = self.memory.earlier(f, inst).next();
+        }
+        (self.steps_left <= 0).then_some(Found::Clobbered)
+    }
+
+    /// The sources that cover all paths to the end of `start`, added to `sources`. False if some path has none.
+    fn cover(
+        &mut self,
+        f: &mut Editor,
+        dominators: &DominatorTree,
+        load: Inst,
+        start: Cursor,
+        seen: &mut Seen,
+    ) -> bool {
+        let (ty, mut work) = (f.type_of(load), vec![start]);
+        while let Some(Cursor { block, pointer, place }) = work.pop() {
+            match seen.addresses.insert(block, place.address.clone()) {
+                Some(old) if old == place.address => continue,
+                Some(_) => return false,
+                None => {}
+            }
+            match self.scan(f, block, &place, ty) {
+                Some(Found::Source(source)) => seen.sources.push((block, source)),
+                Some(Found::Clobbered) => return false,
+                None if f.predecessors(block).is_empty() || f.predecessors(block).len() as i32 > self.steps_left => {
+                    return false;
+                }
+                None => {
+                    for from in SmallVec::<[Block; 4]>::from(f.predecessors(block)) {
+                        let Some(next) = step_back(f, Edge { dominators, from, to: block }, pointer, &place) else {
+                            return false;
+                        };
+                        work.push(next);
+                    }
+                }
+            }
+        }
+        true
+    }
+
+    /// Where one edge of a branch lacks the value and the other starts by loading it, moves that load above the branch.
+    fn hoist_twin(&mut self, f: &mut Editor, load: Inst, from: Block, address: Value, seen: &mut Seen) -> Option<Inst> {
+        let is_twin = |&(block, source): &(Block, Source)| {
+            let Source::Access(twin, 0) = source else { return None };
+            let is_first =
+                twin != load && f.predecessors(block) == [from] && self.memory.earlier(f, twin).next().is_none();
+            (is_first && (f.op(twin), f.type_of(twin), f.operands(twin)) == (f.op(load), f.type_of(load), &[address]))
+                .then_some(twin)
+        };
+        let twin = seen.sources.iter().find_map(is_twin).filter(|_| !seen.addresses.contains_key(&from))?;
+        f.speculate(twin, f.terminator(from));
+        self.memory.insert(f.view(), twin, None);
+        Some(twin)
+    }
+
+    fn across_join(
+        &mut self,
+        f: &mut Editor,
+        dominators: &DominatorTree,
+        search: &Search,
+        place: &Place,
+    ) -> Option<Value> {
+        let &Search { load, join, pointer, is_anticipated } = search;
+        let (mut seen, mut missing) = (Seen::default(), None);
+        for from in SmallVec::<[Block; 4]>::from(f.predecessors(join)) {
+            let kept = seen.clone();
+            let start = step_back(f, Edge { dominators, from, to: join }, pointer, place);
+            if !start.is_some_and(|start| self.cover(f, dominators, load, start, &mut seen)) {
+                if missing.replace(from).is_some() || self.steps_left <= 0 {
+                    return None;
+                }
+                seen = kept;
+            }
+        }
+        if let Some(from) = missing.filter(|&from| f.op(f.terminator(from)) == Op::CondBr) {
+            if !is_anticipated && !f.view().is_speculatable(load) {
+                return None;
+            }
+            let address = Edge { dominators, from, to: join }.translate(f, pointer?, false)?;
+            let twin = self.hoist_twin(f, load, from, address, &mut seen)?;
+            seen.sources.push((from, Source::Access(twin, 0)));
+        } else if let Some(from) = missing {
+            let is_safe = is_anticipated || f.view().is_speculatable(load);
+            // The new load must be on no other path, and the other paths must not pass through it.
+            if !is_safe
+                || f.op(f.terminator(from)) != Op::Br
+                || seen.addresses.contains_key(&from)
+                || seen.sources.is_empty()
+                || f.view().is_sanitized()
+            {
+                return None;
+            }
+            let address = Edge { dominators, from, to: join }.translate(f, pointer?, true)?;
+            let early = f.body.create_like(None, load, &[address]);
+            f.body.place(early, Position::Before(f.terminator(from)));
+            if !is_anticipated {
+                f.speculate(early, f.terminator(from));
+            }
+            self.memory.insert(f.view(), early, None);
+            seen.sources.push((from, Source::Known(early.into())));
+        }
+        let at_end = |&(block, source): &(Block, Source)| (block, source.materialize(f, load, f.terminator(block)));
+        let values: Vec<(Block, Value)> = seen.sources.iter().map(at_end).collect();
+        let mut definitions = Definitions::new(f.type_of(load), values);
+        let value = definitions.at_start(f, join);
+        // Where the load is its own source, round a loop, this makes the phis trivial.
+        f.body.replace_uses(load, value);
+        let holder = f.before(load).insert(Op::Freeze, Type::VOID, &[value]);
+        definitions.finish(f);
+        let value = f.operand(holder, 0);
+        f.body.erase(holder);
+        Some(value)
+    }
+}

@@ -1,0 +1,227 @@
+; passes: constraint-elimination
+; The loop's bound is below the length.
+; CHECK: br i1 true, label %body
+define void @f(i64 %n, i64 %length) {
+entry:
+  %some = icmp ne i64 %n, 0
+  %fits = icmp ule i64 %n, %length
+  %enter = and i1 %some, %fits
+  br i1 %enter, label %loop, label %done
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %ok = icmp ult i64 %i, %length
+  br i1 %ok, label %body, label %panic
+panic:
+  unreachable
+body:
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Nothing relates the two.
+; CHECK: %ok = icmp ult
+define void @f(i64 %n, i64 %length) {
+entry:
+  %enter = icmp ne i64 %n, 0
+  br i1 %enter, label %loop, label %done
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %ok = icmp ult i64 %i, %length
+  br i1 %ok, label %body, label %panic
+panic:
+  unreachable
+body:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; The first round is not tested before the loop.
+; CHECK: %ok = icmp ult
+define void @f(i64 %n, i64 %length) {
+entry:
+  %enter = icmp ule i64 %n, %length
+  br i1 %enter, label %loop, label %done
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %ok = icmp ult i64 %i, %length
+  br i1 %ok, label %body, label %panic
+panic:
+  unreachable
+body:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; A counter that stops when it equals the bound stays below it.
+; CHECK: br i1 true, label %body
+define void @f(i64 %n, i64 %length) {
+entry:
+  %enter = icmp ne i64 %n, 0
+  br i1 %enter, label %loop, label %done
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %ok = icmp ult i64 %i, %n
+  br i1 %ok, label %body, label %panic
+panic:
+  unreachable
+body:
+  %next = add i64 %i, 1
+  %more = icmp ne i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; With a step of 2 it may miss the bound.
+; CHECK: %ok = icmp ult
+define void @f(i64 %n, i64 %length) {
+entry:
+  %enter = icmp ne i64 %n, 0
+  br i1 %enter, label %loop, label %done
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %ok = icmp ult i64 %i, %n
+  br i1 %ok, label %body, label %panic
+panic:
+  unreachable
+body:
+  %next = add i64 %i, 2
+  %more = icmp ne i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Counting down, with no flag.
+; CHECK: br i1 true, label %body
+define void @f(i64 %n, i64 %length) {
+entry:
+  %enter = icmp ne i64 %n, 0
+  br i1 %enter, label %loop, label %done
+loop:
+  %i = phi i64 [ %n, %entry ], [ %next, %body ]
+  %at = add i64 %i, -1
+  %ok = icmp ult i64 %at, %n
+  br i1 %ok, label %body, label %panic
+panic:
+  unreachable
+body:
+  %next = add i64 %i, -1
+  %more = icmp ne i64 %next, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; The shorter of two lengths.
+; CHECK: br i1 true, label %body
+define void @f(i64 %other, i64 %length) {
+entry:
+  %n = call i64 @llvm.umin.i64(i64 %other, i64 %length)
+  %enter = icmp ne i64 %n, 0
+  br i1 %enter, label %loop, label %done
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %ok = icmp ult i64 %i, %length
+  br i1 %ok, label %body, label %panic
+panic:
+  unreachable
+body:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Pairs, up to half the length.
+; CHECK: br i1 true, label %body
+define void @f(i64 %length) {
+entry:
+  %n = lshr i64 %length, 1
+  %enter = icmp ne i64 %n, 0
+  br i1 %enter, label %loop, label %done
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %even = shl i64 %i, 1
+  %odd = or disjoint i64 %even, 1
+  %ok = icmp ult i64 %odd, %length
+  br i1 %ok, label %body, label %panic
+panic:
+  unreachable
+body:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; The element after the last is out of bounds.
+; CHECK: %ok = icmp ult
+define void @f(i64 %n, i64 %length) {
+entry:
+  %enter = icmp ne i64 %n, 0
+  br i1 %enter, label %loop, label %done
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %at = add nuw i64 %i, 1
+  %ok = icmp ult i64 %at, %n
+  br i1 %ok, label %body, label %panic
+panic:
+  unreachable
+body:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; An unsigned counter below its bound does not wrap.
+; CHECK: %next = add nuw i32
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i32 %n) {
+entry:
+  %enter = icmp ne i32 %n, 0
+  br i1 %enter, label %loop, label %done
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %wide = zext i32 %i to i64
+  %at = getelementptr i8, ptr %p, i64 %wide
+  store i8 1, ptr %at
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; One that may equal it does.
+; CHECK: %next = add i32
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %wide = zext i32 %i to i64
+  %at = getelementptr i8, ptr %p, i64 %wide
+  store i8 1, ptr %at
+  %next = add i32 %i, 1
+  %more = icmp ule i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -1,0 +1,81 @@
+; passes: indvars,dce
+; A counter that cannot wrap becomes as wide as its extension.
+; CHECK: phi i64
+; CHECK-NOT: sext i32 %i
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %wide = sext i32 %i to i64
+  %at = getelementptr i8, ptr %p, i64 %wide
+  store i8 1, ptr %at
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Also unsigned, and with a run-time step.
+; CHECK: phi i64
+; CHECK-NOT: phi i32
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i32 %n, i32 %step) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %wide = zext i32 %i to i64
+  %at = getelementptr i8, ptr %p, i64 %wide
+  store i8 1, ptr %at
+  %next = add nuw i32 %i, %step
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; The flag is for the other extension.
+; CHECK: phi i32
+; CHECK-NOT: phi i64
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %wide = zext i32 %i to i64
+  %at = getelementptr i8, ptr %p, i64 %wide
+  store i8 1, ptr %at
+  %next = add nsw i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; A counter that serves only the code after the loop leaves it.
+; CHECK: loop:
+; CHECK-NEXT: %i = phi
+; CHECK-NEXT: store
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i64 @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %count = phi i64 [ 0, %entry ], [ %new, %loop ]
+  store volatile i8 0, ptr %p
+  %new = add i64 %count, 3
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i64 %new
+}

@@ -1,0 +1,122 @@
+; passes: loop-idiom
+; CHECK: llvm.memset
+; CHECK-NOT: store
+define void @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 0, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Backwards.
+; CHECK: llvm.memset
+; CHECK-NOT: store
+define void @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ %n, %entry ], [ %next, %loop ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 0, ptr %at
+  %next = add nsw i64 %i, -1
+  %more = icmp ne i64 %next, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; CHECK: llvm.memcpy
+; CHECK-NOT: store
+define void @f(ptr noalias %p, ptr %q, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr %q, i64 %i
+  %x = load i32, ptr %from
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 %x, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; The arrays may overlap.
+; CHECK-NOT: llvm.mem
+; CHECK: store
+define void @f(ptr %p, ptr %q, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr %q, i64 %i
+  %x = load i32, ptr %from
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 %x, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; There are gaps.
+; CHECK-NOT: llvm.mem
+; CHECK: store
+define void @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 0, ptr %at
+  %next = add nuw nsw i64 %i, 2
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; The library may not be called.
+; CHECK-NOT: llvm.mem
+; CHECK: store
+define void @f(ptr %p, i64 %n) "no-builtin-memset" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 0, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; The bytes of such a pointer mean nothing.
+; CHECK-NOT: llvm.mem
+; CHECK: store
+target datalayout = "ni:1"
+define void @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr ptr addrspace(1), ptr %p, i64 %i
+  store ptr addrspace(1) null, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -1,0 +1,227 @@
+; passes: loop-vectorize
+; The triple alone promises SSE2. The distance is tested before the loop.
+; CHECK: ptrtoint ptr %q
+; CHECK: load <8 x i32>
+; CHECK: store <8 x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %q, i64 %n, i64 %k) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr %q, i64 %i
+  %x = load i32, ptr %from
+  %y = add i32 %x, 1
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 %y, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; The processor's name says how wide.
+; CHECK: load <16 x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %q, i64 %n, i64 %k) "target-cpu"="x86-64-v3" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %from
+  %y = add i32 %x, 1
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 %y, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Each round reads what the one before wrote.
+; CHECK-NOT: x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %q, i64 %n, i64 %k) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %ahead = add i64 %i, 1
+  %from = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %from
+  %y = add i32 %x, 1
+  %at = getelementptr i32, ptr %p, i64 %ahead
+  store i32 %y, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Reading ahead is fine.
+; CHECK-NOT: ptrtoint
+; CHECK: store <8 x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %q, i64 %n, i64 %k) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %ahead = add i64 %i, 1
+  %from = getelementptr i32, ptr %p, i64 %ahead
+  %x = load i32, ptr %from
+  %y = add i32 %x, 1
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 %y, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Backwards, and from one address.
+; CHECK: shufflevector <8 x i32>
+; CHECK: store <8 x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %q, i64 %n, i64 %k) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %back = sub i64 %n, %i
+  %from = getelementptr i32, ptr %q, i64 %k
+  %x = load i32, ptr %from
+  %y = add i32 %x, 1
+  %at = getelementptr i32, ptr %p, i64 %back
+  store i32 %y, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; A run-time stride is tested for 1.
+; CHECK: icmp eq i64 %k, 1
+; CHECK: load <8 x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %q, i64 %n, i64 %k) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %far = mul i64 %i, %k
+  %from = getelementptr i32, ptr %q, i64 %far
+  %x = load i32, ptr %from
+  %y = add i32 %x, 1
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 %y, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; A narrow index is tested for wrapping.
+; CHECK: zext i32 %first
+; CHECK: load <8 x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr noalias %p, ptr %q, i32 %n, i32 %first) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %sum = add i32 %i, %first
+  %a = zext i32 %sum to i64
+  %b = zext i32 %i to i64
+  %from = getelementptr i32, ptr %q, i64 %a
+  %x = load i32, ptr %from
+  %y = add i32 %x, 1
+  %at = getelementptr i32, ptr %p, i64 %b
+  store i32 %y, ptr %at
+  %next = add nuw nsw i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; A bounds check stays in the loop that does the last rounds.
+; CHECK: llvm.umin
+; CHECK: store <8 x i32>
+; CHECK: %ok = icmp
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %q, i64 %n, i64 %k) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %ok = icmp ult i64 %i, %k
+  br i1 %ok, label %body, label %done
+body:
+  %from = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %from
+  %y = add i32 %x, 1
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 %y, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Floats are added in order.
+; CHECK-NOT: x float>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define float @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi float [ 0.0, %entry ], [ %new, %loop ]
+  %at = getelementptr float, ptr %p, i64 %i
+  %x = load float, ptr %at
+  %new = fadd float %sum, %x
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret float %new
+}
+; -----
+; The kernel may not use vector registers.
+; CHECK-NOT: x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %q, i64 %n, i64 %k) "target-features"="-sse" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %from = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %from
+  %y = add i32 %x, 1
+  %at = getelementptr i32, ptr %p, i64 %i
+  store i32 %y, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

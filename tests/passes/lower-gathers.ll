@@ -1,0 +1,81 @@
+; passes: lower-gathers
+; The lanes share a base, and have 32-bit indices.
+; CHECK: mul <8 x i32> %index, splat (i32 3)
+; CHECK: getelementptr i32, ptr %p, <8 x i32>
+; CHECK: gather
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define <8 x float> @f(ptr %p, <8 x i32> %index, <8 x i1> %mask) "lanewright-mask-bits"="32" "lanewright-addressing"="32" "target-features"="+avx2" {
+  %at = getelementptr [3 x float], ptr %p, <8 x i32> %index
+  %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> splat (i1 true), <8 x float> poison)
+  ret <8 x float> %x
+}
+; -----
+; An unsigned index counts from the middle of its range.
+; CHECK: xor <8 x i32> %index, splat (i32 -2147483648)
+; CHECK: ptr %p, i64 8589934592
+; CHECK: gather
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define <8 x float> @f(ptr %p, <8 x i32> %index, <8 x i1> %mask) "lanewright-mask-bits"="32" "lanewright-addressing"="32" "target-features"="+avx2" {
+  %wide = zext <8 x i32> %index to <8 x i64>
+  %at = getelementptr float, ptr %p, <8 x i64> %wide
+  %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> splat (i1 true), <8 x float> poison)
+  ret <8 x float> %x
+}
+; -----
+; An index that the program made 64 bits wide is not cut.
+; CHECK-NOT: mul <8 x i32>
+; CHECK: [12 x i8]
+; CHECK: gather
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define <8 x float> @f(ptr %p, <8 x i32> %index, <8 x i1> %mask) "lanewright-mask-bits"="32" "lanewright-addressing"="32" "target-features"="+avx2" {
+  %wide = sext <8 x i32> %index to <8 x i64>
+  %at = getelementptr [3 x float], ptr %p, <8 x i64> %wide
+  %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> splat (i1 true), <8 x float> poison)
+  ret <8 x float> %x
+}
+; -----
+; The CPU has no gather.
+; CHECK: load float
+; CHECK-NOT: = call <8 x float> @llvm.masked.gather
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define <8 x float> @f(ptr %p, <8 x i32> %index, <8 x i1> %mask) "lanewright-mask-bits"="32" "lanewright-addressing"="32" {
+  %at = getelementptr float, ptr %p, <8 x i32> %index
+  %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> %mask, <8 x float> poison)
+  ret <8 x float> %x
+}
+; -----
+; A small table is permuted.
+; CHECK: lanewright.permute
+; CHECK-NOT: = call <8 x float> @llvm.masked.gather
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+@table = global [8 x float] zeroinitializer
+define <8 x float> @f(ptr %p, <8 x i32> %index, <8 x i1> %mask) "lanewright-mask-bits"="32" "lanewright-addressing"="32" "target-features"="+avx2" {
+  %at = getelementptr float, ptr @table, <8 x i32> %index
+  %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> splat (i1 true), <8 x float> poison)
+  ret <8 x float> %x
+}
+; -----
+; passes: index-gathers
+; CHECK: getelementptr i32, ptr %p, <8 x i32>
+; CHECK: gather
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define <8 x float> @f(ptr %p, <8 x i32> %index, <8 x i1> %mask) "lanewright-mask-bits"="32" "lanewright-addressing"="32" {
+  %at = getelementptr [3 x float], ptr %p, <8 x i32> %index
+  %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> splat (i1 true), <8 x float> poison)
+  ret <8 x float> %x
+}
+; -----
+; The lanes have pointers of their own.
+; passes: index-gathers
+; CHECK-NOT: getelementptr
+; CHECK: gather
+define <8 x float> @f(<8 x ptr> %at) "lanewright-mask-bits"="32" "lanewright-addressing"="32" {
+  %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> splat (i1 true), <8 x float> poison)
+  ret <8 x float> %x
+}

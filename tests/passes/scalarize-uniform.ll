@@ -1,0 +1,44 @@
+; passes: scalarize-uniform,dce
+; CHECK: mul i32 %k, %k
+; CHECK-NOT: mul <8 x i32>
+define <8 x i32> @f(i32 %k) "lanewright-mask-bits"="32" {
+  %all.one = insertelement <8 x i32> poison, i32 %k, i64 0
+  %all = shufflevector <8 x i32> %all.one, <8 x i32> poison, <8 x i32> zeroinitializer
+  %x = mul <8 x i32> %all, %all
+  ret <8 x i32> %x
+}
+; -----
+; A counter whose lanes differ by constants goes round as a scalar.
+; CHECK: phi i32
+; CHECK-NOT: phi <8 x i32>
+define void @f(ptr %p, i64 %n) "lanewright-mask-bits"="32" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %lanes = phi <8 x i32> [ <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>, %entry ], [ %later, %loop ]
+  store <8 x i32> %lanes, ptr %p
+  %later = add <8 x i32> %lanes, splat (i32 8)
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Doubling changes the differences.
+; CHECK: phi <8 x i32>
+define void @f(ptr %p, i64 %n) "lanewright-mask-bits"="32" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %lanes = phi <8 x i32> [ <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>, %entry ], [ %later, %loop ]
+  store <8 x i32> %lanes, ptr %p
+  %later = add <8 x i32> %lanes, %lanes
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

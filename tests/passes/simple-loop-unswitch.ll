@@ -1,0 +1,63 @@
+; passes: simple-loop-unswitch
+; The test may be poison where the loop never made it.
+; CHECK: freeze i1 %c
+; CHECK: br i1 true
+; CHECK: br i1 false
+define void @f(ptr %p, i64 %n, i1 %c) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  br i1 %c, label %then, label %body
+then:
+  store i64 %i, ptr %p
+  br label %body
+body:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; CHECK-NOT: freeze
+; CHECK: br i1 %odd
+; CHECK-NOT: br i1 %odd
+define void @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %odd = trunc i64 %i to i1
+  br i1 %odd, label %then, label %body
+then:
+  store i64 %i, ptr %p
+  br label %body
+body:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Not for size.
+; CHECK-NOT: freeze
+; CHECK: br i1 %c
+; CHECK-NOT: br i1 %c
+define void @f(ptr %p, i64 %n, i1 %c) optsize {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  br i1 %c, label %then, label %body
+then:
+  store i64 %i, ptr %p
+  br label %body
+body:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

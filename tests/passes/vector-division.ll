@@ -1,0 +1,35 @@
+; passes: vector-division
+; CHECK: fdiv <8 x double>
+; CHECK-NOT: sdiv
+define <8 x i32> @f(<8 x i32> %a, <8 x i32> %b) "lanewright-mask-bits"="32" {
+  %x = sdiv <8 x i32> %a, %b
+  ret <8 x i32> %x
+}
+; -----
+; A divisor that is fixed in a loop becomes a multiplication.
+; CHECK: loop:
+; CHECK: mul <4 x i64>
+; CHECK-NOT: div
+define void @f(ptr %p, i64 %n, i32 %k) "lanewright-mask-bits"="32" {
+entry:
+  %all.one = insertelement <8 x i32> poison, i32 %k, i64 0
+  %all = shufflevector <8 x i32> %all.one, <8 x i32> poison, <8 x i32> zeroinitializer
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %a = load <8 x i32>, ptr %p
+  %x = sdiv <8 x i32> %a, %all
+  store <8 x i32> %x, ptr %p
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; No float holds 64 bits.
+; CHECK: sdiv <8 x i64>
+define <8 x i64> @f(<8 x i64> %a, <8 x i64> %b) "lanewright-mask-bits"="32" {
+  %x = sdiv <8 x i64> %a, %b
+  ret <8 x i64> %x
+}
