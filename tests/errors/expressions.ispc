@@ -35,7 +35,7 @@ void check(int v, uniform int u, Point p, uniform int array[], const int c, void
     delete v; //~ error: not a pointer
     float<3> three;
     float<2> two = three; //~ error: differ in length
-    three.xy = two; //~ error: not an lvalue
+    (three + three).xy = 1; //~ error: not an lvalue
     three.w; //~ error: no element `w`
     uniform Tagged tags[8];
     Tagged tag = tags[v]; //~ error: cannot gather

@@ -68,7 +68,10 @@ pub fn header(interface: &Interface, options: &HeaderOptions) -> String {
     text.extend(interface.structs.iter().map(|record| format!("struct {};\n", record.name)));
     for record in &interface.structs {
         text.extend(
-            record.layout.iter().map(|layout| guarded("STRUCT", &record.name, &definition(&record.name, layout))),
+            record
+                .layout
+                .iter()
+                .map(|layout| guarded("STRUCT", &record.name, &definition(interface, &record.name, layout))),
         );
     }
 
@@ -92,12 +95,16 @@ fn guarded(kind: &str, name: &str, body: &str) -> String {
     format!("\n#ifndef __ISPC_{kind}_{name}__\n#define __ISPC_{kind}_{name}__\n{body}#endif\n")
 }
 
-fn definition(name: &str, layout: &Layout) -> String {
+fn definition(interface: &Interface, name: &str, layout: &Layout) -> String {
     let natural = layout.members.iter().all(|member| member.align.is_none()) && layout.align <= 8;
     let aligned = |align: Option<u64>| align.map(|align| format!("__ISPC_ALIGN__({align}) ")).unwrap_or_default();
-    let mut text = format!("struct {}{name} {{\n", aligned((!natural).then_some(layout.align)));
+    let mut text =
+        format!("struct {}{name}", aligned((!natural).then_some(layout.align))).trim_end().to_owned() + " {\n";
     for member in &layout.members {
-        text += &format!("    {}{};\n", aligned(member.align), declare(&member.ty, identifier(&member.name), '*'));
+        text += &match interface.layout_within(member) {
+            Some(inner) => definition(interface, "", inner).lines().map(|line| format!("    {line}\n")).collect(),
+            None => format!("    {}{};\n", aligned(member.align), declare(&member.ty, identifier(&member.name), '*')),
+        };
     }
     text + "};\n"
 }
@@ -113,12 +120,12 @@ fn parameter_list(parameters: impl Iterator<Item = String>) -> String {
     if list.is_empty() { "void".to_owned() } else { list }
 }
 
-fn identifier(name: &str) -> String {
+pub(crate) fn identifier(name: &str) -> String {
     if RESERVED.split(' ').any(|word| word == name) { format!("{name}_") } else { name.to_owned() }
 }
 
 /// Wraps `declarator` from the inside out, as C does.
-fn declare(ty: &Type, declarator: String, reference: char) -> String {
+pub(crate) fn declare(ty: &Type, declarator: String, reference: char) -> String {
     let bound = || if declarator.starts_with(['*', '&']) { format!("({declarator})") } else { declarator.clone() };
     let named = |name: &str| format!("{name} {declarator}").trim_end().to_owned();
     match ty {

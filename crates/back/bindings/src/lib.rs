@@ -1,9 +1,11 @@
-//! What a compiled program offers to its host, as a C header or as Rust bindings.
+//! What a compiled program offers to its host, as a C header, as Rust bindings or as a module for Python.
 
 mod header;
+mod nanobind;
 mod rust;
 
 pub use header::{HeaderOptions, header};
+pub use nanobind::nanobind_wrapper;
 pub use rust::rust_bindings;
 
 use std::collections::HashSet;
@@ -71,6 +73,7 @@ pub struct Layout {
 
 #[derive(Clone, Debug)]
 pub struct Member {
+    /// Empty for an unnamed struct, whose members count as those of the outer one.
     pub name: String,
     pub ty: Type,
     pub offset: u64,
@@ -108,6 +111,16 @@ impl Vector {
 }
 
 impl Interface {
+    /// The layout of an unnamed member.
+    fn layout_within(&self, member: &Member) -> Option<&Layout> {
+        let name = match &member.ty {
+            _ if !member.name.is_empty() => return None,
+            Type::Const(inner) => &**inner,
+            plain => plain,
+        };
+        self.structs.iter().find(|record| matches!(name, Type::Struct(own) if *own == record.name))?.layout.as_ref()
+    }
+
     fn vectors(&self) -> Vec<Vector> {
         let members = self.structs.iter().flat_map(|record| &record.layout).flat_map(|layout| &layout.members);
         let parameters = self.functions.iter().flat_map(|function| &function.parameters).map(|parameter| &parameter.1);

@@ -49,13 +49,13 @@ fn definition(name: &str, layout: &Layout) -> String {
     let mut text = format!("\n#[repr(C, align({align}))]\n{DERIVE}\npub struct {name} {{\n");
     let mut checks = format!("    assert!(size_of::<{name}>() == {size} && align_of::<{name}>() == {align});\n");
     let mut end = 0;
-    for member in members {
+    for (index, member) in members.iter().enumerate() {
         // Rust has no alignment for a single field.
         if member.align.is_some() && member.offset > end {
             text += &format!("    pub _padding_{end}: [u8; {}],\n", member.offset - end);
         }
         end = member.offset + member.size;
-        let field = identifier(&member.name);
+        let field = if member.name.is_empty() { format!("_unnamed_{index}") } else { identifier(&member.name) };
         text += &format!("    pub {field}: {},\n", spell(&member.ty));
         checks += &format!("    assert!(::core::mem::offset_of!({name}, {field}) == {});\n", member.offset);
     }

@@ -7,7 +7,7 @@ use crate::shape::Val;
 use crate::unit::calling_convention;
 use lanewright_ir::{self as ir, CallInfo, IntPred, Intrinsic, Value};
 use lanewright_sema::Scalar;
-use lanewright_sema::tree::{Call, Callee, Expr};
+use lanewright_sema::tree::{Call, Callee, Expr, TILE_COUNT};
 use lanewright_sema::types::Type;
 
 impl Emitter<'_, '_> {
@@ -104,6 +104,35 @@ impl Emitter<'_, '_> {
             }
         };
         if ty.is_void() { Val::VOID } else { Val::One(value) }
+    }
+
+    /// A tile is a part of the instruction, so one that is not known yet takes a case for each value. The optimizer then
+    /// keeps one, if it finds the value. A tile that does not exist, or one that is named twice, traps.
+    pub fn tile_instruction(&mut self, name: &str, operands: &[Value]) {
+        let cx = self.b.cx;
+        let tiles: Vec<Value> = operands.iter().copied().filter(|&one| self.b.type_of(one) == ir::Type::I8).collect();
+        let is_bad = |(index, tile): (usize, &Value)| {
+            tiles[..index].contains(tile) || cx.as_int(*tile).is_some_and(|number| number >= TILE_COUNT.into())
+        };
+        if tiles.iter().enumerate().any(is_bad) {
+            self.b.intrinsic(Intrinsic::Trap, ir::Type::VOID, &[]);
+            return;
+        }
+        let Some(&unknown) = tiles.iter().find(|&&tile| cx.as_int(tile).is_none()) else {
+            self.call_external(name, ir::Type::VOID, operands);
+            return;
+        };
+        let cases: Vec<_> =
+            (0..=TILE_COUNT).map(|tile| (cx.int(ir::Type::I8, tile), self.b.body.add_block())).collect();
+        let (end, (others, known)) = (self.b.body.create_block(), cases.split_last().expect("there are tiles"));
+        self.b.switch(unknown, others.1, known);
+        for &(tile, block) in &cases {
+            self.b.move_to_end(block);
+            let operands = operands.iter().map(|&operand| if operand == unknown { tile.into() } else { operand });
+            self.tile_instruction(name, &operands.collect::<Vec<_>>());
+            self.b.br(end);
+        }
+        self.start_block(end);
     }
 
     pub fn launch(&mut self, call: &Call, counts: &[Expr], source: &Expr) -> Val {

@@ -4,6 +4,7 @@
 //! folder `.`, which keeps the output the same wherever it is built.
 
 use crate::emitter::Emitter;
+use crate::shape::Val;
 use crate::unit::Unit;
 use lanewright_ir::{self as ir, CastOp, Context, DebugRecord, DebugRecordKind, Md, MdNode, MdValue, Name, Value};
 use lanewright_sema::Scalar;
@@ -262,6 +263,18 @@ impl Emitter<'_, '_> {
         self.b.body.add_debug_record(self.b.position, record);
     }
 
+    /// Gives a debugger the constants `programIndex` and `programCount`, as variables.
+    fn show_gang(&mut self) {
+        let constants = [
+            ("programIndex", self.lane_numbers(), MASK_LANES),
+            ("programCount", self.i32(self.unit.width), Type::uniform(Scalar::Int32)),
+        ];
+        for (name, value, ty) in constants {
+            let pointer = self.spill(Val::One(value), ty).pointer;
+            self.describe_variable(name, self.function.span, ty, 0, pointer);
+        }
+    }
+
     /// Keeps the variable `__mask` up to date for a debugger.
     pub fn show_mask(&mut self) {
         if self.scope.is_none() {
@@ -269,6 +282,7 @@ impl Emitter<'_, '_> {
         }
         let (ty, align) = (self.unit.memory_type(MASK_LANES), self.unit.alignment(MASK_LANES, None));
         let pointer = self.shown_mask.unwrap_or_else(|| {
+            self.show_gang();
             let pointer = self.b.entry_alloca(ty, align);
             self.describe_variable("__mask", self.function.span, MASK_LANES, 0, pointer);
             pointer

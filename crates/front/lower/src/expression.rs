@@ -71,6 +71,11 @@ impl Emitter<'_, '_> {
             ExprKind::Call(call) => self.call(call, source),
             ExprKind::Primitive(primitive, arguments) => self.primitive(*primitive, arguments, ty),
             ExprKind::Intrinsic(name, arguments) => self.intrinsic(name, arguments, ty),
+            ExprKind::Tiles(name, sources) => {
+                let operands: Vec<_> = sources.iter().map(|source| self.value(source).one()).collect();
+                self.tile_instruction(name, &operands);
+                Val::VOID
+            }
             ExprKind::Launch(call, counts) => self.launch(call, counts, source),
             ExprKind::Sync => {
                 self.sync();

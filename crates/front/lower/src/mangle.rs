@@ -10,7 +10,7 @@ pub(crate) fn mangled_name(types: &Types, function: &Function) -> String {
     }
     for &argument in &function.template_arguments {
         match argument {
-            TemplateArgument::Type(ty) => append(types, ty, &mut name),
+            TemplateArgument::Type(ty) | TemplateArgument::Bound(ty) => append(types, ty, &mut name),
             TemplateArgument::Value(ty, bits) => {
                 append(types, ty.with_const(true), &mut name);
                 name += &(bits as i64).to_string();
@@ -43,7 +43,15 @@ fn append(types: &Types, ty: Type, out: &mut String) {
         Kind::Scalar(scalar) => *out += &format!("{constant}{rate}{}", b"btTsSiuhfIUd"[scalar as usize] as char),
         Kind::Enum(id) => *out += &format!("{constant}{rate}enum_5B_{}_5D_", types.enumeration(id).name),
         Kind::Struct(id) => {
-            *out += &format!("s_5B_{}{rate}{}_5D_", if ty.is_const { "_c_" } else { "" }, types.structure(id).name);
+            *out += &format!("s_5B_{}{rate}", if ty.is_const { "_c_" } else { "" });
+            // The name of an instance has its arguments.
+            for character in types.structure(id).name.chars() {
+                match character.is_ascii_punctuation() && !"_$".contains(character) || character == ' ' {
+                    true => *out += &format!("_{:02X}_", character as u8),
+                    false => out.push(character),
+                }
+            }
+            *out += "_5D_";
         }
         Kind::Pointer(target, slice) => {
             *out += &format!("{rate}_3C_{}", if slice == Slice::No { "" } else { "-s-" });

@@ -18,7 +18,7 @@ pub(crate) fn has_entry(jumps: Jumps) -> bool {
 }
 
 /// Whether the statement's locals belong to the block around it. Each declaration is a block of its declarators.
-fn is_declaration(statement: &Stmt) -> bool {
+fn keeps_locals(statement: &Stmt) -> bool {
     match &statement.kind {
         StmtKind::Block(parts) => parts.iter().all(|part| matches!(part.kind, StmtKind::Declare(..))),
         kind => matches!(kind, StmtKind::Declare(..) | StmtKind::Unmasked(_)),
@@ -29,7 +29,7 @@ impl Emitter<'_, '_> {
     pub fn statement(&mut self, statement: &Stmt) {
         let older = self.living.len();
         self.statement_keeping_locals(statement);
-        if is_declaration(statement) {
+        if keeps_locals(statement) {
             return;
         }
         for index in (older..self.living.len()).filter(|_| self.flow.is_reachable) {

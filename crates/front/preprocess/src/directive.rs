@@ -44,6 +44,13 @@ impl Preprocessor<'_> {
         let mut line = lexer.rest_of_line(self.symbols);
         line.splice(..0, angled.flatten());
         match self.text(name) {
+            other
+                if self.options.is_preprocessed
+                    && name.kind != TokenKind::Number
+                    && !["line", "pragma"].contains(&other) =>
+            {
+                self.error(name.span, format!("`#{other}` needs the preprocessor, which `--nocpp` turns off"));
+            }
             "define" => {
                 let name = self.macro_name(name, &line)?;
                 line.remove(0);

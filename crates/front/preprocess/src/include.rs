@@ -48,7 +48,7 @@ impl Preprocessor<'_> {
         self.files.by_path.extend(std::fs::canonicalize(name).map(|path| (path, main)));
         self.open(main);
         let mut definitions = String::new();
-        for option in &self.options.macros {
+        for option in self.options.macros.iter().filter(|_| !self.options.is_preprocessed) {
             let option = option.lines().next().unwrap_or_default();
             let (name, value) = option.split_once('=').unwrap_or((option, "1"));
             // The blank line takes the splice of a value that ends in a backslash.
@@ -149,9 +149,7 @@ impl Preprocessor<'_> {
                 }
             },
             None => {
-                let is_left_out = name.contains("intrinsics/") && name.ends_with(".isph");
-                let cause = if is_left_out { ": Lanewright does not support ispc's `intrinsics/` headers" } else { "" };
-                self.stop(span, format!("cannot find the file `{name}` to include{cause}"));
+                self.stop(span, format!("cannot find the file `{name}` to include"));
                 return None;
             }
         };

@@ -26,6 +26,8 @@ pub struct Options {
     pub include_paths: Vec<PathBuf>,
     /// The names and texts of headers that are found after `include_paths`.
     pub builtin_files: Vec<(&'static str, &'static str)>,
+    /// The text is the output of a preprocessor: there are no macros, and no directives but lines and pragmas.
+    pub is_preprocessed: bool,
     /// Whether to fill `Preprocessed::definitions`.
     pub list_definitions: bool,
 }
@@ -67,7 +69,9 @@ pub fn preprocess(
         stopped: false,
         end,
     };
-    preprocessor.define_builtins();
+    if !options.is_preprocessed {
+        preprocessor.define_builtins();
+    }
     preprocessor.open_main(name, text);
     let tokens = preprocessor.run();
     let definitions = if options.list_definitions { preprocessor.list_definitions() } else { Vec::new() };

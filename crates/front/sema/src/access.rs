@@ -7,6 +7,14 @@ use crate::types::{Kind, Rate, Slice, Type};
 use lanewright_source::{Diagnostic, Span};
 use lanewright_syntax::ast::Name;
 
+/// Of temporaries, only a compound literal has one.
+fn has_address(place: &Place) -> bool {
+    match &place.root().kind {
+        PlaceKind::Temporary(value) => matches!(value.kind, ExprKind::Aggregate(_)),
+        _ => true,
+    }
+}
+
 impl Checker<'_> {
     /// A reference stands for what it refers to.
     pub fn place(&mut self, place: Place, span: Span) -> Expr {
@@ -51,6 +59,7 @@ impl Checker<'_> {
     }
 
     fn check_readable(&mut self, place: &Place, span: Span) -> Checked<()> {
+        self.complete(place.stored, span)?;
         let Some(structure) = self.types.structure_within(place.stored) else { return Ok(()) };
         // As in ispc, `*pointer` is allowed, and takes such a member from one lane.
         let is_plain =
@@ -102,9 +111,7 @@ impl Checker<'_> {
     pub fn address_of(&mut self, value: Expr, span: Span) -> Checked<Expr> {
         match &value.kind {
             ExprKind::Overloads(..) => Ok(value),
-            ExprKind::Load(place) if !matches!(place.root().kind, PlaceKind::Temporary(_)) => {
-                self.address_of_place(Expr { span, ..value })
-            }
+            ExprKind::Load(place) if has_address(place) => self.address_of_place(Expr { span, ..value }),
             _ => self.fail(span, "cannot take the address of something that is not an lvalue or a function"),
         }
     }
@@ -122,6 +129,7 @@ impl Checker<'_> {
         if ty.is_const {
             return self.fail(span, format!("cannot assign to `{}`", self.show(ty)));
         }
+        self.complete(ty, span)?;
         if let Some(member) = self.types.structure_within(ty).and_then(|structure| structure.const_member.as_ref()) {
             return self.fail(span, format!("cannot assign to `{}`: its member `{member}` is `const`", self.show(ty)));
         }
@@ -207,6 +215,7 @@ impl Checker<'_> {
             Kind::Vector(_, length) => return self.swizzle(base, length, name, span),
             _ => return self.fail(span, format!("`{}` has no members", self.show(base.ty))),
         };
+        self.complete(base.ty, span)?;
         let structure = self.types.structure(id);
         let Some(&position) = structure.positions.get(&name.symbol) else {
             let text = self.text(name.symbol);
@@ -219,22 +228,12 @@ impl Checker<'_> {
         let whole = self.place_of(base);
         let (stored, is_varying) = (self.types.member(whole.stored, position), whole.is_varying);
         let slice = if whole.slice == Slice::No { Slice::No } else { Slice::Frozen };
-        Ok(self.place(Place { kind: PlaceKind::Member(Box::new(whole), position), stored, is_varying, slice }, span))
-    }
-
-    fn swizzle(&mut self, base: Expr, length: u32, name: Name, span: Span) -> Checked<Expr> {
-        let position = |letter| ["xru", "ygv", "zb", "wa"].iter().position(|names| names.contains(letter));
-        let positions =
-            self.text(name.symbol).chars().map(|letter| position(letter).filter(|&at| at < length as usize));
-        let Some(positions) = positions.collect::<Option<Vec<_>>>() else {
-            return self
-                .fail(name.span, format!("`{}` has no element `{}`", self.show(base.ty), self.text(name.symbol)));
-        };
-        if let [only] = positions[..] {
-            return self.element(base, Expr::constant(only as u64, Type::uniform(Scalar::Int32), span), span);
+        let member =
+            self.place(Place { kind: PlaceKind::Member(Box::new(whole), position), stored, is_varying, slice }, span);
+        if self.types.structure(id).members[position].name.is_empty() {
+            self.member(member, name, false, span)
+        } else {
+            Ok(member)
         }
-        let base = self.operand(base)?;
-        let ty = self.types.vector(self.types.element(base.ty), positions.len() as u32);
-        Ok(Expr::new(ExprKind::Swizzle(Box::new(base), positions), ty, span))
     }
 }

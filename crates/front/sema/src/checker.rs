@@ -2,6 +2,7 @@
 
 use crate::scope::{Context, Globals};
 use crate::statement::FunctionState;
+use crate::struct_template::StructTemplates;
 use crate::template::Template;
 use crate::tree::{Function, FunctionId, Global, Program, TemplateArgument};
 use crate::types::{Type, Types};
@@ -13,7 +14,7 @@ use std::collections::VecDeque;
 use std::rc::Rc;
 
 /// The checker reports no more errors than this.
-const MAX_ERRORS: usize = 1000;
+pub(crate) const MAX_ERRORS: usize = 1000;
 
 /// An error that is already among the diagnostics.
 pub(crate) struct Reported;
@@ -27,6 +28,9 @@ pub(crate) struct Origin {
     pub template: Option<usize>,
     pub is_specialized: bool,
     pub is_defined: bool,
+    /// Whether the check of its body has begun. A constant expression may ask for that early.
+    pub is_checked: bool,
+    pub has_errors: bool,
     pub first_use: Option<Use>,
 }
 
@@ -48,6 +52,7 @@ pub(crate) struct Checker<'a> {
     pub globals: Vec<Global>,
     pub templates: Vec<Template>,
     pub instances: FxHashMap<(usize, Vec<TemplateArgument>), Option<FunctionId>>,
+    pub struct_templates: StructTemplates,
     pub user: Globals,
     pub library: Globals,
     /// The names that have been sought in the library.
@@ -57,6 +62,10 @@ pub(crate) struct Checker<'a> {
     pub pending: VecDeque<FunctionId>,
     pub diagnostics: Vec<Diagnostic>,
     pub error_count: usize,
+    /// The expressions, statements and instances being checked, one within another.
+    pub depth: u32,
+    /// What is left for the evaluation of constants.
+    pub steps_left: u64,
 }
 
 impl<'a> Checker<'a> {
@@ -70,6 +79,7 @@ impl<'a> Checker<'a> {
             globals: Vec::new(),
             templates: Vec::new(),
             instances: FxHashMap::default(),
+            struct_templates: StructTemplates::default(),
             user: Globals::default(),
             library: Globals::default(),
             sought: FxHashSet::default(),
@@ -78,6 +88,8 @@ impl<'a> Checker<'a> {
             pending: VecDeque::new(),
             diagnostics: Vec::new(),
             error_count: 0,
+            depth: 0,
+            steps_left: crate::constexpr::MAX_STEPS,
         }
     }
 
@@ -90,6 +102,7 @@ impl<'a> Checker<'a> {
         {
             self.check_lazy_body(function);
         }
+        self.complete_named_instances();
         self.check_undefined_functions();
         self.lint_functions();
         let Checker { options, types, functions, globals, diagnostics, error_count, .. } = self;
@@ -103,6 +116,8 @@ impl<'a> Checker<'a> {
             ast::Item::Template(parameters, function) => self.declare_template(parameters, function),
             ast::Item::Specialization(function) => self.specialize(function),
             ast::Item::Instantiation(function) => self.instantiate_explicitly(&function),
+            ast::Item::StructTemplate(parameters, specifier) => self.declare_struct_template(&parameters, specifier),
+            ast::Item::StructInstantiation(specifier) => self.instantiate_struct(&specifier),
         };
     }
 
@@ -121,6 +136,22 @@ impl<'a> Checker<'a> {
 
     pub fn address_sized(&self, signed: bool) -> Scalar {
         Scalar::integer(if self.has_wide_addresses() { 64 } else { 32 }, signed)
+    }
+
+    /// Notes a use of what ispc lacks. The check goes on as if it were allowed.
+    pub fn extension(&mut self, span: Span, what: &str) {
+        if !self.options.extensions {
+            self.error(span, format!("{what} is an extension, which `--std=ispc` rules out"));
+        }
+    }
+
+    /// Runs `check`, and drops what it reports.
+    pub fn quietly<T>(&mut self, check: impl FnOnce(&mut Self) -> T) -> T {
+        let before = (self.diagnostics.len(), self.error_count);
+        let result = check(self);
+        self.diagnostics.truncate(before.0);
+        self.error_count = before.1;
+        result
     }
 
     pub fn fail<T>(&mut self, span: Span, message: impl Into<String>) -> Checked<T> {
@@ -163,13 +194,17 @@ impl<'a> Checker<'a> {
     /// A function's name with the types of its parameters.
     pub fn describe(&self, id: FunctionId) -> String {
         let function = &self.functions[id.0];
-        let arguments = function.template_arguments.iter().map(|argument| match *argument {
-            TemplateArgument::Type(ty) => self.show(ty),
+        let arguments = self.show_arguments(&function.template_arguments);
+        format!("{}{arguments}({})", function.name, self.show_all(function.signature.parameters.iter().copied()))
+    }
+
+    /// In angle brackets, unless there are none.
+    pub fn show_arguments(&self, arguments: &[TemplateArgument]) -> String {
+        let shown = arguments.iter().map(|argument| match *argument {
+            TemplateArgument::Type(ty) | TemplateArgument::Bound(ty) => self.show(ty),
             TemplateArgument::Value(_, bits) => (bits as i64).to_string(),
         });
-        let arguments = arguments.collect::<Vec<_>>().join(", ");
-        let arguments = if arguments.is_empty() { arguments } else { format!("<{arguments}>") };
-        format!("{}{arguments}({})", function.name, self.show_all(function.signature.parameters.iter().copied()))
+        if arguments.is_empty() { String::new() } else { format!("<{}>", shown.collect::<Vec<_>>().join(", ")) }
     }
 
     pub fn show_all(&self, types: impl Iterator<Item = Type>) -> String {

@@ -30,6 +30,13 @@ impl Checker<'_> {
 
     /// The result may be a place, an array or an overloaded name.
     pub fn expression(&mut self, source: &ast::Expr) -> Checked<Expr> {
+        self.depth += 1;
+        let checked = self.expression_by_kind(source);
+        self.depth -= 1;
+        checked
+    }
+
+    fn expression_by_kind(&mut self, source: &ast::Expr) -> Checked<Expr> {
         use ast::ExprKind as Source;
         let span = source.span;
         match &source.kind {
@@ -63,6 +70,8 @@ impl Checker<'_> {
                 let ty = self.type_name(name)?;
                 self.expression(operand).and_then(|operand| self.cast(operand, ty, span))
             }
+            Source::Compound(name, list) => self.compound_literal(name, list, span),
+            Source::Constexpr(condition) => self.constexpr_condition(condition, span),
             Source::SizeOfType(name) => self.type_name(name).and_then(|ty| self.size_of(ty, span)),
             Source::SizeOf(operand) => self.expression(operand).and_then(|operand| self.size_of(operand.ty, span)),
             Source::Index(base, index) => {
@@ -86,7 +95,9 @@ impl Checker<'_> {
             Some(Entity::Local(id)) => Place::whole(PlaceKind::Local(id), self.state.locals[id.0].ty),
             Some(Entity::Global(id)) => Place::whole(PlaceKind::Global(id), self.globals[id.0].ty),
             Some(Entity::Constant(ty, bits)) => return Ok(Expr::constant(bits, ty, span)),
-            Some(Entity::Type(_) | Entity::Length(_) | Entity::Erroneous) => return Err(Reported),
+            Some(Entity::Type(_) | Entity::StructTemplate(_) | Entity::Length(_) | Entity::Erroneous) => {
+                return Err(Reported);
+            }
             None => {
                 return match self.builtin_value(symbol, span) {
                     Some(value) => Ok(value),
@@ -106,6 +117,15 @@ impl Checker<'_> {
         )
     }
 
+    /// Adds a step that evaluates `value` into a new local, and gives that local.
+    pub fn hold(&mut self, value: Expr, steps: &mut Vec<Expr>) -> Checked<Expr> {
+        let value = self.operand(value)?;
+        let (ty, span) = (value.ty, value.span);
+        let local = self.add_local(String::new(), ty, span);
+        steps.push(Expr::new(ExprKind::Initialize(local, Box::new(value)), Type::VOID, span));
+        Ok(self.place(Place::whole(PlaceKind::Local(local), ty), span))
+    }
+
     fn chain(&mut self, first: &ast::Expr, rest: &[(BinaryOp, ast::Expr)]) -> Checked<Expr> {
         let mut pieces = Vec::new();
         let mut left = self.expression(first)?;
@@ -114,11 +134,7 @@ impl Checker<'_> {
                 && !matches!(left.kind, ExprKind::Constant(_))
                 && !left.ty.is_void()
             {
-                let value = self.operand(left)?;
-                let (ty, span) = (value.ty, value.span);
-                let local = self.add_local(String::new(), ty, span);
-                pieces.push(Expr::new(ExprKind::Initialize(local, Box::new(value)), Type::VOID, span));
-                left = self.place(Place::whole(PlaceKind::Local(local), ty), span);
+                left = self.hold(left, &mut pieces)?;
             }
             let right = self.expression(source)?;
             left = self.binary(*op, left, right, first.span.to(source.span))?;

@@ -91,7 +91,7 @@ pub(crate) fn binary(op: BinaryOp, a: u64, b: u64, scalar: Scalar) -> Option<u64
 }
 
 impl Constant {
-    fn lane(&self, index: usize) -> u64 {
+    pub(crate) fn lane(&self, index: usize) -> u64 {
         match self {
             Constant::Splat(bits) => *bits,
             Constant::Lanes(lanes) => lanes[index],

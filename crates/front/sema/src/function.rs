@@ -32,6 +32,7 @@ impl Checker<'_> {
         let has_convention = has(Qualifier::VectorCall) || has(Qualifier::RegCall);
         let rules = [
             (has(Qualifier::Task) && is_export, "a function cannot be both `task` and `export`"),
+            (has(Qualifier::Task) && has(Qualifier::Constexpr), "a function cannot be both `task` and `constexpr`"),
             (has(Qualifier::Task) && is_c, "a function cannot be both `task` and `extern \"C\"`"),
             (is_export && is_c, "a function cannot be both `export` and `extern \"C\"`"),
             (has(Qualifier::Inline) && has(Qualifier::NoInline), "a function cannot be both `inline` and `noinline`"),
@@ -53,7 +54,7 @@ impl Checker<'_> {
             signature
                 .parameters
                 .iter()
-                .map(|&ty| Parameter { name: None, ty, is_noescape: false, default: None })
+                .map(|&ty| Parameter { name: None, span: name.span, ty, is_noescape: false, default: None })
                 .collect()
         };
         if parameters.windows(2).any(|pair| pair[0].default.is_some() && pair[1].default.is_none()) {
@@ -69,7 +70,9 @@ impl Checker<'_> {
                 Storage::Static => Linkage::Internal,
                 _ if is_export => Linkage::Export,
                 Storage::ExternC => Linkage::C,
-                _ if has(Qualifier::Inline) || self.context.is_library => Linkage::Internal,
+                _ if has(Qualifier::Inline) || has(Qualifier::Constexpr) || self.context.is_library => {
+                    Linkage::Internal
+                }
                 _ => Linkage::External,
             },
             inlining: match (has(Qualifier::Inline), has(Qualifier::NoInline)) {
@@ -85,6 +88,7 @@ impl Checker<'_> {
             is_unmangled: attributes.is_unmangled,
             is_external_only: is_export && (attributes.is_external_only || !self.options.internal_exports),
             is_library: self.context.is_library,
+            is_constexpr: has(Qualifier::Constexpr),
             is_address_taken: false,
             deprecation: attributes.deprecation,
             body: None,
@@ -95,16 +99,16 @@ impl Checker<'_> {
 
     /// Checks that the parameters and the result can be passed, and that C can pass them where it has to.
     fn check_interface(&mut self, function: &Function) -> Checked<()> {
-        let named = function.parameters.iter().map(|parameter| (parameter.name.as_deref().unwrap_or(""), parameter.ty));
+        let named = function.parameters.iter().map(|one| (Some(one.name.as_deref().unwrap_or("")), one.ty, one.span));
         let result = Some(function.signature.result).filter(|ty| !ty.is_void());
         let errors = self.error_count;
-        for (name, ty) in named.map(|(name, ty)| (Some(name), ty)).chain(result.map(|ty| (None, ty))) {
+        for (name, ty, span) in named.chain(result.map(|ty| (None, ty, function.span))) {
             let kind = self.types.kind(ty);
             if !matches!(function.linkage, Linkage::Export | Linkage::C) && !matches!(kind, Kind::Struct(_)) {
                 continue;
             }
             let what = name.map_or("the result".to_owned(), |name| format!("the parameter `{name}`"));
-            if name.is_some() && self.require_complete(ty, function.span, &what).is_err() {
+            if name.is_some() && self.require_complete(ty, span, &what).is_err() {
                 continue;
             }
             let mut pointee = ty;
@@ -123,9 +127,7 @@ impl Checker<'_> {
                 _ => continue,
             };
             let message = format!("{what} of a function shared with the application cannot be {problem}");
-            self.report(
-                Diagnostic::error(function.span, message).with_note(None, format!("its type is `{}`", self.show(ty))),
-            );
+            self.report(Diagnostic::error(span, message).with_note(None, format!("its type is `{}`", self.show(ty))));
         }
         if self.error_count == errors { Ok(()) } else { Err(Reported) }
     }
@@ -184,6 +186,7 @@ impl Checker<'_> {
         if !later.signature.takes_mask && self.origins[id.0].first_use.is_none() {
             earlier.signature = later.signature;
         }
+        earlier.is_constexpr |= later.is_constexpr;
         earlier.is_unmangled |= later.is_unmangled;
         earlier.is_external_only |= later.is_external_only;
         earlier.deprecation = later.deprecation.or(earlier.deprecation.take());
@@ -194,6 +197,7 @@ impl Checker<'_> {
         if source.head.specifiers.storage == Storage::Typedef {
             return self.fail(name.span, "a function's definition cannot be a `typedef`");
         }
+        self.note_constexpr(&source.head.specifiers);
         let declared = self.head_type(&source.head)?;
         let id = self.declare_function(name, &source.head.specifiers, declared)?;
         self.mark_defined(id, name.span)?;
@@ -226,6 +230,9 @@ impl Checker<'_> {
         if let Some(reason) = &function.deprecation {
             self.warn(span, format!("`{}` is deprecated{reason}", function.name));
         }
+        if self.functions[id.0].is_library && self.origins[id.0].template.is_some() {
+            self.extension(span, &format!("`{}` of a pointer", self.functions[id.0].name));
+        }
         if self.origins[id.0].first_use.is_some() {
             return Ok(());
         }
@@ -248,7 +255,7 @@ impl Checker<'_> {
         let origin = &mut self.origins[id.0];
         if let Some(source) = origin.lazy_body.take() {
             self.at_file_scope(true, |checker| checker.check_body(id, &source));
-        } else if let Some(template) = origin.template.filter(|_| !origin.is_specialized) {
+        } else if let Some(template) = origin.template.filter(|_| !origin.is_specialized && !origin.is_checked) {
             self.check_instance_body(id, template);
         }
     }
@@ -258,6 +265,8 @@ impl Checker<'_> {
         let function = &self.functions[id.0];
         let types: Vec<Type> = function.parameters.iter().map(|parameter| parameter.ty).collect();
         let (signature, name_span) = (Rc::clone(&function.signature), function.span);
+        let errors = self.error_count;
+        self.origins[id.0].is_checked = true;
         self.state = FunctionState::of(id);
         if !signature.result.is_void() {
             let _ = self.require_complete(signature.result, name_span, "the result");
@@ -291,6 +300,7 @@ impl Checker<'_> {
                 format!("`{}` has a result type but never returns a value", self.functions[id.0].name),
             );
         }
+        self.origins[id.0].has_errors = self.error_count > errors;
         let state = std::mem::take(&mut self.state);
         let label_count = state.labels.len();
         self.functions[id.0].body =
@@ -299,6 +309,12 @@ impl Checker<'_> {
 
     /// A function with no body here must come from another object, whatever its declaration says.
     pub fn check_undefined_functions(&mut self) {
+        // The head of a template may have needed a body for a constant, while its errors were being dropped.
+        if let Some(index) = self.origins.iter().position(|origin| origin.has_errors).filter(|_| self.error_count == 0)
+        {
+            let message = format!("the body of `{}` has an error", self.describe(FunctionId(index)));
+            self.error(self.functions[index].span, message);
+        }
         for function in self.functions.iter_mut().filter(|function| function.body.is_none()) {
             if matches!(function.linkage, Linkage::Internal | Linkage::Shared) {
                 function.linkage = Linkage::External;

@@ -30,7 +30,7 @@ impl Checker<'_> {
     pub fn initializer(&mut self, source: &ast::Expr, ty: Type) -> Checked<Expr> {
         let span = source.span;
         let ast::ExprKind::List(items) = &source.kind else {
-            let value = self.expression(source)?;
+            let value = self.initial_value(source)?;
             return match self.types.kind(ty) {
                 Kind::Reference(target) => self.bind_reference(value, target, target.is_const, "the initializer"),
                 Kind::Array(..) => self.fail(span, "the initializer of an array must be a list in braces"),
@@ -156,6 +156,9 @@ impl Checker<'_> {
     fn static_contents(&self, place: &Place) -> Option<Static> {
         let (whole, index) = match &place.kind {
             PlaceKind::Global(id) if self.globals[id.0].ty.is_const => return self.globals[id.0].value.clone(),
+            PlaceKind::Temporary(value) if matches!(value.kind, ExprKind::Aggregate(_)) => {
+                return self.static_value(value);
+            }
             PlaceKind::Member(whole, index) => (whole, *index),
             PlaceKind::Element(whole, index) => (whole, index.as_splat()? as usize),
             _ => return None,

@@ -2,7 +2,7 @@
 
 use crate::Scalar;
 use crate::checker::{Checked, Checker};
-use crate::tree::{Expr, ExprKind};
+use crate::tree::{Expr, ExprKind, TILE_COUNT};
 use crate::types::{Rate, Type};
 use lanewright_source::Span;
 use lanewright_target::{Arch, ISAS};
@@ -67,8 +67,74 @@ const X86_FAMILIES: [(&str, &str); 8] = [
     ("llvm.x86.avx512.mask", "avx512skx"),
 ];
 
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum TileOperand {
+    Tile,
+    Memory,
+    Stride,
+}
+
+/// The instructions of AMX, each with the feature that has it. `amx.isph` is made of them, so they need no flag.
+const TILE_INTRINSICS: [(&str, &str, &[TileOperand]); 13] = {
+    use TileOperand::*;
+    [
+        ("ldtilecfg", "amx-tile", &[Memory]),
+        ("sttilecfg", "amx-tile", &[Memory]),
+        ("tilerelease", "amx-tile", &[]),
+        ("tilezero", "amx-tile", &[Tile]),
+        ("tileloadd64", "amx-tile", &[Tile, Memory, Stride]),
+        ("tileloaddt164", "amx-tile", &[Tile, Memory, Stride]),
+        ("tilestored64", "amx-tile", &[Tile, Memory, Stride]),
+        ("tdpbssd", "amx-int8", &[Tile; 3]),
+        ("tdpbsud", "amx-int8", &[Tile; 3]),
+        ("tdpbusd", "amx-int8", &[Tile; 3]),
+        ("tdpbuud", "amx-int8", &[Tile; 3]),
+        ("tdpbf16ps", "amx-bf16", &[Tile; 3]),
+        ("tdpfp16ps", "amx-fp16", &[Tile; 3]),
+    ]
+};
+
 impl Checker<'_> {
+    fn tile_intrinsic(
+        &mut self,
+        name: &str,
+        feature: &str,
+        parameters: &[TileOperand],
+        arguments: Vec<Expr>,
+        span: Span,
+    ) -> Checked<Expr> {
+        let target = self.options.target;
+        if target.arch != Arch::X86_64 || !target.features().contains(feature) {
+            return self.fail(span, format!("the intrinsic `{name}` needs a 64-bit target with `{feature}`"));
+        }
+        if arguments.len() != parameters.len() {
+            return self.fail(span, format!("`{name}` takes {} arguments, not {}", parameters.len(), arguments.len()));
+        }
+        let (mut operands, mut tiles) = (Vec::new(), Vec::new());
+        for (argument, parameter) in arguments.into_iter().zip(parameters) {
+            let argument = self.operand(argument)?;
+            if let (TileOperand::Tile, Some(tile)) = (parameter, argument.as_splat()) {
+                if tile >= TILE_COUNT.into() || tiles.contains(&tile) {
+                    return self.fail(argument.span, "the tiles of an instruction must differ, and be from 0 to 7");
+                }
+                tiles.push(tile);
+            }
+            let ty = match parameter {
+                TileOperand::Tile => Type::uniform(Scalar::Uint8),
+                TileOperand::Memory => self.types.pointer(Type::VOID.with_const(true), Rate::Uniform),
+                TileOperand::Stride => Type::uniform(Scalar::Int64),
+            };
+            operands.push(self.convert(argument, ty, "the argument")?);
+        }
+        Ok(Expr::new(ExprKind::Tiles(name.to_owned(), operands), Type::VOID, span))
+    }
+
     pub fn intrinsic(&mut self, name: &str, arguments: Vec<Expr>, span: Span) -> Checked<Expr> {
+        if let Some(&(_, feature, parameters)) =
+            TILE_INTRINSICS.iter().find(|row| name.strip_prefix("llvm.x86.") == Some(row.0))
+        {
+            return self.tile_intrinsic(name, feature, parameters, arguments, span);
+        }
         if !self.options.llvm_intrinsics {
             return self.fail(span, "calling an LLVM intrinsic needs `--enable-llvm-intrinsics`");
         }
@@ -83,9 +149,7 @@ impl Checker<'_> {
         {
             return self.fail(span, format!("the intrinsic `{name}` needs a target with `{}`", needed.name));
         }
-        if ["llvm.ispc.", "llvm.genx.", "llvm.x86.t"].iter().any(|prefix| name.starts_with(prefix))
-            || name.contains("tilecfg")
-        {
+        if ["llvm.ispc.", "llvm.genx.", "llvm.x86.t"].iter().any(|prefix| name.starts_with(prefix)) {
             return self.fail(span, format!("the intrinsic `{name}` is not supported"));
         }
         let arguments = arguments.into_iter().map(|argument| self.operand(argument)).collect::<Checked<Vec<_>>>()?;

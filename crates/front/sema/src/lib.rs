@@ -6,7 +6,9 @@
 mod access;
 mod call;
 mod checker;
+mod constexpr;
 mod convert;
+mod deduce;
 mod expression;
 mod fold;
 mod function;
@@ -20,6 +22,9 @@ pub mod primitives;
 mod resolve;
 mod scope;
 mod statement;
+mod struct_template;
+mod structure;
+mod swizzle;
 mod template;
 pub mod tree;
 pub mod types;
@@ -52,6 +57,8 @@ pub struct Options {
     pub llvm_intrinsics: bool,
     /// Whether ISPC code can call `export` functions.
     pub internal_exports: bool,
+    /// Whether the language has what ispc's lacks.
+    pub extensions: bool,
 }
 
 impl Options {
@@ -65,6 +72,7 @@ impl Options {
             assertions: true,
             llvm_intrinsics: false,
             internal_exports: true,
+            extensions: true,
         }
     }
 }

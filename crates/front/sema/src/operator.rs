@@ -262,6 +262,9 @@ impl Checker<'_> {
         yields_old_value: bool,
         span: Span,
     ) -> Checked<Expr> {
+        if matches!(target.kind, ExprKind::Swizzle(..)) {
+            return self.assign_swizzle(op, target, value, yields_old_value, span);
+        }
         let target = self.assignable(target)?;
         let ty = target.value_type();
         let wraps_as_bool = |op| {

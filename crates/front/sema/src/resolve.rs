@@ -1,11 +1,11 @@
-//! From specifiers and declarators to types, with the definitions of structs and enums.
+//! From specifiers and declarators to types, with the definitions of enums.
 
 use crate::Scalar;
 use crate::checker::{Checked, Checker, Reported};
 use crate::layout::{MAX_LEAVES, MAX_SIZE};
 use crate::scope::{Entity, Namespace};
-use crate::tree::Parameter;
-use crate::types::{EnumId, Enumeration, Kind, Member, Rate, Signature, StructId, Structure, Type};
+use crate::tree::{Constant, Parameter};
+use crate::types::{EnumId, Enumeration, Kind, Rate, Signature, Structure, Type};
 use lanewright_source::Span;
 use lanewright_syntax::MAX_NESTING;
 use lanewright_syntax::ast::{self, BaseType, Derivation, Qualifier, Qualifiers, Specifiers, Storage};
@@ -41,6 +41,20 @@ impl Checker<'_> {
                 // A struct that was first named in an inner scope, where the parser does not look.
                 None => return self.fail(name.span, format!("unknown type `{}`", self.text(name.symbol))),
             },
+            BaseType::Auto => match self.state.deduced.take() {
+                Some(ty) => ty,
+                None => return self.fail(span, "`auto` is allowed only for a variable that has an initializer"),
+            },
+            BaseType::Instance(name, Some(arguments)) => self.instance_type(*name, arguments)?,
+            BaseType::Instance(name, None) => {
+                match (self.state.deduced.take(), self.lookup(name.symbol, Namespace::Type)) {
+                    (Some(ty), _) | (_, Some(Entity::Type(ty))) => ty,
+                    _ => {
+                        return self
+                            .fail(name.span, format!("the template `{}` needs arguments", self.text(name.symbol)));
+                    }
+                }
+            }
             BaseType::Struct(specifier) => self.struct_type(specifier, span)?,
             BaseType::Enum(specifier) => self.enum_type(specifier)?,
         };
@@ -101,6 +115,7 @@ impl Checker<'_> {
 
     fn soa_type(&mut self, ty: Type, width: &ast::Expr, span: Span) -> Checked<Type> {
         let width = self.integer_constant(width, "the width of `soa`")?;
+        self.complete(ty, span)?;
         let Kind::Struct(id) = self.types.kind(ty) else {
             return self.fail(span, format!("`soa` applies only to structs, not to `{}`", self.show(ty)));
         };
@@ -123,8 +138,10 @@ impl Checker<'_> {
 
     pub fn as_integer(&mut self, value: &crate::tree::Expr, what: &str) -> Checked<i128> {
         let scalar = self.types.representation(value.ty).filter(|scalar| !scalar.is_float());
-        match (scalar, value.as_splat()) {
-            (Some(scalar), Some(bits)) if self.types.vector_length(value.ty).is_none() => {
+        let scalar = scalar.filter(|_| self.types.vector_length(value.ty).is_none());
+        let known = if scalar.is_some() { self.known_scalar(value)? } else { None };
+        match (scalar, known) {
+            (Some(scalar), Some(Constant::Splat(bits))) => {
                 Ok(if scalar.is_signed() { (bits as i64).into() } else { bits.into() })
             }
             _ => self.fail(value.span, format!("{what} must be a compile-time integer constant")),
@@ -204,7 +221,7 @@ impl Checker<'_> {
         Ok(declared)
     }
 
-    fn limit_depth(&mut self, depth: u32, span: Span) -> Checked<()> {
+    pub fn limit_depth(&mut self, depth: u32, span: Span) -> Checked<()> {
         if depth > MAX_NESTING {
             return self.fail(span, format!("the type nests deeper than the limit of {MAX_NESTING} levels"));
         }
@@ -213,6 +230,9 @@ impl Checker<'_> {
 
     /// The type in a cast, a `sizeof`, a `new` or a template argument. Its rate may be unbound.
     pub fn type_name(&mut self, name: &ast::Parameter) -> Checked<Type> {
+        if name.specifiers.qualifiers.has(Qualifier::Constexpr) {
+            return self.fail(name.specifiers.span, "only a variable or a function can be `constexpr`");
+        }
         let base = self.base_type(&name.specifiers)?;
         Ok(self.declared_type(base, &name.specifiers, &name.declarator)?.ty)
     }
@@ -248,7 +268,7 @@ impl Checker<'_> {
             _ => None,
         };
         let name = declarator.name.map(|name| self.text(name.symbol).to_owned());
-        Ok(Parameter { name, ty, is_noescape: attributes.is_noescape, default })
+        Ok(Parameter { name, span, ty, is_noescape: attributes.is_noescape, default })
     }
 
     fn default_argument(&mut self, source: &ast::Expr, mut ty: Type) -> Checked<crate::tree::Expr> {
@@ -256,7 +276,7 @@ impl Checker<'_> {
             ty = target;
         }
         let value = self.initializer(source, ty)?;
-        match self.static_value(&value) {
+        match self.constant_value(&value, false)? {
             Some(_) => Ok(value),
             None => self.fail(source.span, "a default argument must be a compile-time constant"),
         }
@@ -286,7 +306,9 @@ impl Checker<'_> {
         if ty.is_void() || matches!(self.types.kind(ty), Kind::Function(_) | Kind::Overloads | Kind::String) {
             return self.fail(span, format!("{what} cannot have type `{}`", self.show(ty)));
         }
-        if self.types.structure_within(ty).is_some_and(|structure| !structure.is_defined) {
+        self.complete(ty, span)?;
+        let may_wait = |structure: &Structure| self.state.is_pattern && structure.instance.is_some();
+        if self.types.structure_within(ty).is_some_and(|structure| !structure.is_defined && !may_wait(structure)) {
             let shown = self.show(self.types.innermost(ty));
             return self.fail(span, format!("{what} cannot have the incomplete type `{shown}`: it is not defined"));
         }
@@ -299,85 +321,6 @@ impl Checker<'_> {
                 format!("`{}` and the structs within it pass the limit of {MAX_LEAVES} members", self.show(ty)),
             );
         }
-        Ok(())
-    }
-
-    fn struct_type(&mut self, specifier: &ast::StructSpecifier, span: Span) -> Checked<Type> {
-        let earlier = specifier.name.and_then(|name| match specifier.members {
-            Some(_) => self.lookup_innermost(name.symbol, Namespace::Type),
-            None => self.lookup(name.symbol, Namespace::Type),
-        });
-        let name = specifier.name.map_or(String::new(), |name| self.text(name.symbol).to_owned());
-        let id = match earlier {
-            Some(Entity::Type(ty)) => match self.types.kind(ty) {
-                Kind::Struct(id) => id,
-                _ => return self.fail(span, format!("`{name}` is a type that is not a struct")),
-            },
-            _ => {
-                self.types.structures.push(Structure { name: name.clone(), ..Structure::default() });
-                StructId(self.types.structures.len() as u32 - 1)
-            }
-        };
-        let ty = self.types.intern(Kind::Struct(id), Rate::Unbound);
-        if let (Some(name), None) = (specifier.name, earlier) {
-            self.bind(name.symbol, Namespace::Type, Entity::Type(ty));
-        }
-        let Some(members) = &specifier.members else { return Ok(ty) };
-        let mut structure = Structure { name, is_defined: true, ..Structure::default() };
-        structure.alignment = self.attributes(&specifier.attributes)?.alignment;
-        let errors = self.error_count;
-        for declaration in members {
-            let Ok(base) = self.base_type(&declaration.specifiers) else { continue };
-            for declarator in &declaration.declarators {
-                let _ = self.add_member(&mut structure, base, &declaration.specifiers, declarator);
-            }
-        }
-        if self.types.structure(id).is_defined {
-            return self.fail(span, format!("`struct {}` is already defined", structure.name));
-        }
-        if self.error_count == errors && matches!(&structure.members[..], [only] if self.is_unsized(only.declared)) {
-            self.error(span, format!("`struct {}` is incomplete: its only member is an unsized array", structure.name));
-        }
-        self.limit_depth(structure.depth, span)?;
-        self.types.structures[id.0 as usize] = structure;
-        Ok(ty)
-    }
-
-    fn add_member(
-        &mut self,
-        structure: &mut Structure,
-        base: Type,
-        specifiers: &Specifiers,
-        declarator: &ast::Declarator,
-    ) -> Checked<()> {
-        let (Some(name), span) = (declarator.name, declarator.span) else { return Ok(()) };
-        let text = self.text(name.symbol).to_owned();
-        let declared = self.declared_type(base, specifiers, declarator)?.ty;
-        self.refuse_function_qualifiers(specifiers, declared, span)?;
-        if specifiers.storage != Storage::None || declarator.initializer.is_some() || !specifiers.attributes.is_empty()
-        {
-            return self.fail(span, "a member cannot have a storage class, an attribute or an initializer");
-        }
-        self.require_complete(self.types.bind(declared, Rate::Uniform), span, "a member")?;
-        if structure.members.last().is_some_and(|last| self.is_unsized(last.declared)) {
-            return self.fail(span, "only the last member of a struct can be an unsized array");
-        }
-        if structure.positions.insert(name.symbol, structure.members.len()).is_some() {
-            self.error(span, format!("the struct already has a member named `{text}`"));
-        }
-        let inner = self.types.structure_within(declared);
-        let note = |found: &mut Option<String>, applies: bool, nested: Option<&Option<String>>| {
-            *found = found.take().or_else(|| applies.then(|| text.clone())).or_else(|| nested?.clone());
-        };
-        structure.has_varying_member |= declared.is_varying() || inner.is_some_and(|inner| inner.has_varying_member);
-        let is_uniform = declared.rate == Rate::Uniform || declared.is_soa();
-        note(&mut structure.uniform_member, is_uniform, inner.map(|inner| &inner.uniform_member));
-        note(&mut structure.bound_member, declared.rate != Rate::Unbound, inner.map(|inner| &inner.bound_member));
-        note(&mut structure.const_member, declared.is_const, inner.map(|inner| &inner.const_member));
-        if self.types.target(declared).is_none() {
-            structure.depth = structure.depth.max(self.types.depth(declared) + 1);
-        }
-        structure.members.push(Member { name: text, declared });
         Ok(())
     }
 

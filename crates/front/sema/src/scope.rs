@@ -23,6 +23,7 @@ pub(crate) enum Entity {
     Global(GlobalId),
     Constant(Type, u64),
     Type(Type),
+    StructTemplate(usize),
     /// A template's non-type parameter, in a pattern for deduction.
     Length(u32),
     /// Its declaration failed, so its uses are not reported.
@@ -51,6 +52,8 @@ pub(crate) struct Context {
     pub is_library: bool,
     /// In a template's body, hides the overloads that were declared after its use.
     pub horizon: Option<usize>,
+    /// The type parameters whose rates were not written in a struct's arguments.
+    pub loosely_bound: Vec<Symbol>,
     entities: FxHashMap<Key, (Entity, u32)>,
     shadowed: Vec<(Key, Option<(Entity, u32)>)>,
     depth: u32,
@@ -68,6 +71,13 @@ pub(crate) fn is_predeclared_type(name: &str, options: &Options) -> bool {
     let declares_type =
         |text: &str| ["struct", "enum", "typedef"].iter().any(|word| text.trim_start().starts_with(word));
     BUILTIN_TYPES.contains(&name) || (options.stdlib && lanewright_stdlib::lookup(name).is_some_and(declares_type))
+}
+
+/// The library's name for a function of C, such as `abs` for `fabsf`.
+fn library_name_for_c(name: &str) -> Option<&str> {
+    let stem = name.strip_suffix('f').unwrap_or(name);
+    let stem = if ["fabs", "fmin", "fmax"].contains(&stem) { &stem[1..] } else { stem };
+    (stem != name && (stem == "print" || lanewright_stdlib::lookup(stem).is_some())).then_some(stem)
 }
 
 impl Checker<'_> {
@@ -235,6 +245,8 @@ impl Checker<'_> {
         let mut error = Diagnostic::error(name.span, format!("undeclared name `{text}`"));
         error.help = if crate::tree::TASK_VARIABLES.contains(&text) {
             Some("it exists only in a `task` function".to_owned())
+        } else if let Some(ours) = library_name_for_c(text) {
+            Some(format!("did you mean `{ours}`?"))
         } else {
             suggest(text, own.chain(library))
         };

@@ -19,6 +19,10 @@ pub(crate) struct FunctionState {
     pub launches: bool,
     /// Whether the head of a template is being resolved, with its parameters unknown.
     pub is_pattern: bool,
+    /// What the next `auto`, or struct template without arguments, stands for.
+    pub deduced: Option<Type>,
+    /// Expressions of an initializer that were checked for their types, by the addresses of their syntax.
+    pub checked: FxHashMap<*const ast::Expr, Expr>,
     pub labels: Vec<Label>,
     label_ids: FxHashMap<Symbol, usize>,
     /// The labels and `goto`s that no varying statement encloses so far.
@@ -101,7 +105,9 @@ impl Checker<'_> {
     }
 
     fn statement(&mut self, source: &ast::Stmt) -> Stmt {
+        self.depth += 1;
         let (kind, jumps) = self.statement_kind(source).unwrap_or((StmtKind::Block(Vec::new()), Jumps::NONE));
+        self.depth -= 1;
         Stmt { kind, span: source.span, jumps }
     }
 
@@ -203,10 +209,13 @@ impl Checker<'_> {
     ) -> Checked<(StmtKind, Jumps)> {
         let (mut arms, mut otherwise) = (Vec::new(), otherwise);
         let mut first_varying = None;
+        let is_instance = self.state.function.is_some_and(|id| self.origins[id.0].template.is_some());
         for (condition, body) in sources {
-            let condition = self.test(condition);
             // The library chooses by constants, and the arms that it does not take may name what the target lacks.
-            match condition.as_ref().ok().and_then(Expr::as_splat).filter(|_| self.context.is_library) {
+            let discards =
+                self.context.is_library || is_instance && matches!(condition.kind, ast::ExprKind::Constexpr(_));
+            let condition = self.test(condition);
+            match condition.as_ref().ok().and_then(Expr::as_splat).filter(|_| discards) {
                 Some(0) => continue,
                 Some(_) => {
                     otherwise = Some(body);

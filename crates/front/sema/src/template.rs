@@ -3,16 +3,19 @@
 use crate::checker::{Checked, Checker, Origin, Reported};
 use crate::resolve::FIRST_DEPENDENT_LENGTH;
 use crate::scope::{Entity, Namespace, Overload};
+use crate::struct_template::dependent_value;
 use crate::tree::{FunctionId, Inlining, Linkage, TemplateArgument};
 use crate::types::{Kind, Rate, Type};
 use crate::{Scalar, fold};
 use lanewright_syntax::ast::{self, Name, Qualifier, Storage};
 use std::rc::Rc;
 
+/// The names of a template's parameters, and the types of those that are values.
+pub(crate) type Parameters = Vec<(Name, Option<Type>)>;
+
 pub(crate) struct Template {
     pub name: Name,
-    /// The names, and the types of the non-type parameters.
-    parameters: Vec<(Name, Option<Type>)>,
+    parameters: Parameters,
     /// The types of the function's parameters and result, over `Kind::Parameter`.
     patterns: Rc<[Type]>,
     result: Type,
@@ -22,6 +25,21 @@ pub(crate) struct Template {
     definition: Option<Rc<ast::Function>>,
     is_library: bool,
     horizon: usize,
+}
+
+/// Deduces the parameter that a dependent length stands for, if it stands for one from `first` on.
+pub(crate) fn unify_value(
+    wanted: u64,
+    (ty, bits): (Type, u64),
+    first: usize,
+    deduced: &mut [Option<TemplateArgument>],
+) -> Option<()> {
+    let index = wanted.checked_sub(FIRST_DEPENDENT_LENGTH.into()).map(|index| index as usize);
+    let Some(slot) = index.filter(|&index| index >= first).and_then(|index| deduced.get_mut(index)) else {
+        return Some(());
+    };
+    matches!(*slot.get_or_insert(TemplateArgument::Value(ty, bits)), TemplateArgument::Value(_, own) if own == bits)
+        .then_some(())
 }
 
 impl Checker<'_> {
@@ -47,22 +65,9 @@ impl Checker<'_> {
         if function.head.declarator.template_arguments.is_some() {
             return self.fail(name.span, "a function template cannot be partially specialized");
         }
-        let mut parameters = Vec::new();
-        self.state.is_pattern = true;
-        let declared = self.scoped(|checker| {
-            for (index, source) in (0..).zip(&sources) {
-                let value_type = source.value_type.as_ref().map(|ty| checker.template_value_type(ty)).transpose()?;
-                let placeholder = checker.types.intern(Kind::Parameter(index), Rate::Unbound);
-                match value_type {
-                    Some(_) => checker.bind_new(source.name, Namespace::Value, Entity::Length(index)),
-                    None => checker.bind_new(source.name, Namespace::Type, Entity::Type(placeholder)),
-                }
-                parameters.push((source.name, value_type));
-            }
-            checker.head_type(&function.head)
-        });
-        self.state.is_pattern = false;
-        let Kind::Function(signature) = self.types.kind(declared?.ty) else { return Err(Reported) };
+        self.note_constexpr(&function.head.specifiers);
+        let (parameters, declared) = self.as_pattern(&sources, |checker| checker.head_type(&function.head))?;
+        let Kind::Function(signature) = self.types.kind(declared.ty) else { return Err(Reported) };
         let signature = self.types.signature(signature);
         let (patterns, result): (Rc<[Type]>, _) = (signature.parameters.as_slice().into(), signature.result);
         let function = Rc::new(function);
@@ -103,6 +108,34 @@ impl Checker<'_> {
             horizon,
         });
         Ok(())
+    }
+
+    /// Runs `resolve` with placeholders for a template's parameters.
+    pub fn as_pattern<T>(
+        &mut self,
+        sources: &[ast::TemplateParameter],
+        resolve: impl FnOnce(&mut Self) -> Checked<T>,
+    ) -> Checked<(Parameters, T)> {
+        self.state.is_pattern = true;
+        let outcome = self.scoped(|checker| {
+            let mut parameters = Vec::new();
+            for (index, source) in (0..).zip(sources) {
+                let value_type = source.value_type.as_ref().map(|ty| checker.template_value_type(ty)).transpose()?;
+                checker.bind_placeholder(index, (source.name, value_type));
+                parameters.push((source.name, value_type));
+            }
+            Ok((parameters, resolve(checker)?))
+        });
+        self.state.is_pattern = false;
+        outcome
+    }
+
+    pub fn bind_placeholder(&mut self, index: u32, (name, value_type): (Name, Option<Type>)) {
+        let placeholder = self.types.intern(Kind::Parameter(index), Rate::Unbound);
+        match value_type {
+            Some(_) => self.bind_new(name, Namespace::Value, Entity::Length(index)),
+            None => self.bind_new(name, Namespace::Type, Entity::Type(placeholder)),
+        }
     }
 
     fn template_value_type(&mut self, specifiers: &ast::Specifiers) -> Checked<Type> {
@@ -147,7 +180,7 @@ impl Checker<'_> {
         }
         let given = explicit.iter().copied().map(Some).chain(deduced.into_iter().skip(explicit.len()));
         let bound = given.zip(&self.templates[index].parameters).map(|pair| match (pair.0?, pair.1.1) {
-            (argument @ TemplateArgument::Type(_), None) => Some(argument),
+            (argument @ (TemplateArgument::Type(_) | TemplateArgument::Bound(_)), None) => Some(argument),
             (TemplateArgument::Value(given, bits), Some(ty)) if ty.as_scalar().is_some() || given.core == ty.core => {
                 Some(TemplateArgument::Value(ty, fold::convert(bits, Scalar::Int64, self.types.representation(ty)?)))
             }
@@ -158,22 +191,32 @@ impl Checker<'_> {
     }
 
     /// Deduces the parameters from `first` on. Fails only where two deductions conflict.
-    fn unify(&self, pattern: Type, actual: Type, first: usize, deduced: &mut [Option<TemplateArgument>]) -> Option<()> {
+    pub fn unify(
+        &self,
+        pattern: Type,
+        actual: Type,
+        first: usize,
+        deduced: &mut [Option<TemplateArgument>],
+    ) -> Option<()> {
         match (self.types.kind(pattern), self.types.kind(actual)) {
             (Kind::Parameter(index), kind)
                 if index as usize >= first && !matches!(kind, Kind::Overloads | Kind::String) =>
             {
                 // A rate written on the parameter is taken to be there to override the opposite one.
                 let rate = match pattern.rate {
+                    _ if actual.rate == Rate::Unbound => Rate::Varying,
                     Rate::Uniform => Rate::Varying,
                     Rate::Varying => Rate::Uniform,
                     _ => actual.rate,
                 };
                 let mut ty = actual.with_rate(rate).with_const(actual.is_const && !pattern.is_const);
+                if let Some(TemplateArgument::Bound(earlier)) = deduced[index as usize] {
+                    return (earlier.core == ty.core || !actual.is_varying()).then_some(());
+                }
                 if let Some(TemplateArgument::Type(earlier)) = deduced[index as usize] {
-                    // As in ispc, a uniform argument of any type converts to what a varying one has decided.
+                    // As in ispc, a uniform argument of any type converts to what a varying one has decided. So does `NULL`.
                     if earlier.core != ty.core {
-                        return (earlier.is_varying() && !actual.is_varying()).then_some(());
+                        return (earlier.is_varying() && !actual.is_varying() || actual.is_void()).then_some(());
                     }
                     ty = ty.varying_if(earlier.is_varying()).with_const(ty.is_const && earlier.is_const);
                 }
@@ -183,11 +226,7 @@ impl Checker<'_> {
             (Kind::Pointer(pattern, _), Kind::Pointer(actual, _))
             | (Kind::Reference(pattern), Kind::Reference(actual)) => self.unify(pattern, actual, first, deduced),
             (Kind::Array(_, wanted), Kind::Array(_, length)) | (Kind::Vector(_, wanted), Kind::Vector(_, length)) => {
-                let index = wanted.checked_sub(FIRST_DEPENDENT_LENGTH).map(|index| index as usize);
-                if let Some(slot) = index.filter(|&index| index >= first).and_then(|index| deduced.get_mut(index)) {
-                    let value = TemplateArgument::Value(Type::uniform(Scalar::Int64), length.into());
-                    (*slot.get_or_insert(value) == value).then_some(())?;
-                }
+                unify_value(wanted.into(), (Type::uniform(Scalar::Int64), length.into()), first, deduced)?;
                 self.unify(self.types.element(pattern), self.types.element(actual), first, deduced)
             }
             (Kind::Function(pattern), Kind::Function(actual)) => {
@@ -195,6 +234,33 @@ impl Checker<'_> {
                 let pairs =
                     pattern.parameters.iter().zip(&actual.parameters).chain([(&pattern.result, &actual.result)]);
                 pairs.into_iter().try_for_each(|(&pattern, &actual)| self.unify(pattern, actual, first, deduced))
+            }
+            _ => self.arguments_of_one_template(pattern, actual).map_or(Some(()), |[patterns, actuals]| {
+                let mut pairs = patterns.iter().zip(actuals);
+                pairs.try_for_each(|(&pattern, &actual)| self.unify_arguments(pattern, actual, first, deduced))
+            }),
+        }
+    }
+
+    /// For one argument of a struct template.
+    fn unify_arguments(
+        &self,
+        pattern: TemplateArgument,
+        actual: TemplateArgument,
+        first: usize,
+        deduced: &mut [Option<TemplateArgument>],
+    ) -> Option<()> {
+        use TemplateArgument::*;
+        match (pattern, actual, dependent_value(pattern)) {
+            (_, Value(ty, bits), Some(dependent)) => unify_value(dependent, (ty, bits), first, deduced),
+            (Type(pattern) | Bound(pattern), Type(ty) | Bound(ty), _) => {
+                self.unify(pattern, ty, first, deduced)?;
+                if let (Kind::Parameter(index), Rate::Unbound, Bound(_)) =
+                    (self.types.kind(pattern), pattern.rate, actual)
+                {
+                    deduced[index as usize] = Some(Bound(ty.with_const(ty.is_const && !pattern.is_const)));
+                }
+                Some(())
             }
             _ => Some(()),
         }
@@ -205,13 +271,23 @@ impl Checker<'_> {
         let of = |&pattern: &Type| {
             let pattern = if let Kind::Reference(target) = self.types.kind(pattern) { target } else { pattern };
             let is_open = matches!(self.types.kind(pattern), Kind::Parameter(_));
-            4 * (self.types.depth(pattern) + u32::from(!is_open)) + 2 * u32::from(pattern.rate != Rate::Unbound)
+            let arguments = self.arguments_of_one_template(pattern, pattern).map_or(&[][..], |both| both[0]);
+            let is_spelled = |&&argument: &&TemplateArgument| match argument {
+                TemplateArgument::Type(ty) => !matches!(self.types.kind(ty), Kind::Parameter(_)),
+                _ => dependent_value(argument).is_none(),
+            };
+            let depth = if arguments.is_empty() {
+                self.types.depth(pattern)
+            } else {
+                arguments.iter().filter(is_spelled).count() as u32
+            };
+            4 * (depth + u32::from(!is_open)) + 2 * u32::from(pattern.rate != Rate::Unbound)
         };
         let template = &self.templates[index];
         (template.patterns.iter().map(of).sum::<u32>() + 1) * 64 - template.parameters.len().min(63) as u32
     }
 
-    fn with_arguments<T>(
+    pub fn with_arguments<T>(
         &mut self,
         is_library: bool,
         names: &[Name],
@@ -222,7 +298,11 @@ impl Checker<'_> {
             checker.scoped(|checker| {
                 for (name, argument) in names.iter().zip(arguments) {
                     match *argument {
-                        TemplateArgument::Type(ty) => checker.bind(name.symbol, Namespace::Type, Entity::Type(ty)),
+                        TemplateArgument::Bound(ty) => checker.bind(name.symbol, Namespace::Type, Entity::Type(ty)),
+                        TemplateArgument::Type(ty) => {
+                            checker.bind(name.symbol, Namespace::Type, Entity::Type(ty));
+                            checker.context.loosely_bound.push(name.symbol);
+                        }
                         TemplateArgument::Value(ty, bits) => {
                             checker.bind(name.symbol, Namespace::Value, Entity::Constant(ty, bits));
                         }
@@ -243,13 +323,12 @@ impl Checker<'_> {
         self.instances.insert(key.clone(), None);
         let template = &self.templates[index];
         let (name, source, names) = (template.name, Rc::clone(&template.declaration), template.declared_names.clone());
-        let before = (self.diagnostics.len(), self.error_count);
         let function = self.with_arguments(template.is_library, &names, &key.1, |checker| {
-            let declared = checker.head_type(&source.head)?;
-            checker.new_function(name, &source.head.specifiers, declared)
+            checker.quietly(|checker| {
+                let declared = checker.head_type(&source.head)?;
+                checker.new_function(name, &source.head.specifiers, declared)
+            })
         });
-        self.diagnostics.truncate(before.0);
-        self.error_count = before.1;
         let mut function = function.ok()?;
         function.template_arguments = key.1.clone();
         function.linkage = Linkage::Internal;

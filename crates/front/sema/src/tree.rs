@@ -52,12 +52,15 @@ pub enum Convention {
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum TemplateArgument {
     Type(Type),
+    /// A type whose rate was written in a struct's arguments, and so is passed on to those of other structs.
+    Bound(Type),
     Value(Type, u64),
 }
 
 #[derive(Clone, Debug)]
 pub struct Parameter {
     pub name: Option<String>,
+    pub span: Span,
     pub ty: Type,
     pub is_noescape: bool,
     pub(crate) default: Option<Expr>,
@@ -77,10 +80,14 @@ pub struct Function {
     /// An `export` function that ISPC code cannot call.
     pub is_external_only: bool,
     pub is_library: bool,
+    pub(crate) is_constexpr: bool,
     pub is_address_taken: bool,
     pub(crate) deprecation: Option<String>,
     pub body: Option<Body>,
 }
+
+/// The tile registers of AMX.
+pub const TILE_COUNT: u8 = 8;
 
 /// What a task can read, in the order in which the task system passes them.
 pub const TASK_VARIABLES: [&str; 10] = [
@@ -123,6 +130,7 @@ pub struct Global {
     pub ty: Type,
     pub alignment: Option<u32>,
     pub is_internal: bool,
+    pub(crate) is_constexpr: bool,
     /// `None` if another object defines it.
     pub value: Option<Static>,
 }
@@ -229,6 +237,8 @@ pub enum ExprKind {
     Call(Box<Call>),
     Primitive(Primitive, Vec<Expr>),
     Intrinsic(String, Vec<Expr>),
+    /// An intrinsic of AMX. Its operands of type `uint8` number tiles, and need not be constants.
+    Tiles(String, Vec<Expr>),
     /// The counts start with dimension 0.
     Launch(Box<Call>, Vec<Expr>),
     Sync,

@@ -1,5 +1,6 @@
 //! ISPC's types. A type is an interned core with a rate and a `const` beside it, so that qualifying one costs nothing.
 
+use crate::tree::TemplateArgument;
 use crate::{Layout, Scalar};
 use lanewright_target::Target;
 use rustc_hash::FxHashMap;
@@ -80,14 +81,17 @@ pub struct Signature {
 
 #[derive(Debug)]
 pub struct Member {
+    /// Empty for an unnamed struct, whose members count as those of the outer one.
     pub name: String,
     pub(crate) declared: Type,
 }
 
 #[derive(Debug, Default)]
 pub struct Structure {
-    /// Empty if it has none.
+    /// Empty if it has none. That of an instance has the arguments.
     pub name: String,
+    /// The template that it is an instance of, and the arguments.
+    pub(crate) instance: Option<(usize, Rc<[TemplateArgument]>)>,
     pub members: Vec<Member>,
     pub is_defined: bool,
     /// Of its variables, from the `aligned` attribute.
@@ -242,6 +246,11 @@ impl Types {
             self.signatures.push(signature);
         }
         self.intern(Kind::Function(id), Rate::Uniform)
+    }
+
+    pub(crate) fn add_structure(&mut self, structure: Structure) -> StructId {
+        self.structures.push(structure);
+        StructId(self.structures.len() as u32 - 1)
     }
 
     pub fn kind(&self, ty: Type) -> Kind {

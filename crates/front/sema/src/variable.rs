@@ -5,7 +5,7 @@ use crate::scope::{Entity, Namespace};
 use crate::tree::*;
 use crate::types::{Kind, Rate, Type};
 use lanewright_source::{Diagnostic, Span};
-use lanewright_syntax::ast::{self, Name, Specifiers, Storage};
+use lanewright_syntax::ast::{self, Name, Qualifier, Specifiers, Storage};
 
 const MAX_ALIGNMENT: i128 = 1 << 29;
 
@@ -26,6 +26,7 @@ struct Variable<'s> {
     ty: Type,
     alignment: Option<u32>,
     storage: Storage,
+    is_constexpr: bool,
     initializer: Option<&'s ast::Expr>,
 }
 
@@ -63,12 +64,17 @@ impl Checker<'_> {
     /// Declares the names, and gives the statements that initialize locals.
     pub fn declaration(&mut self, declaration: &ast::Declaration) -> Checked<Vec<Stmt>> {
         let specifiers = &declaration.specifiers;
-        let base = self.base_type(specifiers);
+        self.note_constexpr(specifiers);
+        let is_shared = declaration.declarators.is_empty() || !self.is_deduced(specifiers);
+        let shared = is_shared.then(|| self.base_type(specifiers).ok());
         let mut statements = Vec::new();
         for declarator in &declaration.declarators {
             let name = declarator.name.ok_or(Reported)?;
-            let declared =
-                base.as_ref().map_err(|_| Reported).and_then(|&base| self.declarator(base, specifiers, declarator));
+            let base = match shared {
+                Some(base) => base.map(|base| (base, Rate::Varying)).ok_or(Reported),
+                None => self.deduced_base(specifiers, declarator),
+            };
+            let declared = base.and_then(|base| self.declarator(base, specifiers, declarator));
             let namespace = if specifiers.storage == Storage::Typedef { Namespace::Type } else { Namespace::Value };
             match declared {
                 Ok(kind) => statements.extend(kind.map(|kind| Stmt { kind, span: name.span, jumps: Jumps::NONE })),
@@ -84,7 +90,7 @@ impl Checker<'_> {
 
     fn declarator(
         &mut self,
-        base: Type,
+        (base, default_rate): (Type, Rate),
         specifiers: &Specifiers,
         declarator: &ast::Declarator,
     ) -> Checked<Option<StmtKind>> {
@@ -98,6 +104,13 @@ impl Checker<'_> {
             return self.fail(name.span, "only a variable can have an initializer");
         }
         self.refuse_function_qualifiers(specifiers, declared.ty, name.span)?;
+        let is_constexpr = specifiers.qualifiers.has(Qualifier::Constexpr);
+        let is_definition =
+            matches!(specifiers.storage, Storage::None | Storage::Static) && declarator.initializer.is_some();
+        if is_constexpr && (specifiers.storage == Storage::Typedef || !is_function && !is_definition) {
+            return self
+                .fail(name.span, "a `constexpr` variable needs an initializer, and cannot be `extern` or a type");
+        }
         if specifiers.storage == Storage::Typedef {
             self.typedef(name, declared.ty);
             return Ok(None);
@@ -105,7 +118,7 @@ impl Checker<'_> {
         if is_function {
             return self.declare_function(name, specifiers, declared).map(|_| None);
         }
-        let mut ty = self.types.bind(declared.ty, Rate::Varying);
+        let mut ty = self.types.bind(declared.ty, default_rate).with_const(declared.ty.is_const || is_constexpr);
         let initializer = declarator.initializer.as_ref();
         if let Some(initializer) = initializer {
             ty = self.sized_by(ty, initializer)?;
@@ -119,8 +132,9 @@ impl Checker<'_> {
         }
         let of_type = self.types.structure_within(ty).and_then(|structure| structure.alignment);
         let alignment = self.attributes(&specifiers.attributes)?.alignment.or(of_type);
-        let variable = Variable { name, ty, alignment, storage: specifiers.storage, initializer };
-        if self.context.is_global() || specifiers.storage != Storage::None {
+        let storage = if is_constexpr { Storage::Static } else { specifiers.storage };
+        let variable = Variable { name, ty, alignment, storage, is_constexpr, initializer };
+        if self.context.is_global() || storage != Storage::None {
             self.global_variable(variable, is_extern).map(|()| None)
         } else {
             self.local_variable(variable)
@@ -176,8 +190,8 @@ impl Checker<'_> {
             return Ok(Some(StmtKind::Declare(id, None)));
         };
         let mut value = early.unwrap_or_else(|| self.initializer(initializer, ty))?;
-        if let (true, ExprKind::Constant(constant)) = (ty.is_const, &value.kind) {
-            self.state.locals[id.0].constant = Some(constant.clone());
+        if ty.is_const {
+            self.state.locals[id.0].constant = self.cheaply_known(&value);
         }
         let is_constant_array = ty.is_const && matches!(self.types.kind(ty), Kind::Array(..));
         let is_long = matches!(&value.kind, ExprKind::Aggregate(members) if members.len() >= TABLE_MEMBERS);
@@ -199,12 +213,13 @@ impl Checker<'_> {
     fn add_static(&mut self, name: Name, ty: Type, alignment: Option<u32>) -> GlobalId {
         let id = GlobalId(self.globals.len());
         let text = format!("{}.{}", self.text(name.symbol), id.0);
-        self.globals.push(Global { name: text, span: name.span, ty, alignment, is_internal: true, value: None });
+        let (span, is_constexpr) = (name.span, false);
+        self.globals.push(Global { name: text, span, ty, alignment, is_internal: true, is_constexpr, value: None });
         id
     }
 
     fn global_variable(&mut self, variable: Variable, is_extern: bool) -> Checked<()> {
-        let Variable { name, ty, storage, initializer, .. } = variable;
+        let Variable { name, ty, storage, is_constexpr, initializer, .. } = variable;
         let is_private = storage == Storage::Static && (!self.context.is_global() || self.context.is_library);
         let id = if is_private {
             let id = self.add_static(name, ty, variable.alignment);
@@ -223,7 +238,11 @@ impl Checker<'_> {
         };
         let value = self.initializer(initializer, ty)?;
         self.lint_initializer(&value);
-        let Some(value) = self.static_value(&value) else {
+        // A `constexpr` variable must not find itself to be zero.
+        self.globals[id.0].value.take_if(|_| is_constexpr);
+        let known = self.constant_value(&value, is_constexpr);
+        (self.globals[id.0].value, self.globals[id.0].is_constexpr) = (Some(Static::Zero), is_constexpr);
+        let Some(value) = known? else {
             let what = if self.context.is_global() { "global" } else { "static" };
             let text = self.text(name.symbol);
             return self.fail(initializer.span, format!("the initializer of the {what} `{text}` must be a constant"));
@@ -257,7 +276,15 @@ impl Checker<'_> {
             }
             Some(Entity::Constant(..)) => return self.fail(name.span, format!("`{text}` is already an enumerator")),
             _ => {
-                let global = Global { name: text, span: name.span, ty, alignment, is_internal: false, value: None };
+                let global = Global {
+                    name: text,
+                    span: name.span,
+                    ty,
+                    alignment,
+                    is_internal: false,
+                    is_constexpr: false,
+                    value: None,
+                };
                 self.globals.push(global);
                 GlobalId(self.globals.len() - 1)
             }

@@ -12,6 +12,16 @@ pub(crate) trait Visitor<'t>: Sized {
     }
 }
 
+/// Calls a closure on every expression.
+pub(crate) struct Each<F>(pub F);
+
+impl<'t, F: FnMut(&'t Expr)> Visitor<'t> for Each<F> {
+    fn expression(&mut self, expression: &'t Expr) {
+        self.0(expression);
+        walk_expression(self, expression);
+    }
+}
+
 /// Leaves out the arms that a constant condition rules out.
 pub(crate) fn walk_statement<'t>(visitor: &mut impl Visitor<'t>, statement: &'t Stmt) {
     match &statement.kind {
@@ -64,7 +74,7 @@ pub(crate) fn walk_expression<'t>(visitor: &mut impl Visitor<'t>, expression: &'
         Binary(_, operands) | Offset(operands) | Distance(operands) => &operands[..],
         Conditional(operands) => &operands[..],
         Sequence(operands) | Aggregate(operands) | Lanes(operands) => operands,
-        Primitive(_, operands) | Intrinsic(_, operands) => operands,
+        Primitive(_, operands) | Intrinsic(_, operands) | Tiles(_, operands) => operands,
         Assign(assignment) => {
             walk_place(visitor, &assignment.target);
             std::slice::from_ref(&assignment.value)

@@ -12,6 +12,21 @@ static inline uniform int popcnt(bool value) {
 static inline uniform T extract(T value, uniform int lane) { return __extract(value, lane); }
 static inline T insert(T value, uniform int lane, uniform T element) { return __insert(value, lane, element); }
 
+// For pointers, which ispc lacks.
+#define OF_POINTERS template <typename P> static inline
+OF_POINTERS P *uniform extract(P *varying value, uniform int lane) { return __extract(value, lane); }
+OF_POINTERS P *varying insert(P *varying value, uniform int lane, P *uniform element) {
+    return __insert(value, lane, element);
+}
+OF_POINTERS P *varying broadcast(P *varying value, uniform int lane) { return __extract(value, lane); }
+OF_POINTERS P *varying rotate(P *varying value, uniform int offset) {
+    return (P * varying) rotate((uintptr_t)value, offset);
+}
+OF_POINTERS P *varying shuffle(P *varying value, int source) { return (P * varying) shuffle((uintptr_t)value, source); }
+OF_POINTERS P *varying shuffle(P *varying low, P *varying high, int source) {
+    return (P * varying) shuffle((uintptr_t)low, (uintptr_t)high, source);
+}
+
 #if IS_NUMBER
 static inline T broadcast(T value, uniform int lane) { return __extract(value, lane); }
 static inline T rotate(T value, uniform int offset) {

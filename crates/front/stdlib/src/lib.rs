@@ -17,5 +17,9 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 
 /// The headers that come with the compiler, as names and texts.
 pub fn headers() -> &'static [(&'static str, &'static str)] {
-    &[("short_vec.isph", include_str!("../include/short_vec.isph")), ("amx.isph", include_str!("../include/amx.isph"))]
+    macro_rules! files {
+        ($($name:literal)*) => { &[$(($name, include_str!(concat!("../include/", $name)))),*] };
+    }
+    files!("amx.isph" "short_vec.isph" "intrinsics/xmmintrin.isph" "intrinsics/emmintrin.isph" "intrinsics/floats.isph"
+           "intrinsics/sse.isph" "intrinsics/sse2.isph")
 }

@@ -67,6 +67,7 @@ impl Scalar {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Qualifier {
     Const,
+    Constexpr,
     Uniform,
     Varying,
     Signed,
@@ -129,6 +130,9 @@ pub enum BaseType {
     Void,
     Scalar(Scalar),
     Named(Name),
+    Auto,
+    /// The name of a struct template. Without arguments it is the instance being defined, or one to be deduced.
+    Instance(Name, Option<Vec<TemplateArgument>>),
     Struct(Box<StructSpecifier>),
     Enum(Box<EnumSpecifier>),
 }
@@ -136,6 +140,9 @@ pub enum BaseType {
 #[derive(Debug)]
 pub struct StructSpecifier {
     pub name: Option<Name>,
+    /// Those after the name of a struct template.
+    pub arguments: Option<Vec<TemplateArgument>>,
+    /// A declaration with no declarator is an unnamed member.
     pub members: Option<Vec<Declaration>>,
     pub attributes: Vec<Attribute>,
 }
@@ -226,6 +233,10 @@ pub enum Item {
     Specialization(Function),
     /// `template ...;`
     Instantiation(Function),
+    /// A specialization has arguments, and only a partial one also has parameters.
+    StructTemplate(Vec<TemplateParameter>, StructSpecifier),
+    /// `template struct ...;`
+    StructInstantiation(StructSpecifier),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -322,6 +333,10 @@ pub enum ExprKind {
     Conditional(Box<[Expr; 3]>),
     Comma(Vec<Expr>),
     Cast(Box<Parameter>, Box<Expr>),
+    /// `(type){...}`
+    Compound(Box<Parameter>, Box<Expr>),
+    /// The condition of `if constexpr`.
+    Constexpr(Box<Expr>),
     SizeOfType(Box<Parameter>),
     SizeOf(Box<Expr>),
     Index(Box<Expr>, Box<Expr>),

@@ -74,67 +74,7 @@ impl Parser<'_> {
         }
     }
 
-    fn template(&mut self) -> Parsed<Item> {
-        if !self.eat(Word::LESS) {
-            let head = self.function_head()?;
-            self.expect(Word::Semicolon)?;
-            return Ok(Item::Instantiation(Function { head, body: None }));
-        }
-        if self.eat(Word::GREATER) {
-            let head = self.function_head()?;
-            return Ok(Item::Specialization(self.function(head)?));
-        }
-        let (parameters, function) = self.scoped(|parser| {
-            let parameters = parser.list(Word::GREATER, Self::template_parameter)?;
-            let head = parser.function_head()?;
-            if let Some(name) = head.declarator.name {
-                parser.declare(name.symbol, Meaning::Template);
-            }
-            Ok((parameters, parser.function(head)?))
-        })?;
-        if let Some(name) = function.head.declarator.name {
-            self.declare(name.symbol, Meaning::Template);
-        }
-        Ok(Item::Template(parameters, function))
-    }
-
-    fn template_parameter(&mut self) -> Parsed<TemplateParameter> {
-        let value_type = if self.eat(Word::TypeName) { None } else { Some(self.specifiers()?) };
-        let name = self.name()?;
-        self.declare(name.symbol, if value_type.is_some() { Meaning::Value } else { Meaning::Type });
-        if self.peek() == Word::Assign {
-            return self.fail(self.span(), "a template parameter cannot have a default value");
-        }
-        Ok(TemplateParameter { name, value_type })
-    }
-
-    pub(crate) fn template_arguments(&mut self) -> Parsed<Vec<TemplateArgument>> {
-        self.expect(Word::LESS)?;
-        let mut arguments = Vec::new();
-        while self.peek() != Word::GREATER {
-            arguments.push(if self.starts_type(0) {
-                TemplateArgument::Type(self.type_name()?)
-            } else {
-                TemplateArgument::Value(self.angled_expression()?)
-            });
-            if !self.eat(Word::Comma) {
-                break;
-            }
-        }
-        self.expect_closing_angle()?;
-        Ok(arguments)
-    }
-
-    fn function_head(&mut self) -> Parsed<Parameter> {
-        let specifiers = self.specifiers()?;
-        let declarator = self.named_declarator(&specifiers)?;
-        if declarator.parameters().is_none() {
-            return self.fail(declarator.span, "only a function can be a template");
-        }
-        Ok(Parameter { specifiers, declarator })
-    }
-
-    fn function(&mut self, head: Parameter) -> Parsed<Function> {
+    pub(crate) fn function(&mut self, head: Parameter) -> Parsed<Function> {
         if self.eat(Word::Semicolon) {
             return Ok(Function { head, body: None });
         }
@@ -220,10 +160,19 @@ impl Parser<'_> {
     /// Takes one specifier, if there is one.
     fn specifier(&mut self, specifiers: &mut Specifiers) -> Parsed<bool> {
         let has_base = !matches!(specifiers.base, BaseType::Missing);
-        match self.peek() {
+        let word = self.peek();
+        match word {
             Word::Qualifier(qualifier) => {
                 self.advance();
                 specifiers.qualifiers.add(qualifier);
+            }
+            Word::Identifier if self.is_constexpr(0) => {
+                self.advance();
+                specifiers.qualifiers.add(Qualifier::Constexpr);
+            }
+            Word::Identifier if !has_base && self.is_auto(0) => {
+                self.advance();
+                specifiers.base = BaseType::Auto;
             }
             Word::Storage(mut storage) => {
                 let span = self.advance().span;
@@ -255,10 +204,14 @@ impl Parser<'_> {
                 specifiers.base = BaseType::Scalar(scalar);
             }
             Word::Identifier if !has_base => {
-                if !self.starts_type(0) {
+                if !self.names_type(0) {
                     return Ok(false);
                 }
-                specifiers.base = BaseType::Named(self.name()?);
+                let name = self.name()?;
+                specifiers.base = match self.meaning(name.symbol) {
+                    Meaning::StructTemplate => BaseType::Instance(name, self.struct_arguments(name)?),
+                    _ => BaseType::Named(name),
+                };
             }
             Word::LESS if has_base && specifiers.vector_length.is_none() => {
                 specifiers.vector_length = Some(self.angled_length()?);
@@ -300,14 +253,22 @@ impl Parser<'_> {
             return Ok(None);
         }
         let name = self.name()?;
-        if self.peek() == Word::OpenBrace || self.meaning(name.symbol) == Meaning::Undeclared {
+        let meaning = self.meaning(name.symbol);
+        if meaning == Meaning::Undeclared || self.peek() == Word::OpenBrace && meaning != Meaning::StructTemplate {
             self.declare(name.symbol, Meaning::Type);
         }
         Ok(Some(name))
     }
 
+    fn struct_arguments(&mut self, name: Name) -> Parsed<Option<Vec<TemplateArgument>>> {
+        let has_arguments = self.peek() == Word::LESS && self.meaning(name.symbol) == Meaning::StructTemplate;
+        has_arguments.then(|| self.nested(Self::template_arguments)).transpose()
+    }
+
     fn struct_specifier(&mut self) -> Parsed<StructSpecifier> {
-        let mut specifier = StructSpecifier { name: self.tag()?, members: None, attributes: Vec::new() };
+        let name = self.tag()?;
+        let arguments = name.map_or(Ok(None), |name| self.struct_arguments(name))?;
+        let mut specifier = StructSpecifier { name, arguments, members: None, attributes: Vec::new() };
         if self.eat(Word::OpenBrace) {
             let mut members = Vec::new();
             while !self.eat(Word::CloseBrace) {
@@ -323,6 +284,9 @@ impl Parser<'_> {
 
     fn members(&mut self) -> Parsed<Declaration> {
         let specifiers = self.specifiers()?;
+        if matches!(&specifiers.base, BaseType::Struct(inner) if inner.name.is_none()) && self.eat(Word::Semicolon) {
+            return Ok(Declaration { specifiers, declarators: Vec::new() });
+        }
         // Members hide nothing, but a struct that is declared among them is visible outside.
         self.scoped(|parser| {
             let first = parser.named_declarator(&specifiers)?;
@@ -351,7 +315,7 @@ impl Parser<'_> {
         Ok(Parameter { specifiers, declarator })
     }
 
-    fn named_declarator(&mut self, specifiers: &Specifiers) -> Parsed<Declarator> {
+    pub(crate) fn named_declarator(&mut self, specifiers: &Specifiers) -> Parsed<Declarator> {
         let declarator = self.declarator()?;
         let Some(name) = declarator.name else { return self.expected("a name") };
         // A function overloads a template of its name, and ispc lets one share its name with a type.

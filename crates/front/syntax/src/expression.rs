@@ -122,7 +122,13 @@ impl Parser<'_> {
                 ExprKind::SizeOfType(measured)
             }
             Word::SizeOf => ExprKind::SizeOf(self.prefixed()?),
-            Word::OpenParen if self.starts_type(1) => ExprKind::Cast(self.parenthesized_type()?, self.prefixed()?),
+            Word::OpenParen if self.starts_type(1) => {
+                let name = self.parenthesized_type()?;
+                if self.peek_at(1) == Word::OpenBrace {
+                    return self.compound_literal(start, name);
+                }
+                ExprKind::Cast(name, self.prefixed()?)
+            }
             Word::New => self.allocation(false)?,
             Word::Qualifier(rate @ (Qualifier::Uniform | Qualifier::Varying)) if self.peek_at(1) == Word::New => {
                 self.advance();
@@ -179,10 +185,20 @@ impl Parser<'_> {
         }
     }
 
+    /// The cursor is at the `)` after the type.
+    fn compound_literal(&mut self, start: Span, name: Box<Parameter>) -> Parsed<Expr> {
+        self.advance();
+        let list = self.nested(Self::initializer)?;
+        self.suffixes(start, self.finish(start, ExprKind::Compound(name, Box::new(list))))
+    }
+
     fn postfix(&mut self) -> Parsed<Expr> {
         let start = self.span();
+        self.primary().and_then(|base| self.suffixes(start, base))
+    }
+
+    fn suffixes(&mut self, start: Span, mut base: Expr) -> Parsed<Expr> {
         let depth = self.depth;
-        let mut base = self.primary()?;
         loop {
             let word = self.peek();
             let kind = match word {

@@ -9,6 +9,7 @@ mod expression;
 mod literal;
 mod parser;
 mod statement;
+mod template;
 mod word;
 
 pub use parser::{MAX_NESTING, parse};

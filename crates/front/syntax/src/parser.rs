@@ -21,6 +21,7 @@ pub(crate) enum Meaning {
     Value,
     Type,
     Template,
+    StructTemplate,
 }
 
 pub(crate) struct Parser<'a> {
@@ -271,8 +272,31 @@ impl Parser<'_> {
             Word::Qualifier(_) => self.peek_at(ahead + 1) != Word::New,
             Word::Scalar(_) | Word::Storage(_) | Word::Void | Word::Struct | Word::Enum => true,
             Word::Soa | Word::Attribute => true,
-            Word::Identifier => self.meaning(self.token_at(ahead).text) == Meaning::Type,
+            Word::Identifier => self.names_type(ahead) || self.is_auto(ahead) || self.is_constexpr(ahead),
             _ => false,
         }
+    }
+
+    pub(crate) fn names_type(&mut self, ahead: usize) -> bool {
+        matches!(self.meaning(self.token_at(ahead).text), Meaning::Type | Meaning::StructTemplate)
+    }
+
+    /// A contextual keyword is a name that the program has not declared, before a token that no name can precede.
+    fn is_undeclared(&mut self, ahead: usize, spelling: &str) -> bool {
+        let symbol = self.token_at(ahead).text;
+        self.symbols.text(symbol) == spelling && self.meaning(symbol) == Meaning::Undeclared
+    }
+
+    pub(crate) fn is_auto(&mut self, ahead: usize) -> bool {
+        matches!(self.peek_at(ahead + 1), Word::Identifier | Word::Qualifier(_) | Word::STAR | Word::AMPERSAND)
+            && self.is_undeclared(ahead, "auto")
+    }
+
+    pub(crate) fn is_constexpr(&mut self, ahead: usize) -> bool {
+        use Word::*;
+        matches!(
+            self.peek_at(ahead + 1),
+            Identifier | Qualifier(_) | Scalar(_) | Storage(_) | Void | Struct | Enum | Soa
+        ) && self.is_undeclared(ahead, "constexpr")
     }
 }

@@ -124,10 +124,18 @@ impl Parser<'_> {
         Ok(StmtKind::Print(format, arguments))
     }
 
+    fn if_condition(&mut self) -> Parsed<Expr> {
+        if self.text() != "constexpr" {
+            return self.parenthesized();
+        }
+        let span = self.advance().span;
+        Ok(Expr { kind: ExprKind::Constexpr(Box::new(self.parenthesized()?)), span })
+    }
+
     fn conditional(&mut self) -> Parsed<StmtKind> {
         let mut arms = Vec::new();
         while self.eat(Word::If) {
-            arms.push((self.parenthesized()?, self.body()?));
+            arms.push((self.if_condition()?, self.body()?));
             if !self.eat(Word::Else) {
                 return Ok(StmtKind::If { arms, otherwise: None });
             }

@@ -57,6 +57,8 @@ pub static GROUPS: &[(&str, &[Flag])] = flags! { |all, options, value|
         "-o --outfile" Value("FILE"), "Where the code goes; `-` is standard output"
             => all.job.output = Some(value.into());
         "-h --header-outfile" Value("FILE"), "Write a C and C++ header" => all.job.header = Some(value.into());
+        "--nanobind-wrapper" Value("FILE"), "Write the C++ of a Python module that has the file's name"
+            => all.job.nanobind_wrapper = Some(value.into());
         "--emit-obj" Switch, "Write an object file (the default)" => options.emit = Emit::Object;
         "--emit-asm" Switch, "Write assembly" => options.emit = Emit::Assembly;
         "--emit-llvm" Switch, "Write LLVM bitcode" => options.emit = Emit::Bitcode;
@@ -97,9 +99,12 @@ pub static GROUPS: &[(&str, &[Flag])] = flags! { |all, options, value|
         "-E" Switch, "Only preprocess" => options.emit = Emit::Preprocessed;
         "-dD" Switch, "With -E, print the macros too" => options.print_definitions = true;
         "-dM" Switch, "With -E, print only the macros" => options.print_only_definitions = true;
+        "--nocpp" Switch, "The source is preprocessed already" => options.no_cpp = true;
         "--ignore-preprocessor-errors" Switch, "Go on after them" => options.ignore_preprocessor_errors = true;
     }
     "Language" {
+        "--std" Value("{lanewright, ispc}"), "With `ispc`, the extensions of the language are errors"
+            => options.no_extensions = one_of(value, &[("lanewright", false), ("ispc", true)])?;
         "--math-lib" Value("{default, fast, system}"), "Within 4 ULP; faster and rougher; or the C library"
             => options.math_library = math_library(value)?;
         "--wrap-signed-int" Switch, "Signed overflow wraps" => options.wrap_signed_int = true;
@@ -176,10 +181,8 @@ const APX: [&str; 9] = ["egpr", "ndd", "push2pop2", "ppx", "ccmp", "cf", "nf", "
 pub static REFUSED: &[(&str, &str)] = &[
     ("--emit-spirv --emit-zebin --vc-options --xe-stack-mem-size", "there are no GPU targets"),
     ("--dev-stub --host-stub", "there are no offload stubs"),
-    ("--nanobind-wrapper", "there are no Python wrappers; the header of `-h` serves `cffi`"),
     ("--profile-sample-use --sample-profiling-debug-info", "the optimizer does not read profiles"),
     ("--include-float16-conversions", "link with compiler-rt, or with the libgcc of GCC 12 or later"),
-    ("--nocpp", "the preprocessor always runs"),
     (
         "--ast-dump --binary-type --check-bitcode-libs --debug --debug-llvm --debug-phase --debug-pm \
          --debug-pm-time-trace --dump-file --gen-stdlib --off-phase --print-target \

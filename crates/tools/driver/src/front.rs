@@ -70,6 +70,7 @@ fn for_preprocessor(target: Target, options: &Options) -> lanewright_preprocess:
         macros: [target.predefined_macros(), macros_of_flags(options), options.macros.clone()].concat(),
         include_paths: options.include_paths.clone(),
         builtin_files: lanewright_stdlib::headers().to_vec(),
+        is_preprocessed: options.no_cpp,
         list_definitions: options.print_definitions || options.print_only_definitions,
     }
 }
@@ -106,6 +107,7 @@ fn for_checker(target: Target, options: &Options) -> lanewright_sema::Options {
         stdlib: !options.no_stdlib,
         assertions: !options.disable_assertions,
         llvm_intrinsics: options.llvm_intrinsics,
+        extensions: !options.no_extensions,
         internal_exports: !options.no_internal_exports,
     }
 }

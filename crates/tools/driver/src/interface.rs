@@ -3,7 +3,7 @@
 use lanewright_bindings::{Enum, Function, Interface, Layout, Member, Scalar, Struct, Type, Vector};
 use lanewright_sema::types::{self as ispc, Kind, Rate, Types};
 use lanewright_sema::{self as sema, Linkage, Program};
-use std::collections::HashSet;
+use std::collections::{HashMap, HashSet};
 
 pub fn describe(program: &Program) -> Interface {
     let mut describer = Describer {
@@ -11,6 +11,8 @@ pub fn describe(program: &Program) -> Interface {
         width: program.options.target.width.into(),
         interface: Interface::default(),
         described: HashSet::new(),
+        names: HashMap::new(),
+        taken_names: HashSet::new(),
         pointed_to: Vec::new(),
     };
     for function in
@@ -45,6 +47,9 @@ struct Describer<'a> {
     width: u64,
     interface: Interface,
     described: HashSet<String>,
+    /// What each struct is called in C, without its rate.
+    names: HashMap<ispc::StructId, String>,
+    taken_names: HashSet<String>,
     /// Structs that wait for their turn, since they may hold the one being described.
     pointed_to: Vec<ispc::Type>,
 }
@@ -86,8 +91,10 @@ impl Describer<'_> {
 
     fn enumeration(&mut self, id: ispc::EnumId) -> Type {
         let enumeration = self.types.enumeration(id);
-        let name =
-            if enumeration.name.is_empty() { format!("anonymous_enum_{}", id.0) } else { enumeration.name.clone() };
+        let name = match enumeration.name.as_str() {
+            "" => format!("anonymous_enum_{}", fingerprint(&format!("{:?}", enumeration.enumerators))),
+            name => name.to_owned(),
+        };
         if self.described.insert(format!("enum {name}")) {
             let enumerators =
                 enumeration.enumerators.iter().map(|(name, value)| (name.clone(), (*value as i32).into()));
@@ -96,10 +103,42 @@ impl Describer<'_> {
         Type::Enum(name)
     }
 
+    /// An unnamed struct is named by its members, so that two headers give one name only to one layout. An instance is
+    /// named by its arguments: `Vec<float, 3>` is `Vec_float_3`.
+    fn name_of(&mut self, id: ispc::StructId, ty: ispc::Type) -> String {
+        if let Some(name) = self.names.get(&id) {
+            return name.clone();
+        }
+        let (types, structure) = (self.types, self.types.structure(id));
+        let mut name = if structure.name.is_empty() {
+            let members = structure.members.iter().enumerate().map(|(index, member)| {
+                let declared = types.member(ty.with_rate(Rate::Unbound).mutable(), index);
+                format!("{} {} {};", types.display(declared), self.name_within(declared), member.name)
+            });
+            format!("anonymous_struct_{}", fingerprint(&members.collect::<String>()))
+        } else {
+            let spelled = structure.name.replace('*', " ptr ").replace('&', " ref ").replace('-', " minus ");
+            let words = spelled.split(|c: char| "<>[](),# ".contains(c)).filter(|word| !word.is_empty());
+            words.collect::<Vec<_>>().join("_")
+        };
+        while !self.taken_names.insert(name.clone()) {
+            name += &format!("_{}", id.0);
+        }
+        self.names.insert(id, name.clone());
+        name
+    }
+
+    /// The name of the struct that a type is made from, if there is one.
+    fn name_within(&mut self, ty: ispc::Type) -> String {
+        match self.types.kind(ty) {
+            Kind::Struct(id) => self.name_of(id, ty),
+            Kind::Array(..) => self.name_within(self.types.element(ty)),
+            _ => self.types.target(ty).map_or(String::new(), |target| self.name_within(target)),
+        }
+    }
+
     fn structure(&mut self, id: ispc::StructId, ty: ispc::Type, by_value: bool) -> Type {
-        let structure = self.types.structure(id);
-        let plain =
-            if structure.name.is_empty() { format!("anonymous_struct_{}", id.0) } else { structure.name.clone() };
+        let (structure, plain) = (self.types.structure(id), self.name_of(id, ty));
         let name = match ty.rate {
             Rate::Uniform => plain,
             Rate::Soa(width) => format!("{plain}_SOA{width}"),
@@ -130,6 +169,14 @@ impl Describer<'_> {
         let sema::Layout { size, align, .. } = types.layout(ty);
         Layout { size, align, members: members.collect() }
     }
+}
+
+/// FNV-1a, which is the same in every version.
+fn fingerprint(text: &str) -> String {
+    let hash = text
+        .bytes()
+        .fold(0xcbf2_9ce4_8422_2325u64, |hash, byte| (hash ^ u64::from(byte)).wrapping_mul(0x100_0000_01b3));
+    format!("{hash:016x}")
 }
 
 fn scalar(scalar: sema::Scalar) -> Scalar {

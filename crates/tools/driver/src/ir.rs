@@ -127,7 +127,7 @@ fn chosen_target(options: &Options) -> Result<Option<Target>, String> {
 
 pub(crate) fn compile(job: &Job, source: &Source, messages: &mut Messages) -> Result<Outputs, Error> {
     let options = &job.options;
-    if job.header.is_some() || options.emit == Emit::Preprocessed {
+    if job.header.is_some() || job.nanobind_wrapper.is_some() || options.emit == Emit::Preprocessed {
         return Err("IR has no header and is not preprocessed".to_owned().into());
     }
     if options.sanitize_address {

@@ -2,7 +2,7 @@
 
 use crate::outputs::is_stream;
 use crate::{Compilation, Emit, Error, Messages, Options, Outputs, Source, compile, depfile};
-use lanewright_bindings::{HeaderOptions, Interface, header};
+use lanewright_bindings::{HeaderOptions, Interface, header, nanobind_wrapper};
 use lanewright_target::Target;
 use std::path::{Path, PathBuf};
 
@@ -23,6 +23,8 @@ pub struct Job {
     pub output: Option<PathBuf>,
     pub header: Option<PathBuf>,
     pub no_pragma_once: bool,
+    /// Its name is also that of the Python module.
+    pub nanobind_wrapper: Option<PathBuf>,
     pub dependencies: Dependencies,
 }
 
@@ -54,13 +56,16 @@ impl Job {
             }
             dispatcher.into_iter().for_each(|code| outputs.add(path, code));
         }
+        let common = || Interface::common(&variants.iter().map(|variant| &variant.interface).collect::<Vec<_>>());
+        if let Some(path) = self.nanobind_wrapper.as_deref().filter(|_| !preprocesses) {
+            outputs.add(path, nanobind_wrapper(&common(), &path.file_stem().unwrap_or_default().to_string_lossy())?);
+        }
         if let Some(path) = self.header.as_deref().filter(|_| !preprocesses) {
             for variant in &variants {
                 self.add_header(&name(path, &variant.target), &variant.interface, &mut outputs);
             }
             if variants.len() > 1 {
-                let interfaces: Vec<_> = variants.iter().map(|variant| &variant.interface).collect();
-                self.add_header(path, &Interface::common(&interfaces), &mut outputs);
+                self.add_header(path, &common(), &mut outputs);
             }
         }
 

@@ -32,7 +32,9 @@ pub fn avoid(module: &mut Module, machine: &Machine, emit: Emit) {
         let register_bits = if cx.text_attr(attrs, "min-legal-vector-width").is_some() { 256 } else { 512 };
         for inst in body.all_insts().collect::<Vec<_>>() {
             let op = body.op(inst);
-            let is_store = op.intrinsic() == Some(Intrinsic::MaskedStore) && cpu.has_mask_registers();
+            // A scatter may yet become a masked store.
+            let is_store =
+                matches!(op.intrinsic(), Some(Intrinsic::MaskedStore | Intrinsic::Scatter)) && cpu.has_mask_registers();
             if is_store && is_narrow(&cx, &body, body.operand(inst, 0)) || shifts_narrow_product(&cx, &body, inst) {
                 let value = body.operand(inst, 0);
                 let fenced = fence(&mut Builder::before(&cx, &mut body, inst), module, value);

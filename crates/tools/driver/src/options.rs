@@ -76,7 +76,10 @@ pub struct Options {
     pub print_definitions: bool,
     pub print_only_definitions: bool,
     pub ignore_preprocessor_errors: bool,
+    pub no_cpp: bool,
 
+    /// `--std=ispc`
+    pub no_extensions: bool,
     pub no_stdlib: bool,
     pub llvm_intrinsics: bool,
     pub math_library: MathLibrary,

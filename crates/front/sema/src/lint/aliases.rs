@@ -2,7 +2,7 @@
 
 use crate::tree::*;
 use crate::types::{Kind, Types};
-use crate::walk::{Visitor, walk_expression};
+use crate::walk::{Each, Visitor};
 use lanewright_source::{Diagnostic, Span};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -11,16 +11,6 @@ const MAX_REFERENCES: usize = 64;
 
 /// A function, and the position of one of its parameters.
 type Reference = (FunctionId, usize);
-
-/// Calls a closure on every expression.
-struct Each<F>(F);
-
-impl<'t, F: FnMut(&'t Expr)> Visitor<'t> for Each<F> {
-    fn expression(&mut self, expression: &'t Expr) {
-        self.0(expression);
-        walk_expression(self, expression);
-    }
-}
 
 /// A direct call's callee, and each place that it takes by reference with its position.
 fn references<'t>(call: &'t Expr, types: &Types) -> Option<(FunctionId, Vec<(usize, &'t Place, Span)>)> {

@@ -213,7 +213,10 @@ fn gdb_shows_lanes(scratch: &Scratch) -> Outcome {
     copy_project(scratch)?;
     scratch.command("lanewright -g -O0 --pic --target=generic-i32x4 debugged.ispc -o debugged.o").succeeds()?;
     scratch.command("cc debugged.o -o debugged").succeeds()?;
-    scratch.write("script", "break debugged.ispc:8\nrun\ninfo locals\ninfo args\nprint visits\n");
+    scratch.write(
+        "script",
+        "break debugged.ispc:8\nrun\ninfo locals\ninfo args\nprint visits\nprint programIndex\nprint programCount\n",
+    );
     let session = scratch.command("gdb -nx -batch -x script debugged").succeeds()?;
     let expected = [
         "node.weight = doubled / 4",
@@ -222,6 +225,8 @@ fn gdb_shows_lanes(scratch: &Scratch) -> Outcome {
         "__mask = {0, 0, -1, -1}",
         "rounds = 7",
         "$1 = 3",
+        "$2 = {0, 1, 2, 3}",
+        "$3 = 4",
     ];
     expected.iter().try_for_each(|part| contains(&session, part))
 }

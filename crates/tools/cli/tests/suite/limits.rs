@@ -25,6 +25,21 @@ fn nestings(depth: usize) -> Vec<(&'static str, String)> {
         ("prefixes", function(format!("x = {};", around("~", "x", "")))),
         ("members", function(format!("node = {};", around("", "node", "->next")))),
         ("choices", function(format!("x = {};", around("x ? 1 : ", "x", "")))),
+        ("literals", function(format!("x = {};", "(int){".repeat(depth / 3) + "x" + &"}".repeat(depth / 3)))),
+        (
+            "instances",
+            format!(
+                "template <typename T> struct A {{ T x; }}; {} *a;",
+                "A<".repeat(depth) + "int" + &">".repeat(depth)
+            ),
+        ),
+        (
+            "evaluation",
+            format!(
+                "constexpr uniform int f(uniform int n) {{ return n == 0 ? 1 : f(n - 1); }} int a[f({})];",
+                depth / 4
+            ),
+        ),
         ("pointers", format!("int {};", around("*", "p", ""))),
         ("arrays", format!("int a{} = {};", "[1]".repeat(depth), around("{", "1", "}"))),
         (
@@ -67,7 +82,18 @@ pub fn trials() -> Vec<Trial> {
         "struct S0 {{ int8 x; }};{}",
         numbered(30, |level| format!("struct S{} {{ S{level} a, b; }};", level + 1))
     );
+    let endless = [
+        ("struct-templates", "template <int N> struct A { A<N + 1> x, y; }; A<0> a;"),
+        ("struct-names", "template <typename T, typename U> struct A { A<A<T, U>, A<T, U>> x; }; A<int, int> a;"),
+        ("steps", "constexpr int f() { while (true) {} return 1; } int a[f()];"),
+        ("constant-memory", "constexpr int f() { int a[2000000000]; return 1; } int a[f()];"),
+        (
+            "constant-instances",
+            "template <int N> constexpr int f() { constexpr int x = f<N + 1>(); return x; } int a[f<0>()];",
+        ),
+    ];
     let past = nestings(5000).into_iter().chain([("templates", runaway), ("size", huge), ("members", doubling)]);
+    let past = past.chain(endless.map(|(name, source)| (name, source.to_owned())));
     let within = within.map(|(name, source)| Trial::test(format!("limits/within/{name}"), move || accepted(&source)));
     within
         .chain(past.map(|(name, source)| Trial::test(format!("limits/past/{name}"), move || refused(&source))))

@@ -10,6 +10,7 @@ mod counted_loops;
 mod csmith;
 mod flow;
 mod generated;
+mod interfaces;
 mod ir;
 mod ir_properties;
 mod library;
@@ -34,6 +35,7 @@ fn main() {
         csmith::trials,
         flow::trials,
         generated::trials,
+        interfaces::trials,
         library::trials,
         limits::trials,
         linking::trials,

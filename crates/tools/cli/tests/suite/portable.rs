@@ -17,6 +17,8 @@ const COMPILERS: &[(&str, &[Program])] = &[
             ("spmd/overlapping", 16),
             ("library/atomics", 64),
             ("library/machine", 8),
+            ("language/struct_templates", 4),
+            ("language/conveniences", 4),
             ("library/halves", 8),
             ("library/integers", 4),
             ("language/print", 4),
