@@ -55,6 +55,7 @@ template <typename T> uniform int size_class(T x) {
 
 constexpr uniform Table TABLE = table(16);
 constexpr int STEPS = collatz(programIndex + 1);
+constexpr int COUNT = collatz(6), WEIGHTS[] = {1, COUNT};
 constexpr auto LENGTH = factorial(4);
 uniform int sized[LENGTH + collatz(6)], initialized[2] = {factorial(3), TABLE.entries[0]};
 enum Limit { LIMIT = power<int, 5>(2) };
@@ -76,6 +77,8 @@ export uniform int main() {
     EXPECT(power<float, 3>(programIndex) == programIndex * programIndex * programIndex && size_class((int16)1) == 2);
     constexpr uniform float WAVE = exp(1.0f) * sin(0.5f);
     EXPECT(abs(WAVE - 1.3032137f) < 1e-6f && plain(2, 3) == 12);
+    uniform int weight = WEIGHTS[COUNT - OPAQUE(7)];
+    EXPECT(weight == 8);
     const uniform int six = factorial(3);
     uniform int8 local[six];
     switch (sizeof(local)) {

@@ -56,7 +56,10 @@ template <int N> struct Nest {
 };
 template <> struct Nest<0> { int8 own; };
 
+static int defaulted(Pair<int, int8> pair = {1, 2}) { return pair.second; }
+
 export uniform int main() {
+    EXPECT(defaulted() == 2);
     uniform Vec<float, 3> shared = {{1, 2, 3}};
     Vec<float, 3> own = shared;
     if (programIndex == OPAQUE(1))

@@ -37,6 +37,7 @@ impl Checker<'_> {
                 _ => self.convert(value, ty, "the initializer"),
             };
         };
+        self.complete(ty, span)?;
         let Some(count) = self.types.member_count(ty) else { return self.lanes(items, ty, span) };
         if items.len() > count {
             let message = format!("`{}` takes at most {count} initializers, not {}", self.show(ty), items.len());

@@ -27,6 +27,8 @@ struct Variable<'s> {
     alignment: Option<u32>,
     storage: Storage,
     is_constexpr: bool,
+    /// Whether it is varying only for want of a rate.
+    has_default_rate: bool,
     initializer: Option<&'s ast::Expr>,
 }
 
@@ -133,7 +135,8 @@ impl Checker<'_> {
         let of_type = self.types.structure_within(ty).and_then(|structure| structure.alignment);
         let alignment = self.attributes(&specifiers.attributes)?.alignment.or(of_type);
         let storage = if is_constexpr { Storage::Static } else { specifiers.storage };
-        let variable = Variable { name, ty, alignment, storage, is_constexpr, initializer };
+        let has_default_rate = declared.ty.rate == Rate::Unbound;
+        let variable = Variable { name, ty, alignment, storage, is_constexpr, has_default_rate, initializer };
         if self.context.is_global() || storage != Storage::None {
             self.global_variable(variable, is_extern).map(|()| None)
         } else {
@@ -247,8 +250,25 @@ impl Checker<'_> {
             let text = self.text(name.symbol);
             return self.fail(initializer.span, format!("the initializer of the {what} `{text}` must be a constant"));
         };
+        if is_constexpr && variable.has_default_rate && self.is_same_in_all_lanes(&value, ty) {
+            self.globals[id.0].ty.rate = Rate::Uniform;
+        }
         self.globals[id.0].value = Some(value);
         Ok(())
+    }
+
+    fn is_same_in_all_lanes(&self, value: &Static, ty: Type) -> bool {
+        match value {
+            Static::Constant(constant) => matches!(constant, Constant::Splat(_)),
+            Static::Members(members) => {
+                self.types.member_count(ty).is_some()
+                    && members
+                        .iter()
+                        .enumerate()
+                        .all(|(at, one)| self.is_same_in_all_lanes(one, self.types.member(ty, at)))
+            }
+            Static::Zero | Static::Global(..) | Static::Function(_) => true,
+        }
     }
 
     /// Finds the global that an earlier declaration made, or makes it.
