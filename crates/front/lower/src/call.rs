@@ -106,8 +106,8 @@ impl Emitter<'_, '_> {
         if ty.is_void() { Val::VOID } else { Val::One(value) }
     }
 
-    /// A tile is a part of the instruction, so one that is not known yet takes a case for each value. The optimizer then
-    /// keeps one, if it finds the value. A tile that does not exist, or one that is named twice, traps.
+    /// A tile is a part of the instruction, so one that is not known yet takes a case for each value. The optimizer
+    /// then keeps one, if it finds the value. A tile that does not exist, or one that is named twice, traps.
     pub fn tile_instruction(&mut self, name: &str, operands: &[Value]) {
         let cx = self.b.cx;
         let tiles: Vec<Value> = operands.iter().copied().filter(|&one| self.b.type_of(one) == ir::Type::I8).collect();

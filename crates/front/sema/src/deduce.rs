@@ -1,4 +1,5 @@
-//! Types that come from an initializer: `auto`, a struct template without arguments, and the rate of a compound literal.
+//! Types that come from an initializer: `auto`, a struct template without arguments, and the rate of a compound
+//! literal.
 //!
 //! The initializer's expressions are checked first, and wait in the function's state until the type is known.
 

@@ -214,7 +214,8 @@ impl Checker<'_> {
                     return (earlier.core == ty.core || !actual.is_varying()).then_some(());
                 }
                 if let Some(TemplateArgument::Type(earlier)) = deduced[index as usize] {
-                    // As in ispc, a uniform argument of any type converts to what a varying one has decided. So does `NULL`.
+                    // As in ispc, a uniform argument of any type converts to what a varying one has decided. So does
+                    // `NULL`.
                     if earlier.core != ty.core {
                         return (earlier.is_varying() && !actual.is_varying() || actual.is_void()).then_some(());
                     }

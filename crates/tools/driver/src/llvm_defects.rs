@@ -1,14 +1,15 @@
 //! Rewrites the forms that LLVM 22's code generator gets wrong on x86.
 //!
-//! | Form | What LLVM does | What it is given instead |
-//! |---|---|---|
-//! | Bits from 17 up of a 64-bit product of 16-bit numbers | Takes the upper half of a 16-bit product, and shifts in zeros or gives `undef` | The product behind a fence |
-//! | A masked store of a truncation, on AVX-512 | Merges the two, and if it then finds that one lane of a register is on, stores that lane untruncated | The values behind a fence |
-//! | A compress wider than a register | Joins the halves with an aligned store to an unaligned address | A compress for each register |
-//! | A compress of 8 or 16 bits that no instruction does | Widens the lanes and then does the same, or traps | One of 32 bits |
+//! - For bits from 17 up of a 64-bit product of 16-bit numbers, it takes the upper half of a 16-bit product, and then
+//!   shifts in zeros or gives `undef`. The product goes behind a fence.
+//! - On AVX-512 it merges a truncation into a masked store. If it then finds that one lane of a register is on, it
+//!   stores that lane untruncated. The values go behind a fence.
+//! - It joins the halves of a compress that is wider than a register with an aligned store to an unaligned address.
+//!   Each register gets a compress of its own.
+//! - It does the same, or traps, with a compress of 8 or 16 bits that no instruction does. That becomes one of 32 bits.
 //!
-//! LLVM finds truncations, narrow values and constant masks of its own, so all that could be affected is fenced. A fence
-//! costs no instruction. The trials `masked/` and `generated/` look for more.
+//! LLVM finds truncations, narrow values and constant masks of its own, so all that could be affected is fenced. A
+//! fence costs no instruction. The trials `masked/` and `generated/` look for more.
 
 use crate::Emit;
 use lanewright_cpu::{Cpu, Feature};
@@ -69,7 +70,8 @@ fn shifts_narrow_product(cx: &Context, body: &Body, inst: Inst) -> bool {
         && factors.iter().all(may_fit)
 }
 
-/// The same integers, of which LLVM knows nothing. The fence is for floats only, so they pass as those, padded to 128 bits.
+/// The same integers, of which LLVM knows nothing. The fence is for floats only, so they pass as those, padded to 128
+/// bits.
 fn fence(b: &mut Builder, module: &mut Module, values: Value) -> Value {
     let (cx, ty) = (b.cx, b.type_of(values));
     let (Some(bits), Some(lanes)) = (cx.int_bits(ty), cx.lanes(ty)) else { return values };

@@ -1,7 +1,7 @@
 //! `constexpr`: values that are computed while the program is checked.
 //!
-//! An interpreter runs the typed tree under a mask, as the gang would. It is used where the language needs a constant and
-//! the expression names something `constexpr`. Everywhere else a `constexpr` function is an ordinary one.
+//! An interpreter runs the typed tree under a mask, as the gang would. It is used where the language needs a constant
+//! and the expression names something `constexpr`. Everywhere else a `constexpr` function is an ordinary one.
 
 mod expression;
 mod machine;
