@@ -80,7 +80,6 @@ fn errors_name_place_and_cause() {
         (b"#if 1/0\n#endif", "1:6: error: division by zero"),
         (b"#error no  way", "1:2: error: #error no way"),
         (b"#include \"none.h\"", "1:10: error: cannot find the file `none.h`"),
-        (),
         (b"#define F(a) a\nF(1,2)", "2:1: error: macro `F` takes 1 argument, but is given 2"),
         (b"#define F(a) a\nF(1", "2:1: error: the call of macro `F` has no closing"),
         (b"#define A 1\n#define A 2", "2:9: warning: macro `A` is redefined"),

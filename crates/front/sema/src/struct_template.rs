@@ -174,22 +174,26 @@ impl Checker<'_> {
             let message = format!("`{text}` takes {} arguments, not {}", primary.parameters.len(), sources.len());
             return self.fail(name.span, message);
         }
-        let argument =
-            |(number, (source, &(_, value_type))): (usize, (_, &(Name, Option<Type>)))| match (source, value_type) {
-                (&ast::TemplateArgument::Type(ref written), None) => self.struct_type_argument(written),
-                (&ast::TemplateArgument::Value(ref written), Some(ty)) => self.struct_value_argument(written, ty),
+        let mut arguments = Vec::new();
+        for (source, &(_, value_type)) in sources.iter().zip(&primary.parameters) {
+            arguments.push(match (source, value_type) {
+                (ast::TemplateArgument::Type(written), None) => self.struct_type_argument(written)?,
+                (ast::TemplateArgument::Value(written), Some(ty)) => self.struct_value_argument(written, ty)?,
                 _ => {
-                    let wanted = if value_type.is_some() { "a value" } else { "a type" };
-                    self.fail(name.span, format!("argument {number} of `{text}` must be {wanted}"))
+                    let (number, wanted) =
+                        (arguments.len() + 1, if value_type.is_some() { "a value" } else { "a type" });
+                    return self.fail(name.span, format!("argument {number} of `{text}` must be {wanted}"));
                 }
-            };
-        (1..).zip(sources.iter().zip(&primary.parameters)).map(argument).collect()
+            });
+        }
+        Ok(arguments)
     }
 
     /// A function's `T` always has a rate, which here counts only if it came from the arguments of a struct.
     fn struct_type_argument(&mut self, written: &ast::Parameter) -> Checked<TemplateArgument> {
         let (ty, specifiers) = (self.type_name(written)?, &written.specifiers);
-        let is_loose = matches!(specifiers.base, BaseType::Named(name) if self.context.loosely_bound.contains(&name.symbol))
+        let loose = &self.context.loosely_bound;
+        let is_loose = matches!(specifiers.base, BaseType::Named(name) if loose.contains(&name.symbol))
             && ![Qualifier::Uniform, Qualifier::Varying].iter().any(|&rate| specifiers.qualifiers.has(rate))
             && written.declarator.derivations.iter().all(|derivation| matches!(derivation, Derivation::Array(_)));
         Ok(type_argument(if is_loose { self.without_rate(ty) } else { ty }))

@@ -60,7 +60,8 @@ impl Translator<'_> {
     /// A pointer that `has_moved` since it was taken may have been taken at the row's end.
     fn row(&mut self, array: Value, ty: Type, index: Value, has_moved: bool) -> Translated<Option<Part>> {
         let &TypeKind::Array { count: length @ 2.., .. } = self.cx.type_kind(ty) else { return Ok(None) };
-        if matches!(self.body.definition(array), Some((Op::Gep(outer), [_, _, _, ..])) if self.cx.fields(outer).is_some())
+        if let Some((Op::Gep(outer), [_, _, _, ..])) = self.body.definition(array)
+            && self.cx.fields(outer).is_some()
         {
             return Ok(None);
         }

@@ -104,8 +104,8 @@ impl Machine<'_, '_> {
     /// An array may stand for the address of its first element.
     fn address(&mut self, place: &Place, ty: Type, mask: Mask) -> Evaluated<Value> {
         let (types, mut location) = (&self.checker.types, self.location(place, mask)?);
-        if matches!(types.kind(place.stored), Kind::Array(element, _) if types.target(ty).is_some_and(|to| to.core == element))
-        {
+        let target = types.target(ty).map(|target| target.core);
+        if matches!(types.kind(place.stored), Kind::Array(element, _) if target == Some(element)) {
             location.path.push(Constant::Splat(0));
             location.is_element = true;
         }

@@ -12,8 +12,11 @@ const MAX_REFERENCES: usize = 64;
 /// A function, and the position of one of its parameters.
 type Reference = (FunctionId, usize);
 
-/// A direct call's callee, and each place that it takes by reference with its position.
-fn references<'t>(call: &'t Expr, types: &Types) -> Option<(FunctionId, Vec<(usize, &'t Place, Span)>)> {
+/// A place that is passed by reference, with its position among the arguments.
+type Argument<'t> = (usize, &'t Place, Span);
+
+/// A direct call's callee, and what it takes by reference.
+fn references<'t>(call: &'t Expr, types: &Types) -> Option<(FunctionId, Vec<Argument<'t>>)> {
     let ExprKind::Call(call) = &call.kind else { return None };
     let Callee::Direct(callee) = call.callee else { return None };
     let pairs = call.arguments.iter().zip(&call.signature.parameters).enumerate();

@@ -276,6 +276,7 @@ pub fn source(seed: u64, count: usize) -> String {
     let programs: String = (0..count).map(|number| generator.program(number)).collect();
     let calls: String = (0..count).map(|number| format!("RUN({number})\n")).collect();
     format!(
-        "#include \"generated/prelude.isph\"\n{programs}export uniform int main() {{\nmap_pages();\n{calls}return 0;\n}}\n"
+        "#include \"generated/prelude.isph\"\n{programs}\
+         export uniform int main() {{\nmap_pages();\n{calls}return 0;\n}}\n"
     )
 }
