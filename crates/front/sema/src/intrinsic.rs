@@ -1,4 +1,4 @@
-//! Calls of the form `@llvm.name(...)`. Their result types come from rules on the name, since no LLVM is at hand.
+//! Calls of the form `@llvm.name(...)`.
 
 use crate::Scalar;
 use crate::checker::{Checked, Checker};
@@ -6,47 +6,6 @@ use crate::tree::{Expr, ExprKind, TILE_COUNT};
 use crate::types::{Rate, Type};
 use lanewright_source::Span;
 use lanewright_target::{Arch, ISAS};
-
-#[derive(Clone, Copy)]
-enum Outcome {
-    Nothing,
-    /// The type of the argument at this position.
-    Like(usize),
-    /// One lane of the first argument.
-    Lane,
-    Uniform(Scalar),
-    /// The given scalar, at the rate of the first argument.
-    Each(Scalar),
-}
-
-/// The first row whose text is in the name decides. Without a row, the result is like the first argument.
-const RESULTS: [(&str, Outcome); 25] = [
-    ("store", Outcome::Nothing),
-    ("scatter", Outcome::Nothing),
-    (".mem", Outcome::Nothing),
-    ("prefetch", Outcome::Nothing),
-    ("fence", Outcome::Nothing),
-    (".assume", Outcome::Nothing),
-    ("trap", Outcome::Nothing),
-    (".pause", Outcome::Nothing),
-    (".vzero", Outcome::Nothing),
-    ("masked.expandload", Outcome::Like(2)),
-    ("masked.gather", Outcome::Like(usize::MAX)),
-    ("masked.load", Outcome::Like(usize::MAX)),
-    ("reduce.fadd", Outcome::Like(0)),
-    ("reduce.fmul", Outcome::Like(0)),
-    ("vector.reduce", Outcome::Lane),
-    ("movmsk", Outcome::Uniform(Scalar::Int32)),
-    ("testz", Outcome::Uniform(Scalar::Int32)),
-    ("testc", Outcome::Uniform(Scalar::Int32)),
-    ("testnzc", Outcome::Uniform(Scalar::Int32)),
-    ("cyclecounter", Outcome::Uniform(Scalar::Int64)),
-    (".rdtsc", Outcome::Uniform(Scalar::Int64)),
-    ("ps2dq", Outcome::Each(Scalar::Int32)),
-    ("pd2dq", Outcome::Each(Scalar::Int32)),
-    ("pd2.ps", Outcome::Each(Scalar::Float)),
-    ("is.fpclass", Outcome::Each(Scalar::Bool)),
-];
 
 const FAMILIES: [(&str, &[Arch]); 4] = [
     ("llvm.x86.", &[Arch::X86, Arch::X86_64]),
@@ -160,13 +119,9 @@ impl Checker<'_> {
         if let Some(bad) = arguments.iter().find(|argument| !is_passable(argument.ty)) {
             return self.fail(bad.span, format!("an LLVM intrinsic cannot take `{}`", self.show(bad.ty)));
         }
-        let like = |index: usize| arguments.get(index).or(arguments.last()).map_or(Type::VOID, |argument| argument.ty);
-        let ty = match RESULTS.iter().find(|row| name.contains(row.0)).map_or(Outcome::Like(0), |row| row.1) {
-            Outcome::Nothing => Type::VOID,
-            Outcome::Like(index) => like(index),
-            Outcome::Lane => self.types.element(like(0)).with_rate(Rate::Uniform),
-            Outcome::Uniform(scalar) => Type::uniform(scalar),
-            Outcome::Each(scalar) => Type::scalar(scalar, like(0).rate),
+        let types: Vec<Type> = arguments.iter().map(|argument| argument.ty).collect();
+        let Some(ty) = self.intrinsic_result(name, &types) else {
+            return self.fail(span, format!("no type holds the result of `{name}` for these arguments"));
         };
         Ok(Expr::new(ExprKind::Intrinsic(name.to_owned(), arguments), ty, span))
     }

@@ -14,6 +14,7 @@ mod fold;
 mod function;
 mod initializer;
 mod intrinsic;
+mod intrinsic_result;
 mod layout;
 mod lint;
 mod operator;

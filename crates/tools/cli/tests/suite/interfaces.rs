@@ -11,6 +11,7 @@ pub fn trials() -> Vec<Trial> {
             unnamed_types_of_two_headers_stay_apart,
             extensions_run_in_the_checker_and_with_debug_information,
             tiles_become_instructions,
+            intrinsics_of_other_machines_become_instructions,
             what_python_cannot_have_is_named,
             names_of_c_are_answered_with_ours,
             preprocessed_source_compiles_without_the_preprocessor,
@@ -19,6 +20,12 @@ pub fn trials() -> Vec<Trial> {
     for rate in ["uniform", "varying"].into_iter().filter(|_| cfg!(target_arch = "x86_64")) {
         trials.push(Trial::test(format!("interfaces/sse intrinsics {rate}"), move || {
             let flags = ["run", "--woff", "-O0", "--target=sse4-i32x4", &format!("-DV={rate}"), "ours.ispc", "host.c"];
+            lanewright().args(flags).current_dir(data().join("intrinsics")).succeeds().map(drop)
+        }));
+    }
+    if cfg!(target_arch = "x86_64") {
+        trials.push(Trial::test("interfaces/results of llvm intrinsics", || {
+            let flags = ["run", "--woff", "--enable-llvm-intrinsics", "--target=sse4-i32x4", "results.ispc"];
             lanewright().args(flags).current_dir(data().join("intrinsics")).succeeds().map(drop)
         }));
     }
@@ -134,6 +141,27 @@ fn preprocessed_source_compiles_without_the_preprocessor(scratch: &Scratch) -> O
     scratch.command("lanewright -E a.ispc -o b.ispc").succeeds()?;
     scratch.command("lanewright run --nocpp b.ispc").succeeds()?;
     contains(&scratch.command("lanewright --nocpp a.ispc").fails()?, "`#undef` needs the preprocessor")
+}
+
+fn intrinsics_of_other_machines_become_instructions(scratch: &Scratch) -> Outcome {
+    for (target, function, instruction) in [
+        ("neon-i32x4 --arch=aarch64", "int16 f(int a) { return @llvm.aarch64.neon.sqxtn.v4i16(a); }", "sqxtn"),
+        (
+            "neon-i32x4 --arch=aarch64",
+            "uniform int f(int a) { return @llvm.aarch64.neon.smaxv.i32.v4i32(a); }",
+            "smaxv",
+        ),
+        (
+            "avx512skx-x16 --arch=x86-64",
+            "int8 f(int a, int8 b, uniform int16 k) { return @llvm.x86.avx512.mask.pmovs.db.512(a, b, k); }",
+            "vpmovsdb",
+        ),
+    ] {
+        scratch.write("a.ispc", function);
+        let line = format!("lanewright a.ispc --enable-llvm-intrinsics --emit-asm -o - --target={target}");
+        contains(&scratch.command(&line).succeeds()?, instruction)?;
+    }
+    Ok(())
 }
 
 /// Needs a `python3` that has nanobind and NumPy.
