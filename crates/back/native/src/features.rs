@@ -3,29 +3,28 @@
 //! This is no check beforehand: LLVM rewrites many of a processor's intrinsics as plain IR, which compiles anywhere.
 
 use crate::Machine;
+use lanewright_cpu::{Arch, Cpu, Feature, Triple};
 use lanewright_ir::Module;
 
-/// The word after `llvm.`, and the starts of the triples that have such intrinsics.
-const FAMILIES: &[(&str, &[&str])] = &[
-    ("x86", &["x86", "amd64", "i386", "i486", "i586", "i686"]),
-    ("aarch64", &["aarch64", "arm64"]),
-    ("arm", &["arm", "thumb"]),
-    ("ppc", &["powerpc", "ppc"]),
-    ("riscv", &["riscv"]),
-    ("wasm", &["wasm"]),
+/// The word after `llvm.`, and the architectures that have such intrinsics.
+const FAMILIES: &[(&str, &[Arch])] = &[
+    ("x86", &[Arch::X86, Arch::X86_64]),
+    ("aarch64", &[Arch::Aarch64]),
+    ("arm", &[Arch::Arm]),
+    ("ppc", &[Arch::Ppc64le, Arch::Other]),
+    ("riscv", &[Arch::Riscv64, Arch::Other]),
+    ("wasm", &[Arch::Wasm32, Arch::Wasm64]),
 ];
 
-/// Each implies those before it.
-const X86_LEVELS: [&str; 9] = ["sse", "sse2", "sse3", "ssse3", "sse41", "sse42", "avx", "avx2", "avx512"];
+/// The sets that the names of intrinsics spell otherwise than feature strings do.
+const SPELLINGS: [(&str, &str); 3] = [("sse41", "sse4.1"), ("sse42", "sse4.2"), ("avx512", "avx512f")];
 
-/// `set` is as the name of an intrinsic spells it: without dots, and with one word for all of AVX-512.
-fn has_set(features: &str, set: &str) -> bool {
-    let level = |name: &str| X86_LEVELS.iter().position(|&level| level == name);
-    let enabled = features.split(',').filter_map(|feature| feature.strip_prefix('+'));
-    enabled.map(|feature| feature.replace('.', "")).any(|feature| {
-        let own = level(if feature.starts_with("avx512") { "avx512" } else { &feature });
-        feature == set || level(set).is_some_and(|wanted| own >= Some(wanted))
-    })
+fn has_set(machine: &Machine, features: &str, set: &str) -> bool {
+    let name = SPELLINGS.iter().find(|row| row.0 == set).map_or(set, |row| row.1);
+    match Feature::from_name(name) {
+        Some(feature) => Cpu::new(&machine.triple, &machine.cpu, features).has(feature),
+        None => features.split(',').any(|feature| feature.strip_prefix('+') == Some(name)),
+    }
 }
 
 /// Names the first call of an intrinsic that belongs to another architecture, or to a set that is not enabled.
@@ -39,12 +38,12 @@ pub fn missing_instruction(module: &Module, machine: &Machine) -> Option<String>
             let name = cx.name_text(globals[callee].name);
             let mut words = name.strip_prefix("llvm.")?.split('.');
             let (family, set) = words.next().zip(words.next())?;
-            let triples = FAMILIES.iter().find(|row| row.0 == family)?.1;
+            let architectures = FAMILIES.iter().find(|row| row.0 == family)?.1;
             let cause = match &own {
-                _ if !triples.iter().any(|start| machine.triple.starts_with(start)) => {
+                _ if !architectures.contains(&Triple::parse(&machine.triple).arch) => {
                     format!("does not exist on `{}`", machine.triple)
                 }
-                _ if has_set(own.as_deref().unwrap_or(&machine.features), set) => return None,
+                _ if has_set(machine, own.as_deref().unwrap_or(&machine.features), set) => return None,
                 Some(_) => "its \"target-features\" do not enable".to_owned(),
                 None => "the target lacks; choose one that has it with `--target` or `--cpu`".to_owned(),
             };

@@ -2,80 +2,107 @@
 //!
 //! LLVM's code generator calls them by name. A module that uses `half` gets its own local copies.
 
-use crate::Machine;
+use lanewright_cpu::{Arch, Triple};
+use lanewright_ir::{
+    AttrKind, BinOp::*, Body, Builder, CastOp::*, FloatKind, FloatPred, IntPred, Linkage, Module, Type, Value,
+};
 
-/// The start of a triple, and the type as which a `half` is passed to these functions there.
-const WITHOUT_CONVERSIONS: [(&str, &str); 3] = [("powerpc64le", "i16"), ("riscv64", "half"), ("wasm", "i16")];
+type Conversion = fn(&mut Builder, Value) -> Value;
 
-/// Each function's name, and the one that LLVM 20 and earlier use on some architectures.
-const EXTEND: [&str; 2] = ["__extendhfsf2", "__gnu_h2f_ieee"];
-const TRUNCATE_FLOAT: [&str; 2] = ["__truncsfhf2", "__gnu_f2h_ieee"];
-const TRUNCATE_DOUBLE: &str = "__truncdfhf2";
+/// Each function with the float type that it takes or gives. LLVM 20 and earlier use the GNU names on some machines.
+const EXTENSIONS: [&str; 2] = ["__extendhfsf2", "__gnu_h2f_ieee"];
+const TRUNCATIONS: [(&str, Type); 3] =
+    [("__truncsfhf2", Type::FLOAT), ("__gnu_f2h_ieee", Type::FLOAT), ("__truncdfhf2", Type::DOUBLE)];
 
-const EXTEND_BODY: &str = "
-  %bits = bitcast HALF %value to i16
-  %whole = zext i16 %bits to i32
-  %rest = and i32 %whole, 32767
-  %count = sitofp i32 %rest to float
-  %scaled = fmul float %count, 0x3E70000000000000
-  %tiny = bitcast float %scaled to i32
-  %is_finite = icmp ult i32 %rest, 31744
-  %bias = select i1 %is_finite, i32 u0x38000000, i32 u0x70000000
-  %shifted = shl i32 %rest, 13
-  %normal = add i32 %shifted, %bias
-  %is_tiny = icmp ult i32 %rest, 1024
-  %size = select i1 %is_tiny, i32 %tiny, i32 %normal
-  %top = and i32 %whole, 32768
-  %sign = shl i32 %top, 16
-  %signed = or i32 %size, %sign
-  %result = bitcast i32 %signed to float
-  ret float %result
-";
+const SIGN: i128 = 0x8000;
+const INFINITY: i128 = 0x7c00;
+const QUIET_NAN: i128 = 0x7e00;
+const LEAST_NORMAL: i128 = 0x400;
 
-/// Adding 2^28 rounds a subnormal result into the last bits. A normal one is rounded to even in integers.
-const TRUNCATE_BODY: &str = "
-  %whole = bitcast double %value to i64
-  %rest = and i64 %whole, u0x7FFFFFFFFFFFFFFF
-  %magnitude = bitcast i64 %rest to double
-  %sum = fadd double %magnitude, 0x41B0000000000000
-  %sum_bits = bitcast double %sum to i64
-  %tiny = and i64 %sum_bits, 2047
-  %kept = lshr i64 %rest, 42
-  %odd = and i64 %kept, 1
-  %halfway = add i64 %rest, u0x1FFFFFFFFFF
-  %rounded = add i64 %halfway, %odd
-  %shifted = lshr i64 %rounded, 42
-  %normal = sub i64 %shifted, 1032192
-  %is_tiny = fcmp olt double %magnitude, 0x3F10000000000000
-  %finite = select i1 %is_tiny, i64 %tiny, i64 %normal
-  %overflows = fcmp oge double %magnitude, 65520.0
-  %number = select i1 %overflows, i64 31744, i64 %finite
-  %payload = and i64 %kept, 511
-  %nan = or i64 %payload, 32256
-  %is_nan = fcmp uno double %value, 0.0
-  %size = select i1 %is_nan, i64 %nan, i64 %number
-  %top = lshr i64 %whole, 48
-  %sign = and i64 %top, 32768
-  %signed = or i64 %size, %sign
-  %bits = trunc i64 %signed to i16
-  %result = bitcast i16 %bits to HALF
-  ret HALF %result
-";
+fn power_of_two(b: &Builder, ty: Type, exponent: i32) -> Value {
+    b.cx.float(ty, 2f64.powi(exponent)).into()
+}
 
-/// `ir` is the text of a module. One that names any of the functions is left to itself.
-pub fn with_half_conversions(ir: String, machine: &Machine) -> String {
-    let Some((_, passed)) = WITHOUT_CONVERSIONS.iter().find(|row| machine.triple.starts_with(row.0)) else { return ir };
-    let uses_half = || ir.split([' ', '(', ')', ',', '>', '\n']).any(|word| word == "half");
-    if !uses_half() || EXTEND.iter().chain(&TRUNCATE_FLOAT).chain([&TRUNCATE_DOUBLE]).any(|name| ir.contains(name)) {
-        return ir;
-    }
-    let truncate_float = format!(
-        "%wide = fpext float %value to double\n%result = call HALF @{TRUNCATE_DOUBLE}(double %wide)\nret HALF %result\n"
-    );
-    let define = |result, name, parameter, body: &str| {
-        format!("\ndefine internal {result} @{name}({parameter} %value) nounwind {{{body}}}\n").replace("HALF", passed)
+/// From the bits of a `half` to a `float`.
+fn extend(b: &mut Builder, bits: Value) -> Value {
+    let whole = b.cast(ZExt, bits, Type::I32);
+    let rest = b.binary_int(And, whole, !SIGN);
+    let count = b.cast(SIToFP, rest, Type::FLOAT);
+    let scaled = b.binary(FMul, count, power_of_two(b, Type::FLOAT, -24));
+    let tiny = b.cast(BitCast, scaled, Type::I32);
+    let is_finite = b.icmp(IntPred::Ult, rest, b.int(Type::I32, INFINITY));
+    let bias = b.select(is_finite, b.int(Type::I32, 0x3800_0000), b.int(Type::I32, 0x7000_0000));
+    let shifted = b.binary_int(Shl, rest, 13);
+    let normal = b.binary(Add, shifted, bias);
+    let is_tiny = b.icmp(IntPred::Ult, rest, b.int(Type::I32, LEAST_NORMAL));
+    let size = b.select(is_tiny, tiny, normal);
+    let top = b.binary_int(And, whole, SIGN);
+    let sign = b.binary_int(Shl, top, 16);
+    let signed = b.binary(Or, size, sign);
+    b.cast(BitCast, signed, Type::FLOAT)
+}
+
+/// From a `float` or a `double` to the bits of a `half`. Adding 2^28 rounds a subnormal result into the last bits. A
+/// normal one is rounded to even in integers.
+fn truncate(b: &mut Builder, value: Value) -> Value {
+    let value = b.cast(FPExt, value, Type::DOUBLE);
+    let whole = b.cast(BitCast, value, Type::I64);
+    let rest = b.binary_int(And, whole, i64::MAX);
+    let magnitude = b.cast(BitCast, rest, Type::DOUBLE);
+    let sum = b.binary(FAdd, magnitude, power_of_two(b, Type::DOUBLE, 28));
+    let sum_bits = b.cast(BitCast, sum, Type::I64);
+    let tiny = b.binary_int(And, sum_bits, 2 * LEAST_NORMAL - 1);
+    let kept = b.binary_int(LShr, rest, 42);
+    let odd = b.binary_int(And, kept, 1);
+    let halfway = b.binary_int(Add, rest, (1i64 << 41) - 1);
+    let rounded = b.binary(Add, halfway, odd);
+    let shifted = b.binary_int(LShr, rounded, 42);
+    let normal = b.binary_int(Sub, shifted, (1023 - 15) << 10);
+    let is_tiny = b.fcmp(FloatPred::Olt, magnitude, power_of_two(b, Type::DOUBLE, -14));
+    let finite = b.select(is_tiny, tiny, normal);
+    let overflows = b.fcmp(FloatPred::Oge, magnitude, b.cx.float(Type::DOUBLE, 65520.0).into());
+    let number = b.select(overflows, b.int(Type::I64, INFINITY), finite);
+    let payload = b.binary_int(And, kept, 0x1ff);
+    let nan = b.binary_int(Or, payload, QUIET_NAN);
+    let is_nan = b.fcmp(FloatPred::Uno, value, value);
+    let size = b.select(is_nan, nan, number);
+    let top = b.binary_int(LShr, whole, 48);
+    let sign = b.binary_int(And, top, SIGN);
+    let signed = b.binary(Or, size, sign);
+    b.cast(Trunc, signed, Type::I16)
+}
+
+fn define(module: &mut Module, name: &str, [from, to]: [Type; 2], convert: Conversion) {
+    let cx = module.cx.clone();
+    let mut body = Body::new(&cx, &[from]);
+    let block = body.add_block();
+    let mut b = Builder::at_end(&cx, &mut body, block);
+    let argument = b.cast(BitCast, Value::argument(0), if from == Type::HALF { Type::I16 } else { from });
+    let converted = convert(&mut b, argument);
+    let result = b.cast(BitCast, converted, to);
+    b.ret(Some(result));
+    let id = module.declare_function(name, cx.function_type(to, &[from], false));
+    module.set_body(id, Some(body));
+    let global = &mut module.globals[id];
+    (global.linkage, global.dso_local) = (Linkage::Internal, true);
+    global.function_mut().expect("it was just declared").attrs.function = cx.attrs([AttrKind::NoUnwind.into()]);
+}
+
+/// A module that names any of the functions is left to itself.
+pub(crate) fn add_conversions(module: &mut Module, triple: Triple) {
+    let passed = match triple.arch {
+        Arch::Ppc64le | Arch::Wasm32 | Arch::Wasm64 => Type::I16,
+        Arch::Riscv64 => Type::HALF,
+        _ => return,
     };
-    ir + &EXTEND.map(|name| define("float", name, "HALF", EXTEND_BODY)).concat()
-        + &TRUNCATE_FLOAT.map(|name| define("HALF", name, "float", &truncate_float)).concat()
-        + &define("HALF", TRUNCATE_DOUBLE, "double", TRUNCATE_BODY)
+    let has_half = |body: &Body| {
+        let is_half = |value: Value| module.cx.float_kind(body.type_of(value)) == Some(FloatKind::Half);
+        body.all_insts().any(|inst| is_half(inst.into()) || body.operands(inst).iter().copied().any(is_half))
+    };
+    let mut names = EXTENSIONS.into_iter().chain(TRUNCATIONS.map(|row| row.0));
+    if names.any(|name| module.find(name).is_some()) || !module.bodies.iter().any(|(_, body)| has_half(body)) {
+        return;
+    }
+    EXTENSIONS.into_iter().for_each(|name| define(module, name, [passed, Type::FLOAT], extend));
+    TRUNCATIONS.into_iter().for_each(|(name, from)| define(module, name, [from, passed], truncate));
 }

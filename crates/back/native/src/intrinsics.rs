@@ -1,19 +1,20 @@
 //! Replaces the `lanewright.*` intrinsics with what LLVM knows: the machine's own instructions, or plain IR.
 
 use crate::Machine;
+use lanewright_cpu::{Cpu, Feature};
 use lanewright_ir::{
     Align, BinOp, Builder, CastOp, Constant, Context, Flags, IntPred, Intrinsic, Module, Op, Type, Value,
 };
 
 /// Lanes, the feature needed, and the intrinsic with `*` for `rcp` or `rsqrt`. The widest comes first.
-const X86_ESTIMATES: [(u32, &str, &str); 3] = [
-    (16, "+avx512f", "llvm.x86.avx512.*14.ps.512"),
-    (8, "+avx", "llvm.x86.avx.*.ps.256"),
-    (4, "+sse", "llvm.x86.sse.*.ps"),
+const X86_ESTIMATES: [(u32, Feature, &str); 3] = [
+    (16, Feature::Avx512f, "llvm.x86.avx512.*14.ps.512"),
+    (8, Feature::Avx, "llvm.x86.avx.*.ps.256"),
+    (4, Feature::Sse, "llvm.x86.sse.*.ps"),
 ];
 
 pub fn expand_intrinsics(module: &mut Module, machine: &Machine) {
-    let cx = module.cx.clone();
+    let (cx, cpu) = (module.cx.clone(), machine.processor());
     for id in module.globals.ids().collect::<Vec<_>>() {
         let Some(mut body) = module.bodies.take(id) else { continue };
         let attrs = module.globals[id].function().expect("it has a body").attrs.function;
@@ -22,7 +23,8 @@ pub fn expand_intrinsics(module: &mut Module, machine: &Machine) {
         let uses: Vec<_> = insts.filter_map(|inst| Some((inst, own_intrinsic(body.op(inst))?))).collect();
         for (inst, intrinsic) in uses {
             let operands = body.operands(inst).to_vec();
-            let mut expander = Expander { builder: Builder::before(&cx, &mut body, inst), module, machine, avoids_zmm };
+            let mut expander =
+                Expander { builder: Builder::before(&cx, &mut body, inst), module, cpu: &cpu, avoids_zmm };
             let value = match intrinsic {
                 Intrinsic::RcpEstimate => expander.estimate("rcp", operands[0]),
                 Intrinsic::RsqrtEstimate => expander.estimate("rsqrt", operands[0]),
@@ -43,17 +45,11 @@ fn own_intrinsic(op: Op) -> Option<Intrinsic> {
 struct Expander<'a> {
     builder: Builder<'a>,
     module: &'a mut Module,
-    machine: &'a Machine,
+    cpu: &'a Cpu,
     avoids_zmm: bool,
 }
 
 impl Expander<'_> {
-    /// Later sets imply earlier ones, and their names start alike.
-    fn has(&self, feature: &str) -> bool {
-        let implies_sse = feature == "+sse" && self.machine.features.contains("+avx");
-        self.machine.features.contains(feature) || implies_sse
-    }
-
     fn lanes(&self, value: Value) -> u32 {
         self.builder.cx.lanes(self.builder.type_of(value)).unwrap_or(1)
     }
@@ -69,13 +65,13 @@ impl Expander<'_> {
     fn estimate(&mut self, operation: &str, value: Value) -> Value {
         let (cx, ty, lanes) = (self.builder.cx, self.builder.type_of(value), self.lanes(value));
         let is_single = cx.scalar_type(ty) == Type::FLOAT;
-        if is_single && !cx.is_vector(ty) && self.has("+sse") {
+        if is_single && !cx.is_vector(ty) && self.cpu.has(Feature::Sse) {
             let vector = self.builder.splat(value, 4);
             let estimates = self.estimate(operation, vector);
             return self.builder.extract_lane(estimates, 0);
         }
         let fits = |width| is_single && lanes.is_power_of_two() && width <= lanes && !(width == 16 && self.avoids_zmm);
-        let Some(&(width, _, name)) = X86_ESTIMATES.iter().find(|row| fits(row.0) && self.has(row.1)) else {
+        let Some(&(width, _, name)) = X86_ESTIMATES.iter().find(|row| fits(row.0) && self.cpu.has(row.1)) else {
             let divisor =
                 if operation == "rcp" { value } else { self.builder.intrinsic(Intrinsic::Sqrt, ty, &[value]) };
             let one = self.builder.int(cx.with_scalar(ty, Type::I32), 1);
@@ -130,7 +126,7 @@ impl Expander<'_> {
     fn compress(&mut self, values: Value, mask: Value) -> Value {
         let (cx, ty, lanes) = (self.builder.cx, self.builder.type_of(values), self.lanes(values));
         let bits = cx.size_in_bits(cx.scalar_type(ty));
-        let has_table = bits == 32 && self.has("+avx2") && !self.has("+avx512f");
+        let has_table = bits == 32 && self.cpu.has(Feature::Avx2) && !self.cpu.has(Feature::Avx512f);
         if has_table && lanes == 16 {
             return self.compress_halves(values, mask);
         }

@@ -4,6 +4,8 @@
 
 mod api;
 mod clang;
+mod constructors;
+mod emulated_tls;
 mod features;
 mod half;
 mod intrinsics;
@@ -13,10 +15,11 @@ mod merge;
 mod split;
 
 pub use features::missing_instruction;
-pub use half::with_half_conversions;
 pub use intrinsics::expand_intrinsics;
 pub use split::Parts;
 
+use lanewright_cpu::{Cpu, Triple};
+use lanewright_ir::Module;
 use std::fmt;
 use std::path::PathBuf;
 use std::sync::OnceLock;
@@ -36,6 +39,20 @@ pub struct Machine {
     pub intel_syntax: bool,
 }
 
+impl Machine {
+    fn processor(&self) -> Cpu {
+        Cpu::new(&self.triple, &self.cpu, &self.features)
+    }
+}
+
+/// Does to a module what the system expects of its object, and what LLVM would not do through its C interface.
+pub fn adapt_to_system(module: &mut Module, machine: &Machine) {
+    let triple = Triple::parse(&machine.triple);
+    constructors::lower(module, triple);
+    emulated_tls::lower(module, &machine.triple);
+    half::add_conversions(module, triple);
+}
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Format {
     Object,
@@ -50,6 +67,7 @@ pub enum Error {
     Rejected(String),
     /// LLVM cannot generate code for valid IR on this machine.
     Failed(String),
+    OutOfMemory,
 }
 
 impl fmt::Display for Error {
@@ -64,6 +82,7 @@ impl fmt::Display for Error {
             ),
             Error::Rejected(message) => write!(f, "LLVM rejects the module: {message}"),
             Error::Failed(message) => write!(f, "LLVM cannot generate code: {message}"),
+            Error::OutOfMemory => write!(f, "out of memory inside LLVM; raise the limit, or divide the input"),
         }
     }
 }

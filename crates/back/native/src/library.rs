@@ -1,21 +1,22 @@
 //! Work done by libLLVM in this process.
 //!
 //! LLVM ends the process when its fatal error handler returns. So each task has a thread of its own, and the handler
-//! reports to the caller and parks that thread for good.
+//! reports to the caller and parks that thread for good. So does the handler of failed allocations.
 
 use crate::api::{Api, Handle};
 use crate::{Error, Format, Machine, Task};
 use std::cell::OnceCell;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::io::ErrorKind;
 use std::ptr::{null, null_mut};
 use std::sync::{Mutex, Once, mpsc};
 use std::thread;
 
-const STACK_BYTES: usize = 256 << 20;
+const STACK_BYTES: usize = 64 << 20;
 const SEVERITY_ERROR: c_int = 0;
 const VERIFIER_RETURNS_STATUS: c_int = 2;
 
-/// The start of a triple, and the back end that serves it.
+/// The start of a triple, and the back end that serves it. LLVM has more of them than the CPU crate describes.
 #[rustfmt::skip]
 const BACK_ENDS: &[(&str, &str)] = &[
     ("x86", "X86"), ("amd64", "X86"), ("i386", "X86"), ("i486", "X86"), ("i586", "X86"), ("i686", "X86"),
@@ -28,11 +29,13 @@ type Outcome = Result<Vec<u8>, Error>;
 
 thread_local! {
     /// The fatal error handler takes no argument that could carry this.
-    static CALLER: OnceCell<mpsc::Sender<Outcome>> = const { OnceCell::new() };
+    static CALLER: OnceCell<mpsc::SyncSender<Outcome>> = const { OnceCell::new() };
 }
 
 pub fn run(api: &'static Api, input: Vec<u8>, task: Task) -> Outcome {
-    let (sender, receiver) = mpsc::channel();
+    // With its room made beforehand, a report needs no memory.
+    let (sender, receiver) = mpsc::sync_channel(1);
+    catch_failed_allocations(api);
     let work = move || {
         CALLER.with(|caller| caller.set(sender.clone()).expect("the thread is new"));
         // SAFETY: the context is this thread's alone, and `session` outlives its use by the diagnostic handler.
@@ -45,19 +48,48 @@ pub fn run(api: &'static Api, input: Vec<u8>, task: Task) -> Outcome {
             sender.send(outcome).ok();
         }
     };
-    thread::Builder::new().stack_size(STACK_BYTES).spawn(work).map_err(|error| Error::Failed(error.to_string()))?;
+    thread::Builder::new().stack_size(STACK_BYTES).spawn(work).map_err(|error| match error.kind() {
+        ErrorKind::WouldBlock | ErrorKind::OutOfMemory => Error::OutOfMemory,
+        _ => Error::Failed(error.to_string()),
+    })?;
     receiver.recv().expect("the thread reports before it ends")
+}
+
+/// LLVM's C interface lacks these two functions, so they go by their names in the Itanium C++ ABI.
+fn catch_failed_allocations(api: &Api) {
+    type Install = unsafe extern "C" fn(extern "C" fn(*mut c_void, *const c_char, bool), *mut c_void);
+    static INSTALLED: Once = Once::new();
+    // SAFETY: the signatures are those of `llvm/Support/ErrorHandling.h`, as the names themselves spell out.
+    INSTALLED.call_once(|| unsafe {
+        if let Ok(install) = api.library.get::<Install>(b"_ZN4llvm31install_bad_alloc_error_handlerEPFvPvPKcbES0_\0") {
+            install(report_failed_allocation, null_mut());
+        }
+        let name = b"_ZN4llvm33install_out_of_memory_new_handlerEv\0";
+        if let Ok(route_new) = api.library.get::<unsafe extern "C" fn()>(name) {
+            route_new();
+        }
+    });
+}
+
+/// Returns only on a thread that is not ours.
+fn abandon_task(error: Error) {
+    if CALLER.with(|caller| caller.get().is_some_and(|caller| caller.send(Err(error)).is_ok())) {
+        loop {
+            thread::park();
+        }
+    }
+}
+
+extern "C" fn report_failed_allocation(_: *mut c_void, _: *const c_char, _: bool) {
+    abandon_task(Error::OutOfMemory);
+    std::process::abort();
 }
 
 extern "C" fn report_fatal_error(reason: *const c_char) {
     // SAFETY: LLVM passes a C string.
     let reason = unsafe { CStr::from_ptr(reason) }.to_string_lossy();
     let first_line = reason.lines().next().unwrap_or_default().to_owned();
-    if CALLER.with(|caller| caller.get().is_some_and(|caller| caller.send(Err(Error::Failed(first_line))).is_ok())) {
-        loop {
-            thread::park();
-        }
-    }
+    abandon_task(Error::Failed(first_line));
 }
 
 extern "C" fn record_diagnostic(diagnostic: Handle, session: *mut c_void) {

@@ -27,8 +27,9 @@ impl<'a> Merger<'a> {
             if matches!(sh_type, elf::SHT_NULL | elf::SHT_SYMTAB | elf::SHT_STRTAB | elf::SHT_RELA) {
                 continue;
             }
-            (flags & u64::from(elf::SHF_GROUP | elf::SHF_LINK_ORDER) == 0 && header.sh_link(input.endian()) == 0)
-                .then_some(())?;
+            if flags & u64::from(elf::SHF_GROUP | elf::SHF_LINK_ORDER) != 0 || header.sh_link(input.endian()) != 0 {
+                return None;
+            }
             let (name, is_zeros) = (section.name_bytes().ok()?, sh_type == elf::SHT_NOBITS);
             let kind = if is_zeros { SectionKind::UninitializedData } else { SectionKind::Elf(sh_type) };
             // The writer cannot state the size of an entry, which the linker would need to merge equal constants.
@@ -36,7 +37,9 @@ impl<'a> Merger<'a> {
             let id =
                 *self.sections.entry(name).or_insert_with(|| self.output.add_section(Vec::new(), name.to_vec(), kind));
             let merged = self.output.section_mut(id);
-            [SectionFlags::None, flags].contains(&std::mem::replace(&mut merged.flags, flags)).then_some(())?;
+            if ![SectionFlags::None, flags].contains(&std::mem::replace(&mut merged.flags, flags)) {
+                return None;
+            }
             let align = section.align().max(1);
             let offset = if is_zeros {
                 merged.append_bss(section.size(), align)
@@ -59,7 +62,9 @@ impl<'a> Merger<'a> {
         for symbol in input.symbols().filter(|symbol| symbol.kind() != SymbolKind::File) {
             let (name, raw) = (symbol.name_bytes().ok()?, symbol.elf_symbol());
             let place = symbol.section_index().and_then(|index| placements.get(&index.0).copied());
-            (place.is_some() || symbol.is_undefined()).then_some(())?;
+            if !(place.is_some() || symbol.is_undefined()) {
+                return None;
+            }
             if let (SymbolKind::Section, Some((section, offset))) = (symbol.kind(), place) {
                 symbols.insert(symbol.index().0, (self.output.section_symbol(section), offset));
                 continue;

@@ -4,6 +4,7 @@
 //! local again in the merged object. The parts depend only on the module, so the output is the same on any machine.
 
 use crate::Machine;
+use lanewright_cpu::{Arch, Os, Triple};
 use lanewright_ir::{Global, GlobalId, GlobalKind, Globals, Linkage, Module, Name, Visibility};
 
 /// In instructions. Below this, starting LLVM once more costs too much of the gain.
@@ -25,8 +26,10 @@ pub struct Parts<'a> {
 
 /// The merger knows 64-bit ELF whose relocations carry their addends.
 fn can_merge(triple: &str) -> bool {
-    let has_elf = ["linux", "freebsd"].iter().any(|os| triple.contains(os)) && !triple.ends_with("32");
-    has_elf && ["x86_64-", "aarch64-"].iter().any(|arch| triple.starts_with(arch))
+    let Triple { arch, os, has_short_pointers, .. } = Triple::parse(triple);
+    matches!(os, Os::Linux | Os::Android | Os::FreeBsd)
+        && matches!(arch, Arch::X86_64 | Arch::Aarch64)
+        && !has_short_pointers
 }
 
 /// Whether the symbol means the same when another object refers to it.
@@ -36,7 +39,9 @@ fn can_be_apart(module: &Module, global: &Global) -> bool {
         GlobalKind::Function(_) => global.constants().next().is_none(),
         GlobalKind::Alias(_) | GlobalKind::IFunc(_) => false,
     };
-    is_plain && global.comdat.is_none() && !module.cx.name_bytes(global.name).starts_with(b"\x01")
+    let is_run_by_loader =
+        [".init_array", ".fini_array"].iter().any(|&name| module.cx.name_text(global.section).starts_with(name));
+    is_plain && !is_run_by_loader && global.comdat.is_none() && !module.cx.name_bytes(global.name).starts_with(b"\x01")
 }
 
 impl<'a> Parts<'a> {
@@ -47,7 +52,9 @@ impl<'a> Parts<'a> {
         let has_labels = whole.bodies.iter().any(|(_, body)| body.blocks().any(|block| body.is_address_taken(block)));
         let is_divisible =
             whole.assembly.is_empty() && whole.globals.ids().all(|id| can_be_apart(whole, &whole.globals[id]));
-        (can_merge(&machine.triple) && is_divisible && !has_debug_info && !has_labels).then_some(())?;
+        if !can_merge(&machine.triple) || !is_divisible || has_debug_info || has_labels {
+            return None;
+        }
 
         let (share, mut left, mut parts) = (LEAST_PART.max(total / PARTS), total, Vec::<Part>::new());
         for (id, body) in whole.globals.ids().filter_map(|id| Some((id, whole.bodies.get(id)?))) {
@@ -61,7 +68,9 @@ impl<'a> Parts<'a> {
                 _ => parts.push(Part { functions: vec![id], size }),
             }
         }
-        (parts.len() > 1).then_some(())?;
+        if parts.len() < 2 {
+            return None;
+        }
 
         let mut globals = whole.globals.clone();
         for id in whole.globals.ids().filter(|&id| whole.globals[id].linkage.is_local()) {

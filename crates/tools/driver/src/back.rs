@@ -2,7 +2,7 @@
 
 use crate::{Emit, Error, Options};
 use lanewright_ir::Module;
-use lanewright_native::{Format, Llvm, Machine, Parts, expand_intrinsics, missing_instruction, with_half_conversions};
+use lanewright_native::{Format, Llvm, Machine, Parts, adapt_to_system, expand_intrinsics, missing_instruction};
 use lanewright_pipeline::Level;
 use lanewright_target::{Arch, Target};
 use lanewright_text::{LLVM_VERSION, print};
@@ -39,7 +39,7 @@ pub fn machine(target: &Target, options: &Options) -> Machine {
 fn generate_in_parts(llvm: &'static Llvm, module: &Module, machine: &Machine) -> Option<Vec<u8>> {
     let parts = Parts::of(module, machine)?;
     let generate = |index: usize| {
-        let text = with_half_conversions(print(&parts.module(index), llvm.version()), machine);
+        let text = print(&parts.module(index), llvm.version());
         Some((index, llvm.generate(text, machine, Format::Object).ok()?))
     };
     let mut objects: Vec<_> = parts.largest_first().into_iter().par_bridge().map(generate).collect::<Option<_>>()?;
@@ -63,6 +63,9 @@ pub fn emit(mut module: Module, machine: &Machine, options: &Options) -> Result<
         return Ok(print(&module, LLVM_VERSION).into_bytes());
     }
     let llvm = Llvm::get()?;
+    if emit != Emit::Bitcode {
+        adapt_to_system(&mut module, machine);
+    }
     if emit == Emit::Object
         && let Some(object) = generate_in_parts(llvm, &module, machine)
     {
@@ -73,7 +76,7 @@ pub fn emit(mut module: Module, machine: &Machine, options: &Options) -> Result<
         return Ok(llvm.text_to_bitcode(text)?);
     }
     let format = if emit == Emit::Assembly { Format::Assembly } else { Format::Object };
-    llvm.generate(with_half_conversions(text, machine), machine, format).map_err(|error| {
+    llvm.generate(text, machine, format).map_err(|error| {
         let cause =
             missing_instruction(&module, machine).filter(|_| matches!(error, lanewright_native::Error::Failed(_)));
         Error::Other(cause.map_or_else(|| error.to_string(), |cause| format!("{cause}\nnote: {error}")))

@@ -17,6 +17,7 @@ mod library;
 mod limits;
 mod linking;
 mod masked;
+mod objects;
 mod opt;
 mod optimized;
 mod portable;
@@ -43,6 +44,7 @@ fn main() {
         check::trials,
         ir::trials,
         ir_properties::trials,
+        objects::trials,
         opt::trials,
         optimized::trials,
         portable::trials,
