@@ -14,12 +14,18 @@ enum Tree {
 const BINARY: &str = "Add Sub Mul UDiv SDiv URem SRem Shl LShr AShr And Or Xor FAdd FSub FMul FDiv FRem";
 const CASTS: &str = "Trunc ZExt SExt FPTrunc FPExt FPToUI FPToSI UIToFP SIToFP PtrToInt IntToPtr BitCast";
 const INTRINSICS: &str = "Abs SMin SMax UMin UMax SCmp UCmp Ctpop Ctlz Cttz Bswap BitReverse Fshl Fshr SAddSat UAddSat \
-    SSubSat USubSat Sqrt Fabs Floor Ceil Trunc Round RoundEven CopySign MinNum MaxNum";
+    SSubSat USubSat Sqrt Fabs Floor Ceil Round RoundEven Rint NearbyInt CopySign MinNum MaxNum Minimum Maximum Fma \
+    FMulAdd";
 const TESTS: &str =
-    "NonNegative NonZero ZeroBits IsBool SameType Narrower Scalar Native WellDefined Variable SameLanes";
-const COMMUTATIVE: &str = "add mul and or xor fadd fmul smin smax umin umax saddsat uaddsat";
-const SWAPPED: [(&str, &str); 6] =
-    [("eq", "eq"), ("ne", "ne"), ("ult", "ugt"), ("ule", "uge"), ("slt", "sgt"), ("sle", "sge")];
+    "NonNegative NonZero ZeroBits IsBool SameType Narrower Scalar Native WellDefined Variable SameLanes Ieee";
+const COMMUTATIVE: &str =
+    "add mul and or xor fadd fmul smin smax umin umax saddsat uaddsat minnum maxnum minimum maximum";
+#[rustfmt::skip]
+const SWAPPED: &[(&str, &str)] = &[
+    ("eq", "eq"), ("ne", "ne"), ("ult", "ugt"), ("ule", "uge"), ("slt", "sgt"), ("sle", "sge"),
+    ("f-oeq", "f-oeq"), ("f-one", "f-one"), ("f-ueq", "f-ueq"), ("f-une", "f-une"), ("f-ord", "f-ord"),
+    ("f-uno", "f-uno"), ("f-olt", "f-ogt"), ("f-ole", "f-oge"), ("f-ult", "f-ugt"), ("f-ule", "f-uge"),
+];
 
 fn find<'a>(list: &'a str, name: &str) -> Option<&'a str> {
     list.split_whitespace().find(|item| item.eq_ignore_ascii_case(&name.replace('-', "")))
@@ -53,8 +59,9 @@ fn operation(name: &str) -> String {
         .or_else(|| listed(CASTS, "Op::Cast(CastOp::%)"))
         .or_else(|| listed(INTRINSICS, "Op::Intrinsic(Intrinsic::%, Call::PLAIN)"))
         .or_else(|| listed("FNeg Select Freeze", "Op::%"))
-        .or_else(|| swapped(name).map(|_| format!("Op::ICmp(IntPred::{})", capitalized(name))))
+        .or_else(|| (name == "ftrunc").then(|| "Op::Intrinsic(Intrinsic::Trunc, Call::PLAIN)".to_owned()))
         .or_else(|| name.strip_prefix("f-").map(|pred| format!("Op::FCmp(FloatPred::{})", capitalized(pred))))
+        .or_else(|| swapped(name).map(|_| format!("Op::ICmp(IntPred::{})", capitalized(name))))
         .unwrap_or_else(|| panic!("unknown operation `{name}`"))
 }
 
@@ -149,19 +156,20 @@ impl Writer {
         let modifiers: Vec<&str> = head.trim_end_matches('!').split('.').skip(1).collect();
         let flags: Vec<String> = modifiers
             .iter()
-            .filter(|&&word| word != "keep")
+            .filter(|word| !["keep", "common"].contains(word))
             .map(|word| format!("Flags::{}", word.to_uppercase()))
             .collect();
+        let inherits = [("keep", "Root"), ("common", "Common")].into_iter().find(|row| modifiers.contains(&row.0));
         let test = find(TESTS, name);
         self.nodes.push(match test {
             Some(test) => format!("Node::Test(Test::{test}, {})", operands.len()),
             None if name == "width" => format!("Node::WidthOf({ty})"),
             None => format!(
-                "Node::Apply {{ op: {}, arity: {}, flags: all_of(&[{}]), keeps_flags: {}, one_use: {}, ty: {ty} }}",
+                "Node::Apply {{ op: {}, arity: {}, flags: all_of(&[{}]), inherits: Inherit::{}, one_use: {}, ty: {ty} }}",
                 operation(name),
                 operands.len(),
                 flags.join(", "),
-                modifiers.contains(&"keep"),
+                inherits.map_or("Nothing", |row| row.1),
                 head.ends_with('!'),
             ),
         });
@@ -233,7 +241,7 @@ fn main() {
     let text: String = files.iter().map(|path| std::fs::read_to_string(path).expect("a readable file")).collect();
     for line in text.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
         if let Some((name, list)) = line.strip_prefix("let ").and_then(|rest| rest.split_once(" = ")) {
-            lists.push((format!("${name} "), format!("{list} ")));
+            lists.extend([' ', '.', '!'].map(|end| (format!("${name}{end}"), format!("{list}{end}"))));
             continue;
         }
         let (name, body) = line.split_once(": ").unwrap_or_else(|| panic!("a rule has a name: {line}"));
@@ -243,7 +251,8 @@ fn main() {
             let (left, result) = body.split_once(" => ").unwrap_or_else(|| panic!("a rule has a result: {line}"));
             let (pattern, guards) = left.split_once(" if ").unwrap_or((left, ""));
             let (result, guards) = (parse(result).remove(0), parse(guards));
-            for (index, pattern) in commutations(&parse(pattern)[0]).iter().enumerate() {
+            let forms = commutations(&parse(pattern)[0]);
+            for (index, pattern) in forms.iter().enumerate().filter(|(index, form)| !forms[..*index].contains(form)) {
                 let mut writer = Writer::default();
                 writer.write(pattern, "Like::Slot(0)", true);
                 guards.iter().for_each(|guard| writer.write(guard, "Like::Slot(0)", false));

@@ -2,11 +2,16 @@
 
 use crate::combiner::Change;
 use lanewright_analysis::View;
-use lanewright_ir::{Context, Flags, Inst, Name, Op, Type, Value};
+use lanewright_ir::{Block, Context, Flags, Inst, Name, Op, Type, Value};
 use lanewright_transform::Editor;
+use smallvec::SmallVec;
 
 /// Longer aggregates are loaded and stored whole, and longer chains of `insertvalue` are not searched.
 const MAX_MEMBERS: u64 = 1024;
+/// Larger aggregates are not recognised when they are put together again.
+const MAX_REBUILT_MEMBERS: u64 = 8;
+/// How many edges are followed to find where members came from.
+const MAX_ORIGINS: u32 = 128;
 
 /// The member at `path`, if it was inserted there.
 pub(crate) fn find_member(f: View, mut aggregate: Value, path: &[u32]) -> Option<Value> {
@@ -40,6 +45,9 @@ pub(crate) fn extract(f: &mut Editor, inst: Inst) -> Option<Change> {
         (Op::Intrinsic(intrinsic, _), &[left, right]) if path == [0] && f.has_one_use(source) => {
             Some(f.before(inst).binary(intrinsic.overflow_check()?.0, left, right).into())
         }
+        (Op::Intrinsic(intrinsic, _), &[left, right]) if f.has_one_use(source) => {
+            crate::intrinsics::overflow_as_test(f, inst, intrinsic, left, right)
+        }
         (Op::Select, &[condition, first, second]) => {
             let (first, second) = find_member(f.view(), first, path).zip(find_member(f.view(), second, path))?;
             Some(f.before(inst).select(condition, first, second).into())
@@ -63,17 +71,57 @@ pub(crate) fn extract(f: &mut Editor, inst: Inst) -> Option<Change> {
     }
 }
 
-/// An aggregate put together from all the members of another is that other.
+/// Where the members of an aggregate were taken from.
+enum Origin {
+    Whole(Value),
+    /// They are phis of one block, and have an origin on each edge.
+    Joined(Block, Vec<(Block, Origin)>),
+}
+
+fn find_origin(f: &Editor, ty: Type, members: &[Value], steps_left: &mut u32) -> Option<Origin> {
+    *steps_left = steps_left.checked_sub(1)?;
+    let first = members[0].as_inst()?;
+    if !f.is_phi(first) {
+        let whole = *f.operands(first).first().filter(|&&whole| f.type_of(whole) == ty)?;
+        let is_member = |(index, &member): (u32, &Value)| {
+            matches!(f.definition(member), Some((Op::ExtractValue(path), &[source]))
+                if source == whole && f.cx.list_items(path) == [index])
+        };
+        return (0..).zip(members).all(is_member).then_some(Origin::Whole(whole));
+    }
+    let block = f.block_of(first);
+    let on_edge = |&from: &Block| {
+        let incoming = |member: &Value| {
+            f.incoming_from(member.as_inst().filter(|&phi| f.is_phi(phi) && f.block_of(phi) == block)?, from)
+        };
+        let members: SmallVec<[Value; 2]> = members.iter().map(incoming).collect::<Option<_>>()?;
+        Some((from, find_origin(f, ty, &members, steps_left)?))
+    };
+    Some(Origin::Joined(block, f.targets(first).iter().map(on_edge).collect::<Option<_>>()?))
+}
+
+fn join_origins(f: &mut Editor, ty: Type, origin: &Origin) -> Value {
+    let (block, edges) = match origin {
+        Origin::Whole(whole) => return *whole,
+        Origin::Joined(block, edges) => (*block, edges),
+    };
+    let mut incoming: Vec<(Block, Value)> = Vec::new();
+    for (from, origin) in edges {
+        // Two edges from one block must bring the very same value.
+        let known = incoming.iter().find(|entry| entry.0 == *from).map(|entry| entry.1);
+        incoming.push((*from, known.unwrap_or_else(|| join_origins(f, ty, origin))));
+    }
+    f.at_end(block).phi(block, ty, &incoming).into()
+}
+
+/// An aggregate put together from all the members of another is that other, also where they came through phis.
 pub(crate) fn rebuild(f: &mut Editor, inst: Inst) -> Option<Change> {
     let ty = f.type_of(inst);
-    let source_of = |index: u32| match f.definition(find_member(f.view(), inst.into(), &[index])?)? {
-        (Op::ExtractValue(path), &[source]) if f.cx.list_items(path) == [index] && f.type_of(source) == ty => {
-            Some(source)
-        }
-        _ => None,
-    };
-    let (count, source) = (f.cx.member_count(ty).filter(|&count| count <= 8)?, source_of(0)?);
-    (1..count as u32).all(|index| source_of(index) == Some(source)).then_some(source.into())
+    let count = f.cx.member_count(ty).filter(|count| (1..=MAX_REBUILT_MEMBERS).contains(count))?;
+    let members: SmallVec<[Value; 2]> =
+        (0..count as u32).map(|index| find_member(f.view(), inst.into(), &[index])).collect::<Option<_>>()?;
+    let origin = find_origin(f, ty, &members, &mut { MAX_ORIGINS })?;
+    Some(join_origins(f, ty, &origin).into())
 }
 
 /// The offset and type of each member, if the members leave no padding that a copy of the whole would carry.

@@ -1,10 +1,21 @@
-//! The worklist that drives the peepholes. It visits instructions in reverse postorder, and after a change only those
-//! that the change touches.
+//! The worklist that drives the combiner. It visits instructions in reverse postorder, and after a change only those
+//! that the change touches. When the rules and folds have nothing left to do, the search has its turn.
 
-use crate::{aggregates, calls, comparisons, integers, memory, phis, pointers, rules, search, simplify, vectors};
-use lanewright_ir::{Entity, EntityMap, Inst, Op, Value};
+use crate::search::Searcher;
+use crate::settled::Settled;
+use crate::{
+    aggregates, allocations, branches, comparisons, demanded_bits, facts, floats, integers, intrinsics, library,
+    memory, monotone, phis, pointers, rules, selects, simplify, tables, vectors, widths,
+};
+use lanewright_ir::{BinOp, CastOp, Entity, EntityMap, Inst, Intrinsic, Op, Value};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
+
+/// Folds that undo each other are a bug, but must not hang the compiler: a run makes only so many changes.
+const FIRST_CHANGES: usize = 1000;
+const CHANGES_PER_INSTRUCTION: usize = 40;
+/// How often a run goes back to the rules after the search has found something, or a branch has been decided.
+const MAX_ROUNDS: usize = 4;
 
 /// What a fold did.
 pub(crate) enum Change {
@@ -14,6 +25,10 @@ pub(crate) enum Change {
     Erase,
     /// The instruction was changed in place.
     Edited,
+    /// Each of these instructions, in turn, is to go, and its uses are to take the value beside it, if there is one.
+    Remove(Vec<(Inst, Option<Value>)>),
+    /// These instructions now use another value in the place of this one.
+    Bypassed(Vec<Inst>),
 }
 
 impl<T: Into<Value>> From<T> for Change {
@@ -25,35 +40,60 @@ impl<T: Into<Value>> From<T> for Change {
 /// A fold that returns nothing has changed nothing.
 type Fold = fn(&mut Editor, Inst) -> Option<Change>;
 
+#[rustfmt::skip]
 fn folds_for(op: Op) -> &'static [Fold] {
+    use {BinOp::*, CastOp::*};
     match op {
-        Op::Binary(op) if op.is_float() => &[integers::float_division, phis::into_select],
-        Op::Binary(_) => &[
-            comparisons::join,
-            comparisons::join_floats,
-            pointers::difference,
-            phis::into_select,
-            phis::into_phi,
-            integers::tighten,
+        Op::Binary(op) if op.is_float() => &[
+            floats::division, floats::arithmetic_of_integers, selects::into_arms, phis::into_incoming,
+            vectors::sink_shuffles,
         ],
-        Op::Cast(_) => &[pointers::cast, integers::resize, phis::into_select, phis::into_phi, vectors::bitcast],
-        Op::ICmp(_) => &[pointers::compare, phis::into_select, phis::into_phi, comparisons::make_unsigned],
-        Op::FCmp(_) => &[phis::into_select],
-        Op::Select => &[comparisons::uninvert, comparisons::join, comparisons::join_floats, comparisons::implied_arms],
+        Op::Binary(And | Or) => &[
+            comparisons::join, comparisons::join_floats, demanded_bits::prune, facts::decide_bits, selects::into_arms,
+            phis::into_incoming, vectors::sink_shuffles, integers::tighten,
+        ],
+        Op::Binary(Shl | LShr | AShr) => &[
+            demanded_bits::prune, selects::into_arms, phis::into_incoming, vectors::sink_shuffles, integers::tighten,
+        ],
+        Op::Binary(_) => &[
+            pointers::difference, selects::into_arms, phis::into_incoming, vectors::sink_shuffles, integers::tighten,
+        ],
+        Op::Cast(Trunc) => &[widths::narrow, demanded_bits::prune, selects::into_arms, phis::into_incoming],
+        Op::Cast(ZExt | SExt) => &[widths::extend, selects::into_arms, phis::into_incoming],
+        Op::Cast(PtrToInt | IntToPtr) => &[pointers::round_trip, pointers::address_as_sum, selects::into_arms, phis::into_incoming],
+        Op::Cast(BitCast) => &[memory::load_as_cast, phis::into_incoming, vectors::bitcast],
+        Op::Cast(_) => &[floats::convert, selects::into_arms, phis::into_incoming],
+        Op::ICmp(_) => &[
+            pointers::compare, monotone::compare, tables::compare, floats::compare_bits, selects::into_arms,
+            phis::into_incoming, facts::decide_comparison, vectors::sink_shuffles, comparisons::make_unsigned,
+        ],
+        Op::FCmp(_) => &[floats::compare, selects::into_arms, facts::decide_comparison, vectors::sink_shuffles],
+        Op::Select => &[
+            comparisons::uninvert, comparisons::join, comparisons::join_floats, selects::implied_arms,
+            selects::substitute_equal, selects::of_addresses, phis::into_incoming, facts::decide_select,
+        ],
         Op::CondBr => &[comparisons::uninvert],
-        Op::Switch => &[comparisons::narrow_switch],
-        Op::Phi => &[phis::dead_cycle, phis::decided_by_edges, phis::common_operation],
+        Op::Switch => &[branches::narrow_switch],
+        Op::Phi => &[
+            phis::dead_cycle, phis::decided_by_edges, phis::duplicate, phis::branch_condition, phis::common_operation,
+            phis::common_extension, phis::common_load,
+        ],
         Op::Gep(_) => &[pointers::gep],
-        Op::Alloca { .. } => &[memory::unread_alloca],
+        Op::Alloca { .. } => &[allocations::unread],
         Op::Load(_) => &[memory::load, aggregates::unpack_load],
         Op::Store(_) => &[memory::store, aggregates::unpack_store],
+        Op::Fence(_) => &[memory::repeated_fence],
         Op::ExtractValue(_) => &[aggregates::extract],
         Op::InsertValue(_) => &[aggregates::rebuild],
-        Op::ExtractElement => &[vectors::extract],
-        Op::InsertElement => &[vectors::insert],
-        Op::Shuffle(_) => &[vectors::shuffle],
-        Op::Intrinsic(..) => &[calls::intrinsic, memory::transfer, vectors::masked_access, vectors::across_lanes],
-        Op::Call(_) => &[calls::library],
+        Op::ExtractElement => &[vectors::extract, vectors::prune_lanes],
+        Op::InsertElement => &[vectors::insert, vectors::shorten_insertions],
+        Op::Shuffle(_) => &[vectors::shuffle, vectors::blend_operations, vectors::prune_lanes],
+        Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset, _) => &[memory::transfer],
+        Op::Intrinsic(intrinsic, _) if intrinsic.is_lanewise() => &[
+            intrinsics::fold, floats::intrinsic, selects::into_arms, facts::decide_intrinsic, vectors::sink_shuffles,
+        ],
+        Op::Intrinsic(..) => &[intrinsics::fold, vectors::masked_access, vectors::across_lanes],
+        Op::Call(_) => &[library::call, allocations::unread],
         _ => &[],
     }
 }
@@ -63,6 +103,7 @@ pub fn order_operands(f: &mut Editor, inst: Inst) {
     let mirrored = match f.op(inst) {
         Op::ICmp(pred) => Op::ICmp(pred.swapped()),
         Op::FCmp(pred) => Op::FCmp(pred.swapped()),
+        op @ Op::Intrinsic(Intrinsic::MinNum | Intrinsic::MaxNum, _) => op,
         op if op.is_commutative() => op,
         _ => return,
     };
@@ -75,25 +116,52 @@ pub fn order_operands(f: &mut Editor, inst: Inst) {
 }
 
 fn improve(f: &mut Editor, inst: Inst) -> Option<Change> {
-    order_operands(f, inst);
-    if f.cx.is_vector(f.type_of(inst)) {
-        vectors::complete_splats(f, inst);
+    let op = f.op(inst);
+    // Most instructions are of these kinds, which no rule names.
+    let is_arithmetic = !matches!(op, Op::Store(_) | Op::Call(_) | Op::Alloca { .. }) && !op.is_terminator();
+    if is_arithmetic {
+        order_operands(f, inst);
+        if f.cx.is_vector(f.type_of(inst)) {
+            vectors::complete_constants(f, inst);
+        }
+        if let Some(value) = simplify(f.view(), inst) {
+            return Some(value.into());
+        }
+        if let Some(mut found) = rules::find(f.view(), inst, true) {
+            return Some(found.build_result(&mut f.before(inst)).into());
+        }
     }
-    if let Some(value) = simplify(f.view(), inst) {
-        return Some(value.into());
-    }
-    if let Some(mut found) = rules::find(f.view(), inst, true) {
-        return Some(found.build_result(&mut f.before(inst)).into());
-    }
-    folds_for(f.op(inst)).iter().find_map(|fold| fold(f, inst))
+    folds_for(op).iter().find_map(|fold| fold(f, inst))
+}
+
+/// What lasts from one run on a function to the next.
+#[derive(Default)]
+struct Memory {
+    settled: Settled,
+    searcher: Searcher,
 }
 
 struct Worklist {
     stack: Vec<Inst>,
     is_listed: EntityMap<Inst, bool>,
+    changes_left: usize,
 }
 
 impl Worklist {
+    fn new(f: &Editor) -> Worklist {
+        let changes_left = FIRST_CHANGES + CHANGES_PER_INSTRUCTION * f.inst_count();
+        Worklist { stack: Vec::new(), is_listed: EntityMap::with_len(f.inst_bound()), changes_left }
+    }
+
+    /// Lists what is not settled.
+    fn fill(&mut self, f: &mut Editor, settled: &mut Settled) {
+        // In unreachable code an instruction may be its own operand, which would send the folds round in circles.
+        f.remove_unreachable_blocks();
+        self.stack.iter().for_each(|&inst| self.is_listed[inst] = false);
+        self.stack = settled.sweep(f);
+        self.stack.iter().for_each(|&inst| self.is_listed[inst] = true);
+    }
+
     fn push(&mut self, inst: Inst) {
         if !std::mem::replace(&mut self.is_listed[inst], true) {
             self.stack.push(inst);
@@ -111,68 +179,102 @@ impl Worklist {
             }
         }
     }
-}
 
-fn run(f: &mut Editor, improve: impl Fn(&mut Editor, Inst) -> Option<Change>) {
-    // In unreachable code an instruction may be its own operand, which would send the folds round in circles.
-    f.remove_unreachable_blocks();
-    let mut work =
-        Worklist { stack: Vec::with_capacity(f.inst_count()), is_listed: EntityMap::with_len(f.inst_bound()) };
-    for &block in f.dominators().order().iter().rev() {
-        let mut cursor = f.last_inst(block);
-        while let Some(inst) = cursor {
-            cursor = f.previous_inst(inst);
-            if f.is_dead(inst) { f.body.erase(inst) } else { work.push(inst) }
+    fn remove(&mut self, f: &mut Editor, inst: Inst, replacement: Option<Value>) {
+        let operands = SmallVec::<[Value; 4]>::from_slice(f.operands(inst));
+        f.users(inst).for_each(|user| self.push(user));
+        match replacement {
+            Some(value) => f.body.replace(inst, value),
+            None => f.body.erase(inst),
         }
+        operands.into_iter().for_each(|operand| self.lost_use(f, operand));
     }
-    // Folds that undo each other are a bug, but must not hang the compiler.
-    let mut fuel = 1000 + 40 * f.inst_count();
-    while let Some(inst) = work.stack.pop().filter(|_| fuel > 0) {
-        work.is_listed[inst] = false;
-        if !f.is_placed(inst) {
-            continue;
-        }
-        let (first_new, operands) = (f.inst_bound(), SmallVec::<[Value; 4]>::from(f.operands(inst)));
-        let Some(change) = (if f.is_dead(inst) { Some(Change::Erase) } else { improve(f, inst) }) else { continue };
-        fuel -= 1;
-        debug_assert!(fuel > 0, "peepholes go round in circles at {:?}", f.op(inst));
-        f.users(inst).for_each(|user| work.push(user));
+
+    /// Lets `improve` change an instruction, and says whether it did.
+    #[inline]
+    fn visit(&mut self, f: &mut Editor, inst: Inst, improve: impl FnOnce(&mut Editor) -> Option<Change>) -> bool {
+        let (first_new, operands) = (f.inst_bound(), SmallVec::<[Value; 4]>::from_slice(f.operands(inst)));
+        let Some(change) = improve(f) else { return false };
+        self.changes_left = self.changes_left.saturating_sub(1);
+        debug_assert!(self.changes_left > 0, "folds go round in circles at {:?}", f.op(inst));
         match change {
             Change::Replace(value) => {
                 if let Some(new) = value.as_inst().filter(|new| new.index() >= first_new) {
                     f.body.set_name(new, f.name(inst));
                 }
+                f.users(inst).for_each(|user| self.push(user));
                 f.body.replace(inst, value);
             }
             Change::Erase => f.body.erase(inst),
-            Change::Edited => work.push(inst),
+            Change::Edited => f.users(inst).chain([inst]).for_each(|user| self.push(user)),
+            Change::Remove(all) => all.into_iter().for_each(|(inst, value)| self.remove(f, inst, value)),
+            Change::Bypassed(users) => users.into_iter().chain([inst]).for_each(|user| self.push(user)),
         }
-        (first_new..f.inst_bound()).rev().for_each(|index| work.push(Inst::new(index)));
-        operands.into_iter().for_each(|operand| work.lost_use(f, operand));
+        (first_new..f.inst_bound()).rev().for_each(|index| self.push(Inst::new(index)));
+        operands.into_iter().for_each(|operand| self.lost_use(f, operand));
+        true
+    }
+
+    /// Visits until nothing is listed. `settle` is told of each instruction that stays as it is.
+    fn drain(
+        &mut self,
+        f: &mut Editor,
+        improve: impl Fn(&mut Editor, Inst) -> Option<Change>,
+        mut settle: impl FnMut(&Editor, Inst),
+    ) {
+        while let Some(inst) = self.stack.pop() {
+            self.is_listed[inst] = false;
+            let step = |f: &mut Editor| if f.is_dead(inst) { Some(Change::Erase) } else { improve(f, inst) };
+            if f.is_placed(inst) && self.changes_left > 0 && !self.visit(f, inst, step) {
+                settle(f, inst);
+            }
+        }
     }
 }
 
-/// `peephole`: the rules and the folds.
-pub fn apply_peepholes(f: &mut Editor) {
-    run(f, improve);
-}
-
-/// `instcombine`: the peepholes, in turns with the search.
+/// `instcombine`, also named `peephole`.
 pub fn combine(f: &mut Editor) {
-    const MAX_SEARCHES: usize = 3;
-    apply_peepholes(f);
-    for _ in 0..MAX_SEARCHES {
-        if !search::shorten_expressions(f) {
+    let remembered = f.combiner_memory.take().and_then(|memory| memory.downcast().ok());
+    let mut memory: Box<Memory> = remembered.unwrap_or_default();
+    let Memory { settled, searcher } = &mut *memory;
+    let (mut work, mut roots, mut decided) = (Worklist::new(f), Vec::new(), Vec::new());
+    work.fill(f, settled);
+    for rounds_left in (0..MAX_ROUNDS).rev() {
+        work.drain(f, improve, |f, inst| {
+            settled.record(f, inst);
+            if Searcher::may_start_at(f, inst) {
+                roots.push(inst);
+            } else if branches::decided_target(f, inst).is_some() {
+                decided.push(inst);
+            }
+        });
+        if rounds_left == 0 {
             break;
         }
-        apply_peepholes(f);
+        if !decided.is_empty() {
+            decided.drain(..).for_each(|branch| branches::take_decided_edge(f, branch));
+            work.fill(f, settled);
+            continue;
+        }
+        for root in roots.drain(..) {
+            if f.is_placed(root) && !f.is_unused(root) {
+                work.visit(f, root, |f| searcher.shorten(f, root).map(Change::Replace));
+            }
+        }
+        if work.stack.is_empty() {
+            break;
+        }
     }
+    f.combiner_memory = Some(memory);
 }
 
 /// `instsimplify`.
 pub fn simplify_instructions(f: &mut Editor) {
-    run(f, |f, inst| {
+    let mut work = Worklist::new(f);
+    work.fill(f, &mut Settled::default());
+    let improve = |f: &mut Editor, inst| {
         order_operands(f, inst);
         simplify(f.view(), inst).map(Change::Replace)
-    });
+    };
+    work.drain(f, improve, |_, _| {});
 }

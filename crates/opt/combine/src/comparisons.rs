@@ -1,23 +1,35 @@
-//! Folds of comparisons, and of the logic and branches over them.
+//! Folds of comparisons, and of the logic over them.
 
 use crate::combiner::Change;
 use crate::pointers;
 use lanewright_analysis::{Interval, View};
-use lanewright_ir::{BinOp, Builder, CastOp, Flags, Inst, IntPred, Intrinsic, Op, Value, int};
+use lanewright_ir::{AttrKind, BinOp, Builder, Flags, Inst, IntPred, Intrinsic, Name, Op, Value, ValueKind, int};
 use lanewright_transform::Editor;
+
+/// A quick way to tell that no analysis knows anything about an integer.
+fn says_nothing(f: View, value: Value) -> bool {
+    match value.kind() {
+        ValueKind::Inst(inst) => matches!(f.op(inst), Op::Load(_)) && f.metadata(inst, Name::RANGE).is_none(),
+        ValueKind::Argument(index) => !f.cx.has_attr(f.argument_attrs(index), AttrKind::Range),
+        ValueKind::Constant(_) => false,
+    }
+}
 
 /// The result of a comparison, if the operands' ranges or bits decide it.
 pub(crate) fn known(f: View, pred: IntPred, left: Value, right: Value) -> Option<bool> {
     if f.cx.is_pointer(f.type_of(left)) {
         return pointers::known_comparison(f, pred, left, right);
     }
-    let says_nothing =
-        |value: Value| matches!(f.definition(value), None | Some((Op::Load(_), _))) && !value.is_constant();
-    if !right.is_constant() && (says_nothing(left) || says_nothing(right)) {
+    // Rules take the comparisons with an extreme.
+    if says_nothing(f, left) || says_nothing(f, right) {
         return None;
     }
-    f.range(left)?.compare(pred, f.range(right)?).or_else(|| {
-        let (bits, wanted) = (pred.is_equality().then(|| f.known_bits(left))?, f.cx.as_int(right)? as u64);
+    // A mask is what most tests for equality are of, and its bits say more than its range.
+    let is_masked = pred.is_equality() && right.is_constant() && f.as_binary(left, BinOp::And).is_some();
+    let by_range = if is_masked { None } else { f.range(left)?.compare(pred, f.range(right)?) };
+    by_range.or_else(|| {
+        let (bits, wanted) =
+            ((pred.is_equality() && right.is_constant()).then(|| f.known_bits(left))?, f.cx.as_int(right)? as u64);
         (bits.zeros & wanted != 0 || bits.ones & !wanted != 0).then_some(pred == IntPred::Ne)
     })
 }
@@ -36,6 +48,9 @@ pub(crate) fn known_bound(f: View, bound: Intrinsic, left: Value, right: Value) 
 }
 
 fn as_either_logic(f: View, inst: Inst) -> Option<(bool, Value, Value)> {
+    if f.cx.int_bits(f.type_of(inst)) != Some(1) {
+        return None;
+    }
     [true, false].into_iter().find_map(|is_and| f.as_logical(inst.into(), is_and).map(|(a, b)| (is_and, a, b)))
 }
 
@@ -51,7 +66,14 @@ pub(crate) fn implied_logic(f: View, inst: Inst) -> Option<Value> {
     if answer == is_and { (f.op(inst) != Op::Select).then_some(second) } else { Some(decided()) }
 }
 
-fn test_interval(b: &mut Builder, subject: Value, interval: Interval) -> Value {
+/// Whether [`test_interval`] needs only one comparison.
+pub(crate) fn is_one_test(interval: Interval) -> bool {
+    let ends = [interval.first, interval.complement().first];
+    interval.count.min(interval.complement().count) <= 1
+        || ends.iter().any(|&end| end == 0 || end == int::sign_bit(interval.width))
+}
+
+pub(crate) fn test_interval(b: &mut Builder, subject: Value, interval: Interval) -> Value {
     let (ty, width) = (b.type_of(subject), interval.width);
     let (first, end) = (interval.first, interval.complement().first);
     let (pred, bound) = match () {
@@ -99,7 +121,10 @@ pub(crate) fn join_floats(f: &mut Editor, inst: Inst) -> Option<Change> {
     let (is_and, first, second) = as_either_logic(f.view(), inst)?;
     let (Op::FCmp(one), &[a, b]) = f.definition(first)? else { return None };
     let (Op::FCmp(other), &[x, y]) = f.definition(second)? else { return None };
-    let other = if (a, b) == (x, y) { other } else { ((a, b) == (y, x)).then_some(other.swapped())? };
+    if (a, b) != (x, y) && (a, b) != (y, x) {
+        return None;
+    }
+    let other = if a == x { other } else { other.swapped() };
     let outcomes = if is_and { one as usize & other as usize } else { one as usize | other as usize };
     Some(f.before(inst).fcmp(lanewright_ir::FloatPred::ALL[outcomes], a, b).into())
 }
@@ -112,19 +137,6 @@ pub(crate) fn uninvert(f: &mut Editor, inst: Inst) -> Option<Change> {
     Some(Change::Edited)
 }
 
-/// An arm that is itself a `select` whose condition the outer one decides.
-pub(crate) fn implied_arms(f: &mut Editor, inst: Inst) -> Option<Change> {
-    let condition = f.operand(inst, 0);
-    let (index, value) = [1, 2].into_iter().find_map(|index| {
-        let (Op::Select, arms) = f.definition(f.operand(inst, index))? else { return None };
-        let answer = (f.type_of(arms[0]) == f.type_of(condition))
-            .then(|| f.view().implies(condition, index == 1, arms[0]))??;
-        Some((index, arms[2 - usize::from(answer)]))
-    })?;
-    f.body.set_operand(inst, index, value);
-    Some(Change::Edited)
-}
-
 /// Scalars that are never negative compare unsigned. Vectors do not, as most CPUs compare them only signed.
 pub(crate) fn make_unsigned(f: &mut Editor, inst: Inst) -> Option<Change> {
     let Op::ICmp(pred) = f.op(inst) else { return None };
@@ -134,33 +146,5 @@ pub(crate) fn make_unsigned(f: &mut Editor, inst: Inst) -> Option<Change> {
     }
     f.body.set_op(inst, Op::ICmp(pred.unsigned()));
     f.body.set_flags(inst, Flags::SAMESIGN);
-    Some(Change::Edited)
-}
-
-/// Switches on `x` in place of `x + constant` or of an extension of `x`.
-pub(crate) fn narrow_switch(f: &mut Editor, inst: Inst) -> Option<Change> {
-    let (op, operands) = f.definition(f.operand(inst, 0))?;
-    let (cx, subject, wide) = (f.cx, *operands.first()?, f.type_of(f.operand(inst, 0)));
-    let ty = f.type_of(subject);
-    let case_for = |&case: &Value| {
-        let case = case.as_constant()?;
-        match op {
-            Op::Binary(BinOp::Add) => {
-                cx.fold(Op::Binary(BinOp::Sub), Flags::NONE, ty, &[case, operands[1].as_constant()?])
-            }
-            Op::Cast(CastOp::ZExt | CastOp::SExt) if crate::is_good_width(cx, cx.int_bits(ty)?) => {
-                let narrow = cx.fold(Op::Cast(CastOp::Trunc), Flags::NONE, ty, &[case])?;
-                (cx.fold(op, Flags::NONE, wide, &[narrow]) == Some(case)).then_some(narrow)
-            }
-            _ => None,
-        }
-        .filter(|&case| cx.as_int(case).is_some())
-        .map(Value::from)
-    };
-    let cases: Vec<Value> = f.operands(inst)[1..].iter().map(case_for).collect::<Option<_>>()?;
-    if cases.is_empty() {
-        return None;
-    }
-    f.body.set_operands(inst, &[&[subject], &cases[..]].concat());
     Some(Change::Edited)
 }

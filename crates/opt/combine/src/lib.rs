@@ -1,21 +1,33 @@
-//! Peepholes: `instsimplify`, which finds values that exist already, and `instcombine`, which also makes new ones.
+//! The combiner: `instsimplify`, which finds values that exist already, and `instcombine`, which also makes new ones.
 //!
-//! What fits on one line is a rule in `rules/`. The modules here hold the folds that do not.
+//! What fits on one line is a rule in `rules/`. The modules here hold the folds that do not, and `search` looks for
+//! what neither names.
 
 mod aggregates;
-mod calls;
+mod allocations;
+mod branches;
 mod combiner;
 mod comparisons;
+mod demanded_bits;
+mod facts;
+mod floats;
 mod integers;
+mod intrinsics;
+mod library;
 mod memory;
+mod monotone;
 mod phis;
 mod pointers;
 mod rules;
 mod search;
+mod selects;
+mod settled;
 mod simplify;
+mod tables;
 mod vectors;
+mod widths;
 
-pub use combiner::{apply_peepholes, combine, order_operands, simplify_instructions};
+pub use combiner::{combine, order_operands, simplify_instructions};
 pub use simplify::{fold_constants, simplify};
 
 /// Whether it is fine to compute in integers of this width.

@@ -1,18 +1,23 @@
 //! Folds of loads, stores, copies and fills that need no search through memory.
 
 use crate::combiner::Change;
-use crate::simplify::constant_contents;
-use lanewright_ir::{Access, Align, CastOp, Inst, Intrinsic, Name, Op, Type, Value};
+use crate::selects::without_null;
+use lanewright_ir::{Access, Align, CastOp, FloatKind, Inst, Intrinsic, Name, Op, Type, TypeKind, Value};
 use lanewright_transform::Editor;
 
 /// How far back a load looks for its value. `gvn` looks further.
 const LOOK_BACK: usize = 8;
 /// How far from its own bytes a store that it passes may be. So short a distance wraps with no width of pointer.
 const MAX_DISTANCE: u64 = 1 << 12;
+/// The longest copy or fill, in bytes, that becomes a load and a store.
+const MAX_SCALAR_COPY: u128 = 8;
+/// Metadata of an access that holds whatever type is read.
+const OF_THE_ADDRESS: [Name; 5] =
+    [Name::TBAA, Name::ALIAS_SCOPE, Name::NOALIAS, Name::INVARIANT_LOAD, Name::NONTEMPORAL];
 
 fn raise_alignment(f: &mut Editor, inst: Inst, access: Access, pointer: Value, op: fn(Access) -> Op) -> Option<Change> {
-    let natural =
-        f.cx.abi_align(f.type_of(if pointer == f.operand(inst, 0) { inst.into() } else { f.operand(inst, 0) }));
+    let is_load = matches!(f.op(inst), Op::Load(_));
+    let natural = f.cx.abi_align(f.type_of(if is_load { inst.into() } else { f.operand(inst, 0) }));
     let align = Some(natural).filter(|&natural| access.align < natural)?.min(f.view().known_align(pointer));
     (align > access.align).then(|| {
         f.body.set_op(inst, op(Access { align, ..access }));
@@ -22,8 +27,9 @@ fn raise_alignment(f: &mut Editor, inst: Inst, access: Access, pointer: Value, o
 
 /// The value that the memory at `pointer` is known to hold just before `inst`, and the access that shows it.
 fn recent_value(f: &Editor, inst: Inst, pointer: Value, ty: Type) -> Option<(Value, Inst)> {
+    let own = std::cell::LazyCell::new(|| f.view().strip_offsets(pointer));
     let distance_to = |address: Value| {
-        let [(base, start), (other, offset)] = [pointer, address].map(|pointer| f.view().strip_offsets(pointer));
+        let ((base, start), (other, offset)) = (*own, f.view().strip_offsets(address));
         offset.checked_sub(start).filter(|distance| other == base && distance.unsigned_abs() < MAX_DISTANCE)
     };
     let size = |ty: Type| f.cx.fixed_size(ty).and_then(|size| i64::try_from(size).ok());
@@ -55,6 +61,10 @@ pub(crate) fn load(f: &mut Editor, inst: Inst) -> Option<Change> {
         }
         return Some(value.into());
     }
+    if let Some(pointer) = without_null(f, pointer) {
+        f.body.set_operand(inst, 0, pointer);
+        return Some(Change::Edited);
+    }
     if let Some((Op::Select, &[condition, first, second])) = f.definition(pointer)
         && let Some(size) = f.cx.fixed_size(ty).filter(|_| f.has_one_use(pointer) && !f.view().is_sanitized())
         && [first, second].iter().all(|&arm| f.view().is_dereferenceable(arm, size, access.align))
@@ -71,15 +81,28 @@ pub(crate) fn store(f: &mut Editor, inst: Inst) -> Option<Change> {
     if !access.is_plain() {
         return None;
     }
+    // Memory holds a value only if that came from there, or is stored twice.
+    let may_be_there = !f.has_one_use(value) || matches!(f.definition(value), Some((Op::Load(_), _)));
     if f.cx.is_undef_or_poison(value)
-        || recent_value(f, inst, pointer, f.type_of(value)).is_some_and(|found| found.0 == value)
+        || (may_be_there && recent_value(f, inst, pointer, f.type_of(value)).is_some_and(|found| found.0 == value))
     {
         return Some(Change::Erase);
     }
+    if let Some(earlier) = f.previous_inst(inst)
+        && let (Op::Store(first), &[old, address]) = (f.op(earlier), f.operands(earlier))
+        && address == pointer
+        && first.is_plain()
+        && f.type_of(old) == f.type_of(value)
+    {
+        return Some(Change::Remove(vec![(earlier, None)]));
+    }
+    if let Some(pointer) = without_null(f, pointer) {
+        f.body.set_operand(inst, 1, pointer);
+        return Some(Change::Edited);
+    }
     if let Some((Op::Cast(CastOp::BitCast), &[source])) = f.definition(value)
-        && f.cx.size_in_bits(f.cx.scalar_type(f.type_of(source))) >= 8
-        && f.cx.is_sized(f.type_of(source))
-        && *f.cx.type_kind(f.type_of(source)) != lanewright_ir::TypeKind::X86Amx
+        && is_plain_in_memory(f, f.type_of(source))
+        && is_plain_in_memory(f, f.type_of(value))
     {
         f.body.set_operand(inst, 0, source);
         return Some(Change::Edited);
@@ -87,44 +110,31 @@ pub(crate) fn store(f: &mut Editor, inst: Inst) -> Option<Change> {
     raise_alignment(f, inst, access, pointer, Op::Store)
 }
 
-/// An `alloca` that is only written, or only a copy of a constant, goes.
-pub(crate) fn unread_alloca(f: &mut Editor, alloca: Inst) -> Option<Change> {
-    use Intrinsic::*;
-    let (mut pointers, mut writers, mut markers, mut is_read) = (vec![alloca], Vec::new(), Vec::new(), false);
-    while let Some(pointer) = pointers.pop() {
-        for at in f.uses(pointer) {
-            match (f.op(at.user), at.index) {
-                _ if f.view().is_volatile(at.user) => return None,
-                (Op::Gep(_), 0) => pointers.push(at.user),
-                (Op::Intrinsic(LifetimeStart | LifetimeEnd, _), _) => markers.push(at.user),
-                (Op::Store(_) | Op::Intrinsic(MaskedStore | Scatter, _), 1)
-                | (Op::Intrinsic(Memcpy | Memmove | Memset, _), 0) => {
-                    writers.push(at.user);
-                }
-                (Op::Load(_) | Op::Intrinsic(MaskedLoad | Gather, _), 0) | (Op::Intrinsic(Memcpy, _), 1) => {
-                    is_read = true
-                }
-                _ => return None,
-            }
-            if is_read && writers.len() > 1 {
-                return None;
-            }
-        }
-    }
-    let replacement = if is_read { copied_constant(f, alloca, *writers.first()?)? } else { f.poison_like(alloca) };
-    for inst in writers.into_iter().chain(markers) {
-        f.body.erase(inst);
-    }
-    Some(replacement.into())
+/// Whether the bytes of a value in memory are those that a `bitcast` sees.
+fn is_plain_in_memory(f: &Editor, ty: Type) -> bool {
+    *f.cx.type_kind(ty) != TypeKind::X86Amx
+        && f.cx.float_kind(ty) != Some(FloatKind::PpcFp128)
+        && f.cx.size_in_bits(f.cx.scalar_type(ty)).is_multiple_of(8)
 }
 
-/// The constant global that `copy` fills the whole of `alloca` from, if it can take its place.
-fn copied_constant(f: &Editor, alloca: Inst, copy: Inst) -> Option<Value> {
-    let (view, Op::Alloca { align, .. }) = (f.view(), f.op(alloca)) else { return None };
-    let &[destination, source, ..] = view.as_intrinsic(copy.into(), Intrinsic::Memcpy)? else { return None };
-    constant_contents(view, source)?;
-    let fits = view.is_dereferenceable(source, view.object_size(alloca.into())?, align);
-    (destination == alloca.into() && fits && f.type_of(source) == f.type_of(alloca)).then_some(source)
+/// `bitcast (load p)` becomes a load of the other type.
+pub(crate) fn load_as_cast(f: &mut Editor, inst: Inst) -> Option<Change> {
+    let (load, ty) = (f.operand(inst, 0).as_inst()?, f.type_of(inst));
+    let Op::Load(access) = f.op(load) else { return None };
+    if !access.is_plain() || !f.has_one_use(load) || ![ty, f.type_of(load)].iter().all(|&ty| is_plain_in_memory(f, ty))
+    {
+        return None;
+    }
+    let pointer = f.operand(load, 0);
+    let new = f.before(load).insert(Op::Load(access), ty, &[pointer]);
+    f.body.set_attachments(new, f.attachments(load));
+    f.body.retain_metadata(new, |kind, _| OF_THE_ADDRESS.contains(&kind));
+    Some(new.into())
+}
+
+/// The second of two fences that are alike.
+pub(crate) fn repeated_fence(f: &mut Editor, inst: Inst) -> Option<Change> {
+    (f.op(f.previous_inst(inst)?) == f.op(inst)).then_some(Change::Erase)
 }
 
 /// A copy or a fill of nothing goes, and a small one becomes a load and a store.
@@ -143,7 +153,7 @@ pub(crate) fn transfer(f: &mut Editor, inst: Inst) -> Option<Change> {
         f.body.set_op(inst, Op::Intrinsic(Intrinsic::Memcpy, call));
         return Some(Change::Edited);
     }
-    let size = f.cx.as_int(length).filter(|&size| size <= 8 && size.is_power_of_two())?;
+    let size = f.cx.as_int(length).filter(|&size| size <= MAX_SCALAR_COPY && size.is_power_of_two())?;
     let (ty, aligns): (Type, [Align; 2]) =
         (f.cx.int_type(8 * size as u32), [0, 1].map(|index| f.argument_align(inst, index)));
     let value = match kind {

@@ -82,8 +82,8 @@ fn attributor(module: &mut Module, scope: Scope, options: &Options) {
 
 #[rustfmt::skip]
 pub static PASSES: &[Pass] = &[
-    function(&["peephole"], combine::apply_peepholes, "rewrite instructions by rules"),
-    function(&["instcombine"], combine::combine, "peepholes, and a search for shorter expressions"),
+    function(&["instcombine"], combine::combine, "rewrite instructions by rules, folds and a search"),
+    function(&["peephole"], combine::combine, "`instcombine`, under the name that the pipelines report"),
     function(&["instsimplify", "constprop"], combine::simplify_instructions, "peepholes that make no instruction"),
     function(&["mem2reg"], scalar::promote_allocas, "promote whole allocas to SSA values"),
     function(&["sroa", "scalarrepl", "scalarrepl-ssa"], scalar::split_allocas, "split allocas, and promote the parts").leaves(FOLDS),

@@ -22,6 +22,10 @@ impl Goal {
     }
 }
 
+/// The expressions that the combiner's search could not shorten, in any function of one module. Knowing them saves
+/// time and changes no result, so threads may share them.
+pub type FruitlessSearches = std::sync::Mutex<rustc_hash::FxHashSet<u64>>;
+
 pub struct Editor<'a> {
     pub cx: &'a Context,
     pub globals: &'a Globals,
@@ -29,6 +33,9 @@ pub struct Editor<'a> {
     pub body: &'a mut Body,
     pub triple: &'a str,
     pub goal: Goal,
+    /// What the combiner remembers from its last run on this function.
+    pub combiner_memory: Option<Box<dyn std::any::Any>>,
+    pub fruitless_searches: Option<&'a FruitlessSearches>,
     cpu: OnceCell<Cpu>,
     gang: OnceCell<Option<Gang>>,
     dominators: Option<(u64, Rc<DominatorTree>)>,
@@ -68,6 +75,8 @@ impl<'a> Editor<'a> {
             goal: asked.filter(|_| goal != Goal::LeastSize).map_or(goal, |row| row.1),
             cpu: OnceCell::new(),
             gang: OnceCell::new(),
+            combiner_memory: None,
+            fruitless_searches: None,
             dominators: None,
             loops: None,
             pruned_at: None,

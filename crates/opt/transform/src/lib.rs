@@ -15,7 +15,7 @@ mod version;
 pub use copy::Copies;
 pub use cost::{size_of_blocks, size_of_inst};
 pub use counted::{CountedLoop, FastLoop};
-pub use editor::{Editor, Goal};
+pub use editor::{Editor, FruitlessSearches, Goal};
 pub use expand::Expander;
 pub use reinterpret::{can_reinterpret, common_divisor, read_constant, reinterpret};
 pub use ssa::Definitions;

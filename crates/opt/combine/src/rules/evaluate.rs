@@ -1,6 +1,6 @@
 //! Evaluates the guards and the result of a rule whose pattern has matched.
 
-use super::{Like, Literal, Match, Node, Test};
+use super::{Inherit, Like, Literal, Match, NODES, Node, Test, key, skip};
 use lanewright_analysis::View;
 use lanewright_ir::{Body, Builder, Constant, Context, Flags, Op, Type, Value, int};
 use smallvec::SmallVec;
@@ -14,13 +14,25 @@ pub(super) fn compute(op: Op, flags: Flags, operands: &[Number], width: u32) -> 
     Some(match op {
         Op::Binary(op) if !op.is_float() => int::binary(op, flags, first, operands[1].0, from),
         Op::ICmp(pred) => Some(pred.holds(first, operands[1].0, from).into()),
-        Op::Cast(op) if op <= lanewright_ir::CastOp::SExt => int::resize(op, flags, first, from, width),
+        Op::Cast(op) if op.resizes_integer() => int::resize(op, flags, first, from, width),
         Op::Intrinsic(intrinsic, _) => {
             let arguments: SmallVec<[u128; 3]> = operands.iter().map(|operand| operand.0).collect();
             int::intrinsic(intrinsic, &arguments, from)?.map(|value| value & int::mask(width))
         }
         _ => return None,
     })
+}
+
+/// The fast-math flags of all the instructions of one operation in the part of a pattern that starts `at` a node.
+fn common_flags(body: &Body, wanted: Op, mut at: usize, value: Value) -> Flags {
+    let (Node::Apply { op, arity, .. }, Some(inst)) = (NODES[at], value.as_inst()) else { return Flags::FAST };
+    let mut flags = if key(op) == key(wanted) { body.flags(inst) } else { Flags::FAST };
+    at += 1;
+    for &operand in &body.operands(inst)[..arity.into()] {
+        flags = flags & common_flags(body, wanted, at, operand);
+        at = skip(at);
+    }
+    flags
 }
 
 impl Match {
@@ -56,7 +68,7 @@ impl Match {
     }
 
     pub(super) fn guard(&mut self, f: View) -> bool {
-        let Node::Test(test, arity) = super::NODES[self.next_node] else { return self.number(f) == Some((1, 1)) };
+        let Node::Test(test, arity) = NODES[self.next_node] else { return self.number(f) == Some((1, 1)) };
         self.next();
         let (cx, value) = (f.cx, self.variable());
         let ty = f.type_of(value);
@@ -66,7 +78,8 @@ impl Match {
             Test::NonZero => f.is_nonzero(value),
             Test::IsBool => cx.int_bits(ty) == Some(1),
             Test::SameType => ty == other_type(),
-            Test::SameLanes => cx.is_vector(ty) == cx.is_vector(other_type()),
+            Test::SameLanes => cx.with_scalar(ty, Type::I1) == cx.with_scalar(other_type(), Type::I1),
+            Test::Ieee => f.keeps_subnormals(ty),
             Test::Narrower => cx.int_bits(ty).zip(cx.int_bits(other_type())).is_some_and(|(own, other)| own < other),
             Test::Scalar => !cx.is_vector(ty),
             Test::Native => cx.int_bits(ty).is_some_and(|bits| cx.is_vector(ty) || crate::is_good_width(cx, bits)),
@@ -113,9 +126,13 @@ impl Match {
 
     pub(crate) fn build_result(&mut self, b: &mut Builder) -> Value {
         match self.next() {
-            Node::Apply { op, arity, flags, keeps_flags, ty, .. } => {
+            Node::Apply { op, arity, flags, inherits, ty, .. } => {
                 let operands: SmallVec<[Value; 3]> = (0..arity).map(|_| self.build_result(b)).collect();
-                let kept = self.slots[0].as_inst().map_or(Flags::NONE, |root| b.body.flags(root).when(keeps_flags));
+                let kept = match inherits {
+                    Inherit::Nothing => Flags::NONE,
+                    Inherit::Root => self.slots[0].as_inst().map_or(Flags::NONE, |root| b.body.flags(root)),
+                    Inherit::Common => common_flags(b.body, op, self.start, self.slots[0]),
+                };
                 let ty = match op {
                     Op::Cast(_) | Op::Intrinsic(lanewright_ir::Intrinsic::SCmp | lanewright_ir::Intrinsic::UCmp, _) => {
                         self.type_like(b.body, ty)

@@ -4,11 +4,12 @@ use super::refinement::{Choices, Tree, build};
 use super::*;
 use lanewright_ir::{Body, Builder, Constant, Context, DataLayout, Module, Type, ValueKind};
 
-/// Sums and products of the first five are exact, so that even a rule that reassociates must keep them.
+/// Sums, products, quotients and roots of these are exact, so that even a rule that reassociates must keep them.
+const EXACT_FLOATS: [f64; 6] = [0.0, -0.0, 1.0, -1.0, 4.0, 0.25];
 const FLOATS: [f64; 12] =
     [0.0, -0.0, 1.0, -1.0, 2.5, 0.1, -7e-8, 1e-40, 3e38, f64::INFINITY, f64::NEG_INFINITY, f64::NAN];
 const INTEGERS: [i128; 5] = [0, 1, -1, 100, -32768];
-const TYPES: [Type; 5] = [Type::I1, Type::I16, Type::I32, Type::FLOAT, Type::DOUBLE];
+const TYPES: [Type; 6] = [Type::I1, Type::I16, Type::I32, Type::HALF, Type::FLOAT, Type::DOUBLE];
 
 /// Whether the operands of an operation are floats, and whether its result is one.
 fn float_sides(op: Op) -> (bool, bool) {
@@ -17,9 +18,7 @@ fn float_sides(op: Op) -> (bool, bool) {
         Op::FNeg | Op::Cast(CastOp::FPExt | CastOp::FPTrunc) => (true, true),
         Op::FCmp(_) | Op::Cast(CastOp::FPToSI | CastOp::FPToUI) => (true, false),
         Op::Cast(CastOp::SIToFP | CastOp::UIToFP) => (false, true),
-        Op::Intrinsic(intrinsic, _) => {
-            (intrinsic as u8 >= Intrinsic::Sqrt as u8, intrinsic as u8 >= Intrinsic::Sqrt as u8)
-        }
+        Op::Intrinsic(intrinsic, _) => (intrinsic.takes_floats(), intrinsic.takes_floats()),
         _ => (false, false),
     }
 }
@@ -37,8 +36,9 @@ fn pattern_has(rule: &Rule, flag: Flags) -> bool {
 }
 
 fn pick_value(cx: &Context, choices: &mut Choices, rule: &Rule, ty: Type) -> Constant {
+    let floats: &[f64] = if pattern_has(rule, Flags::REASSOC) { &EXACT_FLOATS } else { &FLOATS };
     match cx.float_kind(ty) {
-        Some(_) => cx.float(ty, FLOATS[choices.pick(if pattern_has(rule, Flags::REASSOC) { 5 } else { FLOATS.len() })]),
+        Some(_) => cx.float(ty, floats[choices.pick(floats.len())]),
         None => cx.int(ty, INTEGERS[choices.pick(INTEGERS.len())]),
     }
 }
@@ -70,6 +70,10 @@ impl Instance<'_> {
             Node::Bound(slot) => self.slots[usize::from(slot)].filter(|bound| bound.1 == ty)?.0,
             Node::Literal(Literal::Float(value), _) => is_float.then(|| cx.float(ty, value.into()))?.into(),
             Node::Literal(literal, _) => cx.int(ty, literal.at_width(cx.int_bits(ty)?)? as i128).into(),
+            Node::Apply { op: Op::Select, flags, .. } => {
+                let operands = [Type::I1, ty, ty].into_iter().map(|ty| self.tree(ty)).collect::<Option<_>>()?;
+                return Some(Tree::Apply(Op::Select, flags, ty, operands));
+            }
             Node::Apply { op, arity, flags, .. } => {
                 let from =
                     if matches!(op, Op::Cast(_) | Op::FCmp(_)) { TYPES[self.choices.pick(TYPES.len())] } else { ty };
@@ -81,7 +85,9 @@ impl Instance<'_> {
                     }
                     _ => true,
                 };
-                (fits && float_sides(op) == (cx.float_kind(from).is_some(), is_float)).then_some(())?;
+                if !fits || float_sides(op) != (cx.float_kind(from).is_some(), is_float) {
+                    return None;
+                }
                 return Some(Tree::Apply(op, flags, ty, (0..arity).map(|_| self.tree(from)).collect::<Option<_>>()?));
             }
             Node::WidthOf(_) | Node::Test(..) => unreachable!("these are not in patterns"),
@@ -95,15 +101,28 @@ fn run(body: &Body, value: Value, arguments: &[Constant]) -> Option<Constant> {
     let (cx, ValueKind::Inst(inst)) = (body.cx(), value.kind()) else {
         return value.as_constant().or_else(|| Some(arguments[value.as_argument()?]));
     };
-    let operands: Vec<Constant> =
-        body.operands(inst).iter().map(|&operand| run(body, operand, arguments)).collect::<Option<_>>()?;
-    let result = cx.fold(body.op(inst), body.flags(inst), body.type_of(inst), &operands).expect("the operation folds");
-    let has_nan = operands.iter().chain([&result]).any(|&value| cx.as_f64(value).is_some_and(f64::is_nan));
-    (!(cx.is_poison(result) || has_nan && body.flags(inst).has(Flags::NNAN))).then_some(result)
+    let (op, flags, ty) = (body.op(inst), body.flags(inst), body.type_of(inst));
+    let operand = |index: usize| run(body, body.operand(inst, index), arguments);
+    let operands: Vec<Constant> = match op {
+        Op::Select => vec![operand(if operand(0)? == Constant::TRUE { 1 } else { 2 })?],
+        _ => (0..body.operands(inst).len()).map(operand).collect::<Option<_>>()?,
+    };
+    let result = match op {
+        Op::Select => operands[0],
+        Op::Intrinsic(Intrinsic::Sqrt, _) => cx.float(ty, cx.as_f64(operands[0]).expect("a float").sqrt()),
+        _ => cx.fold(op, flags, ty, &operands).expect("the operation folds"),
+    };
+    // Algebra knows neither NaNs nor infinities, so a rule that reassociates is not held to them.
+    let breaks_promise = |value: f64| {
+        (value.is_nan() && flags.has_any(Flags::NNAN | Flags::REASSOC))
+            || (value.is_infinite() && flags.has_any(Flags::NINF | Flags::REASSOC))
+    };
+    let is_broken = operands.iter().chain([&result]).any(|&value| cx.as_f64(value).is_some_and(breaks_promise));
+    (!cx.is_poison(result) && !is_broken).then_some(result)
 }
 
-/// Says whether the pattern was rewritten.
-fn check(module: &Module, rule: &Rule, tree: &Tree, parameters: &[Type]) -> bool {
+/// Says whether the pattern was rewritten, or on what input that went wrong.
+fn check(module: &Module, rule: &Rule, tree: &Tree, parameters: &[Type]) -> Result<bool, String> {
     let (cx, mut body) = (&*module.cx, Body::new(&module.cx, parameters));
     let block = body.add_block();
     let root = build(&mut Builder::at_end(cx, &mut body, block), tree).as_inst().expect("an operation");
@@ -112,7 +131,7 @@ fn check(module: &Module, rule: &Rule, tree: &Tree, parameters: &[Type]) -> bool
         (find(f, root, false).and_then(|mut found| found.existing_result(f)), find(f, root, true));
     let Some(result) = existing.or_else(|| Some(created?.build_result(&mut Builder::at_end(cx, &mut body, block))))
     else {
-        return false;
+        return Ok(false);
     };
     let mut inputs = Choices::default();
     loop {
@@ -122,14 +141,12 @@ fn check(module: &Module, rule: &Rule, tree: &Tree, parameters: &[Type]) -> bool
         let is_as_good = old
             .zip(new)
             .is_some_and(|(old, new)| (old.is_nan() && new.is_nan()) || (old == new && pattern_has(rule, Flags::NSZ)));
-        let shown: Vec<_> = arguments.iter().map(|&argument| cx.constant_kind(argument)).collect();
-        assert!(
-            before.is_none() || before == after || is_as_good,
-            "`{}` on {shown:x?}: {old:?} became {new:?}",
-            NAMES[usize::from(rule.name)]
-        );
+        if before.is_some() && before != after && !is_as_good {
+            let shown: Vec<_> = arguments.iter().map(|&argument| cx.as_f64(argument)).collect();
+            return Err(format!("on {shown:?}: {old:?} became {new:?}"));
+        }
         if !inputs.advance() {
-            return true;
+            return Ok(true);
         }
     }
 }
@@ -138,7 +155,7 @@ fn check(module: &Module, rule: &Rule, tree: &Tree, parameters: &[Type]) -> bool
 fn every_float_rule_is_a_refinement() {
     let mut module = Module::new(Context::new(DataLayout::parse("").expect("a layout")));
     module.declare_function("f", module.cx.function_type(Type::VOID, &[], false));
-    for rule in RULES.iter().filter(|rule| !rule.is_commuted && is_float_rule(rule)) {
+    let verdict = |rule: &Rule| {
         let (mut choices, mut has_applied) = (Choices::default(), false);
         loop {
             let (cx, ty) = (&*module.cx, TYPES[choices.pick(TYPES.len())]);
@@ -150,11 +167,16 @@ fn every_float_rule_is_a_refinement() {
                 slots: [None; 8],
                 parameters: Vec::new(),
             };
-            has_applied |= instance.tree(ty).is_some_and(|tree| check(&module, rule, &tree, &instance.parameters));
+            if let Some(tree) = instance.tree(ty) {
+                has_applied |= check(&module, rule, &tree, &instance.parameters)?;
+            }
             if !choices.advance() {
-                break;
+                return if has_applied { Ok(()) } else { Err("never applied".to_owned()) };
             }
         }
-        assert!(has_applied, "`{}` never applied", NAMES[usize::from(rule.name)]);
-    }
+    };
+    let checked = RULES.iter().filter(|rule| !rule.is_commuted && is_float_rule(rule));
+    let report = |rule: &Rule| Some(format!("{}: {}", NAMES[usize::from(rule.name)], verdict(rule).err()?));
+    let failures: Vec<String> = checked.filter_map(report).collect();
+    assert!(failures.is_empty(), "{}", failures.join("\n"));
 }

@@ -1,17 +1,18 @@
 //! Runs the peephole rules. The build script turns each into a run of nodes in prefix order: the pattern, the guards,
-//! the result. An index by the operations of the root and its operands picks the few rules worth trying.
+//! the result. `index` picks the few rules worth trying.
 
 mod evaluate;
 #[cfg(test)]
 mod floats;
+mod index;
 #[cfg(test)]
 mod proofs;
 #[cfg(test)]
 mod refinement;
 
+use index::key;
 use lanewright_analysis::View;
 use lanewright_ir::{BinOp, Call, CastOp, ConstantKind, Flags, FloatPred, Inst, IntPred, Intrinsic, Op, Value, int};
-use std::sync::LazyLock;
 
 /// The type of a slot's value, or booleans with as many lanes as the root.
 #[derive(Clone, Copy, Debug)]
@@ -46,7 +47,8 @@ impl Literal {
         let value = match self {
             _ if width > 128 => return None,
             Literal::Int(value) => value as u128,
-            Literal::Bool(value) => (width == 1).then_some(value.into())?,
+            Literal::Bool(_) if width != 1 => return None,
+            Literal::Bool(value) => value.into(),
             Literal::Width => width.into(),
             Literal::LastBit => (width - 1).into(),
             Literal::Min => int::sign_bit(width),
@@ -70,6 +72,16 @@ enum Test {
     Native,
     WellDefined,
     Variable,
+    Ieee,
+}
+
+/// The flags that a new instruction takes from the pattern.
+#[derive(Clone, Copy, Debug, PartialEq)]
+enum Inherit {
+    Nothing,
+    Root,
+    /// Those that all instructions of its own operation have. Only for floats.
+    Common,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -85,7 +97,7 @@ enum Node {
         op: Op,
         arity: u8,
         flags: Flags,
-        keeps_flags: bool,
+        inherits: Inherit,
         one_use: bool,
         ty: Like,
     },
@@ -110,27 +122,6 @@ const fn all_of(flags: &[Flags]) -> Flags {
 
 include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
-/// Kinds of operand, besides the keys of operations.
-const ANYTHING: u8 = 0;
-const CONSTANT: u8 = 1;
-const OTHER: u8 = 2;
-
-/// A small number for each operation that rules can name.
-#[inline]
-fn key(op: Op) -> u8 {
-    match op {
-        Op::FNeg => 3,
-        Op::Select => 4,
-        Op::Freeze => 5,
-        Op::Binary(op) => 6 + op as u8,
-        Op::Cast(op) => 24 + op as u8,
-        Op::ICmp(pred) => 38 + pred as u8,
-        Op::FCmp(pred) => 48 + pred as u8,
-        Op::Intrinsic(intrinsic, _) => 64 + intrinsic as u8,
-        _ => OTHER,
-    }
-}
-
 /// The position after the tree that starts at `at`.
 fn skip(at: usize) -> usize {
     let operands = match NODES[at] {
@@ -141,37 +132,12 @@ fn skip(at: usize) -> usize {
     (0..operands).fold(at + 1, |at, _| skip(at))
 }
 
-/// A rule, with a byte for the key that each of the root's operands must have and a mask of the bytes that matter.
-struct Candidate {
-    keys: u32,
-    mask: u32,
-    rule: &'static Rule,
-}
-
-static BY_ROOT: LazyLock<Vec<Vec<Candidate>>> = LazyLock::new(|| {
-    let mut index: Vec<Vec<Candidate>> = (0..=u8::MAX).map(|_| Vec::new()).collect();
-    for rule in RULES {
-        let Node::Apply { op, arity, .. } = NODES[rule.start as usize] else { unreachable!("a root is an operation") };
-        let (mut keys, mut at) = ([ANYTHING; 4], rule.start as usize + 1);
-        for slot in &mut keys[..arity.into()] {
-            *slot = match NODES[at] {
-                Node::Apply { op, .. } => key(op),
-                Node::Bind(_, Class::Any) | Node::Bound(_) => ANYTHING,
-                _ => CONSTANT,
-            };
-            at = skip(at);
-        }
-        let mask = u32::from_le_bytes(keys.map(|key| if key == ANYTHING { 0 } else { 0xff }));
-        index[usize::from(key(op))].push(Candidate { keys: u32::from_le_bytes(keys), mask, rule });
-    }
-    index
-});
-
 /// A rule that applies, with the values of its variables.
 #[derive(Clone, Copy)]
 pub(crate) struct Match {
     /// Slot 0 is the root.
     slots: [Value; 8],
+    start: usize,
     next_node: usize,
 }
 
@@ -203,11 +169,11 @@ impl Match {
                 }
                 _ => false,
             },
-            Node::Apply { op, flags, one_use, .. } => value.as_inst().is_some_and(|inst| {
+            Node::Apply { op, arity, flags, one_use, .. } => value.as_inst().is_some_and(|inst| {
                 key(f.op(inst)) == key(op)
                     && f.flags(inst).has(flags)
                     && (!one_use || f.has_one_use(inst))
-                    && f.call_arguments(inst).iter().all(|&operand| self.pattern(f, operand))
+                    && f.operands(inst)[..arity.into()].iter().all(|&operand| self.pattern(f, operand))
             }),
             Node::WidthOf(_) | Node::Test(..) => unreachable!("these are not in patterns"),
         }
@@ -220,7 +186,8 @@ pub(crate) fn is_immediate(f: View, value: Value) -> bool {
         Some(ConstantKind::Int(_)) => true,
         Some(ConstantKind::Float(_)) => f.cx.float_kind(f.type_of(value)) != Some(lanewright_ir::FloatKind::PpcFp128),
         Some(ConstantKind::Aggregate(lanes)) => {
-            f.cx.is_vector(f.type_of(value)) && lanes.iter().all(|&lane| is_immediate(f, lane.into()))
+            f.cx.is_vector(f.type_of(value))
+                && lanes.iter().all(|&lane| f.cx.is_poison(lane) || is_immediate(f, lane.into()))
         }
         _ => false,
     }
@@ -228,19 +195,8 @@ pub(crate) fn is_immediate(f: View, value: Value) -> bool {
 
 /// The first rule that applies to `inst`, among those that make new instructions or those that do not.
 pub(crate) fn find(f: View, inst: Inst, creating: bool) -> Option<Match> {
-    let candidates = &BY_ROOT[usize::from(key(f.op(inst)))];
-    if candidates.is_empty() {
-        return None;
-    }
-    let kind = |value: &Value| {
-        value.as_inst().map_or(if value.is_constant() { CONSTANT } else { OTHER }, |inst| key(f.op(inst)))
-    };
-    let keys = f.operands(inst).iter().take(4).rev().fold(0u32, |keys, operand| keys << 8 | u32::from(kind(operand)));
-    let mut fitting = candidates
-        .iter()
-        .filter(|candidate| keys & candidate.mask == candidate.keys && candidate.rule.creates == creating);
-    fitting.find_map(|&Candidate { rule, .. }| {
-        let mut found = Match { slots: [inst.into(); 8], next_node: rule.start as usize };
+    index::candidates(f, inst, creating).find_map(|rule| {
+        let mut found = Match { slots: [inst.into(); 8], start: rule.start as usize, next_node: rule.start as usize };
         (found.pattern(f, inst.into()) && (0..rule.guards).all(|_| found.guard(f))).then_some(found)
     })
 }

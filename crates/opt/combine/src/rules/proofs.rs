@@ -9,8 +9,10 @@ use std::fmt::Write;
 
 /// The solver's own measure of work, which unlike time is the same on every machine.
 const RESOURCE_LIMIT: u32 = 20_000_000;
+/// A rule counts as proven if this part of the limit is enough, which keeps it safe with other versions of z3.
+const MARGIN: u32 = 20;
 
-/// The rules that z3 does not prove with a twentieth of the limit, at that width. The margin keeps the others safe.
+/// The rules that z3 does not prove within the margin, at that width.
 const UNPROVEN: [(u32, &str); 2] = [
     (8, "mul-then-rem mul-of-shift shift-of-mul-signed udiv-twice"),
     (
@@ -96,7 +98,8 @@ impl Query<'_> {
         Some(match intrinsic {
             Abs => format!("(ite (bvslt {a} {zero}) (bvneg {a}) {a})"),
             SMin | SMax | UMin | UMax => {
-                let order = ["bvslt", "bvsgt", "bvult", "bvugt"][intrinsic as usize - SMin as usize];
+                let orders = [(SMin, "bvslt"), (SMax, "bvsgt"), (UMin, "bvult"), (UMax, "bvugt")];
+                let (_, order) = orders.into_iter().find(|row| row.0 == intrinsic)?;
                 format!("(ite ({order} {a} {b}) {a} {b})")
             }
             SCmp | UCmp => {
@@ -203,7 +206,8 @@ impl Query<'_> {
                 let wanted = match cast {
                     CastOp::Trunc => std::cmp::Ordering::Less,
                     CastOp::ZExt | CastOp::SExt => std::cmp::Ordering::Greater,
-                    _ => (cast == CastOp::BitCast).then_some(std::cmp::Ordering::Equal)?,
+                    CastOp::BitCast => std::cmp::Ordering::Equal,
+                    _ => return None,
                 };
                 let value = (width.cmp(&from) == wanted).then(|| resized(first, from, width, cast == CastOp::SExt))?;
                 for (flag, is_signed) in [(Flags::NUW, false), (Flags::NSW, true)] {
@@ -283,7 +287,7 @@ impl Query<'_> {
             Node::Bound(slot) => self.slots[usize::from(slot)].clone(),
             Node::Literal(literal, like) => Self::literal(literal, self.width_like(like)?),
             Node::WidthOf(like) => Self::literal(Literal::Int(self.expression()?.width as i32), self.width_like(like)?),
-            Node::Apply { op, arity, flags, keeps_flags, ty, .. } => {
+            Node::Apply { op, arity, flags, inherits, ty, .. } => {
                 let operands: Vec<Symbol> = (0..arity).map(|_| self.expression()).collect::<Option<_>>()?;
                 let width = match op {
                     Op::Cast(_) | Op::ICmp(_) | Op::Intrinsic(Intrinsic::SCmp | Intrinsic::UCmp, _) => {
@@ -291,7 +295,8 @@ impl Query<'_> {
                     }
                     _ => operands[usize::from(op == Op::Select)].width,
                 };
-                self.apply(op, flags | self.root_flags.when(keeps_flags), &operands, width)
+                assert_ne!(inherits, Inherit::Common, "only floats inherit common flags");
+                self.apply(op, flags | self.root_flags.when(inherits == Inherit::Root), &operands, width)
             }
             Node::Bind(..) | Node::Test(..) => unreachable!("these are no expressions"),
         }
@@ -317,7 +322,7 @@ impl Query<'_> {
             Test::SameType => holds(width == other),
             Test::Narrower => holds(width < other),
             Test::Native => holds(width > 1),
-            Test::SameLanes | Test::Scalar | Test::Variable => holds(true),
+            Test::SameLanes | Test::Scalar | Test::Variable | Test::Ieee => holds(true),
         }
     }
 
@@ -327,7 +332,7 @@ impl Query<'_> {
         let result_start = (0..=rule.guards).fold(self.at, |at, _| skip(at));
         let keeps = NODES[result_start..skip(result_start)]
             .iter()
-            .any(|node| matches!(node, Node::Apply { keeps_flags: true, .. }));
+            .any(|node| matches!(node, Node::Apply { inherits: Inherit::Root, .. }));
         let more_flags =
             if keeps { optional_flags(op)[self.choices.pick(optional_flags(op).len())] } else { Flags::NONE };
         (self.root_flags, self.root_width) = (flags | more_flags, self.widths[self.choices.pick(self.widths.len())]);
@@ -374,9 +379,17 @@ fn queries(rule: &Rule, width: u32) -> Vec<String> {
 #[test]
 #[ignore = "needs z3"]
 fn z3_proves_every_integer_rule() {
-    let (mut script, mut asked) = (format!("(set-option :rlimit {RESOURCE_LIMIT})\n"), Vec::new());
+    // Whoever adds rules names them, and so learns quickly whether they are proven with the margin.
+    let chosen = std::env::var("LANEWRIGHT_RULES").ok();
+    let limit = if chosen.is_some() { RESOURCE_LIMIT / MARGIN } else { RESOURCE_LIMIT };
+    let is_chosen = |rule: &Rule| {
+        chosen.as_ref().is_none_or(|names| names.split_whitespace().any(|name| name == NAMES[usize::from(rule.name)]))
+    };
+    let (mut script, mut asked) = (format!("(set-option :rlimit {limit})\n"), Vec::new());
     for (width, unproven) in UNPROVEN {
-        for rule in RULES.iter().filter(|rule| !rule.is_commuted && !super::floats::is_float_rule(rule)) {
+        for rule in
+            RULES.iter().filter(|rule| !rule.is_commuted && is_chosen(rule) && !super::floats::is_float_rule(rule))
+        {
             let (name, queries) = (NAMES[usize::from(rule.name)], queries(rule, width));
             assert!(!queries.is_empty(), "no widths fit `{name}`");
             for query in queries.iter().filter(|_| !unproven.split_whitespace().any(|other| other == name)) {

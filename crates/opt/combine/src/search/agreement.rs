@@ -68,7 +68,7 @@ fn circuits_agree_with_evaluation() {
         ];
         terms.extend(casts.map(|(cast, flags, to)| Term { flags, ..Term::new(Op::Cast(cast), to, word, &[]) }));
         for &intrinsic in
-            Intrinsic::ALL.iter().take_while(|&&intrinsic| intrinsic != Sqrt).filter(|&&intrinsic| intrinsic != Bswap)
+            Intrinsic::ALL.iter().filter(|&&id| Term::is_known(call(id)) && !id.takes_floats() && id != Bswap)
         {
             let checked = intrinsic.overflow_check().map(|_| sort(cx.struct_type(&[word.ty, Type::I1], false)));
             terms.push(Term::new(

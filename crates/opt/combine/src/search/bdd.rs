@@ -2,6 +2,11 @@
 
 use rustc_hash::FxHashMap;
 
+/// The table of results has a slot for each number of this many bits.
+const RESULT_BITS: u32 = 12;
+/// Room for this many decisions is made at once.
+const FIRST_DECISIONS: usize = 1024;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) struct Bit(u32);
 
@@ -24,7 +29,8 @@ struct Decision {
 pub(super) struct Diagrams {
     decisions: Vec<Decision>,
     ids: FxHashMap<Decision, Bit>,
-    results: FxHashMap<[Bit; 3], Bit>,
+    /// The latest result for each hash of three operands. Empty until the first step.
+    results: Vec<([Bit; 3], Bit)>,
     /// Once none is left, every result is meaningless.
     pub steps_left: u32,
 }
@@ -32,7 +38,7 @@ pub(super) struct Diagrams {
 impl Diagrams {
     pub fn new(steps: u32) -> Diagrams {
         let decisions = [Bit::FALSE, Bit::TRUE].map(|end| Decision { variable: u32::MAX, sides: [end; 2] }).into();
-        Diagrams { decisions, ids: FxHashMap::default(), results: FxHashMap::default(), steps_left: steps }
+        Diagrams { decisions, ids: FxHashMap::default(), results: Vec::new(), steps_left: steps }
     }
 
     fn decide(&mut self, decision: Decision) -> Bit {
@@ -58,18 +64,24 @@ impl Diagrams {
             _ if if_true == if_false || self.steps_left == 0 => return if_true,
             _ => {}
         }
-        if let Some(&known) = self.results.get(&key) {
-            return known;
+        if self.results.is_empty() {
+            self.results.resize(1 << RESULT_BITS, ([Bit::FALSE; 3], Bit::FALSE));
+            self.ids.reserve(FIRST_DECISIONS);
+        }
+        let mixed = key.iter().fold(0u32, |mixed, bit| (mixed ^ bit.0).wrapping_mul(0x9e37_79b9));
+        let slot = (mixed >> (u32::BITS - RESULT_BITS)) as usize;
+        if self.results[slot].0 == key {
+            return self.results[slot].1;
         }
         self.steps_left -= 1;
-        let tops = key.map(|bit| self.decisions[bit.0 as usize]);
+        let top = |bit: Bit| self.decisions[bit.0 as usize];
+        let tops = [top(condition), top(if_true), top(if_false)];
         let variable = tops[0].variable.min(tops[1].variable).min(tops[2].variable);
-        let sides = [0, 1].map(|side| {
-            let part = |at: usize| if tops[at].variable == variable { tops[at].sides[side] } else { key[at] };
-            self.select(part(0), part(1), part(2))
-        });
+        let parts = |at: usize| if tops[at].variable == variable { tops[at].sides } else { [key[at]; 2] };
+        let (a, b, c) = (parts(0), parts(1), parts(2));
+        let sides = [self.select(a[0], b[0], c[0]), self.select(a[1], b[1], c[1])];
         let result = self.decide(Decision { variable, sides });
-        self.results.insert(key, result);
+        self.results[slot] = (key, result);
         result
     }
 

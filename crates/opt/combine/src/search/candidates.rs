@@ -5,10 +5,13 @@
 use super::judge::Judge;
 use super::term::{Class, Operand, Operand::Constant, Operand::Node, Sort, Term};
 use lanewright_ir::{BinOp, Call, CastOp, FloatPred, IntPred, Intrinsic, Op, int};
+use smallvec::SmallVec;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 /// How many operations are tried as the first of two.
-const MAX_FIRST_STEPS: usize = 600;
+const MAX_FIRST_STEPS: usize = 160;
+/// How many samples a quick test looks at.
+const QUICK_SAMPLES: usize = 12;
 
 /// A search ends early with what it has found.
 type Step = ControlFlow<Operand>;
@@ -20,8 +23,43 @@ const fn call(intrinsic: Intrinsic) -> Op {
 const BOUNDS: [Op; 4] = [call(Intrinsic::SMin), call(Intrinsic::SMax), call(Intrinsic::UMin), call(Intrinsic::UMax)];
 const LOGIC: [BinOp; 3] = [BinOp::And, BinOp::Or, BinOp::Xor];
 const ARITHMETIC: [BinOp; 6] = [BinOp::Add, BinOp::Sub, BinOp::Shl, BinOp::LShr, BinOp::AShr, BinOp::Mul];
-/// These are tried only last in an expression.
+/// These are tried first in an expression only if it has them already.
 const SATURATING: [Intrinsic; 4] = [Intrinsic::USubSat, Intrinsic::UAddSat, Intrinsic::SAddSat, Intrinsic::SSubSat];
+
+/// Families of operations.
+const BITWISE: u8 = 1;
+const SUMS: u8 = 2;
+const SCALING: u8 = 4;
+const ORDERING: u8 = 8;
+
+fn family_of(op: Op) -> u8 {
+    match op {
+        Op::Binary(BinOp::Add | BinOp::Sub) => SUMS,
+        Op::Binary(op) if !op.is_bitwise() => SCALING,
+        Op::ICmp(_) | Op::Select => ORDERING,
+        _ if BOUNDS.contains(&op) => ORDERING,
+        _ => BITWISE,
+    }
+}
+
+/// Whether an operation with a constant is neither trivial nor another's twin.
+fn is_telling(term: &Term) -> bool {
+    use {BinOp::*, IntPred::*};
+    let (ones, width) = (term.from.mask(), u64::from(term.from.width));
+    match (term.op, term.operands) {
+        (Op::Binary(Sub), [_, Constant(_), _]) | (Op::Binary(Shl | LShr | AShr), [Constant(0), ..]) => false,
+        (Op::Binary(AShr), [Constant(value), ..]) => value != ones && value & term.from.sign() != 0,
+        (Op::Binary(Shl | LShr | AShr), [_, Constant(count), _]) => (1..width).contains(&count),
+        (Op::Binary(Mul), [_, Constant(value), _]) => value > 1 && value != ones,
+        (Op::Binary(And | Or) | Op::Intrinsic(Intrinsic::UMin | Intrinsic::UMax, _), [_, Constant(value), _]) => {
+            value != 0 && value != ones
+        }
+        (Op::ICmp(Ult | Ule | Ugt | Uge), [_, Constant(value), _]) => value > 1 && value != ones,
+        (Op::ICmp(Sle | Sge), [_, Constant(value), _]) => value > 1 && value != ones,
+        (Op::Binary(_), [_, Constant(value), _]) => value != 0,
+        _ => true,
+    }
+}
 
 pub(super) struct Search<'a> {
     judge: &'a mut Judge,
@@ -34,6 +72,11 @@ pub(super) struct Search<'a> {
     sorts: Vec<Sort>,
     /// The intrinsics in the expression. Those that are rarely worth making are tried only if they are among them.
     intrinsics: Vec<Intrinsic>,
+    tries_two_steps: bool,
+    /// Whether the root is only ever seen to be -1, 0 or 1.
+    is_three_way: bool,
+    /// Whether the expression shifts both ways, or has a funnel shift.
+    has_funnel: bool,
 }
 
 impl<'a> Search<'a> {
@@ -61,8 +104,14 @@ impl<'a> Search<'a> {
                 pool.extend((!pool.contains(&entry)).then_some(entry));
             }
         }
-        let intrinsics = nodes.iter().filter_map(|node| node.term?.op.intrinsic()).collect();
-        Search { judge, goal, boolean, budget, pool, sorts, intrinsics }
+        let intrinsics: Vec<_> = nodes.iter().filter_map(|node| node.term?.op.intrinsic()).collect();
+        let tries_two_steps = !judge.cone.has_shared_parts();
+        let is_sign = |&at: &usize| [goal.mask(), 0, 1].contains(&judge.wanted(at));
+        let is_three_way = goal.class == Class::Integer && !goal.is_bool() && judge.cared.iter().all(is_sign);
+        let has = |op: Op| nodes.iter().any(|node| node.term.is_some_and(|term| term.op == op));
+        let has_funnel = (has(Op::Binary(BinOp::Shl)) && has(Op::Binary(BinOp::LShr)))
+            || [Intrinsic::Fshl, Intrinsic::Fshr].iter().any(|funnel| intrinsics.contains(funnel));
+        Search { judge, goal, boolean, budget, pool, sorts, intrinsics, tries_two_steps, is_three_way, has_funnel }
     }
 
     /// Whether `more` instructions on top of these operands are fewer than those that go.
@@ -113,12 +162,9 @@ impl<'a> Search<'a> {
             terms.extend(gives(result).then(|| Term::new(op, result, from, operands)));
         };
         let has = |intrinsic| self.intrinsics.contains(&intrinsic);
-        let partners = |sort: Sort| {
-            self.pool
-                .iter()
-                .filter(move |entry| entry.0 == sort && entry.1 != this && self.is_affordable(&[this, entry.1], more))
-                .map(|entry| entry.1)
-        };
+        let affordable: SmallVec<[&(Sort, Operand); 32]> =
+            self.pool.iter().filter(|entry| entry.1 != this && self.is_affordable(&[this, entry.1], more)).collect();
+        let partners = |sort: Sort| affordable.iter().filter(move |entry| entry.0.ty == sort.ty).map(|entry| entry.1);
         let is_word = sort.class == Class::Integer && !sort.is_bool();
         if missing == 0 {
             for &to in self.sorts.iter().filter(|&&to| to != sort) {
@@ -146,6 +192,23 @@ impl<'a> Search<'a> {
             }
         }
         for other in partners(sort).filter(|&other| missing & !self.leaves(other) == 0) {
+            if is_last && sort.class == Class::Integer {
+                if self.goal.is_bool() {
+                    self.judge.fitting_comparisons(sort, this, other, |op| add(op, boolean, sort, &[this, other]));
+                }
+                if sort == self.goal {
+                    self.judge.fitting_arithmetic(sort, this, other, |op, is_exchanged| {
+                        add(op, sort, sort, &if is_exchanged { [other, this] } else { [this, other] })
+                    });
+                }
+                if is_word && self.is_three_way {
+                    for op in [Intrinsic::SCmp, Intrinsic::UCmp] {
+                        add(call(op), self.goal, sort, &[this, other]);
+                        add(call(op), self.goal, sort, &[other, this]);
+                    }
+                }
+                continue;
+            }
             // Among the first operations, the other order comes when the two change roles.
             let is_repeat = !is_last && matches!(other, Node(index) if index < node);
             let mut both_ways = |op: Op, result: Sort| {
@@ -162,7 +225,7 @@ impl<'a> Search<'a> {
                     FloatPred::ALL[1..15].iter().for_each(|&pred| both_ways(Op::FCmp(pred), boolean));
                     both_ways(call(Intrinsic::CopySign), sort);
                 }
-                _ if gives(boolean) && (!sort.is_bool() || is_last) => {
+                _ if gives(boolean) && !sort.is_bool() => {
                     IntPred::ALL.iter().for_each(|&pred| both_ways(Op::ICmp(pred), boolean))
                 }
                 _ => {}
@@ -172,18 +235,15 @@ impl<'a> Search<'a> {
             }
             if is_word && gives(sort) {
                 ARITHMETIC.map(Op::Binary).into_iter().chain(BOUNDS).for_each(|op| both_ways(op, sort));
-                SATURATING.into_iter().filter(|&op| is_last || has(op)).for_each(|op| both_ways(call(op), sort));
-            }
-            if is_word && is_last && self.goal.class == Class::Integer && !self.goal.is_bool() {
-                [Intrinsic::SCmp, Intrinsic::UCmp].into_iter().for_each(|op| both_ways(call(op), self.goal));
+                SATURATING.into_iter().filter(|&op| has(op)).for_each(|op| both_ways(call(op), sort));
             }
         }
         let is_whole = |a: Operand, b: Operand| missing & !(self.leaves(a) | self.leaves(b)) == 0;
-        if is_word && is_last && sort == self.goal {
+        if is_word && is_last && sort == self.goal && self.judge.cone.nodes[node].cost == 0 && self.has_funnel {
             for (other, amount) in
                 partners(sort).chain([this]).flat_map(|other| partners(sort).map(move |amount| (other, amount)))
             {
-                if is_whole(other, amount) && matches!(other, Node(_)) && self.judge.cone.nodes[node].cost == 0 {
+                if is_whole(other, amount) && matches!(other, Node(_)) {
                     for op in [Intrinsic::Fshl, Intrinsic::Fshr] {
                         add(call(op), sort, sort, &[this, other, amount]);
                     }
@@ -192,7 +252,8 @@ impl<'a> Search<'a> {
         }
         let is_selectable = |sort: Sort| matches!(sort.class, Class::Integer | Class::Float(_)) && gives(sort);
         for &arms in self.sorts.iter().filter(|&&arms| sort.is_bool() && is_selectable(arms)) {
-            for (first, second) in partners(arms).flat_map(|first| partners(arms).map(move |second| (first, second))) {
+            let arm = |side: bool| partners(arms).filter(move |&arm| !is_last || self.judge.fits_arm(this, side, arm));
+            for (first, second) in arm(true).flat_map(|first| arm(false).map(move |second| (first, second))) {
                 if first != second && is_whole(first, second) {
                     add(Op::Select, arms, arms, &[this, first, second]);
                 }
@@ -201,9 +262,15 @@ impl<'a> Search<'a> {
         for condition in
             partners(boolean).filter(|&condition| is_last && is_selectable(sort) && matches!(condition, Node(_)))
         {
-            for other in partners(sort).filter(|&other| is_whole(condition, other)) {
-                add(Op::Select, sort, sort, &[condition, this, other]);
-                add(Op::Select, sort, sort, &[condition, other, this]);
+            for side in [true, false].into_iter().filter(|&side| self.judge.fits_arm(condition, side, this)) {
+                for other in partners(sort).filter(|&other| is_whole(condition, other)) {
+                    add(
+                        Op::Select,
+                        sort,
+                        sort,
+                        &if side { [condition, this, other] } else { [condition, other, this] },
+                    );
+                }
             }
         }
     }
@@ -279,7 +346,18 @@ impl<'a> Search<'a> {
     fn solve_for_test(&mut self, node: usize, outcome: bool) -> Step {
         let sort = self.judge.cone.nodes[node].sort;
         let oriented = |pred: IntPred| if outcome { pred } else { pred.inverse() };
-        let side = |search: &Self, wanted: bool| -> smallvec::SmallVec<[u64; 64]> {
+        // The outcome is to hold in one interval, or for one setting of some bits. Most nodes fail both at once.
+        let within = || self.pairs(node).filter(|pair| (pair.1 != 0) == outcome).map(|pair| pair.0);
+        let (low, high, ones, any) = within().fold((u64::MAX, 0, u64::MAX, 0), |(low, high, ones, any), value| {
+            (low.min(value), high.max(value), ones & value, any | value)
+        });
+        let without = || self.pairs(node).filter(|pair| (pair.1 != 0) != outcome).map(|pair| pair.0);
+        if without().any(|value| (low..=high).contains(&value))
+            && without().any(|value| (value ^ ones) & !(any ^ ones) == 0)
+        {
+            return Continue(());
+        }
+        let side = |search: &Self, wanted: bool| -> SmallVec<[u64; 64]> {
             search.pairs(node).filter(|pair| (pair.1 != 0) == wanted).map(|pair| pair.0).collect()
         };
         let (inside, outside) = (side(self, outcome), side(self, !outcome));
@@ -311,6 +389,28 @@ impl<'a> Search<'a> {
         })
     }
 
+    /// A quick test, on the first samples, of whether the root can be one operation on the node and a constant.
+    fn may_decide_root(&self, node: usize) -> bool {
+        let (mask, mut pairs) = (self.goal.mask(), self.pairs(node));
+        let Some((first_x, first_y)) = pairs.next() else { return true };
+        let is_limit = |y: u64| [0, mask, self.goal.sign(), self.goal.sign() - 1].contains(&y);
+        // For each kind of operation, whether it is still possible.
+        let mut kinds = u8::MAX;
+        pairs.take(QUICK_SAMPLES).all(|(x, y)| {
+            let is_sum = y.wrapping_sub(x).wrapping_sub(first_y).wrapping_add(first_x) & mask == 0;
+            let is_difference = y.wrapping_add(x).wrapping_sub(first_y).wrapping_sub(first_x) & mask == 0;
+            let is_product = y.wrapping_mul(first_x).wrapping_sub(x.wrapping_mul(first_y)) & mask == 0;
+            let is_bitwise = (y ^ first_y) & !(x ^ first_x) == 0;
+            let sign = self.goal.sign();
+            let is_monotone =
+                |flip: u64| y == first_y || ((x ^ flip) < (first_x ^ flip)) == ((y ^ flip) < (first_y ^ flip));
+            let is_offset = is_sum || is_limit(y) || is_limit(first_y);
+            let possible = [is_offset, is_difference, is_product, is_bitwise, is_monotone(0), is_monotone(sign)];
+            kinds &= possible.iter().fold(0, |bits, &is_possible| bits << 1 | u8::from(is_possible));
+            kinds != 0
+        })
+    }
+
     /// Tries every way to make the root from a node.
     fn finish(&mut self, node: usize, terms: &mut Vec<Term>) -> Step {
         let is_poison = |&at: &usize| self.judge.sample(Node(node), at).is_none();
@@ -328,6 +428,7 @@ impl<'a> Search<'a> {
             Class::Integer if goal.is_bool() => {
                 [true, false].into_iter().try_for_each(|outcome| self.solve_for_test(node, outcome))
             }
+            Class::Integer if sort == goal && !self.may_decide_root(node) => Continue(()),
             Class::Integer if sort == goal => self.refine(|search| search.solve_for_constant(node)),
             Class::Float(_) if goal.is_bool() => self.refine(|search| {
                 let classes =
@@ -336,6 +437,18 @@ impl<'a> Search<'a> {
             }),
             _ => Continue(()),
         }
+    }
+
+    /// The families of operations that may come first: those of the expression, and those that these turn into.
+    fn families(&self) -> u8 {
+        let present = self
+            .judge
+            .cone
+            .nodes
+            .iter()
+            .filter_map(|node| node.term)
+            .fold(BITWISE, |all, term| all | family_of(term.op));
+        present | if present & (SCALING | ORDERING) != 0 { SUMS } else { 0 }
     }
 
     pub fn run(&mut self) -> Step {
@@ -356,8 +469,10 @@ impl<'a> Search<'a> {
         }
         let (mut terms, mut first_steps) = (Vec::new(), Vec::new());
         existing.iter().try_for_each(|&node| self.finish(node, &mut terms))?;
-        existing.retain(|&node| self.is_affordable(&[Node(node)], 2));
+        existing.retain(|&node| self.tries_two_steps && self.is_affordable(&[Node(node)], 2));
         existing.iter().for_each(|&node| self.operations(node, false, &mut first_steps));
+        let families = self.families();
+        first_steps.retain(|term| is_telling(term) && families & family_of(term.op) != 0);
         for term in first_steps.into_iter().take(MAX_FIRST_STEPS) {
             if !self.judge.can_go_on() {
                 break;

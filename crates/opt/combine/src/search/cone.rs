@@ -2,12 +2,18 @@
 
 use super::term::{Class, Operand, Sort, Term};
 use lanewright_analysis::{KnownBits, View};
-use lanewright_ir::{BinOp, Call, ConstantKind, Flags, Inst, Intrinsic, Op, Value};
+use lanewright_ir::{AttrKind, BinOp, Call, ConstantKind, Flags, Inst, Intrinsic, Op, Value};
 use smallvec::SmallVec;
 use std::hash::{Hash, Hasher};
 
 const MAX_OPERATIONS: usize = 12;
-pub(super) const MAX_LEAVES: usize = 5;
+/// How many of them may have users outside the expression.
+const MAX_SHARED: usize = 2;
+/// An expression grows through up to this many values, as some of them turn out to be the same.
+const MAX_FRONTIER: usize = 5;
+pub(super) const MAX_LEAVES: usize = 3;
+/// How many users of a value are looked at.
+const MAX_USERS: usize = 8;
 /// Products and quotients have small diagrams only up to this width, or with a constant of as many bits.
 const NONLINEAR_BITS: u32 = 8;
 
@@ -40,13 +46,6 @@ pub(super) struct Cone {
     pub nodes: Vec<Node>,
 }
 
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Reach {
-    /// Through values that have other uses too.
-    Far,
-    Near,
-}
-
 fn constant_bits(f: View, value: Value) -> Option<u64> {
     match *f.cx.lane_kind(value)? {
         ConstantKind::Int(bits) | ConstantKind::Float(bits) => Some(bits as u64),
@@ -56,7 +55,7 @@ fn constant_bits(f: View, value: Value) -> Option<u64> {
 }
 
 /// The instruction as a term, still without operands.
-fn as_term(f: View, inst: Inst, is_root: bool, knows_floats: bool) -> Option<Term> {
+fn as_term(f: View, inst: Inst, is_root: bool) -> Option<Term> {
     let (op, operands) = (Some(f.op(inst)).filter(|&op| Term::is_known(op))?, f.operands(inst));
     let sort = Sort::of(f.cx, f.type_of(inst))?;
     let from = Sort::of(f.cx, f.type_of(operands[usize::from(op == Op::Select)]))?;
@@ -82,22 +81,30 @@ fn as_term(f: View, inst: Inst, is_root: bool, knows_floats: bool) -> Option<Ter
     // Attributes, and leave to give either zero, make a value that the terms do not describe.
     let is_exact = op.call().is_none_or(|call| call == Call::PLAIN || f.cx.call_info(call).attrs == Default::default())
         && (sort.is_bool() || !term.flags.has(Flags::NSZ));
-    let has_floats = [sort, from].iter().any(|sort| matches!(sort.class, Class::Float(_)));
+    // Comparisons take subnormals for zero in a function that says so.
+    let knows = |sort: &Sort| {
+        let forbids = |kind: &AttrKind| f.has_attr(*kind);
+        !matches!(sort.class, Class::Float(_))
+            || (f.keeps_subnormals(sort.ty) && ![AttrKind::StrictFp, AttrKind::NoImplicitFloat].iter().any(forbids))
+    };
     let takes_overflow = matches!(op, Op::ExtractValue(path) if f.cx.list_items(path) == [1]);
-    (is_lanewise && is_tractable && (is_exact || is_root) && (knows_floats || !has_floats))
+    (is_lanewise && is_tractable && (is_exact || is_root) && [sort, from].iter().all(knows))
         .then_some(Term { takes_overflow, ..term })
 }
 
 impl Cone {
-    pub fn of(f: View, root: Inst, reach: Reach, knows_floats: bool) -> Option<Cone> {
+    /// Nothing if the expression is not worth a search.
+    pub fn of(f: View, root: Inst) -> Option<Cone> {
         let mut inner: SmallVec<[(Inst, Term); MAX_OPERATIONS]> = SmallVec::new();
         let (mut leaves, mut next): (SmallVec<[Value; 8]>, _) = (smallvec::smallvec![root.into()], 0);
+        let mut shared = 0;
         while let Some(&value) = leaves.get(next).filter(|_| inner.len() < MAX_OPERATIONS) {
-            let is_near = |&inst: &Inst| {
-                inst == root || f.users(inst).take(8).all(|user| inner.iter().any(|node| node.0 == user))
+            let is_inside = |inst: Inst| {
+                inst == root || f.users(inst).take(MAX_USERS).all(|user| inner.iter().any(|node| node.0 == user))
             };
-            let expanded = value.as_inst().filter(|inst| reach == Reach::Far || is_near(inst)).and_then(|inst| {
-                let term = as_term(f, inst, inst == root, knows_floats)?;
+            let is_shared = value.as_inst().is_some_and(|inst| !is_inside(inst));
+            let expanded = value.as_inst().filter(|_| !is_shared || shared < MAX_SHARED).and_then(|inst| {
+                let term = as_term(f, inst, inst == root)?;
                 let mut grown = leaves.clone();
                 grown.remove(next);
                 for &operand in f.operands(inst).iter().filter(|&&operand| constant_bits(f, operand).is_none()) {
@@ -105,22 +112,45 @@ impl Cone {
                         grown.push(operand);
                     }
                 }
-                (grown.len() <= MAX_LEAVES).then_some((inst, term, grown))
+                (grown.len() <= MAX_FRONTIER).then_some((inst, term, grown))
             });
             match expanded {
-                Some((inst, term, grown)) => (leaves, ()) = (grown, inner.push((inst, term))),
+                Some((inst, term, grown)) => {
+                    inner.push((inst, term));
+                    (leaves, shared) = (grown, shared + usize::from(is_shared));
+                }
                 None => next += 1,
             }
         }
-        inner.first()?;
-        let mut cone = Cone { leaves: Vec::new(), nodes: Vec::new() };
+        if inner.len() < 2 || leaves.len() > MAX_LEAVES {
+            return None;
+        }
+        let mut cone =
+            Cone { leaves: Vec::with_capacity(leaves.len()), nodes: Vec::with_capacity(leaves.len() + inner.len()) };
         for (index, &value) in leaves.iter().enumerate() {
-            let (sort, known) = (Sort::of(f.cx, f.type_of(value))?, f.known_bits(value));
-            cone.leaves.push(Leaf { known, may_be_poison: !f.is_well_defined(value), is_amount: false, shift: 0 });
+            let sort = Sort::of(f.cx, f.type_of(value))?;
+            cone.leaves.push(Leaf {
+                known: KnownBits::unknown(sort.width),
+                may_be_poison: true,
+                is_amount: false,
+                shift: 0,
+            });
             cone.nodes.push(Node { term: None, sort, value: Some(value), leaves: 1 << index, keeps: 0, cost: 0 });
         }
         cone.add(f, root.into(), &inner);
+        if !cone.is_promising() {
+            return None;
+        }
         cone.mark_freed(f);
+        // With parts that stay and casts too, real code is common and a shorter form is rare.
+        if cone.has_shared_parts() && inner.iter().any(|node| matches!(node.1.op, Op::Cast(_))) {
+            return None;
+        }
+        // Only a `select` stops poison, so only there does it matter where it cannot be.
+        let has_select = inner.iter().any(|node| node.1.op == Op::Select);
+        for (leaf, &value) in cone.leaves.iter_mut().zip(&leaves) {
+            (leaf.known, leaf.may_be_poison) = (f.known_bits(value), !has_select || !f.is_well_defined(value));
+        }
         cone.align_leaves();
         Some(cone)
     }
@@ -180,16 +210,28 @@ impl Cone {
         self.leaves.iter_mut().zip(shifts).for_each(|(leaf, shift)| leaf.shift = shift);
     }
 
-    /// Several values that are each used once leave nothing to save, unless complements or negations cancel.
-    pub fn is_promising(&self) -> bool {
+    /// Whether the root's operands have a leaf in common.
+    pub fn reconverges(&self) -> bool {
+        let Some(root) = self.nodes.last().and_then(|root| root.term) else { return false };
+        let [a, b, c] = root.operands.map(|operand| match operand {
+            Operand::Node(index) => self.nodes[index].leaves,
+            Operand::Constant(_) => 0,
+        });
+        a & b | a & c | b & c != 0
+    }
+
+    /// Whether some operation has users outside.
+    pub fn has_shared_parts(&self) -> bool {
+        self.nodes.last().is_some_and(|root| root.keeps.count_ones() as usize + self.leaves.len() < self.nodes.len())
+    }
+
+    /// Arithmetic on values that have nothing to do with each other is nearly never shorter than it looks.
+    fn is_promising(&self) -> bool {
+        let is_test = self.nodes.last().is_some_and(|root| root.sort.is_bool());
         let terms = || self.nodes.iter().filter_map(|node| node.term);
         let uses = terms().flat_map(|term| term.operands).filter(|operand| matches!(operand, Operand::Node(_))).count();
-        let inverts = |term: Term| match (term.op, term.operands) {
-            (Op::Binary(BinOp::Xor), [_, Operand::Constant(_), _])
-            | (Op::Binary(BinOp::Sub), [Operand::Constant(_), ..]) => true,
-            (op, _) => op == Op::FNeg,
-        };
-        self.leaves.len() < 3 || uses >= self.nodes.len() || terms().any(inverts)
+        let has_repeats = uses >= self.nodes.len();
+        self.leaves.len() == 1 || self.reconverges() || (is_test && (self.leaves.len() == 2 || has_repeats))
     }
 
     /// A number that is the same for cones that differ only in which values their leaves are.

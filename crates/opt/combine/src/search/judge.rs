@@ -5,12 +5,14 @@
 use super::bdd::{Bit, Diagrams};
 use super::circuits::{Symbolic, constant};
 use super::cone::{Cone, MAX_LEAVES};
+use super::last_step::outcome;
 use super::term::{Class, Operand, Term};
+use lanewright_ir::{BinOp, Op};
 
-const FIRST_SAMPLES: usize = 24;
-const MAX_SAMPLES: usize = 64;
+const FIRST_SAMPLES: usize = 16;
+const MAX_SAMPLES: usize = 48;
 /// How many more inputs are tried before diagrams are built.
-const TRIALS: usize = 150;
+const TRIALS: usize = 64;
 
 type Input = [Option<u64>; MAX_LEAVES];
 
@@ -184,12 +186,39 @@ impl Judge {
         }
     }
 
+    /// Computes all samples of an operation on two operands that makes no poison of its own.
+    fn fill(&mut self, node: usize, term: &Term, compute: impl Fn(u64, u64) -> u64) {
+        let (earlier, [result, ..]) = self.samples.split_at_mut(node) else { return };
+        let value = |operand: Operand, at: usize| match operand {
+            Operand::Constant(value) => value,
+            Operand::Node(node) => earlier[node].values[at],
+        };
+        let [first, second, _] = term.operands;
+        for at in 0..self.count {
+            result.values[at] = compute(value(first, at), value(second, at)) & term.sort.mask();
+        }
+        let poison = |operand: Operand| if let Operand::Node(node) = operand { earlier[node].poison } else { 0 };
+        result.poison = poison(first) | poison(second);
+    }
+
+    /// Adds a candidate, which has no flags.
     pub fn push(&mut self, term: Term) -> usize {
         let node = self.cone.nodes.len();
         self.cone.nodes.push(self.cone.node_for(term));
         self.samples.push(Samples { values: [0; MAX_SAMPLES], poison: 0 });
         self.symbolic.push(None);
-        (0..self.count).for_each(|at| self.record(node, at, self.evaluate(&term, at)));
+        match term.op {
+            Op::Binary(BinOp::And) => self.fill(node, &term, |a, b| a & b),
+            Op::Binary(BinOp::Xor) => self.fill(node, &term, |a, b| a ^ b),
+            Op::Binary(BinOp::Or) => self.fill(node, &term, |a, b| a | b),
+            Op::Binary(BinOp::Add) => self.fill(node, &term, u64::wrapping_add),
+            Op::Binary(BinOp::Sub) => self.fill(node, &term, u64::wrapping_sub),
+            Op::ICmp(pred) => {
+                let (flip, outcomes) = (if pred.is_signed() { term.from.sign() } else { 0 }, pred.outcomes());
+                self.fill(node, &term, |a, b| u64::from(outcome(a ^ flip, b ^ flip) & outcomes != 0))
+            }
+            _ => (0..self.count).for_each(|at| self.record(node, at, self.evaluate(&term, at))),
+        }
         node
     }
 

@@ -2,6 +2,9 @@
 //!
 //! `cone` cuts out a small expression, `candidates` proposes shorter ones, and `judge` tries them on samples and then
 //! proves them for all inputs, poison included, with the decision diagrams that `circuits` builds.
+//!
+//! It costs far more than a rule. So it runs only where parts of an expression can interact, once for each shape, and
+//! not on SPMD code, whose masks and blends have passes of their own.
 
 #[cfg(test)]
 mod agreement;
@@ -10,21 +13,18 @@ mod candidates;
 mod circuits;
 mod cone;
 mod judge;
+mod last_step;
 mod term;
 
 use candidates::Search;
-use cone::{Cone, Reach};
+use cone::Cone;
 use judge::Judge;
-use lanewright_ir::{AttrKind, Builder, Flags, Inst, Type, Value};
-use lanewright_transform::Editor;
-use rustc_hash::FxHashSet;
-use term::{Class, Operand, Sort};
+use lanewright_ir::{Builder, Flags, Inst, Type, Value};
+use lanewright_transform::{Editor, FruitlessSearches};
+use term::{Class, Operand, Sort, Term};
 
 /// The steps that the diagrams for one expression may take.
-const MAX_STEPS: u32 = 40_000;
-/// A function has this many steps to start with, and gains some with each instruction.
-const FIRST_STEPS: u32 = 3 * MAX_STEPS;
-const STEPS_PER_INSTRUCTION: u32 = 100;
+const MAX_STEPS: u32 = 3_500;
 
 fn build(b: &mut Builder, cone: &mut Cone, operand: Operand, ty: Type) -> Value {
     let index = match operand {
@@ -43,50 +43,38 @@ fn build(b: &mut Builder, cone: &mut Cone, operand: Operand, ty: Type) -> Value 
     cone.nodes[index].value.expect("a node is a value or a term")
 }
 
-fn shorten(
-    f: &mut Editor,
-    root: Inst,
-    knows_floats: bool,
-    steps_left: &mut u32,
-    fruitless: &mut FxHashSet<u64>,
-) -> Option<Value> {
-    let ty = f.type_of(root);
-    Sort::of(f.cx, ty).filter(|sort| matches!(sort.class, Class::Integer | Class::Float(_)))?;
-    let boolean = Sort::of(f.cx, f.cx.with_scalar(ty, Type::I1))?;
-    for reach in [Reach::Far, Reach::Near] {
-        let steps = MAX_STEPS.min(*steps_left);
-        let cone = Cone::of(f.view(), root, reach, knows_floats).filter(Cone::is_promising)?;
-        let shape = Some(cone.shape()).filter(|shape| !fruitless.contains(shape))?;
-        let mut judge = Judge::new(cone, steps);
-        let found = Search::new(&mut judge, boolean).run().break_value();
-        *steps_left -= steps - judge.diagrams.steps_left;
-        if let Some(found) = found {
-            return Some(build(&mut f.before(root), &mut judge.cone, found, ty));
-        }
-        fruitless.insert(shape);
-        if judge.can_go_on() {
-            break;
-        }
-    }
-    None
+/// The search, with what it has learnt about one function.
+#[derive(Default)]
+pub(crate) struct Searcher {
+    /// Serves where the editor has none that the module shares.
+    fruitless: FruitlessSearches,
 }
 
-/// Says whether anything changed. The function has no unreachable blocks.
-pub(crate) fn shorten_expressions(f: &mut Editor) -> bool {
-    let (view, edits) = (f.view(), f.edit_count());
-    // Comparisons take subnormals for zero in a function that says so.
-    let flushes = |key| f.cx.text_attr(view.info().attrs.function, key).is_some_and(|mode| !mode.ends_with(b"ieee"));
-    let knows_floats = !["denormal-fp-math", "denormal-fp-math-f32"].into_iter().any(flushes)
-        && ![AttrKind::StrictFp, AttrKind::NoImplicitFloat].iter().any(|&kind| view.has_attr(kind));
-    let (mut steps_left, mut fruitless) = (FIRST_STEPS, FxHashSet::default());
-    for inst in f.inst_list() {
-        steps_left = steps_left.saturating_add(STEPS_PER_INSTRUCTION);
-        if f.is_placed(inst)
-            && term::Term::is_known(f.op(inst))
-            && let Some(value) = shorten(f, inst, knows_floats, &mut steps_left, &mut fruitless)
-        {
-            f.replace_with_operands(inst, value);
-        }
+impl Searcher {
+    /// A quick test of whether replacing an instruction would free another.
+    #[inline]
+    pub fn may_start_at(f: &Editor, inst: Inst) -> bool {
+        let would_go = |operand: &Value| {
+            operand.as_inst().is_some_and(|inner| f.has_one_use(inner) && Term::is_known(f.op(inner)))
+        };
+        Term::is_known(f.op(inst)) && f.operands(inst).iter().any(would_go) && f.gang().is_none()
     }
-    f.edit_count() != edits
+
+    pub fn shorten(&self, f: &mut Editor, root: Inst) -> Option<Value> {
+        let ty = f.type_of(root);
+        Sort::of(f.cx, ty).filter(|sort| matches!(sort.class, Class::Integer | Class::Float(_)))?;
+        let boolean = Sort::of(f.cx, f.cx.with_scalar(ty, Type::I1))?;
+        let cone = Cone::of(f.view(), root)?;
+        let (shape, fruitless) = (cone.shape(), f.fruitless_searches.unwrap_or(&self.fruitless));
+        let known = || fruitless.lock().unwrap_or_else(std::sync::PoisonError::into_inner);
+        if known().contains(&shape) {
+            return None;
+        }
+        let mut judge = Judge::new(cone, MAX_STEPS);
+        let Some(found) = Search::new(&mut judge, boolean).run().break_value() else {
+            known().insert(shape);
+            return None;
+        };
+        Some(build(&mut f.before(root), &mut judge.cone, found, ty))
+    }
 }

@@ -34,14 +34,17 @@ impl Sort {
         (width <= 64).then_some(Sort { ty, width, class })
     }
 
+    #[inline]
     pub fn is_bool(self) -> bool {
         self.width == 1
     }
 
+    #[inline]
     pub fn mask(self) -> u64 {
         u64::MAX >> (64 - self.width)
     }
 
+    #[inline]
     pub fn sign(self) -> u64 {
         1 << (self.width - 1)
     }
@@ -66,6 +69,7 @@ const NAN_CLASSES: u64 = 3;
 const INFINITE_CLASSES: u64 = 0x204;
 
 /// The classes that fast-math flags make poison.
+#[inline]
 pub(super) fn forbidden_classes(flags: Flags) -> u64 {
     NAN_CLASSES * u64::from(flags.has(Flags::NNAN)) + INFINITE_CLASSES * u64::from(flags.has(Flags::NINF))
 }
@@ -90,6 +94,7 @@ pub(super) struct Term {
 }
 
 impl Term {
+    #[inline]
     pub fn new(op: Op, sort: Sort, from: Sort, given: &[Operand]) -> Term {
         let operands = std::array::from_fn(|index| given.get(index).copied().unwrap_or(Operand::Constant(0)));
         Term { op, flags: Flags::NONE, sort, from, operands, takes_overflow: false }
@@ -99,10 +104,13 @@ impl Term {
         use Intrinsic::*;
         match op {
             Op::Binary(op) => !op.is_float(),
-            Op::Cast(op) => op <= CastOp::SExt || op == CastOp::BitCast,
+            Op::Cast(op) => op.resizes_integer() || op == CastOp::BitCast,
             Op::ICmp(_) | Op::FCmp(_) | Op::Select | Op::FNeg | Op::ExtractValue(_) => true,
             Op::Intrinsic(intrinsic, _) => {
-                intrinsic as u8 <= UMulOverflow as u8 || matches!(intrinsic, Fabs | CopySign | IsFpClass)
+                matches!(intrinsic, Abs | SMin | SMax | UMin | UMax | SCmp | UCmp | Ctpop | Ctlz | Cttz | Bswap)
+                    || matches!(intrinsic, BitReverse | Fshl | Fshr | SAddSat | UAddSat | SSubSat | USubSat)
+                    || matches!(intrinsic, Fabs | CopySign | IsFpClass)
+                    || intrinsic.overflow_check().is_some()
             }
             _ => false,
         }
@@ -135,7 +143,7 @@ impl Term {
     #[inline]
     pub fn evaluate(&self, operands: [Option<u64>; 3]) -> Option<u64> {
         let result = match operands {
-            [condition, first, second] if self.op == Op::Select => {
+            [condition, first, second] if matches!(self.op, Op::Select) => {
                 if condition? != 0 {
                     first?
                 } else {
@@ -160,6 +168,18 @@ impl Term {
         Some(match self.op {
             Op::Binary(BinOp::And) => a & b,
             Op::Binary(BinOp::Xor) => a ^ b,
+            // Candidates have no flags, and are most of what is evaluated.
+            Op::Binary(BinOp::Or) if self.flags == Flags::NONE => a | b,
+            Op::Binary(BinOp::Add) if self.flags == Flags::NONE => a.wrapping_add(b),
+            Op::Binary(BinOp::Sub) if self.flags == Flags::NONE => a.wrapping_sub(b),
+            Op::Binary(BinOp::Mul) if self.flags == Flags::NONE => a.wrapping_mul(b),
+            Op::Binary(BinOp::Shl | BinOp::LShr | BinOp::AShr) if b >= from.width.into() => return None,
+            Op::Binary(BinOp::Shl) if self.flags == Flags::NONE => a << b,
+            Op::Binary(BinOp::LShr) if self.flags == Flags::NONE => a >> b,
+            Op::Intrinsic(Intrinsic::UMin, _) => a.min(b),
+            Op::Intrinsic(Intrinsic::UMax, _) => a.max(b),
+            Op::Intrinsic(Intrinsic::SMin, _) => (a ^ sign).min(b ^ sign) ^ sign,
+            Op::Intrinsic(Intrinsic::SMax, _) => (a ^ sign).max(b ^ sign) ^ sign,
             Op::Binary(op) => binary(op, self.flags)?,
             Op::ICmp(_) if self.flags.has(Flags::SAMESIGN) && (a ^ b) & sign != 0 => return None,
             Op::ICmp(pred) => pred.holds(a.into(), b.into(), from.width).into(),

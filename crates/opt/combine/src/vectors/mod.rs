@@ -1,16 +1,24 @@
 //! Folds of lanes, shuffles, reductions and masked accesses.
 
+mod lanes;
+mod shuffles;
+
+pub(crate) use lanes::{prune_lanes, shorten_insertions};
+pub(crate) use shuffles::{blend_operations, sink_shuffles};
+
 use crate::combiner::Change;
 use lanewright_analysis::View;
-use lanewright_ir::{BinOp, CastOp, ConstantKind, Inst, Intrinsic, List, Op, Value};
+use lanewright_ir::{BinOp, CastOp, Constant, ConstantKind, Inst, Intrinsic, List, Op, Value};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
 const POISON: u32 = List::POISON_LANE;
+/// Through how many shuffles and insertions a lane is followed.
+const MAX_TRACE: usize = 128;
 
 /// Follows a lane back through shuffles and other lanes' insertions, to the vector that makes it.
 fn trace_lane(f: View, mut vector: Value, mut lane: u32) -> (Value, u32) {
-    for _ in 0..128 {
+    for _ in 0..MAX_TRACE {
         match f.definition(vector) {
             Some((Op::InsertElement, &[rest, _, index]))
                 if f.cx.as_int(index).is_some_and(|index| index != lane.into()) =>
@@ -40,6 +48,14 @@ pub(crate) fn find_lane(f: View, vector: Value, index: Value) -> Option<Value> {
     if let Some(scalar) = f.as_splat(vector) {
         return Some(scalar);
     }
+    if let Some((Op::InsertElement, &[_, scalar, at])) = f.definition(vector)
+        && at == index
+    {
+        return Some(scalar);
+    }
+    if f.cx.as_int(index)? >= f.cx.lanes(f.type_of(vector))?.into() {
+        return Some(f.cx.poison(f.cx.scalar_type(f.type_of(vector))).into());
+    }
     let (vector, lane) = trace_lane(f, vector, constant_lane(f, vector, index)?);
     match f.definition(vector) {
         Some((Op::InsertElement, &[_, scalar, at])) if f.cx.as_int(at) == Some(lane.into()) => Some(scalar),
@@ -55,7 +71,14 @@ pub(crate) fn extract(f: &mut Editor, inst: Inst) -> Option<Change> {
     }
     let maker = vector.as_inst().filter(|&maker| f.has_one_use(maker))?;
     let (op, flags, ty) = (f.op(maker), f.flags(maker), f.type_of(inst));
-    let is_lanewise = matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::FNeg | Op::Gep(_))
+    if let (Op::Cast(CastOp::BitCast), &[whole]) = (op, f.operands(maker))
+        && !f.cx.is_vector(f.type_of(whole))
+        && f.cx.int_bits(f.type_of(whole)).and(f.cx.int_bits(ty)).is_some()
+        && lane == if f.cx.layout().is_big_endian() { f.cx.lanes(f.type_of(vector))? - 1 } else { 0 }
+    {
+        return Some(f.before(inst).cast(CastOp::Trunc, whole, ty).into());
+    }
+    let is_lanewise = matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::FNeg | Op::Gep(_) | Op::Select)
         || matches!(op, Op::Cast(cast) if cast != CastOp::BitCast);
     let known = |&operand: &Value| {
         if f.cx.is_vector(f.type_of(operand)) { find_lane(view, operand, index) } else { Some(operand) }
@@ -136,8 +159,24 @@ pub(crate) fn shuffle(f: &mut Editor, inst: Inst) -> Option<Change> {
     let direct: Vec<(Value, u32)> = lanes.iter().map(direct).collect();
     // Two shuffles become one only where that cannot be the harder for the code generator.
     let traced: Vec<(Value, u32)> = direct.iter().map(|&(vector, lane)| trace_lane(view, vector, lane)).collect();
-    let has_one_origin = traced.iter().all(|origin| origin.0 == traced[0].0);
-    gather_origins(f, inst, if has_one_origin { &traced } else { &direct }).map(Change::Replace)
+    let mut defined = (0..).zip(&traced).filter(|(_, origin)| !f.cx.is_poison(origin.0));
+    let is_blend = defined.clone().all(|(lane, origin)| origin.1 == lane && f.type_of(origin.0) == f.type_of(inst));
+    let has_one_origin = defined.next().is_none_or(|(_, first)| defined.all(|(_, origin)| origin.0 == first.0));
+    let merged = if has_one_origin || is_blend { gather_origins(f, inst, &traced) } else { None };
+    merged.or_else(|| gather_origins(f, inst, &direct)).or_else(|| as_insertion(f, inst, &direct)).map(Change::Replace)
+}
+
+/// A shuffle that leaves a vector as it is, but for one lane whose value exists as a scalar.
+fn as_insertion(f: &mut Editor, inst: Inst, origins: &[(Value, u32)]) -> Option<Value> {
+    let (kept, lane, scalar) = f.operands(inst).iter().find_map(|&kept| {
+        let mut moved =
+            (0..).zip(origins).filter(|&(lane, &origin)| origin != (kept, lane) && !f.cx.is_poison(origin.0));
+        let (lane, &(source, from)) = moved.next().filter(|_| moved.next().is_none())?;
+        let (Op::InsertElement, &[_, scalar, at]) = f.definition(source)? else { return None };
+        (f.type_of(kept) == f.type_of(inst) && source != kept && f.cx.as_int(at) == Some(from.into()))
+            .then_some((kept, lane, scalar))
+    })?;
+    Some(f.before(inst).insert_lane(kept, scalar, lane))
 }
 
 /// The cast of a `splat` is the `splat` of the cast.
@@ -183,6 +222,14 @@ pub(crate) fn across_lanes(f: &mut Editor, inst: Inst) -> Option<Change> {
     let (intrinsic, view) = (f.op(inst).intrinsic()?, f.view());
     let (vector, lanes) =
         f.operands(inst).first().and_then(|&vector| Some((vector, f.cx.lanes(f.type_of(vector))?)))?;
+    if intrinsic.reduction_step().is_some()
+        && let Some((Op::Shuffle(list), &[source, _])) = f.definition(vector)
+        && f.type_of(source) == f.type_of(vector)
+        && f.cx.list_items(list).iter().collect::<std::collections::BTreeSet<_>>().into_iter().copied().eq(0..lanes)
+    {
+        f.body.set_operand(inst, 0, source);
+        return Some(Change::Edited);
+    }
     match (intrinsic, view.as_splat(vector)) {
         (Intrinsic::Permute | Intrinsic::Compress, Some(_)) => Some(vector.into()),
         (Intrinsic::Compress, None) => f.cx.is_all_ones(f.operand(inst, 1)).then_some(vector.into()),
@@ -199,8 +246,9 @@ pub(crate) fn across_lanes(f: &mut Editor, inst: Inst) -> Option<Change> {
     }
 }
 
-/// Gives the poison and undef lanes of a constant operand the value that all its other lanes have, so that rules match.
-pub(crate) fn complete_splats(f: &mut Editor, inst: Inst) {
+/// Gives the poison and undef lanes of a constant operand the value that all its other lanes have, so that rules
+/// match. Where those differ, only undef lanes get one.
+pub(crate) fn complete_constants(f: &mut Editor, inst: Inst) {
     let is_lanewise = match f.op(inst) {
         Op::Intrinsic(intrinsic, _) => intrinsic.is_lanewise(),
         op => matches!(op, Op::Binary(_) | Op::ICmp(_) | Op::FCmp(_) | Op::Select),
@@ -208,8 +256,13 @@ pub(crate) fn complete_splats(f: &mut Editor, inst: Inst) {
     for index in (0..f.operands(inst).len()).filter(|_| is_lanewise) {
         let Some(ConstantKind::Aggregate(lanes)) = f.cx.lane_kind(f.operand(inst, index)) else { continue };
         let mut defined = lanes.iter().filter(|&&lane| !f.cx.is_undef_or_poison(lane));
-        if let Some(&lane) = defined.next().filter(|&first| defined.all(|lane| lane == first)) {
-            f.body.set_operand(inst, index, f.cx.broadcast(f.type_of(f.operand(inst, index)), lane));
+        let (Some(&first), ty) = (defined.next(), f.type_of(f.operand(inst, index))) else { continue };
+        let is_undef = |&lane: &Constant| *f.cx.constant_kind(lane) == ConstantKind::Undef;
+        if defined.all(|&lane| lane == first) {
+            f.body.set_operand(inst, index, f.cx.broadcast(ty, first));
+        } else if lanes.iter().any(is_undef) {
+            let lanes: Vec<Constant> = lanes.iter().map(|lane| if is_undef(lane) { first } else { *lane }).collect();
+            f.body.set_operand(inst, index, f.cx.aggregate(ty, &lanes));
         }
     }
 }

@@ -1,0 +1,156 @@
+; passes: instcombine
+; A branch shows bits, but only on its own side.
+; CHECK: yes:
+; CHECK: ret i32 0
+; CHECK: no:
+; CHECK: and i32 %x, 1
+define i32 @f(i32 %x) {
+  %m = and i32 %x, 3
+  %c = icmp eq i32 %m, 0
+  br i1 %c, label %yes, label %no
+yes:
+  %a = and i32 %x, 1
+  ret i32 %a
+no:
+  %b = and i32 %x, 1
+  ret i32 %b
+}
+; -----
+; An assumption decides a later test, and not its own.
+; CHECK: icmp ult i32 %x, 10
+; CHECK: ret i1 true
+declare void @llvm.assume(i1)
+define i1 @f(i32 %x) {
+  %c = icmp ult i32 %x, 10
+  call void @llvm.assume(i1 %c)
+  %r = icmp ult i32 %x, 20
+  ret i1 %r
+}
+; -----
+; A `select` whose users have tested its condition.
+; CHECK-NOT: select
+; CHECK: ret i32 %x
+; CHECK: ret i32 %y
+define i32 @f(i1 %c, i32 %x, i32 %y) {
+  %s = select i1 %c, i32 %x, i32 %y
+  br i1 %c, label %yes, label %no
+yes:
+  ret i32 %s
+no:
+  ret i32 %s
+}
+; -----
+; A branch on a constant.
+; CHECK-NOT: phi
+; CHECK: ret i32 1
+define i32 @f() {
+  br i1 true, label %a, label %b
+a:
+  br label %c
+b:
+  br label %c
+c:
+  %r = phi i32 [ 1, %a ], [ 2, %b ]
+  ret i32 %r
+}
+; -----
+; Two phis that are one.
+; CHECK-NOT: phi
+; CHECK: ret i32 0
+define i32 @f(i1 %c, i32 %x, i32 %y) {
+  br i1 %c, label %a, label %b
+a:
+  br label %j
+b:
+  br label %j
+j:
+  %p = phi i32 [ %x, %a ], [ %y, %b ]
+  %q = phi i32 [ %y, %b ], [ %x, %a ]
+  %r = mul i32 %p, 3
+  %s = mul i32 %q, 3
+  %t = sub i32 %r, %s
+  ret i32 %t
+}
+; -----
+; A phi that repeats a condition.
+; CHECK-NOT: phi
+; CHECK: ret i1 %c
+define i1 @f(i1 %c) {
+  br i1 %c, label %a, label %b
+a:
+  br label %j
+b:
+  br label %j
+j:
+  %r = phi i1 [ true, %a ], [ false, %b ]
+  ret i1 %r
+}
+; -----
+; Loads meet after the join.
+; CHECK: phi ptr
+; CHECK: load i32
+define i32 @f(i1 %c, ptr %p, ptr %q) {
+  br i1 %c, label %a, label %b
+a:
+  %x = load i32, ptr %p
+  br label %j
+b:
+  %y = load i32, ptr %q
+  br label %j
+j:
+  %r = phi i32 [ %x, %a ], [ %y, %b ]
+  ret i32 %r
+}
+; -----
+; Not past a store.
+; CHECK: phi i32
+define i32 @f(i1 %c, ptr %p, ptr %q) {
+  br i1 %c, label %a, label %b
+a:
+  %x = load i32, ptr %p
+  store i32 0, ptr %q
+  br label %j
+b:
+  %y = load i32, ptr %q
+  br label %j
+j:
+  %r = phi i32 [ %x, %a ], [ %y, %b ]
+  ret i32 %r
+}
+; -----
+; Nor if one is atomic.
+; CHECK: phi i32
+define i32 @f(i1 %c, ptr %p, ptr %q) {
+  br i1 %c, label %a, label %b
+a:
+  %x = load atomic i32, ptr %p acquire, align 4
+  br label %j
+b:
+  %y = load i32, ptr %q
+  br label %j
+j:
+  %r = phi i32 [ %x, %a ], [ %y, %b ]
+  ret i32 %r
+}
+; -----
+; A pair that is taken apart before a join and put together after it.
+; CHECK-NOT: extractvalue
+; CHECK: phi { ptr, i32 }
+; CHECK-NOT: insertvalue
+define { ptr, i32 } @f(i1 %c, { ptr, i32 } %x, { ptr, i32 } %y) {
+  br i1 %c, label %a, label %b
+a:
+  %x0 = extractvalue { ptr, i32 } %x, 0
+  %x1 = extractvalue { ptr, i32 } %x, 1
+  br label %j
+b:
+  %y0 = extractvalue { ptr, i32 } %y, 0
+  %y1 = extractvalue { ptr, i32 } %y, 1
+  br label %j
+j:
+  %p = phi ptr [ %x0, %a ], [ %y0, %b ]
+  %q = phi i32 [ %x1, %a ], [ %y1, %b ]
+  %h = insertvalue { ptr, i32 } poison, ptr %p, 0
+  %r = insertvalue { ptr, i32 } %h, i32 %q, 1
+  ret { ptr, i32 } %r
+}

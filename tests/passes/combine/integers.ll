@@ -1,0 +1,116 @@
+; passes: instcombine
+; A bit that the mask hides.
+; CHECK-NOT: or i32
+; CHECK: lshr i32 %x, 2
+define i32 @f(i32 %x) {
+  %a = or i32 %x, 3
+  %b = lshr i32 %a, 2
+  %r = and i32 %b, 7
+  ret i32 %r
+}
+; -----
+; A carry can still reach the bits that are kept.
+; CHECK: add i32 %x, 3
+define i32 @f(i32 %x) {
+  %a = add i32 %x, 3
+  %r = lshr i32 %a, 2
+  ret i32 %r
+}
+; -----
+; Narrowing, with one operand left to truncate.
+; CHECK-NOT: zext
+; CHECK: add i32
+define i32 @f(i32 %x, i64 %y) {
+  %a = zext i32 %x to i64
+  %b = add i64 %a, %y
+  %r = trunc i64 %b to i32
+  ret i32 %r
+}
+; -----
+; Widening.
+; CHECK-NOT: trunc
+; CHECK: and i64 %x, 15
+; CHECK-NOT: zext
+define i64 @f(i64 %x) {
+  %a = trunc i64 %x to i32
+  %b = and i32 %a, 15
+  %r = zext i32 %b to i64
+  ret i64 %r
+}
+; -----
+; A sum that may wrap is not widened.
+; CHECK: i32 %a, -5
+; CHECK: zext i32
+define i64 @f(i16 %x) {
+  %a = zext i16 %x to i32
+  %b = add i32 %a, -5
+  %r = zext i32 %b to i64
+  ret i64 %r
+}
+; -----
+; A quotient is monotone.
+; CHECK-NOT: udiv
+; CHECK: icmp ult i32 %x, 50
+define i1 @f(i32 %x) {
+  %a = udiv i32 %x, 10
+  %r = icmp ult i32 %a, 5
+  ret i1 %r
+}
+; -----
+; A product that may wrap is not.
+; CHECK: mul i32
+define i1 @f(i32 %x) {
+  %a = mul i32 %x, 10
+  %r = icmp ult i32 %a, 500
+  ret i1 %r
+}
+; -----
+; No rule names this, so the search finds it.
+; CHECK: define
+; CHECK-NOT: shl
+; CHECK: @llvm.bswap.i32(i32 %x)
+define i32 @f(i32 %x) {
+  %a = shl i32 %x, 24
+  %b = lshr i32 %x, 24
+  %c = and i32 %x, 65280
+  %d = shl i32 %c, 8
+  %e = lshr i32 %x, 8
+  %g = and i32 %e, 65280
+  %h = or i32 %a, %b
+  %i = or i32 %d, %g
+  %r = or i32 %h, %i
+  ret i32 %r
+}
+; -----
+; An entry of a table.
+; CHECK: define
+; CHECK-NOT: load
+; CHECK: icmp eq i64 %i, 2
+@t = constant [4 x i8] c"\01\02\07\03"
+define i1 @f(i64 %i) {
+  %p = getelementptr inbounds i8, ptr @t, i64 %i
+  %v = load i8, ptr %p
+  %r = icmp eq i8 %v, 7
+  ret i1 %r
+}
+; -----
+; The linker may choose another table.
+; CHECK: load i8
+@t = weak constant [4 x i8] c"\01\02\07\03"
+define i1 @f(i64 %i) {
+  %p = getelementptr inbounds i8, ptr @t, i64 %i
+  %v = load i8, ptr %p
+  %r = icmp eq i8 %v, 7
+  ret i1 %r
+}
+; -----
+; A volatile load stays.
+; CHECK: load volatile i8
+; CHECK: icmp eq i8
+@t = constant [4 x i8] c"\01\02\07\03"
+define i1 @f(i64 %i) {
+  %p = getelementptr inbounds i8, ptr @t, i64 %i
+  %v = load volatile i8, ptr %p
+  %r = icmp eq i8 %v, 7
+  ret i1 %r
+}

@@ -1,0 +1,117 @@
+; passes: instcombine
+; A block that nothing reads.
+; CHECK: define
+; CHECK-NOT: call
+; CHECK: ret i1 false
+declare ptr @malloc(i64)
+declare void @free(ptr)
+define i1 @f() {
+  %p = call ptr @malloc(i64 8)
+  store i32 1, ptr %p
+  %r = icmp eq ptr %p, null
+  call void @free(ptr %p)
+  ret i1 %r
+}
+; -----
+; Not if `malloc` is the program's own.
+; CHECK: call ptr @malloc
+declare ptr @malloc(i64)
+declare void @free(ptr)
+define i1 @f() "no-builtins" {
+  %p = call ptr @malloc(i64 8)
+  store i32 1, ptr %p
+  %r = icmp eq ptr %p, null
+  call void @free(ptr %p)
+  ret i1 %r
+}
+; -----
+; Nor if a store is volatile.
+; CHECK: call ptr @malloc
+declare ptr @malloc(i64)
+declare void @free(ptr)
+define i1 @f() {
+  %p = call ptr @malloc(i64 8)
+  store volatile i32 1, ptr %p
+  %r = icmp eq ptr %p, null
+  call void @free(ptr %p)
+  ret i1 %r
+}
+; -----
+; The distance between two steps from one base.
+; CHECK-NOT: ptrtoint
+; CHECK: sub nsw i64 %i, %j
+define i64 @f(ptr addrspace(1) %p, i64 %i, i64 %j) {
+  %a = getelementptr inbounds i32, ptr addrspace(1) %p, i64 %i
+  %b = getelementptr inbounds i32, ptr addrspace(1) %p, i64 %j
+  %x = ptrtoint ptr addrspace(1) %a to i64
+  %y = ptrtoint ptr addrspace(1) %b to i64
+  %r = sub i64 %x, %y
+  ret i64 %r
+}
+; -----
+; A non-integral pointer may move between two casts.
+; CHECK: ptrtoint
+target datalayout = "ni:1"
+define i64 @f(ptr addrspace(1) %p, i64 %i, i64 %j) {
+  %a = getelementptr inbounds i32, ptr addrspace(1) %p, i64 %i
+  %b = getelementptr inbounds i32, ptr addrspace(1) %p, i64 %j
+  %x = ptrtoint ptr addrspace(1) %a to i64
+  %y = ptrtoint ptr addrspace(1) %b to i64
+  %r = sub i64 %x, %y
+  ret i64 %r
+}
+; -----
+; Steps that may wrap are not in the order of their indices.
+; CHECK: icmp ult ptr
+define i1 @f(ptr %p, i64 %i, i64 %j) {
+  %a = getelementptr i32, ptr %p, i64 %i
+  %b = getelementptr i32, ptr %p, i64 %j
+  %r = icmp ult ptr %a, %b
+  ret i1 %r
+}
+; -----
+; Null is not loaded from.
+; CHECK: load i32, ptr %p
+define i32 @f(i1 %c, ptr %p) {
+  %s = select i1 %c, ptr null, ptr %p
+  %r = load i32, ptr %s
+  ret i32 %r
+}
+; -----
+; Unless the function says that it may be.
+; CHECK: load i32, ptr %s
+define i32 @f(i1 %c, ptr %p) null_pointer_is_valid {
+  %s = select i1 %c, ptr null, ptr %p
+  %r = load i32, ptr %s
+  ret i32 %r
+}
+; -----
+; The first of a letter.
+; CHECK: ret ptr @s
+@s = constant [4 x i8] c"aba\00"
+declare ptr @strchr(ptr, i32)
+declare ptr @strrchr(ptr, i32)
+define ptr @f() {
+  %r = call ptr @strchr(ptr @s, i32 97)
+  ret ptr %r
+}
+; -----
+; The last of it.
+; CHECK: ret ptr getelementptr inbounds (i8, ptr @s, i64 2)
+@s = constant [4 x i8] c"aba\00"
+declare ptr @strchr(ptr, i32)
+declare ptr @strrchr(ptr, i32)
+define ptr @f() {
+  %r = call ptr @strrchr(ptr @s, i32 97)
+  ret ptr %r
+}
+; -----
+; A function that is turned off.
+; CHECK: call ptr @strchr
+@s = constant [4 x i8] c"aba\00"
+declare ptr @strchr(ptr, i32)
+declare ptr @strrchr(ptr, i32)
+define ptr @f() "no-builtin-strchr" {
+  %r = call ptr @strchr(ptr @s, i32 97)
+  ret ptr %r
+}
