@@ -35,6 +35,7 @@ fn main() -> ExitCode {
         // A panic comes back as an error, with the pass and the function where those are known.
         panic::set_hook(Box::new(|_| {}));
     }
+    lanewright_driver::spare_address_space();
     let mut arguments = env::args_os();
     let program = arguments.next().unwrap_or_default();
     let mut arguments: Vec<OsString> = arguments.collect();

@@ -8,7 +8,7 @@ use lanewright_target::Target;
 use std::any::Any;
 use std::io::Read;
 use std::path::{Path, PathBuf};
-use std::{fs, io, thread};
+use std::{fs, io, iter, thread};
 
 /// The front end recurses as deep as its nesting limits allow. Each target's thread takes this much address space.
 pub(crate) const STACK_BYTES: usize = 96 << 20;
@@ -127,8 +127,12 @@ fn in_parallel<Item: Send, Output: Send>(
     };
     thread::scope(|scope| {
         let spawn = |item| thread::Builder::new().stack_size(STACK_BYTES).spawn_scoped(scope, move || work(item));
-        let threads: Vec<_> = items.into_iter().map(spawn).collect();
-        let outcomes = threads.into_iter().map(|thread| {
+        let mut waiting = items.into_iter().map(spawn);
+        let threads = iter::from_fn(|| {
+            let batch: Vec<_> = waiting.by_ref().take(crate::address_space::targets_at_once()).collect();
+            (!batch.is_empty()).then_some(batch)
+        });
+        let outcomes = threads.flatten().map(|thread| {
             let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
             let (outcome, own) = thread.join().map_err(describe_panic)?;
             own.iter().for_each(|text| messages.push(text.to_owned()));

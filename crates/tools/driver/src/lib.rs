@@ -3,6 +3,7 @@
 //! [`compile`] turns a source into bytes for each target. [`Job::run`] names those as ispc does, and [`Outputs`] writes
 //! them whole or not at all.
 
+mod address_space;
 mod attributes;
 mod back;
 mod compile;
@@ -20,6 +21,7 @@ mod outputs;
 mod performance;
 mod trace;
 
+pub use address_space::spare_address_space;
 pub use compile::{Compilation, Source, Variant, compile};
 pub use job::{Dependencies, Job};
 pub use messages::Messages;

@@ -11,6 +11,7 @@ pub fn trials() -> Vec<Trial> {
         flags_come_from_files_and_the_environment,
         a_time_trace_has_stages_and_passes,
         standard_input_is_read,
+        four_targets_fit_in_a_gigabyte_of_addresses,
         ir_is_known_by_its_extension_in_any_case,
         macros_tell_of_the_target_and_the_flags,
         depfiles_escape_paths,
@@ -154,5 +155,14 @@ fn links_and_devices_stay_what_they_are(scratch: &Scratch) -> Outcome {
     let mut writer = scratch.command("lanewright -E a.ispc -o pipe").spawn()?;
     contains(&scratch.read("pipe"), "new")?;
     assert!(writer.wait()?.success() && !scratch.path("pipe").is_file());
+    Ok(())
+}
+
+fn four_targets_fit_in_a_gigabyte_of_addresses(scratch: &Scratch) -> Outcome {
+    scratch
+        .write("a.ispc", "export void f(uniform float a[], uniform int n) { foreach (i = 0 ... n) a[i] = sin(a[i]); }");
+    let script = "ulimit -v 1000000; exec \"$0\" a.ispc -o a.o --arch=x86-64 --target=sse2,sse4,avx2,avx512skx-x16";
+    scratch.command("sh").args(["-c", script, LANEWRIGHT]).env("RAYON_NUM_THREADS", "32").succeeds()?;
+    assert!(scratch.path("a_avx512skx.o").exists());
     Ok(())
 }
