@@ -32,6 +32,18 @@ define void @uses() {
   ret void
 }
 ; -----
+; passes: globalopt
+; A leak checker finds the block through the variable.
+; CHECK: store ptr %block, ptr @root
+; CHECK-NOT: store
+@root = internal global ptr null
+@label = internal global ptr null
+define void @keep(ptr %block) {
+  store ptr %block, ptr @root
+  store ptr @keep, ptr @label
+  ret void
+}
+; -----
 ; passes: globaldce
 ; CHECK-NOT: unused
 ; CHECK: @pinned =

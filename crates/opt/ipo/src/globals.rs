@@ -44,6 +44,9 @@ fn usage(module: &Module, references: &References, id: GlobalId) -> Option<Usage
                     let restores = matches!(f.op(inst), Op::Store(_))
                         && f.operands(inst) == [initial.into(), module.address(id).into()];
                     usage.is_changed |= !restores;
+                    // A leak checker reads the pointers that a program keeps to its end.
+                    let stored = f.operand(inst, 0);
+                    usage.is_read |= index == 1 && !stored.is_constant() && f.cx.is_pointer(f.type_of(stored));
                     usage.writes.push((reference.function, inst));
                 }
                 _ => return None,
