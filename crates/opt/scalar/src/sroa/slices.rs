@@ -164,12 +164,9 @@ fn scan(f: &Editor, alloca: Inst, to_prepare: &mut Vec<(Inst, Preparation)>) -> 
             let fits = |&end: &u64| end <= size || (end - size <= MAX_OVERRUN && !f.view().is_sanitized());
             let is_volatile = f.view().is_volatile(inst);
             uses.slices.push(Slice { start, end: start.checked_add(length).filter(fits)?, kind, inst, is_volatile });
+            let is_in_place = |ty| !f.cx.is_aggregate(ty) && f.type_of(pointer) == f.type_of(alloca);
             match kind {
-                Kind::Load(ty) | Kind::Store(ty) if is_volatile => {
-                    if f.cx.is_aggregate(ty) || f.type_of(pointer) != f.type_of(alloca) {
-                        return None;
-                    }
-                }
+                Kind::Load(ty) | Kind::Store(ty) if is_volatile && is_in_place(ty) => {}
                 _ if is_volatile => return None,
                 Kind::Load(ty) | Kind::Store(ty) if f.cx.is_aggregate(ty) => {
                     to_prepare.push(can_unpack(f.cx, ty).then_some((inst, unpack as Preparation))?)
