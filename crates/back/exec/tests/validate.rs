@@ -2,7 +2,8 @@
 
 use lanewright_exec::{Verdict, validate};
 
-const CALLEES: &str = "declare void @g()\ndeclare void @fill(ptr)\ndeclare void @show(double)\n";
+const CALLEES: &str = "declare void @g() declare void @fill(ptr) declare void @show(double)
+    declare double @any() declare double @pow(double, double)\n";
 
 fn judge(signature: &str, before: &str, after: &str) -> Verdict {
     let text = format!(
@@ -88,4 +89,13 @@ fn a_call_may_fill_the_destination_of_a_copy() {
 fn a_number_is_no_address_of_a_local() {
     let show = |number| format!("call void @show(double {number}) ret void");
     tells_apart("void @f()", &format!("%t = alloca i32 {}", show("2.0")), &show("2.0"), &show("0.0"), "other calls");
+}
+
+#[test]
+fn what_a_pass_may_know_of_a_call_raises_no_alarm() {
+    let power = "%y = call double @pow(double 1.0, double %x) ret double %y";
+    assert!(matches!(judge("double @f(double %x)", power, "ret double 1.0"), Verdict::NotRun));
+    let test = |flag, result| format!("%y = call {flag} double @any() %c = fcmp ord double %y, 0.0 ret i1 {result}");
+    assert!(matches!(judge("i1 @f()", &test("nnan", "%c"), &test("nnan", "true")), Verdict::NotRun));
+    tells_apart("i1 @f()", &test("", "%c"), &test("", "%c"), &test("", "true"), "now gives");
 }

@@ -1,11 +1,11 @@
 //! The calls that the oracle can stand in for: those of which a function pass knows only the attributes.
 
 use crate::code::Cell;
-use lanewright_ir::{AttrKind, AttrList, Body, Context, GlobalId, Globals, Inst, MemoryEffects, Name, Op};
+use lanewright_ir::{AttrKind, AttrList, Body, Context, Flags, GlobalId, Globals, Inst, MemoryEffects, Name, Op};
 
 /// Passes know what the C functions do whose names start so.
 const KNOWN_PREFIXES: &str = "llvm. str mem bcmp free malloc calloc aligned_alloc _Zn _Zd __mem realloc valloc abs labs llabs fabs floor ceil \
-    trunc round rint nearbyint copysign fmin fmax";
+    trunc round rint nearbyint copysign fmin fmax cos pow";
 
 pub struct Callee<'a> {
     cx: &'a Context,
@@ -41,7 +41,9 @@ impl<'a> Callee<'a> {
             attrs,
             id,
             may_write: (stated(attrs[0]) & stated(attrs[1])).overall().writes(),
-            has_free_result: attrs.iter().all(is_free) && body.metadata(call, Name::RANGE).is_none(),
+            has_free_result: attrs.iter().all(is_free)
+                && body.metadata(call, Name::RANGE).is_none()
+                && !body.flags(call).has_any(Flags::NNAN | Flags::NINF),
         })
     }
 
