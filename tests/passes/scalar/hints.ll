@@ -25,6 +25,20 @@ no:
 }
 declare i64 @llvm.expect.i64(i64, i64)
 ; -----
+; passes: lower-expect
+; CHECK: @one_in_four(
+; CHECK-NEXT: br i1 %c, label %yes, label %no, !prof
+; CHECK: !"branch_weights", i32 250000001, i32 750000001
+define i32 @one_in_four(i1 %c) {
+  %hinted = call i1 @llvm.expect.with.probability.i1(i1 %c, i1 false, double 0.75)
+  br i1 %hinted, label %yes, label %no
+yes:
+  ret i32 1
+no:
+  ret i32 0
+}
+declare i1 @llvm.expect.with.probability.i1(i1, i1, double)
+; -----
 ; passes: drop-unnecessary-assumes
 ; What is computed only for the assumption goes with it, and what has an effect stays.
 ; CHECK: @assumes(

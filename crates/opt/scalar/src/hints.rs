@@ -5,12 +5,27 @@ use lanewright_ir::{Inst, Intrinsic, Op, Value};
 use lanewright_transform::Editor;
 
 const LIKELY: u64 = 2000;
+/// The weight that stands for a probability of one.
+const CERTAIN: f64 = 1e9;
 
-/// `lower-expect`: `llvm.expect` becomes weights on the branches that test it.
+/// For a hint, the weights of the value that it expects and of all others.
+fn odds(f: &Editor, inst: Inst) -> Option<[u64; 2]> {
+    if let Some(intrinsic) = f.op(inst).intrinsic() {
+        return (intrinsic == Intrinsic::Expect).then_some([LIKELY, 1]);
+    }
+    let callee = f.called_global(inst).filter(|_| matches!(f.op(inst), Op::Call(_)))?;
+    let &[value, _, probability] = f.call_arguments(inst) else { return None };
+    let is_hint = f.cx.name_bytes(f.globals[callee].name).starts_with(b"llvm.expect.with.probability.")
+        && f.type_of(value) == f.type_of(inst);
+    let probability = f.cx.as_f64(probability).filter(|_| is_hint)?.clamp(0.0, 1.0);
+    Some([probability, 1.0 - probability].map(|share| (share * CERTAIN) as u64 + 1))
+}
+
+/// `lower-expect`: `llvm.expect`, with a probability or without, becomes weights on the branches that test it.
 pub fn lower_expect(f: &mut Editor) {
-    let hints: Vec<Inst> = f.all_insts().filter(|&inst| f.op(inst).intrinsic() == Some(Intrinsic::Expect)).collect();
-    for hint in hints {
-        let expected = f.operand(hint, 1);
+    let hints: Vec<(Inst, [u64; 2])> = f.all_insts().filter_map(|inst| Some((inst, odds(f, inst)?))).collect();
+    for (hint, [usual, rare]) in hints {
+        let expected = f.call_arguments(hint)[1];
         let outcome = |user: Inst| match (f.op(user), f.operands(user)) {
             (Op::ICmp(_), &[_, other]) => {
                 let operands = [expected.as_constant()?, other.as_constant()?];
@@ -23,10 +38,10 @@ pub fn lower_expect(f: &mut Editor) {
             let tests =
                 f.uses(condition).filter(|at| at.index == 0 && matches!(f.op(at.user), Op::CondBr | Op::Select));
             for test in tests.collect::<Vec<_>>() {
-                f.set_branch_weights(test.user, &if outcome == Value::TRUE { [LIKELY, 1] } else { [1, LIKELY] });
+                f.set_branch_weights(test.user, &if outcome == Value::TRUE { [usual, rare] } else { [rare, usual] });
             }
         }
-        f.body.replace(hint, f.operand(hint, 0));
+        f.body.replace(hint, f.call_arguments(hint)[0]);
     }
 }
 
