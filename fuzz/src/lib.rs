@@ -106,7 +106,7 @@ pub fn ir(text: &[u8]) {
 #[cfg(feature = "optimizer")]
 fn optimize(mut module: Module) {
     lanewright_pipeline::optimize(&mut module, lanewright_pipeline::Level::O2, &Default::default())
-        .unwrap_or_else(|error| panic!("{error}"));
+        .unwrap_or_else(|error| panic!("{error:?}"));
     verify_module(&module).unwrap_or_else(|error| panic!("the optimized module is invalid: {error}"));
 }
 
