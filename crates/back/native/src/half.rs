@@ -2,7 +2,8 @@
 //!
 //! LLVM's code generator calls them by name. A module that uses `half` gets its own local copies.
 
-use lanewright_cpu::{Arch, Triple};
+use crate::Machine;
+use lanewright_cpu::{Arch, Os, Triple};
 use lanewright_ir::{
     AttrKind, BinOp::*, Body, Builder, CastOp::*, FloatKind, FloatPred, IntPred, Linkage, Module, Type, Value,
 };
@@ -88,13 +89,27 @@ fn define(module: &mut Module, name: &str, [from, to]: [Type; 2], convert: Conve
     global.function_mut().expect("it was just declared").attrs.function = cx.attrs([AttrKind::NoUnwind.into()]);
 }
 
-/// A module that names any of the functions is left to itself.
+impl Machine {
+    /// Gives an x86 module the conversions too, for a system whose libgcc is older than GCC 12.
+    pub fn include_half_conversions(&self, module: &mut Module) {
+        let triple = Triple::parse(&self.triple);
+        if triple.is_x86() {
+            define_all(module, if triple.os == Os::Apple { Type::I16 } else { Type::HALF });
+        }
+    }
+}
+
 pub(crate) fn add_conversions(module: &mut Module, triple: Triple) {
     let passed = match triple.arch {
         Arch::Ppc64le | Arch::Wasm32 | Arch::Wasm64 => Type::I16,
         Arch::Riscv64 => Type::HALF,
         _ => return,
     };
+    define_all(module, passed);
+}
+
+/// A module that names any of the functions is left to itself.
+fn define_all(module: &mut Module, passed: Type) {
     let has_half = |body: &Body| {
         let is_half = |value: Value| module.cx.float_kind(body.type_of(value)) == Some(FloatKind::Half);
         body.all_insts().any(|inst| is_half(inst.into()) || body.operands(inst).iter().copied().any(is_half))

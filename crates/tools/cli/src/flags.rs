@@ -110,6 +110,7 @@ pub static GROUPS: &[(&str, &[Flag])] = flags! { |all, options, value|
         "--wrap-signed-int" Switch, "Signed overflow wraps" => options.wrap_signed_int = true;
         "--no-wrap-signed-int" Switch, "It is undefined (the default)" => options.wrap_signed_int = false;
         "--nostdlib" Switch, "Leave out the standard library" => options.no_stdlib = true;
+        "--include-float16-conversions" Switch, "Do not leave them to libgcc" => options.include_float16_conversions = true;
         "--enable-llvm-intrinsics" Switch, "Allow calls to `@llvm.` functions" => options.llvm_intrinsics = true;
         "--force-alignment" Value("BYTES"), "The alignment that `new` gives"
             => options.force_alignment = Some(alignment(value)?);
@@ -182,7 +183,6 @@ pub static REFUSED: &[(&str, &str)] = &[
     ("--emit-spirv --emit-zebin --vc-options --xe-stack-mem-size", "there are no GPU targets"),
     ("--dev-stub --host-stub", "there are no offload stubs"),
     ("--profile-sample-use --sample-profiling-debug-info", "the optimizer does not read profiles"),
-    ("--include-float16-conversions", "link with compiler-rt, or with the libgcc of GCC 12 or later"),
     (
         "--ast-dump --binary-type --check-bitcode-libs --debug --debug-llvm --debug-phase --debug-pm \
          --debug-pm-time-trace --dump-file --gen-stdlib --off-phase --print-target \

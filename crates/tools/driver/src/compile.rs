@@ -111,6 +111,9 @@ fn finish(
         lanewright_pipeline::sanitize(&mut module, &Default::default())?;
     }
     let machine = back::machine(target, options);
+    if options.include_float16_conversions && options.emit != crate::Emit::Cpp {
+        machine.include_half_conversions(&mut module);
+    }
     llvm_defects::avoid(&mut module, &machine, options.emit);
     options.timed("generate code", || back::emit(module, &machine, options))
 }

@@ -82,6 +82,7 @@ pub struct Options {
     pub no_extensions: bool,
     pub no_stdlib: bool,
     pub llvm_intrinsics: bool,
+    pub include_float16_conversions: bool,
     pub math_library: MathLibrary,
     pub addressing_64: bool,
     pub wrap_signed_int: bool,

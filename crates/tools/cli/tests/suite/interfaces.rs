@@ -24,6 +24,7 @@ pub fn trials() -> Vec<Trial> {
         }));
     }
     if cfg!(target_arch = "x86_64") {
+        trials.extend(scenarios("interfaces", named![float16_conversions_can_be_included]));
         trials.push(Trial::test("interfaces/results of llvm intrinsics", || {
             let flags = ["run", "--woff", "--enable-llvm-intrinsics", "--target=sse4-i32x4", "results.ispc"];
             lanewright().args(flags).current_dir(data().join("intrinsics")).succeeds().map(drop)
@@ -160,6 +161,32 @@ fn intrinsics_of_other_machines_become_instructions(scratch: &Scratch) -> Outcom
         scratch.write("a.ispc", function);
         let line = format!("lanewright a.ispc --enable-llvm-intrinsics --emit-asm -o - --target={target}");
         contains(&scratch.command(&line).succeeds()?, instruction)?;
+    }
+    Ok(())
+}
+
+fn float16_conversions_can_be_included(scratch: &Scratch) -> Outcome {
+    scratch.write(
+        "a.ispc",
+        "export uniform int wrong(uniform double tie) {
+            uniform int count = 0;
+            foreach (bits = 0 ... 0x7c00) {
+                float wide = float16bits((uint16)bits);
+                count += reduce_add(wide != half_to_float((uint16)bits) ? 1 : 0);
+                count += reduce_add(intbits((float16)(wide * 1.0001)) != bits ? 1 : 0);
+            }
+            return count + (intbits((uniform float16)tie) != 0x3c01 ? 1 : 0);
+        }",
+    );
+    scratch.write("host.c", "int wrong(double); int main(void) { return wrong(1 + 0x1p-11 + 0x1p-40) != 0; }");
+    for level in ["-O0", "-O2"] {
+        let compile = format!("lanewright a.ispc --woff --pic --target=sse2,sse4 {level} -o a.o");
+        let link = "cc host.c a.o a_sse2.o a_sse4.o -nodefaultlibs -lc -o host";
+        scratch.command(&compile).succeeds()?;
+        contains(&scratch.command(link).fails()?, "__extendhfsf2")?;
+        scratch.command(&compile).arg("--include-float16-conversions").succeeds()?;
+        scratch.command(link).succeeds()?;
+        scratch.command("./host").succeeds()?;
     }
     Ok(())
 }
