@@ -114,3 +114,15 @@ define i1 @f(i64 %i) {
   %r = icmp eq i8 %v, 7
   ret i1 %r
 }
+; -----
+; A `not` goes into comparisons, whatever joins them.
+; CHECK: icmp ne i32 %x, %y
+; CHECK: icmp uge i32 %z, %w
+; CHECK-NOT: xor
+define i1 @f(i32 %x, i32 %y, i32 %z, i32 %w) {
+  %a = icmp eq i32 %x, %y
+  %b = icmp ult i32 %z, %w
+  %c = select i1 %a, i1 %b, i1 false
+  %r = xor i1 %c, true
+  ret i1 %r
+}

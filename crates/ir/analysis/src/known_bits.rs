@@ -7,6 +7,12 @@ use lanewright_ir::{
 };
 
 const MAX_DEPTH: u32 = 5;
+/// How deep the search goes on below a phi, and how many entries a phi may have.
+const MAX_DEPTH_BELOW_PHI: u32 = 2;
+const MAX_PHI_ENTRIES: usize = 4;
+/// The same limits, for showing that a value is not zero.
+const MAX_NONZERO_DEPTH: u32 = 3;
+const MAX_NONZERO_PHI_ENTRIES: usize = 3;
 
 /// Of an integer of up to 64 bits. Nothing is known of any other value.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -159,7 +165,7 @@ impl View<'_> {
                 None if self.cx.is_poison(self.operand(inst, 1)) => Some(operand(0)),
                 None => Some(operand(0).either(operand(1))),
             },
-            Op::Phi => self.phi_bits(inst, width, depth.min(2)),
+            Op::Phi => self.phi_bits(inst, width, depth.min(MAX_DEPTH_BELOW_PHI)),
             Op::Intrinsic(Intrinsic::Ctpop | Intrinsic::Ctlz | Intrinsic::Cttz, _) => {
                 Some(KnownBits::at_most(width.into(), width))
             }
@@ -195,7 +201,7 @@ impl View<'_> {
     }
 
     fn phi_bits(self, phi: Inst, width: u32, depth: u32) -> Option<KnownBits> {
-        let operands = Some(self.operands(phi)).filter(|operands| operands.len() <= 4)?;
+        let operands = Some(self.operands(phi)).filter(|operands| operands.len() <= MAX_PHI_ENTRIES)?;
         let incoming = |&value: &Value| match self.as_binary(value, BinOp::Add) {
             // By induction, a counter keeps the low zeros of its step, and its sign if it cannot wrap.
             Some((counter, step)) if counter == phi.into() => {
@@ -248,7 +254,7 @@ impl View<'_> {
 
     /// Whether an integer or a pointer is known not to be zero, in every lane.
     pub fn is_nonzero(self, value: Value) -> bool {
-        self.is_nonzero_within(value, 3)
+        self.is_nonzero_within(value, MAX_NONZERO_DEPTH)
     }
 
     fn is_nonzero_within(self, value: Value, depth: u32) -> bool {
@@ -286,7 +292,10 @@ impl View<'_> {
                     Op::Binary(BinOp::Add) => flags.has(Flags::NUW) && (operand(1) || operand(0)),
                     Op::Binary(BinOp::Shl) => flags.has_any(Flags::NUW | Flags::NSW) && operand(0),
                     Op::Select => operand(1) && operand(2),
-                    Op::Phi => self.operands(inst).len() <= 3 && (0..self.operands(inst).len()).all(operand),
+                    Op::Phi => {
+                        self.operands(inst).len() <= MAX_NONZERO_PHI_ENTRIES
+                            && (0..self.operands(inst).len()).all(operand)
+                    }
                     _ => false,
                 }
             }

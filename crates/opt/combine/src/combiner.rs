@@ -4,10 +4,10 @@
 use crate::search::Searcher;
 use crate::settled::Settled;
 use crate::{
-    aggregates, allocations, branches, comparisons, demanded_bits, facts, floats, integers, intrinsics, library,
-    memory, monotone, phis, pointers, rules, selects, simplify, tables, vectors, widths,
+    aggregates, allocations, branches, comparisons, complements, demanded_bits, facts, floats, integers, intrinsics,
+    library, memory, monotone, phis, pointers, rules, selects, simplify, tables, vectors, widths,
 };
-use lanewright_ir::{BinOp, CastOp, Entity, EntityMap, Inst, Intrinsic, Op, Value};
+use lanewright_ir::{BinOp, CastOp, Entity, EntityMap, Inst, Intrinsic, Op, Type, Value};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
@@ -55,6 +55,7 @@ fn folds_for(op: Op) -> &'static [Fold] {
         Op::Binary(Shl | LShr | AShr) => &[
             demanded_bits::prune, selects::into_arms, phis::into_incoming, vectors::sink_shuffles, integers::tighten,
         ],
+        Op::Binary(Xor) => &[complements::absorb, selects::into_arms, phis::into_incoming, vectors::sink_shuffles],
         Op::Binary(_) => &[
             pointers::difference, selects::into_arms, phis::into_incoming, vectors::sink_shuffles, integers::tighten,
         ],
@@ -224,7 +225,9 @@ impl Worklist {
     ) {
         while let Some(inst) = self.stack.pop() {
             self.is_listed[inst] = false;
-            let step = |f: &mut Editor| if f.is_dead(inst) { Some(Change::Erase) } else { improve(f, inst) };
+            // What has no value was found alive by the sweep.
+            let is_dead = |f: &Editor| f.type_of(inst) != Type::VOID && f.is_dead(inst);
+            let step = |f: &mut Editor| if is_dead(f) { Some(Change::Erase) } else { improve(f, inst) };
             if f.is_placed(inst) && self.changes_left > 0 && !self.visit(f, inst, step) {
                 settle(f, inst);
             }

@@ -8,6 +8,7 @@ mod allocations;
 mod branches;
 mod combiner;
 mod comparisons;
+mod complements;
 mod demanded_bits;
 mod facts;
 mod floats;

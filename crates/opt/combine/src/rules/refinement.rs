@@ -136,7 +136,9 @@ pub(super) fn build(b: &mut Builder, tree: &Tree) -> Value {
 
 fn is_integer_rule(rule: &Rule) -> bool {
     // The widths here are too small for bytes to be swapped, which is left to `proofs`.
-    let swaps_bytes = matches!(NODES[rule.start as usize], Node::Apply { op: Op::Intrinsic(Intrinsic::Bswap, _), .. });
+    let pattern = &NODES[rule.start as usize..skip(rule.start as usize)];
+    let swaps_bytes =
+        pattern.iter().any(|node| matches!(node, Node::Apply { op: Op::Intrinsic(Intrinsic::Bswap, _), .. }));
     !swaps_bytes && !super::floats::is_float_rule(rule)
 }
 

@@ -9,7 +9,7 @@ use smallvec::SmallVec;
 use std::ops::ControlFlow::{self, Break, Continue};
 
 /// How many operations are tried as the first of two.
-const MAX_FIRST_STEPS: usize = 160;
+const MAX_FIRST_STEPS: usize = 96;
 /// How many samples a quick test looks at.
 const QUICK_SAMPLES: usize = 12;
 
@@ -105,7 +105,8 @@ impl<'a> Search<'a> {
             }
         }
         let intrinsics: Vec<_> = nodes.iter().filter_map(|node| node.term?.op.intrinsic()).collect();
-        let tries_two_steps = !judge.cone.has_shared_parts();
+        // What a plain chain of arithmetic can lose, it loses a step at a time.
+        let tries_two_steps = !judge.cone.has_shared_parts() && (judge.cone.reconverges() || sorts.len() > 1);
         let is_sign = |&at: &usize| [goal.mask(), 0, 1].contains(&judge.wanted(at));
         let is_three_way = goal.class == Class::Integer && !goal.is_bool() && judge.cared.iter().all(is_sign);
         let has = |op: Op| nodes.iter().any(|node| node.term.is_some_and(|term| term.op == op));
@@ -162,8 +163,19 @@ impl<'a> Search<'a> {
             terms.extend(gives(result).then(|| Term::new(op, result, from, operands)));
         };
         let has = |intrinsic| self.intrinsics.contains(&intrinsic);
-        let affordable: SmallVec<[&(Sort, Operand); 32]> =
-            self.pool.iter().filter(|entry| entry.1 != this && self.is_affordable(&[this, entry.1], more)).collect();
+        let (nodes, own) = (&self.judge.cone.nodes, &self.judge.cone.nodes[node]);
+        let mut affordable: SmallVec<[&(Sort, Operand); 32]> = SmallVec::new();
+        for entry in &self.pool {
+            // What is in the pool exists already, and so costs only the instructions that it keeps.
+            let keeps = match entry.1 {
+                Node(index) if index == node => continue,
+                Node(index) => own.keeps | nodes[index].keeps,
+                Constant(_) => own.keeps,
+            };
+            if keeps.count_ones() + own.cost + more < self.budget {
+                affordable.push(entry);
+            }
+        }
         let partners = |sort: Sort| affordable.iter().filter(move |entry| entry.0.ty == sort.ty).map(|entry| entry.1);
         let is_word = sort.class == Class::Integer && !sort.is_bool();
         if missing == 0 {
@@ -191,7 +203,8 @@ impl<'a> Search<'a> {
                     .for_each(|op| add(call(op), sort, sort, &[this]));
             }
         }
-        for other in partners(sort).filter(|&other| missing & !self.leaves(other) == 0) {
+        let has_use = sort == self.goal || self.goal.is_bool() || self.is_three_way || !is_last;
+        for other in partners(sort).filter(|&other| has_use && missing & !self.leaves(other) == 0) {
             if is_last && sort.class == Class::Integer {
                 if self.goal.is_bool() {
                     self.judge.fitting_comparisons(sort, this, other, |op| add(op, boolean, sort, &[this, other]));

@@ -57,7 +57,7 @@ impl Judge {
             let (Some(a), Some(b), wanted) = (self.sample(first, at), self.sample(second, at), self.wanted(at)) else {
                 return;
             };
-            let [x, y] = [a, b].map(|value| (value ^ sign).wrapping_sub(sign) as i64);
+            let (x, y) = ((a ^ sign).wrapping_sub(sign) as i64, (b ^ sign).wrapping_sub(sign) as i64);
             let clamp = |value: i64| value.clamp(sign.wrapping_neg() as i64, (sign - 1) as i64) as u64;
             let (left, right) = (b as u32, a as u32);
             #[rustfmt::skip]
@@ -70,7 +70,9 @@ impl Judge {
                 a.saturating_sub(b), b.saturating_sub(a), a.saturating_add(b).min(mask),
                 clamp(x.saturating_add(y)), clamp(x.saturating_sub(y)), clamp(y.saturating_sub(x)),
             ];
-            fitting &= results.iter().rev().fold(0, |bits, result| bits << 1 | u32::from(result & mask == wanted));
+            for (index, result) in results.iter().enumerate() {
+                fitting &= !(u32::from(result & mask != wanted) << index);
+            }
             if fitting == 0 {
                 return;
             }

@@ -19,12 +19,14 @@ mod term;
 use candidates::Search;
 use cone::Cone;
 use judge::Judge;
-use lanewright_ir::{Builder, Flags, Inst, Type, Value};
+use lanewright_ir::{BinOp, Builder, Flags, Inst, Op, Type, Value};
 use lanewright_transform::{Editor, FruitlessSearches};
 use term::{Class, Operand, Sort, Term};
 
 /// The steps that the diagrams for one expression may take.
-const MAX_STEPS: u32 = 3_500;
+const MAX_STEPS: u32 = 2_800;
+/// An expression that is deeper than this mixes bits on purpose, as a hash function does.
+const MAX_DEPTH: usize = 7;
 
 fn build(b: &mut Builder, cone: &mut Cone, operand: Operand, ty: Type) -> Value {
     let index = match operand {
@@ -43,6 +45,26 @@ fn build(b: &mut Builder, cone: &mut Cone, operand: Operand, ty: Type) -> Value 
     cone.nodes[index].value.expect("a node is a value or a term")
 }
 
+/// Most expressions are one operation on a cast or a mask of a value that comes from memory, a call or a phi. The rules
+/// and folds know all about those.
+fn is_left_to_rules(f: &Editor, root: Inst) -> bool {
+    let only_variable = |inst: Inst| {
+        let mut variables = f.operands(inst).iter().filter(|operand| !operand.is_constant());
+        variables.next().filter(|_| variables.next().is_none())?.as_inst()
+    };
+    only_variable(root).is_some_and(|inner| {
+        let is_simple = |inst: Inst| matches!(f.op(inst), Op::Cast(_) | Op::Binary(BinOp::And));
+        (is_simple(inner) || is_simple(root)) && only_variable(inner).is_some_and(|leaf| !Term::is_known(f.op(leaf)))
+    })
+}
+
+fn is_too_deep(f: &Editor, root: Inst) -> bool {
+    let below = |&inst: &Inst| {
+        f.operands(inst).iter().filter_map(|operand| operand.as_inst()).find(|&inner| Term::is_known(f.op(inner)))
+    };
+    std::iter::successors(Some(root), below).nth(MAX_DEPTH).is_some()
+}
+
 /// The search, with what it has learnt about one function.
 #[derive(Default)]
 pub(crate) struct Searcher {
@@ -57,7 +79,11 @@ impl Searcher {
         let would_go = |operand: &Value| {
             operand.as_inst().is_some_and(|inner| f.has_one_use(inner) && Term::is_known(f.op(inner)))
         };
-        Term::is_known(f.op(inst)) && f.operands(inst).iter().any(would_go) && f.gang().is_none()
+        Term::is_known(f.op(inst))
+            && f.operands(inst).iter().any(would_go)
+            && !is_left_to_rules(f, inst)
+            && !is_too_deep(f, inst)
+            && f.gang().is_none()
     }
 
     pub fn shorten(&self, f: &mut Editor, root: Inst) -> Option<Value> {

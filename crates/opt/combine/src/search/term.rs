@@ -96,10 +96,12 @@ pub(super) struct Term {
 impl Term {
     #[inline]
     pub fn new(op: Op, sort: Sort, from: Sort, given: &[Operand]) -> Term {
-        let operands = std::array::from_fn(|index| given.get(index).copied().unwrap_or(Operand::Constant(0)));
+        let mut operands = [Operand::Constant(0); 3];
+        operands[..given.len()].copy_from_slice(given);
         Term { op, flags: Flags::NONE, sort, from, operands, takes_overflow: false }
     }
 
+    #[inline]
     pub fn is_known(op: Op) -> bool {
         use Intrinsic::*;
         match op {

@@ -1,10 +1,13 @@
 //! What the system can tell of an object made from IR.
 
-use crate::support::{Outcome, Run, Scratch, contains, named, scenarios};
+use crate::support::{LANEWRIGHT, Outcome, Run, Scratch, contains, named, scenarios};
 use libtest_mimic::Trial;
 
 pub fn trials() -> Vec<Trial> {
-    scenarios("objects", named![constructors_run_by_priority, old_android_emulates_thread_locals])
+    scenarios(
+        "objects",
+        named![constructors_run_by_priority, old_android_emulates_thread_locals, llvm_runs_out_of_memory],
+    )
 }
 
 fn constructors_run_by_priority(scratch: &Scratch) -> Outcome {
@@ -50,4 +53,10 @@ fn old_android_emulates_thread_locals(scratch: &Scratch) -> Outcome {
         contains(&emulated, part)?;
     }
     contains(&assembly(29)?, ".tdata")
+}
+
+fn llvm_runs_out_of_memory(scratch: &Scratch) -> Outcome {
+    scratch.write("a.ll", "module asm \".zero 3000000000\"\n");
+    let script = ["-c", "ulimit -v 1000000; exec \"$0\" a.ll -o a.o", LANEWRIGHT];
+    contains(&scratch.command("sh").args(script).fails()?, "out of memory")
 }
