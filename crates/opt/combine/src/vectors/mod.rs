@@ -106,7 +106,9 @@ pub(crate) fn insert(f: &mut Editor, inst: Inst) -> Option<Change> {
         let (vector, from) = trace_lane(view, inst.into(), lane);
         origins.push(match f.definition(vector) {
             Some((Op::InsertElement, &[_, scalar, at])) => {
-                let (Op::ExtractElement, &[source, index]) = f.definition(scalar).filter(|_| at.is_constant())? else {
+                // The trace may have ended at another lane's insertion, for want of budget.
+                let is_own = f.cx.as_int(at) == Some(from.into());
+                let (Op::ExtractElement, &[source, index]) = f.definition(scalar).filter(|_| is_own)? else {
                     return None;
                 };
                 (source, constant_lane(view, source, index)?)
