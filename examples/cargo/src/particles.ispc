@@ -25,3 +25,24 @@ task void advance_chunk(uniform Particle particles[], uniform int count, uniform
 export void advance(uniform Particle particles[], uniform int count, uniform float seconds, uniform Wall floor) {
     launch[(count + CHUNK - 1) / CHUNK] advance_chunk(particles, count, seconds, floor);
 }
+
+template <typename T> struct Range { T low, high; };
+
+struct Survey {
+    Range<float> height;
+    struct { int64 bounces; };
+};
+
+export void survey(const uniform Particle particles[], uniform int count, uniform Survey &result) {
+    Range<float> height = {1.0 / 0.0, -1.0 / 0.0};
+    int bounces = 0;
+    foreach (i = 0 ... count) {
+        auto y = particles[i].position.y;
+        height.low = min(height.low, y);
+        height.high = max(height.high, y);
+        bounces += particles[i].bounces;
+    }
+    result.height.low = reduce_min(height.low);
+    result.height.high = reduce_max(height.high);
+    result.bounces = reduce_add(bounces);
+}
