@@ -2,7 +2,7 @@
 
 use crate::combiner::Change;
 use crate::pointers;
-use lanewright_analysis::{Interval, View};
+use lanewright_analysis::{Interval, Range, View};
 use lanewright_ir::{AttrKind, BinOp, Builder, Flags, Inst, IntPred, Intrinsic, Name, Op, Value, ValueKind, int};
 use lanewright_transform::Editor;
 
@@ -24,14 +24,17 @@ pub(crate) fn known(f: View, pred: IntPred, left: Value, right: Value) -> Option
     if says_nothing(f, left) || says_nothing(f, right) {
         return None;
     }
-    // A mask is what most tests for equality are of, and its bits say more than its range.
-    let is_masked = pred.is_equality() && right.is_constant() && f.as_binary(left, BinOp::And).is_some();
-    let by_range = if is_masked { None } else { f.range(left)?.compare(pred, f.range(right)?) };
-    by_range.or_else(|| {
-        let (bits, wanted) =
-            ((pred.is_equality() && right.is_constant()).then(|| f.known_bits(left))?, f.cx.as_int(right)? as u64);
-        (bits.zeros & wanted != 0 || bits.ones & !wanted != 0).then_some(pred == IntPred::Ne)
-    })
+    // These operations fix bits, which say more about equality than a range does.
+    let op = f.definition(left).map(|definition| definition.0);
+    if let (Some(Op::Binary(BinOp::And | BinOp::Or | BinOp::Xor | BinOp::Shl | BinOp::Mul)), true) =
+        (op, pred.is_equality())
+        && let Some(wanted) = f.cx.as_int(right)
+    {
+        let bits = f.known_bits(left);
+        return (bits.zeros & wanted as u64 != 0 || bits.ones & !wanted as u64 != 0).then_some(pred == IntPred::Ne);
+    }
+    let bound = f.range(right).filter(|range| *range != Range::full(range.width))?;
+    f.range(left)?.compare(pred, bound)
 }
 
 pub(crate) fn known_bound(f: View, bound: Intrinsic, left: Value, right: Value) -> Option<Value> {
