@@ -61,9 +61,10 @@ fn as_term(f: View, inst: Inst, is_root: bool) -> Option<Term> {
     let from = Sort::of(f.cx, f.type_of(operands[usize::from(op == Op::Select)]))?;
     let term = Term { flags: f.flags(inst), ..Term::new(op, sort, from, &[]) };
     let shape = |ty| f.cx.with_scalar(ty, lanewright_ir::Type::I1);
+    let first = f.type_of(operands[0]);
     let is_lanewise = operands.len() == term.arity()
-        && shape(f.type_of(operands[0])) == shape(sort.ty)
-        && (f.cx.is_vector(sort.ty) == f.cx.is_vector(from.ty));
+        && (first == sort.ty || shape(first) == shape(sort.ty))
+        && (from.ty == sort.ty || f.cx.is_vector(sort.ty) == f.cx.is_vector(from.ty));
     let has_small_constant = || {
         let magnitude = f.cx.as_i64(operands[1]).map(i64::unsigned_abs);
         magnitude.is_some_and(|magnitude| magnitude >> magnitude.trailing_zeros().min(63) >> NONLINEAR_BITS == 0)
@@ -105,7 +106,7 @@ impl Cone {
             let is_shared = value.as_inst().is_some_and(|inst| !is_inside(inst));
             let expanded = value.as_inst().filter(|_| !is_shared || shared < MAX_SHARED).and_then(|inst| {
                 let term = as_term(f, inst, inst == root)?;
-                let mut grown = leaves.clone();
+                let mut grown = SmallVec::<[Value; 8]>::from_slice(&leaves);
                 grown.remove(next);
                 for &operand in f.operands(inst).iter().filter(|&&operand| constant_bits(f, operand).is_none()) {
                     if !grown.contains(&operand) && !inner.iter().any(|node| operand == node.0.into()) {

@@ -22,14 +22,17 @@ pub(super) struct Sort {
 }
 
 impl Sort {
+    #[inline]
     pub fn of(cx: &Context, ty: Type) -> Option<Sort> {
-        let (width, class) = match (cx.int_bits(ty), cx.float_kind(ty), cx.fields(ty)) {
-            (Some(bits), ..) => (bits, Class::Integer),
-            (_, Some(FloatKind::Half), _) => (16, Class::Float(10)),
-            (_, Some(FloatKind::Float), _) => (32, Class::Float(23)),
-            (_, Some(FloatKind::Double), _) => (64, Class::Float(52)),
-            (_, _, Some(&[result, Type::I1])) => (cx.int_bits(result)? + 1, Class::Checked),
-            _ => (cx.layout().pointer_bits(cx.address_space(ty)?), Class::Pointer),
+        let (width, class) = match cx.int_bits(ty) {
+            Some(bits) => (bits, Class::Integer),
+            None => match (cx.float_kind(ty), cx.fields(ty)) {
+                (Some(FloatKind::Half), _) => (16, Class::Float(10)),
+                (Some(FloatKind::Float), _) => (32, Class::Float(23)),
+                (Some(FloatKind::Double), _) => (64, Class::Float(52)),
+                (_, Some(&[result, Type::I1])) => (cx.int_bits(result)? + 1, Class::Checked),
+                _ => (cx.layout().pointer_bits(cx.address_space(ty)?), Class::Pointer),
+            },
         };
         (width <= 64).then_some(Sort { ty, width, class })
     }
