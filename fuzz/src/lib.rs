@@ -103,6 +103,19 @@ pub fn ir(text: &[u8]) {
     optimize(module);
 }
 
+pub fn bitcode(bytes: &[u8]) {
+    let Ok(parsed) = lanewright_bitcode::read(bytes, &|_| {}) else { return };
+    if verify_module(&parsed.module).is_err() {
+        return;
+    }
+    if let Ok(written) = lanewright_bitcode::write(&parsed.module)
+        && let Err(error @ lanewright_bitcode::Error::Damaged(_)) = lanewright_bitcode::read(&written, &|_| {})
+    {
+        panic!("our output does not read: {error}");
+    }
+    optimize(parsed.module);
+}
+
 #[cfg(feature = "optimizer")]
 fn optimize(mut module: Module) {
     lanewright_pipeline::optimize(&mut module, lanewright_pipeline::Level::O2, &Default::default())

@@ -122,7 +122,7 @@ define void @f(i32 %x) !dbg !0 {
 !0 = distinct !DISubprogram(name: "f", scope: !5, spFlags: DISPFlagDefinition | DISPFlagOptimized, unit: !3)
 !1 = !DILocalVariable(name: "x", arg: 1, scope: !0)
 !2 = !DILocation(line: 1, column: 2, scope: !0)
-!3 = distinct !DICompileUnit(language: DW_LANG_C11, file: !5, isOptimized: true, emissionKind: FullDebug)
+!3 = distinct !DICompileUnit(language: DW_LANG_C11, file: !5, isOptimized: true, runtimeVersion: 0, emissionKind: FullDebug)
 !4 = !{i32 2, !"Debug Info Version", i32 3}
 !5 = !DIFile(filename: "a.c", directory: "/")
 ; -----

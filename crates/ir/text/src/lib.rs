@@ -3,12 +3,12 @@
 mod print;
 mod read;
 mod spelling;
-mod upgrade;
+pub mod upgrade;
 
 pub use print::{
     print, print_constant, print_function, print_instruction, print_instructions, print_operands, print_type,
 };
-pub use read::{Error, MAX_NESTING, Parsed, Platform, parse, parse_for};
+pub use read::{Error, MAX_INT_BITS, MAX_NESTING, Parsed, Platform, STACK_BYTES, parse, parse_for, shuffle_lanes};
 
 /// The version of LLVM whose data model ours is.
 pub const LLVM_VERSION: u32 = 22;

@@ -5,7 +5,7 @@ use lanewright_ir::Module;
 use lanewright_native::{Format, Llvm, Machine, Parts, adapt_to_system, expand_intrinsics, missing_instruction};
 use lanewright_pipeline::Level;
 use lanewright_target::{Arch, Target};
-use lanewright_text::{LLVM_VERSION, print};
+use lanewright_text::print;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 pub fn optimize(module: &mut Module, options: &Options) -> Result<(), Error> {
@@ -59,22 +59,17 @@ pub fn emit(mut module: Module, machine: &Machine, options: &Options) -> Result<
         lanewright_pipeline::prepare_for_native(&mut module, &Default::default()).map_err(Error::Internal)?;
     }
     expand_intrinsics(&mut module, machine);
-    if emit == Emit::LlvmText {
-        return Ok(print(&module, LLVM_VERSION).into_bytes());
+    if matches!(emit, Emit::LlvmText | Emit::Bitcode) {
+        return crate::ir::serialize(&module, emit == Emit::LlvmText);
     }
     let llvm = Llvm::get()?;
-    if emit != Emit::Bitcode {
-        adapt_to_system(&mut module, machine);
-    }
+    adapt_to_system(&mut module, machine);
     if emit == Emit::Object
         && let Some(object) = generate_in_parts(llvm, &module, machine)
     {
         return Ok(object);
     }
     let text = print(&module, llvm.version());
-    if emit == Emit::Bitcode {
-        return Ok(llvm.text_to_bitcode(text)?);
-    }
     let format = if emit == Emit::Assembly { Format::Assembly } else { Format::Object };
     llvm.generate(text, machine, format).map_err(|error| {
         let cause =

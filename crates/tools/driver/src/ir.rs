@@ -2,6 +2,7 @@
 
 use crate::compile::STACK_BYTES;
 use crate::{Emit, Error, Job, Messages, Options, Outputs, Source, back, llvm_defects};
+use lanewright_bitcode::{self as bitcode, is_bitcode};
 use lanewright_cpu::{self as cpu, Triple};
 use lanewright_ir::Module;
 use lanewright_native::{Llvm, Machine};
@@ -38,10 +39,6 @@ pub fn layout_of(triple: &str) -> Option<&'static str> {
     Some(target.data_layout())
 }
 
-fn is_bitcode(bytes: &[u8]) -> bool {
-    bytes.starts_with(b"BC\xc0\xde") || bytes.starts_with(b"\xde\xc0\x17\x0b")
-}
-
 /// By its name, or for bitcode by its first bytes.
 pub fn is_ir(source: &Source) -> bool {
     let extension = source.path.as_ref().and_then(|path| path.extension());
@@ -56,19 +53,28 @@ pub fn read(
     messages: &mut Messages,
 ) -> Result<Module, Error> {
     let name = source.name();
-    let converted = is_bitcode(&source.text).then(|| Llvm::get()?.bitcode_to_text(source.text.clone()));
-    let converted = converted.transpose().map_err(|error| format!("`{name}`: {error}"))?;
-    let text = converted.as_ref().unwrap_or(&source.text);
     let complete = |platform: &mut Platform| {
         retarget(platform);
         if platform.layout.is_empty() {
             platform.layout = layout_of(&platform.triple).unwrap_or_default().to_owned();
         }
     };
-    let Parsed { mut module, warnings } = parse_for(text, &complete).map_err(|error| {
-        messages.push(format!("{name}:{error}\n{}", excerpt(text, error.line, error.column)));
-        Error::InSource
-    })?;
+    let mut parse = |text: &[u8]| {
+        parse_for(text, &complete).map_err(|error| {
+            messages.push(format!("{name}:{error}\n{}", excerpt(text, error.line, error.column)));
+            Error::InSource
+        })
+    };
+    let Parsed { mut module, warnings } = match is_bitcode(&source.text).then(|| bitcode::read(&source.text, &complete))
+    {
+        None => parse(&source.text)?,
+        Some(Ok(parsed)) => parsed,
+        Some(Err(error @ bitcode::Error::Damaged(_))) => return Err(format!("`{name}`: {error}").into()),
+        Some(Err(reason)) => {
+            let text = Llvm::get().and_then(|llvm| llvm.bitcode_to_text(source.text.clone()));
+            parse(&text.map_err(|error| format!("`{name}`: {reason}: {error}"))?)?
+        }
+    };
     warnings.iter().for_each(|warning| messages.push(format!("{name}: warning: {warning}\n")));
     if module.source_filename == lanewright_ir::Name::EMPTY {
         module.source_filename = module.cx.name(&name);
@@ -104,12 +110,18 @@ pub fn unoptimized(source: &Source, options: &Options, messages: &mut Messages) 
     unit.module.ok_or(Error::InSource)
 }
 
-/// As text for LLVM 22, or as bitcode of the LLVM that is installed.
+/// As text for LLVM 22, or as bitcode that the installed LLVM reads, if there is one.
 pub fn serialize(module: &Module, as_text: bool) -> Result<Vec<u8>, Error> {
     if as_text {
         return Ok(print(module, LLVM_VERSION).into_bytes());
     }
-    let llvm = Llvm::get()?;
+    let llvm = match Llvm::get() {
+        Ok(llvm) if llvm.version() < LLVM_VERSION => llvm,
+        llvm => match with_large_stack(|| Ok(bitcode::write(module)))? {
+            Ok(bytes) => return Ok(bytes),
+            Err(reason) => llvm.map_err(|error| format!("{reason}: {error}"))?,
+        },
+    };
     Ok(llvm.text_to_bitcode(print(module, llvm.version()))?)
 }
 

@@ -5,8 +5,8 @@ use super::types::Written;
 use super::{Read, Reader, fail, failure};
 use crate::print_type;
 use lanewright_ir::{
-    BinOp, CastOp, Constant, ConstantKind, Flags, FloatPred, GlobalId, InlineAsm, IntPred, List, Op, Type, TypeKind,
-    Value,
+    BinOp, CastOp, Constant, ConstantKind, Context, Flags, FloatPred, GlobalId, InlineAsm, IntPred, List, Op, Type,
+    TypeKind, Value,
 };
 use smallvec::SmallVec;
 
@@ -263,19 +263,24 @@ impl<'a> Reader<'a> {
     }
 
     pub(super) fn shuffle_lanes(&self, mask: Constant, start: usize) -> Read<List> {
-        let (cx, ty) = (self.cx, self.cx.constant_type(mask));
-        let lane = |index: u32| match cx.member(mask, index.into())? {
-            lane if cx.is_undef_or_poison(lane) => Some(List::POISON_LANE),
-            lane => cx.as_int(lane).map(|lane| lane as u32).filter(|&lane| lane != List::POISON_LANE),
-        };
-        let lanes: Option<SmallVec<[u32; 16]>> = match cx.vector_shape(ty) {
-            Some((count, _)) if count > MAX_SHUFFLE_LANES => {
-                return fail(start, format!("the shuffle has more than the limit of {MAX_SHUFFLE_LANES} lanes"));
-            }
-            Some((_, true)) if !cx.is_zero(mask) && !cx.is_undef_or_poison(mask) => None,
-            Some((count, _)) if cx.scalar_type(ty) == Type::I32 => (0..count).map(lane).collect(),
-            _ => None,
-        };
-        lanes.map(|lanes| cx.list(&lanes)).ok_or_else(|| failure(start, "the mask must be a constant vector of i32"))
+        shuffle_lanes(self.cx, mask).map_err(|rule| failure(start, rule))
     }
+}
+
+/// The lanes that a shuffle's mask names.
+pub fn shuffle_lanes(cx: &Context, mask: Constant) -> Result<List, String> {
+    let ty = cx.constant_type(mask);
+    let lane = |index: u32| match cx.member(mask, index.into())? {
+        lane if cx.is_undef_or_poison(lane) => Some(List::POISON_LANE),
+        lane => cx.as_int(lane).map(|lane| lane as u32).filter(|&lane| lane != List::POISON_LANE),
+    };
+    let lanes: Option<SmallVec<[u32; 16]>> = match cx.vector_shape(ty) {
+        Some((count, _)) if count > MAX_SHUFFLE_LANES => {
+            return Err(format!("the shuffle has more than the limit of {MAX_SHUFFLE_LANES} lanes"));
+        }
+        Some((_, true)) if !cx.is_zero(mask) && !cx.is_undef_or_poison(mask) => None,
+        Some((count, _)) if cx.scalar_type(ty) == Type::I32 => (0..count).map(lane).collect(),
+        _ => None,
+    };
+    lanes.map(|lanes| cx.list(&lanes)).ok_or_else(|| "the mask must be a constant vector of i32".to_owned())
 }

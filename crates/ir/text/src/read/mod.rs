@@ -16,6 +16,9 @@ mod metadata;
 mod outline;
 mod types;
 
+pub use constant::shuffle_lanes;
+pub use types::MAX_INT_BITS;
+
 use crate::upgrade::{self, Expressions};
 use lanewright_ir::{Attribute, Attrs, Context, DataLayout, GlobalId, Intrinsic, Module, Name, Type};
 use lexer::{Kind, Token};
@@ -28,7 +31,7 @@ use std::sync::Arc;
 pub const MAX_NESTING: u32 = 2000;
 
 /// Holds [`MAX_NESTING`] levels of recursion in an unoptimized build.
-const STACK_BYTES: usize = 64 << 20;
+pub const STACK_BYTES: usize = 64 << 20;
 
 pub struct Parsed {
     pub module: Module,
@@ -199,8 +202,5 @@ fn read(source: &[u8], retarget: &dyn Fn(&mut Platform)) -> Read<Parsed> {
     reader.check_comdats()?;
     reader.callees = upgrade::declarations(&mut reader.module);
     reader.bodies()?;
-    upgrade::signatures(&mut reader.module);
-    upgrade::structor_lists(&mut reader.module);
-    let warnings = reader.debug_info.settle(&mut reader.module).into_iter().collect();
-    Ok(Parsed { module: reader.module, warnings })
+    Ok(upgrade::finish(reader.module, &reader.debug_info))
 }

@@ -6,7 +6,7 @@ use lanewright_ir::{FloatKind, Type, TypeKind};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
-const MAX_INT_BITS: u64 = 1 << 23;
+pub const MAX_INT_BITS: u64 = 1 << 23;
 
 /// A type as it is written.
 #[derive(Clone, Copy)]

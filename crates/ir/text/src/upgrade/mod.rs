@@ -1,4 +1,5 @@
 //! What old IR means in today's terms. Changes of mere syntax are in the reader; these change the data.
+//! The reader of bitcode calls them too.
 
 mod attachment;
 mod debug_info;
@@ -16,9 +17,17 @@ pub use intrinsic::{
     Argument, Arguments, asm_labels, declaration, declarations, element_types, intrinsic_arguments, lifetimes,
     split_assumption,
 };
-pub use signature::signatures;
 
+use crate::Parsed;
 use lanewright_ir::{Module, Type, TypeKind};
+
+/// The upgrades that need the whole module.
+pub fn finish(mut module: Module, debug_info: &DebugInfo) -> Parsed {
+    signature::signatures(&mut module);
+    structor_lists(&mut module);
+    let warnings = debug_info.settle(&mut module).into_iter().collect();
+    Parsed { module, warnings }
+}
 
 /// Without the parts that LLVM no longer takes: the alignment of stack objects, and that of `i8`, which is fixed.
 pub fn data_layout(text: &str) -> String {
@@ -30,7 +39,7 @@ pub fn data_layout(text: &str) -> String {
 }
 
 /// Gives the entries of `llvm.global_ctors` and `llvm.global_dtors` their third field.
-pub fn structor_lists(module: &mut Module) {
+fn structor_lists(module: &mut Module) {
     let cx = module.cx.clone();
     for id in ["llvm.global_ctors", "llvm.global_dtors"].map(|name| module.find(name)).into_iter().flatten() {
         let global = &mut module.globals[id];

@@ -23,7 +23,7 @@ fn measure_accuracy(flag: &str) -> Outcome {
         .map(drop)
 }
 
-/// A body is checked only where it is called. Bitcode passes through LLVM's verifier.
+/// A body is checked only where it is called. LLVM verifies the bitcode as it reads it.
 fn compile_every_body(flag: &str) -> Outcome {
     let public = lanewright_stdlib::names().filter(|name| !name.starts_with("__"));
     let lines = public.flat_map(|name| lanewright_stdlib::lookup(name).unwrap().lines());
@@ -33,7 +33,9 @@ fn compile_every_body(flag: &str) -> Outcome {
 
     let scratch = Scratch::new();
     scratch.write("all.ispc", callers.concat());
-    scratch.command(&format!("lanewright all.ispc -O0 --woff --emit-llvm -o all.bc {flag}")).succeeds().map(drop)
+    scratch.command(&format!("lanewright all.ispc -O0 --woff --emit-llvm -o all.bc {flag}")).succeeds()?;
+    lanewright_native::Llvm::get()?.bitcode_to_text(std::fs::read(scratch.path("all.bc"))?)?;
+    Ok(())
 }
 
 /// `head` is a result, a name, `(` and parameters, with a space after each token.

@@ -3,6 +3,7 @@
 //! `cargo test --test suite -- WORD` runs the trials whose names hold `WORD`. Trials named `peers/...` need more than
 //! Rust and a C compiler, so they are ignored unless `--ignored` is given.
 
+mod bitcode;
 mod builds;
 mod check;
 mod command_line;
@@ -30,6 +31,7 @@ use libtest_mimic::Arguments;
 
 fn main() {
     let topics = [
+        bitcode::trials,
         builds::trials,
         command_line::trials,
         counted_loops::trials,
