@@ -225,3 +225,24 @@ loop:
 done:
   ret void
 }
+; -----
+; A phi that lags behind the tested counter.
+; CHECK: br i1 true, label %body
+define void @f(i64 %n, i64 %length) {
+entry:
+  %enter = icmp ugt i64 %n, 1
+  br i1 %enter, label %loop, label %done
+loop:
+  %i = phi i64 [ 1, %entry ], [ %next, %body ]
+  %lag = phi i64 [ 0, %entry ], [ %i, %body ]
+  %ok = icmp ult i64 %lag, %n
+  br i1 %ok, label %body, label %panic
+panic:
+  unreachable
+body:
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

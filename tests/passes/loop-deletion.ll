@@ -110,3 +110,21 @@ loop:
 done:
   ret void
 }
+; -----
+; It adds a counter that lags behind another.
+; passes: loop-deletion,instcombine
+; CHECK: ret i64 4851
+define i64 @f() {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 1, %entry ], [ %next, %loop ]
+  %lag = phi i64 [ 0, %entry ], [ %i, %loop ]
+  %sum = phi i64 [ 0, %entry ], [ %new, %loop ]
+  %new = add i64 %sum, %lag
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, 100
+  br i1 %more, label %loop, label %done
+done:
+  ret i64 %new
+}

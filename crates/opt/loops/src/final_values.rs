@@ -85,12 +85,21 @@ impl<'a> ClosedForms<'a> {
     pub fn replace_final_uses(self, f: &mut Editor, counted: &CountedLoop) {
         let (rounds, end, mut copies) = (counted.back_edges(f), f.terminator(counted.preheader), Copies::default());
         for &inst in &self.insts {
-            let Some(gain) = self.gains.get(&inst) else {
-                let copy = f.copy_inst(inst, Position::Before(end), &mut copies);
-                f.speculate(copy, end);
-                continue;
+            // The next value of a counter is the counter one round later, which is the shorter form.
+            let advances =
+                |phi: &Inst| self.loops.entries(f, self.id, *phi).is_some_and(|entries| entries.1 == inst.into());
+            let is_linear = |phi: &Inst| self.gains.get(phi).is_some_and(|gain| gain.rising.as_number() == Some(0));
+            let (phi, rounds) = match self.insts.iter().copied().filter(is_linear).find(advances) {
+                _ if f.is_phi(inst) => (inst, rounds),
+                Some(phi) => (phi, f.before(end).binary_int(BinOp::Add, rounds, 1)),
+                None => {
+                    let copy = f.copy_inst(inst, Position::Before(end), &mut copies);
+                    f.speculate(copy, end);
+                    continue;
+                }
             };
-            let (start, mut b) = (f.incoming_from(inst, counted.preheader).expect("an entry"), f.before(end));
+            let (gain, start) = (&self.gains[&phi], f.incoming_from(phi, counted.preheader).expect("an entry"));
+            let mut b = f.before(end);
             let value = if b.cx.is_pointer(b.type_of(start)) {
                 let ty = b.cx.index_type(b.type_of(start));
                 let bytes = Self::total(&mut b, gain, rounds, ty);

@@ -6,15 +6,15 @@ use lanewright_ir::{Inst, Intrinsic, ModRef, Op, Value};
 use lanewright_transform::Editor;
 
 fn overwrites(f: View, memory: &mut MemorySsa, inst: Inst, place: &Place) -> bool {
-    let Some(later) = memory.remembered(inst).filter(|later| later.is_exact && later.object == place.object).cloned()
-    else {
+    let (aliases, Some(later)) = memory.aliases_and_remembered(inst) else { return false };
+    if !later.is_exact || later.object != place.object {
         return false;
-    };
+    }
     let is_whole = later.address.terms.is_empty() && later.address.offset == 0 && later.address.base == place.object;
     let covers =
         |offset: i64| offset >= 0 && place.size.zip(later.size).is_some_and(|(own, size)| offset as u64 + own <= size);
     (is_whole && later.size.is_some() && later.size == f.object_size(place.object))
-        || matches!(memory.aliases.alias(f, place, &later), Alias::At(offset) if covers(offset))
+        || matches!(aliases.alias(f, place, later), Alias::At(offset) if covers(offset))
 }
 
 /// `is_local` says that nobody sees the place once the function is left, in whatever way.

@@ -61,6 +61,7 @@ impl MemorySsa {
     pub fn new(f: View, dominators: Rc<DominatorTree>) -> MemorySsa {
         let mut links: EntityMap<Inst, Link> = EntityMap::with_len(f.inst_bound());
         let mut lists: EntityMap<Block, List> = EntityMap::with_len(f.block_bound());
+        let mut order = InstOrder::empty(&f);
         for &block in dominators.order() {
             // A back edge has no state yet, so every header gets a phi. A walk passes a needless one at once.
             let mut incoming = f.predecessors(block).iter().filter(|&&from| dominators.is_reachable(from));
@@ -68,7 +69,14 @@ impl MemorySsa {
             let mut state =
                 first.filter(|_| incoming.all(|&from| lists[from].at_end == first)).unwrap_or(State::Join(block));
             let mut list = List::default();
-            for inst in f.insts(block) {
+            for (index, inst) in f.insts(block).enumerate() {
+                order.append(inst, index);
+                if matches!(
+                    f.op(inst),
+                    Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Gep(_) | Op::Phi | Op::Br | Op::CondBr
+                ) {
+                    continue;
+                }
                 let (effect, is_alloca) = (f.memory_effect(inst), matches!(f.op(inst), Op::Alloca { .. }));
                 if effect == ModRef::NONE && !is_alloca && f.always_continues(inst) {
                     continue;
@@ -82,7 +90,7 @@ impl MemorySsa {
             }
             lists[block] = List { at_end: Some(state), ..list };
         }
-        let (aliases, order) = (Aliases::default(), InstOrder::new(&f));
+        let aliases = Aliases::default();
         MemorySsa { aliases, order, dominators, links, lists, places: EntityMap::default(), walks: Default::default() }
     }
 
@@ -129,6 +137,10 @@ impl MemorySsa {
 
     pub fn remembered(&self, access: Inst) -> Option<&Place> {
         self.places[access].as_deref()
+    }
+
+    pub fn aliases_and_remembered(&mut self, access: Inst) -> (&mut Aliases, Option<&Place>) {
+        (&mut self.aliases, self.places[access].as_deref())
     }
 
     /// After accesses have come to touch other bytes than they did.

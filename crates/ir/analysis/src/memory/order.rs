@@ -16,11 +16,22 @@ pub struct InstOrder {
 
 impl InstOrder {
     pub fn new(body: &Body) -> InstOrder {
-        let mut numbers = EntityMap::with_len(body.inst_bound());
-        for block in body.blocks() {
-            body.insts(block).zip(1..).for_each(|(inst, number)| numbers[inst] = 2 * number);
-        }
-        InstOrder { numbers }
+        let mut order = InstOrder::empty(body);
+        body.blocks()
+            .flat_map(|block| body.insts(block).enumerate())
+            .for_each(|(index, inst)| order.append(inst, index));
+        order
+    }
+
+    /// With room for all instructions, which [`append`](Self::append) is then given.
+    pub(super) fn empty(body: &Body) -> InstOrder {
+        InstOrder { numbers: EntityMap::with_len(body.inst_bound()) }
+    }
+
+    /// For the instruction that has `index` others before it in its block.
+    #[inline]
+    pub(super) fn append(&mut self, inst: Inst, index: usize) {
+        self.numbers[inst] = 2 * (index as u32 + 1);
     }
 
     pub fn forget(&mut self, inst: Inst) {

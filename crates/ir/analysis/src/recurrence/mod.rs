@@ -139,7 +139,17 @@ impl<'a> Recurrences<'a> {
         self.steps_left = MAX_STEPS;
         match self.f.cx.address_space(self.f.type_of(phi)) {
             Some(_) => self.pointer_step(phi, next, bits).map(|step| step.offset),
-            None => Some(self.integer_step(phi, next, Extension::Signed, bits)),
+            None => {
+                let (step, own) = (
+                    self.integer_step(phi, next, Extension::Signed, bits),
+                    Factor::Value(phi.into(), Extension::Signed),
+                );
+                if step.has(own) {
+                    step.substituted(own, &self.walk(phi.into(), Extension::Signed, bits))
+                } else {
+                    Some(step)
+                }
+            }
         }
     }
 
@@ -269,9 +279,11 @@ impl<'a> Recurrences<'a> {
             }
             (Op::Phi, _) => {
                 let (id, start, next) = self.entries(inst)?;
-                let step = self.integer_step(inst, next, extension, bits);
-                let growth = self.growth(id, &step)?;
-                Some(self.walk(start, extension, bits).plus(&growth))
+                let (step, start) = (self.integer_step(inst, next, extension, bits), self.walk(start, extension, bits));
+                match self.growth(id, &step) {
+                    Some(growth) => Some(start.plus(&growth)),
+                    None => self.one_round_behind(id, &step.plus(&self.whole(inst.into(), extension, bits)), &start),
+                }
             }
             _ => None,
         }
@@ -337,6 +349,14 @@ impl<'a> Recurrences<'a> {
         let next = self.walk_pointer(next, bits);
         self.open.pop();
         (next.base == phi.into()).then_some(next)
+    }
+
+    /// A phi that only takes over a recurrence, such as `phi(0, i + 1)`, is one too if its start fits in.
+    fn one_round_behind(&self, id: LoopId, next: &Sum, start: &Sum) -> Option<Sum> {
+        let round = Factor::round(id);
+        let behind = next.clone().minus(&next.step(round));
+        let is_fixed = behind.factors().all(|factor| factor == round || self.is_invariant(id, factor));
+        (is_fixed && behind.without(round).minus(start).as_number() == Some(0)).then_some(behind)
     }
 
     /// What all rounds so far have added, if each adds the same.

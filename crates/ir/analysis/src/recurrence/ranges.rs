@@ -349,7 +349,7 @@ impl<'a> Ranges<'a> {
         Some(bounds)
     }
 
-    /// For a claim about the counters of one loop and about what that loop leaves alone: it holds on the way in, and each
+    /// For a claim about the phis of one loop and about what that loop leaves alone: it holds on the way in, and each
     /// round keeps it.
     fn by_induction(&self, claim: &Sum, values: &[(Value, Extension)], point: &Point, depth: u32) -> bool {
         let (f, loops) = (self.f, self.loops);
@@ -364,17 +364,12 @@ impl<'a> Ranges<'a> {
         else {
             return false;
         };
-        // The next value of a counter is poison if the counter is, so the claim is not assumed of poison.
-        let counter_entries = |phi: Inst| {
-            let is_step = |next: &Value| matches!(f.definition(*next), Some((Op::Binary(BinOp::Add | BinOp::Sub), &[left, _])) if left == phi.into());
-            loops.entries(&f, id, phi).filter(|(_, next)| is_step(next))
-        };
         let with_entries = |pick: fn((Value, Value)) -> Value| {
             let mut moving = values.iter().filter(|pair| !loops.is_invariant(&f, id, pair.0));
             moving.try_fold(claim.clone(), |sum, &(value, extension)| {
                 let factor = Factor::Value(value, extension);
                 let change = self
-                    .exact(pick(counter_entries(value.as_inst()?)?), extension)?
+                    .exact(pick(loops.entries(&f, id, value.as_inst()?)?), extension)?
                     .minus(&Sum::factor(factor, Sum::EXACT));
                 Some(sum.plus(&change.times_number(claim.coefficient_of(&[factor]))?))
             })
@@ -386,7 +381,17 @@ impl<'a> Ranges<'a> {
         };
         self.search(&at_start, &self.point(preheader, None, point.inductions), depth - 1) && {
             let mut back_edge = self.point(latch, Some(loops[id].header), point.inductions + 1);
-            back_edge.facts.push([Fact::NotNegative(claim.clone())].into());
+            // The claim says nothing of poison, so it is assumed only where a next value is poison if its phi is.
+            let is_counter = |phi: Inst| {
+                let next = loops.entries(&f, id, phi).and_then(|entries| f.body.definition(entries.1));
+                matches!(next, Some((Op::Binary(BinOp::Add | BinOp::Sub), &[left, _])) if left == phi.into())
+            };
+            if values
+                .iter()
+                .all(|&(value, _)| loops.is_invariant(&f, id, value) || value.as_inst().is_some_and(is_counter))
+            {
+                back_edge.facts.push([Fact::NotNegative(claim.clone())].into());
+            }
             self.search(&in_next_round, &back_edge, depth - 1)
         }
     }

@@ -101,8 +101,14 @@ impl Loads {
             }
             _ => return self.memory.aliases.effect_on(view, inst, place).writes().then_some(Found::Clobbered),
         };
-        let computed = || if is_load { view.read_place(inst) } else { view.written_place(inst) };
-        let other = &self.memory.remembered(inst).cloned().or_else(computed)?;
+        let computed;
+        let (aliases, other) = match self.memory.aliases_and_remembered(inst) {
+            (aliases, Some(other)) => (aliases, other),
+            (aliases, None) => {
+                computed = if is_load { view.read_place(inst) } else { view.written_place(inst) }?;
+                (aliases, &computed)
+            }
+        };
         if is_load && other.address.base != place.address.base {
             return None;
         }
@@ -110,7 +116,7 @@ impl Loads {
             // A load with other indices can neither give the value nor change it.
             self.steps_left -= (!is_load).then_some(STEPS_PER_RANGE)?;
         }
-        let offset = match self.memory.aliases.alias(view, place, other) {
+        let offset = match aliases.alias(view, place, other) {
             Alias::No => return None,
             Alias::At(offset) => {
                 u64::try_from(offset).ok().filter(|&offset| Some(offset + f.cx.store_size(ty)) <= other.size)
