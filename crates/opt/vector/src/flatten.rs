@@ -11,6 +11,8 @@ use lanewright_transform::Editor;
 /// In simple vector instructions. A mispredicted branch costs about as much as thirty.
 const BUDGET: usize = 16;
 const IDLE_GATHER: usize = 12;
+/// A longer block is too costly to flatten, so it is merged only at the end.
+const MAX_MERGED: usize = 8 * BUDGET;
 const SCALAR_CHOICE: usize = 2;
 /// How far a value is followed to show that working with no lane on leaves it as it was.
 const IDLE_DEPTH: u32 = 3;
@@ -68,15 +70,22 @@ fn flatten(f: &mut Editor, head: Block, needs_choice: Vec<Choice>) {
     }
     f.end_with_jump(head, Some(block));
     f.merge_into_predecessor(block);
-    f.merge_into_predecessor(join);
+    // Merging moves what follows, which in a long row of tests would be moved again and again.
+    if f.insts(join).nth(MAX_MERGED).is_none() {
+        f.merge_into_predecessor(join);
+    }
 }
 
 pub fn flatten_masked_branches(f: &mut Editor) {
     // Merging a block into its dominator leaves the old tree right about the blocks that remain.
     let dominators = f.dominators();
+    let edits = f.edit_count();
     for &head in dominators.order().iter().rev() {
         while let Some(choices) = f.has_block(head).then(|| plan(f, &dominators, head)).flatten() {
             flatten(f, head, choices);
         }
+    }
+    if f.edit_count() != edits {
+        f.blocks().collect::<Vec<_>>().into_iter().for_each(|block| _ = f.merge_into_predecessor(block));
     }
 }
