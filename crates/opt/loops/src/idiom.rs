@@ -1,7 +1,7 @@
 //! `loop-idiom`: a loop that only fills or copies adjacent elements becomes `memset` or `memcpy`.
 
 use lanewright_analysis::{Access, Aliases, DominatorTree, Factor, LoopForest, LoopId, Ranges, Recurrences};
-use lanewright_ir::{Align, BinOp, Inst, Intrinsic, ModRef, Op, Type, Value};
+use lanewright_ir::{Align, BinOp, Inst, Intrinsic, ModRef, Name, Op, Type, Value};
 use lanewright_transform::{CountedLoop, Editor, Expander, read_constant};
 
 /// The longest constant that is looked at for a repeated byte.
@@ -21,7 +21,8 @@ enum Source {
 
 fn stream(f: &Editor, recurrences: &mut Recurrences, inst: Inst, ty: Type) -> Option<Stream> {
     let (Op::Load(how) | Op::Store(how)) = f.op(inst) else { return None };
-    let access = recurrences.access(inst).filter(|_| how.is_plain() && !f.cx.is_non_integral(ty))?;
+    let is_ordinary = how.is_plain() && f.metadata(inst, Name::NONTEMPORAL).is_none();
+    let access = recurrences.access(inst).filter(|_| is_ordinary && !f.cx.is_non_integral(ty))?;
     let (size, stride) = (f.cx.fixed_size(ty)?, recurrences.stride(&access.pointer)?.as_number()?);
     let is_dense = 8 * size == f.cx.size_in_bits(ty) && stride.unsigned_abs() == size.into();
     is_dense.then_some(Stream { access, align: how.align, stride })

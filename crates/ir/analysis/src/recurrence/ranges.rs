@@ -30,13 +30,15 @@ enum Fact {
     NotZero(Sum),
 }
 
+type Edge = (Block, Block);
+
 /// The function may not change while this lives.
 pub struct Ranges<'a> {
     pub(super) f: View<'a>,
     pub(super) dominators: &'a DominatorTree,
     pub(super) loops: &'a LoopForest,
     claims_left: Cell<u32>,
-    on_edges: RefCell<FxHashMap<(Block, Block), Rc<[Fact]>>>,
+    on_edges: RefCell<FxHashMap<Edge, Rc<[Fact]>>>,
     limits: RefCell<FxHashMap<Value, Option<crate::Range>>>,
 }
 

@@ -90,6 +90,8 @@ impl Loads {
         let (moved, is_load) = match op {
             Op::Load(_) => (Some(f.type_of(inst)), true),
             Op::Store(_) => (Some(f.type_of(f.operand(inst, 0))), false),
+            // The load may be out of bounds, which a sanitizer is to report.
+            Op::Alloca { .. } if view.is_sanitized() => return None,
             Op::Alloca { .. } => return (place.object == inst.into()).then(|| known(f.cx.undef(ty))),
             Op::Call(_) | Op::Invoke(_) if place.object == inst.into() => {
                 return Some(view.initial_contents(inst, ty).map_or(Found::Clobbered, known));

@@ -2,7 +2,7 @@
 
 use super::REACH;
 use lanewright_analysis::{MemorySsa, Place};
-use lanewright_ir::{Align, Constant, ConstantKind, Context, Inst, Intrinsic, ModRef, Op, Type, Value};
+use lanewright_ir::{Align, Constant, ConstantKind, Context, Inst, Intrinsic, ModRef, Name, Op, Type, Value};
 use lanewright_transform::Editor;
 
 /// How many accesses before a copy a fill that it overwrites may stand.
@@ -35,11 +35,15 @@ struct Fill {
 
 fn as_fill(f: &Editor, inst: Inst) -> Option<Fill> {
     let (byte, size, address) = match (f.op(inst), f.operands(inst)) {
-        (Op::Store(access), &[value, pointer]) if access.is_plain() => (
-            repeated_byte(f.cx, value.as_constant()?)?,
-            f.cx.store_size(f.type_of(value)).into(),
-            (pointer, access.align),
-        ),
+        (Op::Store(access), &[value, pointer])
+            if access.is_plain() && f.metadata(inst, Name::NONTEMPORAL).is_none() =>
+        {
+            (
+                repeated_byte(f.cx, value.as_constant()?)?,
+                f.cx.store_size(f.type_of(value)).into(),
+                (pointer, access.align),
+            )
+        }
         (Op::Intrinsic(Intrinsic::Memset, _), &[pointer, byte, length, Value::FALSE]) => {
             (f.cx.as_int(byte)? as u8, f.cx.as_int(length)?, (pointer, f.argument_align(inst, 0)))
         }
