@@ -12,6 +12,9 @@ const PACKAGE_MANAGERS: [&str; 2] = ["/opt/homebrew/opt/llvm/lib", "/usr/local/o
 
 pub fn find() -> Result<Llvm, Error> {
     if let Some(path) = env::var_os("LANEWRIGHT_LLVM").filter(|path| !path.is_empty()).map(PathBuf::from) {
+        if path == Path::new("none") {
+            return Err(Error::NotFound(vec!["LANEWRIGHT_LLVM: none".to_owned()]));
+        }
         let is_clang = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("clang"));
         let found = if is_clang { from_clang(&path) } else { from_library(&path) };
         return found.map_err(|why| Error::NotFound(vec![format!("LANEWRIGHT_LLVM, {}: {why}", path.display())]));

@@ -24,7 +24,12 @@ pub fn sanitize(module: &mut Module, options: &Options) -> Result<(), Failure> {
     Pipeline::standard(standard::SANITIZE, Goal::Speed).run(module, options)
 }
 
-/// The last passes before LLVM's code generator, which shape the IR for the CPU.
+/// The last passes before LLVM's code generator.
+pub fn prepare_for_llvm(module: &mut Module, options: &Options) -> Result<(), String> {
+    Ok(Pipeline::standard(standard::NATIVE | standard::LLVM, Goal::Speed).run(module, options)?)
+}
+
+/// The last passes before our code generator, which shape the IR for the CPU.
 pub fn prepare_for_native(module: &mut Module, options: &Options) -> Result<(), String> {
     Ok(Pipeline::standard(standard::NATIVE, Goal::Speed).run(module, options)?)
 }

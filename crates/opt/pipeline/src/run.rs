@@ -8,7 +8,7 @@ use crate::{PASSES, Pipeline};
 use lanewright_attributor::DependenceGraph;
 use lanewright_ipo::{CallGraph, Inliner, deduce_attributes};
 use lanewright_ir::{AttrKind, Bodies, Body, Gang, GlobalId, Globals, Module};
-use lanewright_transform::{Editor, Goal};
+use lanewright_transform::{Editor, FruitlessSearches, Goal};
 use rayon::prelude::*;
 use std::time::{Duration, Instant};
 
@@ -84,6 +84,7 @@ struct Runner<'a> {
     goal: Goal,
     /// The pass for each of [`CLEANERS`].
     cleaners: [usize; CLEANERS.len()],
+    fruitless_searches: &'a FruitlessSearches,
 }
 
 /// Less code than this, besides the largest function, is not worth waking a thread for.
@@ -191,7 +192,9 @@ impl Runner<'_> {
         taken.sort_by_key(|(_, body)| std::cmp::Reverse(body.inst_count()));
         let Module { cx, globals, bodies, triple, .. } = &*module;
         let run = |(id, body): &mut (GlobalId, Box<Body>)| {
-            Ok((*id, work(&mut Editor::new(cx, globals, *id, body, triple, self.goal), bodies)?))
+            let mut f = Editor::new(cx, globals, *id, body, triple, self.goal);
+            f.fruitless_searches = Some(self.fruitless_searches);
+            Ok((*id, work(&mut f, bodies)?))
         };
         let is_worth_threads =
             taken.iter().skip(1).map(|(_, body)| body.inst_count()).sum::<usize>() > MIN_PARALLEL_SIZE;
@@ -313,8 +316,9 @@ impl Pipeline {
     pub fn run(&self, module: &mut Module, options: &Options) -> Result<(), Failure> {
         module.apply_flags();
         let cleaners = CLEANERS.map(|row| find_pass(row.1).expect("the table names passes"));
+        let fruitless_searches = &FruitlessSearches::default();
         for (goal, stage) in &self.stages {
-            let runner = Runner { observer: options.observer, goal: *goal, cleaners };
+            let runner = Runner { observer: options.observer, goal: *goal, cleaners, fruitless_searches };
             match *stage {
                 Stage::Functions(ref steps) => {
                     let ids: Vec<GlobalId> = module.bodies.iter().map(|(id, _)| id).collect();

@@ -73,7 +73,7 @@ impl Build {
         self
     }
 
-    /// Goes through C++ and the `cc` crate even where there is an LLVM.
+    /// Goes through C++ and the `cc` crate even where machine code could be made.
     pub fn through_cpp(&mut self, always: bool) -> &mut Build {
         self.through_cpp = always;
         self
@@ -87,7 +87,24 @@ impl Build {
     /// Writes the library `name` and the bindings `name.rs` to `OUT_DIR`, and tells Cargo what to link and what to
     /// watch.
     pub fn try_compile(&self, name: &str) -> Result<(), Error> {
-        let (options, folder) = (self.options_for_cargo()?, PathBuf::from(variable("OUT_DIR")?));
+        let options = self.options_for_cargo()?;
+        println!("cargo::rerun-if-env-changed=LANEWRIGHT_LLVM");
+        if self.through_cpp {
+            return self.build(name, self.for_cpp(options)?);
+        }
+        let failure = self.build(name, options.clone());
+        let Some(missing) = failure.is_err().then(lanewright_native::Llvm::get).and_then(Result::err) else {
+            return failure;
+        };
+        // An error in the source comes again.
+        self.build(name, self.for_cpp(options)?)?;
+        println!("{}\n{missing}", failure.err().map(|error| error.to_string()).unwrap_or_default());
+        println!("cargo::warning=no LLVM was found, so the ISPC code is compiled as C++ (`cargo build -vv` says why)");
+        Ok(())
+    }
+
+    fn build(&self, name: &str, options: Options) -> Result<(), Error> {
+        let folder = PathBuf::from(variable("OUT_DIR")?);
         let (mut codes, mut interface) = (Vec::new(), Interface::default());
         for path in &self.files {
             let mut messages = Messages::default();
@@ -121,26 +138,16 @@ impl Build {
             let defaults = if matches!(arch, Arch::X86 | Arch::X86_64) { &X86_TARGETS[..] } else { &[arch.baseline()] };
             options.targets = defaults.iter().map(|&name| name.to_owned()).collect();
         }
-        println!("cargo::rerun-if-env-changed=LANEWRIGHT_LLVM");
-        if self.needs_cpp() {
-            // One file serves every instruction set. It keeps the width of the best target that was named.
-            let width = match options.resolve_targets()?.last() {
-                Some(best) if !self.options.targets.is_empty() => best.width,
-                _ => DEFAULT_CPP_WIDTH,
-            };
-            (options.emit, options.targets) = (Emit::Cpp, vec![format!("generic-i32x{width}")]);
-        }
         Ok(options)
     }
 
-    fn needs_cpp(&self) -> bool {
-        let without_llvm = |error: lanewright_native::Error| {
-            println!("{error}");
-            println!(
-                "cargo::warning=no LLVM was found, so the ISPC code is compiled as C++ (`cargo build -vv` says why)"
-            );
+    /// One file serves every instruction set. It keeps the width of the best target that was named.
+    fn for_cpp(&self, options: Options) -> Result<Options, String> {
+        let width = match options.resolve_targets()?.last() {
+            Some(best) if !self.options.targets.is_empty() => best.width,
+            _ => DEFAULT_CPP_WIDTH,
         };
-        self.through_cpp || lanewright_native::Llvm::get().map_err(without_llvm).is_err()
+        Ok(Options { emit: Emit::Cpp, targets: vec![format!("generic-i32x{width}")], ..options })
     }
 }
 

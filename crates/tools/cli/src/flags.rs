@@ -2,7 +2,7 @@
 
 use crate::arguments::Invocation;
 use crate::help;
-use lanewright_driver::{Emit, FastMath, MathLibrary, Options, StackProtector};
+use lanewright_driver::{Backend, Emit, FastMath, MathLibrary, Options, StackProtector};
 use lanewright_target::{Arch, Cpu, Os};
 use std::ffi::OsStr;
 use std::str::FromStr;
@@ -64,6 +64,8 @@ pub static GROUPS: &[(&str, &[Flag])] = flags! { |all, options, value|
         "--emit-llvm" Switch, "Write LLVM bitcode" => options.emit = Emit::Bitcode;
         "--emit-llvm-text" Switch, "Write LLVM IR as text" => options.emit = Emit::LlvmText;
         "--emit-c++" Switch, "Write portable C++17, for a generic target" => options.emit = Emit::Cpp;
+        "--backend" Value("{own, llvm}"), "The code generator; by default ours at -O0 and where there is no LLVM"
+            => options.backend = Some(one_of(value, &[("own", Backend::Own), ("llvm", Backend::Llvm)])?);
         "--x86-asm-syntax" Value("{att, intel}"), "The style of x86 assembly"
             => options.intel_syntax = one_of(value, &[("att", false), ("intel", true)])?;
         "--no-pragma-once" Switch, "Guard the header with a macro" => all.job.no_pragma_once = true;

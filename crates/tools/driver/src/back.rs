@@ -56,7 +56,7 @@ pub fn emit(mut module: Module, machine: &Machine, options: &Options) -> Result<
         lanewright_pipeline::refuse_unlowered_intrinsics(&mut module)?;
     }
     if machine.opt_level > 0 {
-        lanewright_pipeline::prepare_for_native(&mut module, &Default::default()).map_err(Error::Internal)?;
+        lanewright_pipeline::prepare_for_llvm(&mut module, &Default::default()).map_err(Error::Internal)?;
     }
     expand_intrinsics(&mut module, machine);
     if matches!(emit, Emit::LlvmText | Emit::Bitcode) {

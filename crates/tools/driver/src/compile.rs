@@ -1,6 +1,6 @@
 //! The stages of a compilation in order, with each target on a thread of its own.
 
-use crate::{Emit, Error, Messages, Options, attributes, back, dispatch, front, llvm_defects, performance};
+use crate::{Emit, Error, Messages, Options, attributes, back, dispatch, front, llvm_defects, own, performance};
 use lanewright_bindings::Interface;
 use lanewright_ir::Module;
 use lanewright_native::Llvm;
@@ -57,7 +57,8 @@ pub fn compile(source: &Source, options: &Options, messages: &mut Messages) -> R
     // Loading LLVM takes longer than a small program's front end, so the two overlap. The scope waits for the load even
     // after an error, since a process must not exit while a library initializes.
     thread::scope(|scope| {
-        if matches!(options.emit, Emit::Object | Emit::Assembly | Emit::Bitcode) {
+        let needs_llvm = !targets.iter().all(|target| own::is_first_choice(target, options));
+        if needs_llvm && matches!(options.emit, Emit::Object | Emit::Assembly | Emit::Bitcode) {
             thread::Builder::new().spawn_scoped(scope, Llvm::get).ok();
         }
         compile_for(targets, source, options, messages)
@@ -114,8 +115,10 @@ fn finish(
     if options.include_float16_conversions && options.emit != crate::Emit::Cpp {
         machine.include_half_conversions(&mut module);
     }
-    llvm_defects::avoid(&mut module, &machine, options.emit);
-    options.timed("generate code", || back::emit(module, &machine, options))
+    own::or_else(module, target, options, |mut module| {
+        llvm_defects::avoid(&mut module, &machine, options.emit);
+        options.timed("generate code", || back::emit(module, &machine, options))
+    })
 }
 
 /// Messages and the first error come in the order of `items`, whatever the scheduling.

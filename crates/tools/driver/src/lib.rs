@@ -18,6 +18,7 @@ mod llvm_defects;
 mod messages;
 mod options;
 mod outputs;
+mod own;
 mod performance;
 mod trace;
 
@@ -25,7 +26,7 @@ pub use address_space::spare_address_space;
 pub use compile::{Compilation, Source, Variant, compile};
 pub use job::{Dependencies, Job};
 pub use messages::Messages;
-pub use options::{Emit, FastMath, MathLibrary, Options, StackProtector, Warnings};
+pub use options::{Backend, Emit, FastMath, MathLibrary, Options, StackProtector, Warnings};
 pub use outputs::Outputs;
 pub use trace::Trace;
 

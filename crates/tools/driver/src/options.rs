@@ -18,6 +18,13 @@ pub enum Emit {
     Nothing,
 }
 
+/// The code generator.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Backend {
+    Own,
+    Llvm,
+}
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MathLibrary {
     #[default]
@@ -57,6 +64,7 @@ pub struct Warnings {
 #[derive(Clone, Debug, Default)]
 pub struct Options {
     pub emit: Emit,
+    pub backend: Option<Backend>,
     pub warnings: Warnings,
     /// Receives the time of each stage and pass, for `--time-trace`.
     pub trace: Option<std::sync::Arc<crate::Trace>>,

@@ -57,6 +57,8 @@ pub(crate) const NEW_CONSTANTS: Parts = 1 << 6;
 pub(crate) const SANITIZE: Parts = 1 << 7;
 pub(crate) const NATIVE: Parts = 1 << 8;
 pub(crate) const CPP: Parts = 1 << 9;
+/// With [`NATIVE`], where the code generator is LLVM's.
+pub(crate) const LLVM: Parts = 1 << 10;
 
 const O1_ONLY: Parts = PLAIN_O1 | LINK_O1;
 const O2: Parts = PLAIN_O2 | LINK_O2;
@@ -207,7 +209,7 @@ const TABLE: &[(Parts, Row)] = &[
     (NATIVE | CPP, Run("vector-division")),
     (NATIVE | CPP, TIDY),
     (NATIVE, Run("lower-masked-accesses")),
-    (NATIVE, Run("widen-masks")),
+    (LLVM, Run("widen-masks")),
     (NATIVE, Again("dce")),
     (CPP, Run("globaldce")),
 

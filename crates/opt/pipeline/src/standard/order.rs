@@ -1,6 +1,6 @@
 //! Why the table has its order. Each rule holds in every pipeline that has both of its passes.
 
-use super::{CPP, Level, NATIVE, Row, rows};
+use super::{CPP, LLVM, Level, NATIVE, Row, rows};
 use Rule::{AllBefore, FollowedBy, Precedes};
 
 #[derive(Debug)]
@@ -62,7 +62,7 @@ fn the_table_keeps_each_rule() {
     let levels = Level::NAMES.iter().flat_map(|row| [false, true].map(|is_link_time| row.1.part(is_link_time)));
     let name = |row| if let Row::Run(name) | Row::Again(name) = row { Some(name) } else { None };
     let pipelines: Vec<Vec<&str>> =
-        levels.chain([NATIVE, CPP]).map(|part| rows(part).filter_map(name).collect()).collect();
+        levels.chain([NATIVE | LLVM, CPP]).map(|part| rows(part).filter_map(name).collect()).collect();
     for (first, rule, second, reason) in RULES {
         let ends = |pipeline: &[&str], pass: &str| {
             pipeline.iter().position(|&name| name == pass).zip(pipeline.iter().rposition(|&name| name == pass))

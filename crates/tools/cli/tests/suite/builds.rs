@@ -135,7 +135,7 @@ fn a_missing_llvm_is_explained(scratch: &Scratch) -> Outcome {
     scratch.write("a.ispc", "export void f() {}");
     let compile =
         |flags| scratch.command(&format!("env LANEWRIGHT_LLVM=/missing/libLLVM.so {LANEWRIGHT} a.ispc {flags}"));
-    contains(&compile("-o a.o").fails()?, "/missing/libLLVM.so")?;
+    contains(&compile("-o a.o --backend=llvm").fails()?, "/missing/libLLVM.so")?;
     contains(&compile("-o - --emit-llvm-text").succeeds()?, "@f(")
 }
 

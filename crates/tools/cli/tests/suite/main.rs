@@ -3,6 +3,8 @@
 //! `cargo test --test suite -- WORD` runs the trials whose names hold `WORD`. Trials named `peers/...` need more than
 //! Rust and a C compiler, so they are ignored unless `--ignored` is given.
 
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod backends;
 mod bitcode;
 mod builds;
 mod check;
@@ -23,6 +25,8 @@ mod opt;
 mod optimized;
 mod portable;
 mod programs;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod selection;
 mod snapshot;
 mod support;
 mod whole_program;
@@ -31,6 +35,8 @@ use libtest_mimic::Arguments;
 
 fn main() {
     let topics = [
+        #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+        backends::trials,
         bitcode::trials,
         builds::trials,
         command_line::trials,
@@ -51,6 +57,8 @@ fn main() {
         optimized::trials,
         portable::trials,
         programs::trials,
+        #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+        selection::trials,
         snapshot::trials,
         whole_program::trials,
     ];

@@ -23,7 +23,7 @@ fn usual_settings(name: &str) -> Vec<(&'static str, &'static str)> {
     let mut settings = vec![("generic-i32x4", "-O0"), ("generic-i32x4", "-O2"), ("host", "-O2")];
     #[cfg(target_arch = "x86_64")]
     if is_x86_feature_detected!("avx2") {
-        settings.push(("avx2-i32x8", "-O2"));
+        settings.extend([("avx2-i32x8", "-O2"), ("host", "--backend=own")]);
         settings.extend(name.starts_with("spmd").then_some(("avx2-i32x16", "-O2")));
     }
     settings

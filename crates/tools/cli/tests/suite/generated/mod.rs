@@ -14,6 +14,13 @@ const MANY_PROGRAMS: usize = 20;
 /// Of these seeds, one also goes through C++, and one through ispc.
 const SEEDS_PER_COMPILER: u64 = 32;
 
+/// Each with the topic of its trials.
+const BACKENDS: &[(&str, &str)] = &[
+    ("generated/llvm", "llvm"),
+    #[cfg(target_arch = "x86_64")]
+    ("generated/own", "own"),
+];
+
 /// A seed takes one of these.
 #[rustfmt::skip]
 const FLAGS: [&str; 10] = [
@@ -73,9 +80,14 @@ pub fn trials() -> Vec<Trial> {
                     .map_err(|failure| format!("{}\n{source}", failure.message().unwrap_or_default()).into())
             }));
         };
-        let native =
-            format!("lanewright run --woff -I. --target=TARGET {} main.ispc", FLAGS[Random(seed).below(FLAGS.len())]);
-        add("generated", &targets[seed as usize % targets.len()], &[&native]);
+        let (flags, target) = (FLAGS[Random(seed).below(FLAGS.len())], &targets[seed as usize % targets.len()]);
+        for (topic, backend) in BACKENDS {
+            add(
+                topic,
+                target,
+                &[&format!("lanewright run --woff -I. --target=TARGET {flags} --backend={backend} main.ispc")],
+            );
+        }
         if seed % SEEDS_PER_COMPILER == 0 {
             let translate = "lanewright --woff -I. --emit-c++ --target=TARGET main.ispc -o main.cc";
             add("generated/c++", "generic-i32x8", &[translate, "c++ -std=c++17 main.cc -o main", "./main"]);

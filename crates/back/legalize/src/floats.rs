@@ -1,0 +1,182 @@
+//! Float intrinsics and conversions, in terms of arithmetic, comparisons and bits.
+
+use crate::{Site, as_bits, compare_int, float_like};
+use lanewright_ir::{BinOp, Builder, CastOp, Flags, FloatPred, IntPred, Intrinsic, Op, Type, Value, int};
+
+/// The bits of the fraction and of the whole.
+fn format(b: &Builder, ty: Type) -> Option<(u32, u32)> {
+    [(Type::HALF, (10, 16)), (Type::FLOAT, (23, 32)), (Type::DOUBLE, (52, 64))]
+        .into_iter()
+        .find(|row| row.0 == b.cx.scalar_type(ty))
+        .map(|row| row.1)
+}
+
+fn with_bits(b: &mut Builder, value: Value, op: BinOp, operand: i128) -> Value {
+    let (ty, bits) = (b.type_of(value), as_bits(b, value));
+    let result = b.binary_int(op, bits, operand);
+    b.cast(CastOp::BitCast, result, ty)
+}
+
+/// A number so large that it has no fraction rounds another to an integer, when it is added and taken away.
+fn round(b: &mut Builder, how: Intrinsic, value: Value, fraction_bits: u32) -> Value {
+    let (ty, large) = (b.type_of(value), float_like(b, value, 2f64.powi(fraction_bits as i32)));
+    let size = b.intrinsic(Intrinsic::Fabs, ty, &[value]);
+    let sum = b.binary(BinOp::FAdd, size, large);
+    let mut nearest = b.binary(BinOp::FSub, sum, large);
+    if how != Intrinsic::Trunc {
+        nearest = b.intrinsic(Intrinsic::CopySign, ty, &[nearest, value]);
+    }
+    let correction = match how {
+        Intrinsic::Trunc => Some((FloatPred::Ogt, size, -1.0)),
+        Intrinsic::Floor => Some((FloatPred::Ogt, value, -1.0)),
+        Intrinsic::Ceil => Some((FloatPred::Olt, value, 1.0)),
+        _ => None,
+    };
+    if let Some((pred, original, step)) = correction {
+        let (is_past, back) =
+            (b.fcmp(pred, nearest, original), b.binary(BinOp::FAdd, nearest, float_like(b, value, step)));
+        let corrected = b.select(is_past, back, nearest);
+        nearest = b.intrinsic(Intrinsic::CopySign, ty, &[corrected, value]);
+    }
+    let has_fraction = b.fcmp(FloatPred::Olt, size, large);
+    b.select(has_fraction, nearest, value)
+}
+
+/// The classes are bits in the order: signalling and quiet NaN, then from negative infinity up to positive.
+fn is_in_classes(b: &mut Builder, value: Value, classes: u128, (fraction, bits): (u32, u32), ty: Type) -> Value {
+    let (whole, sign, normal) = (as_bits(b, value), int::sign_bit(bits) as i128, 1i128 << fraction);
+    let (size, infinity) = (b.binary_int(BinOp::And, whole, sign - 1), sign - normal);
+    let sizes = [(0, 1), (1, normal), (normal, infinity), (infinity, infinity + 1)];
+    let nans = [(infinity + 1, infinity + normal / 2), (infinity + normal / 2, sign)].map(|range| (size, range));
+    let negative = sizes.into_iter().rev().map(|(first, end)| (whole, (sign + first, sign + end)));
+    let all = nans.into_iter().chain(negative).chain(sizes.map(|range| (whole, range)));
+    all.enumerate().filter(|pair| classes >> pair.0 & 1 != 0).fold(b.int(ty, 0), |any, (_, (tested, (first, end)))| {
+        let above = b.binary_int(BinOp::Sub, tested, first);
+        let is_in = compare_int(b, IntPred::Ult, above, end - first);
+        b.binary(BinOp::Or, is_in, any)
+    })
+}
+
+fn intrinsic(b: &mut Builder, intrinsic: Intrinsic, site: &Site) -> Option<Value> {
+    use Intrinsic::*;
+    let (&Site { ty, flags, operands, .. }, x, y) = (site, *site.operands.first()?, *site.operands.last()?);
+    let (fraction, bits) = format(b, b.type_of(x))?;
+    let sign = int::sign_bit(bits) as i128;
+    Some(match intrinsic {
+        Fabs => with_bits(b, x, BinOp::And, sign - 1),
+        CopySign => {
+            let [size, sign] = [(x, sign - 1), (y, sign)].map(|(value, kept)| {
+                let bits = as_bits(b, value);
+                b.binary_int(BinOp::And, bits, kept)
+            });
+            let signed = b.binary(BinOp::Or, size, sign);
+            b.cast(CastOp::BitCast, signed, ty)
+        }
+        Floor | Ceil | Trunc | RoundEven | Rint | NearbyInt => round(b, intrinsic, x, fraction),
+        Round => {
+            let nearly_half = float_like(b, x, 0.5 - 2f64.powi(-(fraction as i32) - 2));
+            let away = b.intrinsic(CopySign, ty, &[nearly_half, x]);
+            let sum = b.binary(BinOp::FAdd, x, away);
+            b.intrinsic(Trunc, ty, &[sum])
+        }
+        FMulAdd => {
+            let product = b.binary_with(BinOp::FMul, flags | Flags::CONTRACT, x, operands[1]);
+            b.binary_with(BinOp::FAdd, flags | Flags::CONTRACT, product, y)
+        }
+        MinNum | MaxNum => {
+            let is_second = b.fcmp(if intrinsic == MinNum { FloatPred::Olt } else { FloatPred::Ogt }, y, x);
+            let (picked, is_nan) = (b.select(is_second, y, x), b.fcmp(FloatPred::Uno, x, x));
+            b.select(is_nan, y, picked)
+        }
+        RcpEstimate => b.binary(BinOp::FDiv, float_like(b, x, 1.0), x),
+        RsqrtEstimate => {
+            let root = b.intrinsic(Sqrt, ty, &[x]);
+            b.binary(BinOp::FDiv, float_like(b, x, 1.0), root)
+        }
+        IsFpClass => is_in_classes(b, x, b.cx.as_int(y)?, (fraction, bits), ty),
+        _ => return None,
+    })
+}
+
+fn from_integer(b: &mut Builder, is_signed: bool, value: Value, ty: Type) -> Option<Value> {
+    let (cx, own, bits) = (b.cx, b.type_of(value), b.cx.int_bits(b.type_of(value))?);
+    let is_vector = cx.is_vector(own);
+    Some(match bits {
+        ..=31 | 33..=63 => {
+            let wide = b.resize(value, cx.with_scalar(own, if bits < 32 { Type::I32 } else { Type::I64 }), is_signed);
+            b.cast(CastOp::SIToFP, wide, ty)
+        }
+        _ if is_signed => return None,
+        32 if !is_vector => {
+            let wide = b.cast(CastOp::ZExt, value, Type::I64);
+            b.cast(CastOp::SIToFP, wide, ty)
+        }
+        // Both halves are exact, so only their sum rounds.
+        32 => {
+            let halves = [b.binary_int(BinOp::LShr, value, 16), b.binary_int(BinOp::And, value, u16::MAX)];
+            let [high, low] = halves.map(|half| b.cast(CastOp::SIToFP, half, ty));
+            let high = b.binary_with(BinOp::FMul, Flags::CONTRACT, high, float_like(b, high, 65536.0));
+            b.binary_with(BinOp::FAdd, Flags::CONTRACT, high, low)
+        }
+        // A number with its top bit set is halved first, and keeps a sticky bit for the rounding.
+        64 if !is_vector => {
+            let (half, sticky) = (b.binary_int(BinOp::LShr, value, 1), b.binary_int(BinOp::And, value, 1));
+            let (halved, is_large) = (b.binary(BinOp::Or, half, sticky), compare_int(b, IntPred::Slt, value, 0));
+            let small = b.select(is_large, halved, value);
+            let converted = b.cast(CastOp::SIToFP, small, ty);
+            let doubled = b.binary(BinOp::FAdd, converted, converted);
+            b.select(is_large, doubled, converted)
+        }
+        _ => return None,
+    })
+}
+
+fn to_integer(b: &mut Builder, is_signed: bool, value: Value, ty: Type) -> Option<Value> {
+    let (cx, bits) = (b.cx, b.cx.int_bits(ty)?);
+    if matches!(bits, 0..=31 | 33..=63) || (bits == 32 && !is_signed && !cx.is_vector(ty)) {
+        let wide = b.cast(CastOp::FPToSI, value, cx.with_scalar(ty, if bits < 32 { Type::I32 } else { Type::I64 }));
+        return Some(b.cast(CastOp::Trunc, wide, ty));
+    }
+    if is_signed || bits > 64 {
+        return None;
+    }
+    let top = float_like(b, value, 2f64.powi(bits as i32 - 1));
+    let (is_large, rest) = (b.fcmp(FloatPred::Oge, value, top), b.binary(BinOp::FSub, value, top));
+    let (small, top_bit) =
+        (b.select(is_large, rest, value), b.select(is_large, b.int(ty, int::sign_bit(bits) as i128), b.int(ty, 0)));
+    let converted = b.cast(CastOp::FPToSI, small, ty);
+    Some(b.binary(BinOp::Xor, converted, top_bit))
+}
+
+pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
+    match (site.op, site.operands) {
+        (Op::Intrinsic(id, _), _) => intrinsic(b, id, site),
+        (Op::FNeg, &[value]) => {
+            format(b, site.ty).map(|(_, bits)| with_bits(b, value, BinOp::Xor, int::sign_bit(bits) as i128))
+        }
+        (Op::Cast(op @ (CastOp::SIToFP | CastOp::UIToFP)), &[value]) => {
+            let is_small = op == CastOp::UIToFP && site.flags.has(Flags::NNEG);
+            if is_small {
+                Some(b.cast(CastOp::SIToFP, value, site.ty))
+            } else {
+                from_integer(b, op == CastOp::SIToFP, value, site.ty)
+            }
+        }
+        (Op::Cast(op @ (CastOp::FPToSI | CastOp::FPToUI)), &[value]) => {
+            to_integer(b, op == CastOp::FPToSI, value, site.ty)
+        }
+        (Op::FCmp(pred @ (FloatPred::One | FloatPred::Ueq)), &[left, right]) => {
+            let preds = if pred == FloatPred::One {
+                [FloatPred::Olt, FloatPred::Ogt]
+            } else {
+                [FloatPred::Oeq, FloatPred::Uno]
+            };
+            let [first, second] = preds.map(|pred| b.fcmp(pred, left, right));
+            Some(b.binary(BinOp::Or, first, second))
+        }
+        (Op::FCmp(pred @ (FloatPred::True | FloatPred::False)), _) => {
+            Some(b.int(site.ty, i32::from(pred == FloatPred::True)))
+        }
+        _ => None,
+    }
+}

@@ -1,0 +1,125 @@
+//! Spells out, in simpler IR, each operation that a code generator has no instructions for.
+//!
+//! The [`Target`] says what it has. Anything else goes to the first expansion that takes it, and what that makes is looked
+//! at in turn. The last resort for a vector is to go lane by lane. Splitting vectors into registers is left to the target.
+
+mod division;
+mod floats;
+mod flow;
+mod half;
+mod integers;
+mod lanes;
+mod masks;
+
+use lanewright_analysis::View;
+use lanewright_ir::{Body, Builder, ConstantKind, Context, Entity, Flags, GlobalId, Globals, Inst, Op, Type, Value};
+
+pub trait Target {
+    fn has(&self, f: View, inst: Inst) -> bool;
+
+    /// The integer type whose lanes best hold a mask.
+    fn mask_lane(&self, cx: &Context, lanes: u32) -> Type;
+
+    fn register_bits(&self) -> u64;
+}
+
+/// An instruction that is being replaced.
+struct Site<'a> {
+    inst: Inst,
+    op: Op,
+    flags: Flags,
+    ty: Type,
+    operands: &'a [Value],
+    mask_lane: Type,
+    register_bits: u64,
+}
+
+/// Gives the value that stands for the instruction, having made it at the builder's position; or else makes nothing.
+type Expansion = fn(&mut Builder, &Site) -> Option<Value>;
+
+const EXPANSIONS: [Expansion; 8] = [
+    masks::expand,
+    half::expand,
+    division::expand,
+    integers::expand,
+    floats::expand,
+    flow::expand,
+    lanes::expand,
+    lanes::one_by_one,
+];
+
+/// Makes instructions of the constant expressions among the operands, other than a symbol plus an offset.
+fn spell_out_constants(cx: &Context, body: &mut Body, inst: Inst) {
+    for index in 0..body.operands(inst).len() {
+        let Some(constant) = body.operand(inst, index).as_constant() else { continue };
+        let ConstantKind::Expression { op, flags, operands, .. } = cx.constant_kind(constant) else { continue };
+        if cx.is_pointer(cx.constant_type(constant)) && cx.as_global(cx.constant_base(constant).0).is_some() {
+            continue;
+        }
+        let point = if body.is_phi(inst) { body.terminator(body.targets(inst)[index]) } else { inst };
+        let operands: Vec<Value> = operands.iter().map(|&operand| operand.into()).collect();
+        let made = Builder::before(cx, body, point).insert(*op, cx.constant_type(constant), &operands);
+        body.set_flags(made, *flags);
+        body.set_operand(inst, index, made);
+    }
+}
+
+/// Fails with the instruction that is left.
+pub fn legalize(
+    cx: &Context,
+    globals: &Globals,
+    id: GlobalId,
+    body: &mut Body,
+    target: &impl Target,
+) -> Result<(), Inst> {
+    // New instructions get later numbers.
+    let mut index = 0;
+    while index < body.inst_bound() {
+        let inst = Inst::new(index);
+        index += 1;
+        if !body.is_placed(inst) {
+            continue;
+        }
+        spell_out_constants(cx, body, inst);
+        if target.has(View { cx, globals, id, body }, inst) {
+            continue;
+        }
+        let (ty, operands) = (body.type_of(inst), body.operands(inst).to_vec());
+        let lanes = cx.lanes(ty).or_else(|| operands.iter().find_map(|&operand| cx.lanes(body.type_of(operand))));
+        let mask_lane = target.mask_lane(cx, lanes.unwrap_or(1));
+        let site = Site {
+            inst,
+            op: body.op(inst),
+            flags: body.flags(inst),
+            ty,
+            operands: &operands,
+            mask_lane,
+            register_bits: target.register_bits(),
+        };
+        let value =
+            EXPANSIONS.iter().find_map(|expand| expand(&mut Builder::before(cx, body, inst), &site)).ok_or(inst)?;
+        if ty == Type::VOID { body.erase(inst) } else { body.replace(inst, value) }
+    }
+    Ok(())
+}
+
+/// The same bits as another type, with as many lanes.
+fn with_lanes_as(b: &mut Builder, value: Value, element: Type) -> Value {
+    b.cast(lanewright_ir::CastOp::BitCast, value, b.cx.with_scalar(b.type_of(value), element))
+}
+
+/// Floats as the integers of their bits.
+fn as_bits(b: &mut Builder, value: Value) -> Value {
+    let bits = b.cx.size_in_bits(b.cx.scalar_type(b.type_of(value))) as u32;
+    with_lanes_as(b, value, b.cx.int_type(bits))
+}
+
+fn compare_int(b: &mut Builder, pred: lanewright_ir::IntPred, value: Value, constant: impl Into<i128>) -> Value {
+    b.icmp(pred, value, b.int(b.type_of(value), constant))
+}
+
+fn float_like(b: &Builder, like: Value, number: f64) -> Value {
+    let ty = b.type_of(like);
+    let scalar = b.cx.float(b.cx.scalar_type(ty), number);
+    if b.cx.is_vector(ty) { b.cx.broadcast(ty, scalar).into() } else { scalar.into() }
+}

@@ -1,0 +1,241 @@
+//! Casts, and the splitting and joining of registers that a change of width needs.
+
+use super::rules::conversion;
+use super::{Parts, Selector};
+use crate::isa::{CHUNK, GENERAL, Kind, Shape};
+use crate::mir::{Reg, Rm};
+use crate::opcodes::*;
+use lanewright_cpu::Feature;
+use lanewright_ir::{BinOp, CastOp, Type, Value};
+use smallvec::smallvec;
+
+/// The immediate of `vcvtps2ph` that rounds to the nearest.
+const TO_NEAREST: i64 = 0;
+const PACKSSWB: Opcode = packed(0x0f63);
+const PACKSSDW: Opcode = packed(0x0f6b);
+const PACKUSWB: Opcode = packed(0x0f67);
+const PACKUSDW: Opcode = packed(0x0f382b);
+
+impl Selector<'_> {
+    /// A register that starts with some bytes of another, which are aligned to their number.
+    pub(super) fn piece(&mut self, mut reg: Reg, size: u32, offset: u32, bytes: u32) -> Reg {
+        if let Some(&(halves, half)) = self.halves.get(&reg).filter(|joined| bytes <= joined.1 && offset < 2 * joined.1)
+        {
+            return self.piece(halves[(offset / half) as usize], half, offset % half, bytes);
+        }
+        if offset >= CHUNK {
+            let (opcode, unit) = if bytes > CHUNK { (VEXTRACT_256, 2 * CHUNK) } else { (VEXTRACT_128, CHUNK) };
+            reg = self.unary_with(opcode, size, reg, i64::from(offset / unit));
+        }
+        match offset % CHUNK {
+            0 => reg,
+            offset @ (4 | 8 | 12) => self.unary_with(PSHUFD, CHUNK, reg, i64::from(0xffe4 >> (offset / 2) & 0xff)),
+            offset => self.unary_with(PSRLDQ, CHUNK, reg, i64::from(offset)),
+        }
+    }
+
+    /// The same, of the parts of a vector.
+    pub(super) fn piece_of(&mut self, parts: &[Reg], size: u32, offset: u32, bytes: u32) -> Reg {
+        self.piece(parts[(offset / size) as usize], size, offset % size, bytes)
+    }
+
+    /// The first bytes of each, one after the other.
+    pub(super) fn join(&mut self, low: Reg, high: Reg, bytes: u32) -> Reg {
+        if bytes < CHUNK {
+            return self.binary(unpack(bytes, false), CHUNK, low, high);
+        }
+        let whole = self.binary_with(if bytes == CHUNK { VINSERT_128 } else { VINSERT_256 }, 2 * bytes, low, high, 1);
+        self.halves.insert(whole, ([low, high], bytes));
+        whole
+    }
+
+    /// Joins pieces of so many bytes until `count` registers are left.
+    pub(super) fn concatenate(&mut self, mut pieces: Parts, mut bytes: u32, count: usize) -> Parts {
+        while pieces.len() > count {
+            pieces = pieces.chunks(2).map(|pair| self.join(pair[0], pair[1], bytes)).collect();
+            bytes *= 2;
+        }
+        pieces
+    }
+
+    /// The instruction works on registers of the wider side.
+    fn convert(&mut self, opcode: Opcode, parts: &[Reg], from: Shape, to: Shape) -> Parts {
+        if from.lane > to.lane {
+            let immediate = (opcode.map == 3).then_some(TO_NEAREST);
+            let pieces = parts.iter().map(|&part| self.unary_with(opcode, from.size, part, immediate)).collect();
+            return self.concatenate(pieces, from.lanes_per_part() * to.lane, to.parts);
+        }
+        let bytes = to.lanes_per_part() * from.lane;
+        (0..to.parts as u32)
+            .map(|part| {
+                let piece = self.piece_of(parts, from.size, part * bytes, bytes);
+                self.unary(opcode, to.size, piece)
+            })
+            .collect()
+    }
+
+    fn convert_value(&mut self, opcode: Opcode, value: Value, from: Shape, to: Shape) -> Parts {
+        let bytes = to.lanes_per_part() * from.lane;
+        let is_readable = from.lane <= to.lane && to.is_full();
+        if let Some(address) = is_readable.then(|| self.folded(value, bytes * to.parts as u32)).flatten() {
+            return (0..to.parts as u32).map(|part| self.unary(opcode, to.size, address.plus(part * bytes))).collect();
+        }
+        let parts = self.parts(value);
+        self.convert(opcode, &parts, from, to)
+    }
+
+    /// With `fits` the lanes are the sign extensions of their lower halves.
+    fn halve(&mut self, mut parts: Parts, from: Shape, fits: bool) -> Parts {
+        let Shape { lane, mut size, .. } = from;
+        let has_unsigned_pack = lane == 2 || self.isa.has(Feature::Sse41);
+        for part in parts.iter_mut().filter(|_| !fits && lane < 8) {
+            *part = if has_unsigned_pack {
+                let low = self.repeated((1 << (4 * lane)) - 1, lane, size);
+                self.binary(PAND, size, *part, low)
+            } else {
+                let high = self.shift_lanes(BinOp::Shl, lane, size, *part, 16);
+                self.shift_lanes(BinOp::AShr, lane, size, high, 16)
+            };
+        }
+        if let [only] = parts[..] {
+            parts.push(if size > CHUNK { self.piece(only, size, CHUNK, CHUNK) } else { only });
+            size = CHUNK;
+        }
+        let (opcode, immediate) = match lane {
+            8 => (SHUFPS, Some(0x88)),
+            _ => (
+                [[PACKSSWB, PACKSSDW], [PACKUSWB, PACKUSDW]][usize::from(!fits && has_unsigned_pack)]
+                    [lane as usize / 4],
+                None,
+            ),
+        };
+        parts
+            .chunks(2)
+            .map(|pair| {
+                let packed = self.binary_with(opcode, size, pair[0], pair[1], immediate);
+                if size > CHUNK { self.unary_with(VPERMQ, size, packed, 0xd8) } else { packed }
+            })
+            .collect()
+    }
+
+    /// For SSE2, which has no extensions.
+    fn double(&mut self, parts: Parts, from: Shape, is_signed: bool) -> Parts {
+        let (zeros, count) = (self.zeros(), self.isa.shape(2 * from.lane, from.lanes).parts);
+        (0..count)
+            .map(|index| {
+                let part = parts[index / 2];
+                let upper = if is_signed { self.greater_lanes(from.lane, CHUNK, zeros, part.into()) } else { zeros };
+                self.binary(unpack(from.lane, index % 2 == 1), CHUNK, part, upper)
+            })
+            .collect()
+    }
+
+    /// `SExt` to narrower lanes says that the values fit.
+    pub(super) fn resize_lanes(&mut self, parts: Parts, from: Shape, lane: u32, cast: CastOp) -> Parts {
+        let is_narrower = lane < from.lane;
+        if let Some(opcode) = conversion(self.isa, if is_narrower { CastOp::Trunc } else { cast }, [from.lane, lane]) {
+            return self.convert(opcode, &parts, from, self.isa.shape(lane, from.lanes));
+        }
+        let (parts, next) = match is_narrower {
+            _ if lane == from.lane => return parts,
+            true => (self.halve(parts, from, cast == CastOp::SExt), from.lane / 2),
+            false => (self.double(parts, from, cast == CastOp::SExt), from.lane * 2),
+        };
+        self.resize_lanes(parts, self.isa.shape(next, from.lanes), lane, cast)
+    }
+
+    fn reinterpret(&mut self, value: Value, ty: Type) -> Parts {
+        let bits = self.bits(value);
+        match (self.kind(value), self.kind_of(ty)) {
+            (Kind::Mask(_), _) => smallvec![self.mask_as_integer(value)],
+            (_, Kind::Mask(lanes)) => {
+                let bits = self.reg(value);
+                self.mask_of_bits(bits, lanes, self.isa.mask_lane(lanes))
+            }
+            (Kind::Integer(_), Kind::Integer(_)) => self.parts(value),
+            (Kind::Vector(from), Kind::Vector(to)) if (from.size, from.parts) == (to.size, to.parts) => {
+                self.parts(value)
+            }
+            (Kind::Integer(..=64), _) => {
+                let source = self.source(value, (bits / 8).max(4).next_power_of_two());
+                smallvec![self.unary(MOVD.with_if(bits > 32, W), CHUNK, source)]
+            }
+            (_, Kind::Integer(..=64)) => {
+                let source = self.reg(value);
+                smallvec![self.vector_to_general(source, bits / 8)]
+            }
+            _ => {
+                let (slot, parts) = (self.new_slot(bits / 8, CHUNK), self.parts(value));
+                self.store(self.f.type_of(value), &parts, slot);
+                self.load(ty, slot)
+            }
+        }
+    }
+
+    pub(super) fn cast(&mut self, cast: CastOp, value: Value, ty: Type) -> Parts {
+        use CastOp::*;
+        let cast = if matches!(cast, PtrToInt | PtrToAddr | IntToPtr | Trunc) { ZExt } else { cast };
+        match (cast, self.kind(value), self.kind_of(ty)) {
+            (BitCast, ..) => self.reinterpret(value, ty),
+            (_, Kind::Mask(_), Kind::Vector(shape)) => {
+                let mask = self.mask(value, shape.lane);
+                self.mask_to_lanes(mask, shape)
+            }
+            (_, Kind::Integer(_), Kind::Integer(bits @ ..=64)) => smallvec![self.resize_integer(cast, value, bits)],
+            (_, Kind::Integer(_), Kind::Integer(bits)) => self.words(value, cast == SExt, bits.div_ceil(64) as usize),
+            (_, Kind::Integer(_), Kind::Vector(shape)) => smallvec![self.integer_to_float(value, shape.lane)],
+            (_, _, Kind::Integer(bits)) => smallvec![self.float_to_integer(value, bits)],
+            (FPExt | FPTrunc, Kind::Vector(from), Kind::Vector(to))
+                if from.lanes == 1 && from.lane.min(to.lane) == 4 =>
+            {
+                self.unary_floats(float(0x0f5a, from.lane, true), value, None)
+            }
+            (_, Kind::Vector(from), Kind::Vector(to)) => {
+                let is_truncation = cast == ZExt && to.lane < from.lane;
+                if let Some(opcode) = conversion(self.isa, cast, [from.lane, to.lane]).filter(|_| !is_truncation) {
+                    return self.convert_value(opcode, value, from, to);
+                }
+                is_truncation.then(|| self.upper_product(value, to)).flatten().unwrap_or_else(|| {
+                    let parts = self.parts(value);
+                    self.resize_lanes(parts, from, to.lane, cast)
+                })
+            }
+            _ => unreachable!("the cast is legal"),
+        }
+    }
+
+    /// Every lane is the first of a register or of memory, or else a general register.
+    pub(super) fn broadcast(&mut self, source: Rm, lane: u32, size: u32) -> Reg {
+        let index = lane.ilog2() as usize;
+        match source {
+            Rm::Reg(reg) if reg.class() == GENERAL && self.isa.has_masks() => self.unary(
+                opcode(0x66, [0x0f387a, 0x0f387b, 0x0f387c, 0x0f387c][index])
+                    .with(EVEX | NO_MEMORY)
+                    .with_if(lane == 8, W),
+                size,
+                reg,
+            ),
+            Rm::Reg(reg) if reg.class() == GENERAL => {
+                let first = self.general_to_vector(reg, lane);
+                self.broadcast(first.into(), lane, size)
+            }
+            _ if self.isa.has(Feature::Avx2) => self.unary(
+                opcode(0x66, [0x0f3878, 0x0f3879, 0x0f3858, 0x0f3859][index]).with_if(lane == 8, EW),
+                size,
+                source,
+            ),
+            Rm::Mem(address) if lane == 4 && self.isa.has(Feature::Avx) => {
+                self.unary(opcode(0x66, 0x0f3818), size, address)
+            }
+            Rm::Mem(address) => {
+                let first = self.load_vector(address, lane);
+                self.broadcast(first.into(), lane, size)
+            }
+            Rm::Reg(reg) if lane < 4 => {
+                let pair = self.join(reg, reg, lane);
+                self.broadcast(pair.into(), 2 * lane, size)
+            }
+            Rm::Reg(reg) => self.unary_with(PSHUFD, size, reg, if lane == 4 { 0 } else { 0x44 }),
+        }
+    }
+}

@@ -1,0 +1,206 @@
+//! Our code generator as users meet it: when it is chosen, what links with its objects, and its other outputs.
+
+use crate::support::{Outcome, Run, Scenario, Scratch, contains, data, named, runnable_targets, scenarios};
+use libtest_mimic::Trial;
+
+pub fn trials() -> Vec<Trial> {
+    let own: &[Scenario] = named![
+        it_needs_no_llvm,
+        what_it_does_not_cover_is_named_or_goes_to_llvm,
+        objects_of_both_link_together,
+        exceptions_unwind_through_its_frames,
+        debug_information_changes_no_code,
+        patterns_become_single_instructions,
+    ];
+    let peers: &[Scenario] = named![
+        the_windows_convention_holds,
+        assembly_is_the_same_program,
+        linkers_take_every_format,
+        gdb_shows_inlined_frames
+    ];
+    scenarios("backends", own).into_iter().chain(scenarios("peers/backends", peers)).collect()
+}
+
+fn copy_sources(scratch: &Scratch) -> Outcome {
+    for entry in std::fs::read_dir(data().join("backends"))? {
+        let entry = entry?;
+        scratch.write(entry.file_name().to_str().unwrap(), std::fs::read(entry.path())?);
+    }
+    Ok(())
+}
+
+fn run_all(scratch: &Scratch, commands: &[&str]) -> Outcome {
+    commands.iter().try_for_each(|command| scratch.command(command).succeeds().map(drop))
+}
+
+/// Those of the targets that this machine runs.
+fn among(wanted: &[&str]) -> Vec<String> {
+    runnable_targets().into_iter().filter(|target| wanted.contains(&target.as_str())).collect()
+}
+
+fn it_needs_no_llvm(scratch: &Scratch) -> Outcome {
+    copy_sources(scratch)?;
+    let compile =
+        "lanewright frames.ispc --woff --pic --stack-protector=all -ffunction-sections --target=sse2,avx2 -o frames.o";
+    scratch.command(compile).env("LANEWRIGHT_LLVM", "none").succeeds()?;
+    run_all(scratch, &["c++ frames_host.cc frames.o frames_sse2.o frames_avx2.o -o host", "./host"])
+}
+
+fn what_it_does_not_cover_is_named_or_goes_to_llvm(scratch: &Scratch) -> Outcome {
+    scratch.write("plain.ispc", "export void f() {}");
+    scratch.write("pause.ispc", "export void f() { @llvm.x86.sse2.pause(); }");
+    let compile =
+        |flags: &str| scratch.command(&format!("lanewright --enable-llvm-intrinsics --time-trace -o a.o {flags}"));
+    contains(&compile("pause.ispc --target=sse2 --backend=own").fails()?, "does not cover `@llvm.x86.sse2.pause`")?;
+    contains(
+        &compile("plain.ispc --target=neon --arch=aarch64").env("LANEWRIGHT_LLVM", "none").fails()?,
+        "other architectures",
+    )?;
+    for (flags, is_by_llvm) in
+        [("plain.ispc -O0", false), ("plain.ispc -O0 --backend=llvm", true), ("pause.ispc -O0", true)]
+    {
+        compile(&format!("{flags} --target=sse2")).succeeds()?;
+        assert_eq!(scratch.read("a.o.json").contains("\"generate code\""), is_by_llvm, "{flags}");
+    }
+    Ok(())
+}
+
+fn objects_of_both_link_together(scratch: &Scratch) -> Outcome {
+    copy_sources(scratch)?;
+    for target in among(&[
+        "sse2-i32x4",
+        "avx1-i32x16",
+        "avx2-i8x32",
+        "avx2-i32x8",
+        "avx512skx-x4",
+        "avx512skx-x16",
+        "avx512icl-x64",
+    ]) {
+        for [caller, callee] in [["own", "llvm"], ["llvm", "own"]] {
+            let compile = |name: &str, backend: &str| {
+                format!("lanewright {name}.ispc --woff --pic --target={target} --backend={backend} -o {name}.o")
+            };
+            let commands =
+                [&compile("caller", caller), &compile("callee", callee), "cc caller.o callee.o -o both", "./both"];
+            run_all(scratch, &commands).map_err(|fault| format!("{target}, called by {caller}: {fault:?}"))?;
+        }
+    }
+    Ok(())
+}
+
+fn exceptions_unwind_through_its_frames(scratch: &Scratch) -> Outcome {
+    copy_sources(scratch)?;
+    run_all(scratch, &["c++ -O2 -c frames_host.cc"])?;
+    for flags in ["--target=sse2 -O0", "--target=sse2 --no-omit-frame-pointer", "--target=host"] {
+        let compile = format!("lanewright frames.ispc --woff --pic --backend=own {flags} -o frames.o");
+        run_all(scratch, &[&compile, "c++ frames_host.o frames.o -o host", "./host"])?;
+    }
+    Ok(())
+}
+
+fn debug_information_changes_no_code(scratch: &Scratch) -> Outcome {
+    copy_sources(scratch)?;
+    let code = |flags: &str| {
+        let compile = format!("lanewright frames.ispc --woff --backend=own --target=avx2 {flags} -o a.o");
+        run_all(scratch, &[&compile, "objcopy -O binary -j .text a.o code"])
+            .map(|()| std::fs::read(scratch.path("code")).unwrap())
+    };
+    assert!(code("-O2")? == code("-O2 -g")?);
+    Ok(())
+}
+
+/// A target, statements on the varying `float a, b, c` and `int i, j, k`, and an instruction that they become.
+const PATTERNS: [(&str, &str, &str); 12] = [
+    ("avx2", "a = a * b + c;", "vfmadd"),
+    ("avx2", "a = a < b ? a : b;", "vminps"),
+    ("avx2", "i = ~j & k;", "vpandn"),
+    ("avx2", "i = (j & 255) * 77;", "vpmaddwd"),
+    ("avx2", "i = j / 7;", "vpmuldq"),
+    ("avx2", "a = floats[i];", "vgatherdps"),
+    ("avx2", "a = shuffle(b, i);", "vpermd"),
+    ("avx2", "for (uniform int n = 0; n < ints[0]; n++) a = sqrt(a) * 3;", "vmulps ymm"),
+    ("sse4", "ints[1] /= 10;", "imul"),
+    ("avx512skx-x16", "i = (i & j) ^ k;", "vpternlogd"),
+    ("avx512skx-x16", "i = (unsigned int)i << 5 | (unsigned int)i >> 27;", "vprolvd"),
+    ("avx512skx-x16", "if (a < b && i > j) c += a;", "}, zmm"),
+];
+
+fn patterns_become_single_instructions(scratch: &Scratch) -> Outcome {
+    for (target, statements, instruction) in PATTERNS {
+        let head = "export void f(uniform float floats[], uniform int ints[], varying float *uniform x, varying int *uniform y)";
+        let variables = "float a = x[0], b = x[1], c = x[2]; int i = y[0], j = y[1], k = y[2];";
+        scratch.write("a.ispc", format!("{head} {{ {variables} {statements} x[3] = a; x[4] = c; y[3] = i; }}"));
+        let compile =
+            format!("lanewright a.ispc --woff --backend=own --target={target} --emit-asm --x86-asm-syntax=intel -o -");
+        let text = scratch.command(&compile).succeeds()?;
+        // A loop's constant is in a register.
+        assert!(
+            !text.contains("vmulps") || text.lines().any(|line| line.contains("vmulps") && !line.contains("rip")),
+            "{text}"
+        );
+        contains(&text, instruction)?;
+    }
+    Ok(())
+}
+
+/// GNU's linker takes a COFF object into a program for Linux.
+fn the_windows_convention_holds(scratch: &Scratch) -> Outcome {
+    copy_sources(scratch)?;
+    for target in among(&["sse2-i32x4", "avx2-i32x16", "avx512skx-x16"]) {
+        let compile =
+            format!("lanewright frames.ispc --woff --backend=own --target={target} --target-os=windows -o frames.obj");
+        run_all(scratch, &[&compile, "c++ -O2 -DWINDOWS -no-pie frames_host.cc frames.obj -o host", "./host"])?;
+    }
+    Ok(())
+}
+
+fn assembly_is_the_same_program(scratch: &Scratch) -> Outcome {
+    copy_sources(scratch)?;
+    for (target, syntax) in [("sse2", "att"), ("sse2", "intel"), ("host", "att"), ("host", "intel")] {
+        let compile = format!(
+            "lanewright frames.ispc --woff --pic --backend=own --target={target} --emit-asm --x86-asm-syntax={syntax} -o a.s"
+        );
+        run_all(
+            scratch,
+            &[&compile, "llvm-mc-22 -filetype=obj a.s -o a.o", "c++ frames_host.cc a.o -o host", "./host"],
+        )?;
+    }
+    Ok(())
+}
+
+fn linkers_take_every_format(scratch: &Scratch) -> Outcome {
+    copy_sources(scratch)?;
+    let linkers = [
+        (
+            "macos",
+            "ld64.lld-22 -dylib -arch x86_64 -platform_version macos 11 11 -undefined dynamic_lookup a.o -o a.out",
+        ),
+        ("windows", "lld-link-22 /dll /noentry /force:unresolved a.o /out:a.out"),
+    ];
+    for (os, link) in linkers {
+        let compile =
+            format!("lanewright frames.ispc --woff --backend=own --target=avx2 --arch=x86-64 --target-os={os}");
+        let assemble = format!("llvm-mc-22 -triple=x86_64-{os} -filetype=obj a.s -o a.o");
+        run_all(
+            scratch,
+            &[&format!("{compile} -o a.o"), link, &format!("{compile} --emit-asm -o a.s"), &assemble, link],
+        )?;
+    }
+    Ok(())
+}
+
+fn gdb_shows_inlined_frames(scratch: &Scratch) -> Outcome {
+    copy_sources(scratch)?;
+    scratch.write("script", "break frames.ispc:8\nrun\nbacktrace\nprint weights\n");
+    for version in [4, 5] {
+        let compile = format!(
+            "lanewright frames.ispc --woff --pic --backend=own -O2 -g --dwarf-version={version} --target=sse4 -o a.o"
+        );
+        run_all(scratch, &[&compile, "llvm-dwarfdump-22 --verify a.o", "c++ frames_host.cc a.o -o host"])?;
+        let session = scratch.command("gdb -nx -batch -x script host").succeeds()?;
+        ["#0  weighed (", "at frames.ispc:22", "in main", "{0.25, 0.5, 2}"]
+            .iter()
+            .try_for_each(|part| contains(&session, part))?;
+    }
+    Ok(())
+}
