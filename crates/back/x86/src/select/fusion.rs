@@ -74,7 +74,7 @@ impl Selector<'_> {
         count: &mut u32,
     ) -> Option<u8> {
         let definition = if value == self.current.into() { self.local(value) } else { self.owned(value) };
-        match definition.filter(|_| depth > 0) {
+        match definition.filter(|_| depth > 0 && self.as_rotation(value).is_none()) {
             _ if self.cx.is_all_ones(value) => Some(u8::MAX),
             Some((Op::Cast(CastOp::BitCast), &[inner]))
                 if self.cx.lanes(self.f.type_of(inner)) == self.cx.lanes(self.f.type_of(value)) =>

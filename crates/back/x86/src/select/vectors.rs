@@ -97,6 +97,14 @@ impl Selector<'_> {
                 && self.isa.has(feature)
                 && [right, left].iter().all(|&side| self.fits_in(side, bits, is_signed))
             {
+                // `pmuludq` reads only the lower halves.
+                let unmasked = |side: Value| {
+                    self.f
+                        .as_binary(side, BinOp::And)
+                        .filter(|pair| opcode == PMULUDQ && self.cx.as_int(pair.1) == Some(u32::MAX.into()))
+                        .map_or(side, |pair| pair.0)
+                };
+                let (left, right) = (unmasked(left), unmasked(right));
                 return Some(self.each_pair(opcode, left, right, size));
             }
         }
@@ -177,6 +185,31 @@ impl Selector<'_> {
         Some(left.into_iter().zip(right).map(part).collect())
     }
 
+    /// The vector that is rotated to the left by a constant, and that count.
+    pub(super) fn as_rotation(&self, value: Value) -> Option<(Value, u32)> {
+        let (first, second) = self.f.as_binary(value, BinOp::Or)?;
+        [(first, second), (second, first)].into_iter().find_map(|(up, down)| {
+            let ((source, left), (same, right)) =
+                (self.f.as_binary(up, BinOp::Shl)?, self.f.as_binary(down, BinOp::LShr)?);
+            let (left, right, bits) =
+                (self.cx.as_int(left)?, self.cx.as_int(right)?, self.cx.int_bits(self.f.type_of(value))?);
+            (source == same && left > 0 && right > 0 && left + right == bits.into()).then_some((source, left as u32))
+        })
+    }
+
+    fn rotate(&mut self, Shape { lane, size, .. }: Shape) -> Option<Parts> {
+        let (source, count) = self.as_rotation(self.current.into())?;
+        let (opcode, pattern) = match integer_rule(self.isa, Operation::Intrinsic(Intrinsic::Fshl), lane) {
+            Some(rotation) => (rotation, self.repeated(count.into(), lane, size)),
+            None if count % 8 == 0 && self.isa.has(Feature::Ssse3) => {
+                let from = |byte: u32| (byte % CHUNK / lane * lane + (byte + lane - count / 8) % lane) as u8;
+                (PSHUFB, self.pooled(&Vec::from_iter((0..size).map(from))))
+            }
+            None => return None,
+        };
+        Some(self.parts(source).into_iter().map(|part| self.binary(opcode, size, part, pattern)).collect())
+    }
+
     fn each_pair(&mut self, opcode: Opcode, left: Value, right: Value, size: u32) -> Parts {
         self.parts(left)
             .into_iter()
@@ -194,7 +227,7 @@ impl Selector<'_> {
                 .map(|part| self.unary(self.rule(operation, shape.lane), shape.size, part))
                 .collect();
         }
-        if let Some(parts) = self.ternary_logic(shape) {
+        if let Some(parts) = self.rotate(shape).or_else(|| self.ternary_logic(shape)) {
             return parts;
         }
         let (first, last) = (operands[0], operands[operands.len() - 1]);
@@ -202,7 +235,9 @@ impl Selector<'_> {
         let special = match op {
             Op::Binary(BinOp::Mul) => self.multiply(left, right, shape),
             Op::Binary(op) if op.is_shift() => {
-                self.f.as_splat(right).map(|count| self.uniform_shift(op, left, count, shape))
+                // Counts that are in a vector already need not move there again.
+                let is_better = right.is_constant() || integer_rule(self.isa, operation, shape.lane).is_none();
+                self.f.as_splat(right).filter(|_| is_better).map(|count| self.uniform_shift(op, left, count, shape))
             }
             Op::Binary(BinOp::And) => [(left, right), (right, left)].into_iter().find_map(|(negated, other)| {
                 let inner = self.owned(negated).and_then(|_| self.f.as_not(negated))?;

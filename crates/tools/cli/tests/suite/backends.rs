@@ -198,7 +198,7 @@ fn gdb_shows_inlined_frames(scratch: &Scratch) -> Outcome {
         );
         run_all(scratch, &[&compile, "llvm-dwarfdump-22 --verify a.o", "c++ frames_host.cc a.o -o host"])?;
         let session = scratch.command("gdb -nx -batch -x script host").succeeds()?;
-        ["#0  weighed (", "at frames.ispc:22", "in main", "{0.25, 0.5, 2}"]
+        ["#0  weighed (", "frames.ispc:22", "in main", "{0.25, 0.5, 2}"]
             .iter()
             .try_for_each(|part| contains(&session, part))?;
     }

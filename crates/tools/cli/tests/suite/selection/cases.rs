@@ -107,6 +107,15 @@ impl Subject {
         add("%n = and $T %a, $(85); %r = xor $T %b, %n".into());
         add("%m = icmp ult $T %a, %c; %y = sub $T %a, %b; %r = select $M %m, $T %y, $T %c".into());
         add("%n = and $T %a, $(127); %r = mul $T %n, $(77)".into());
+        for count in [3, bits_of(self.element) / 2] {
+            add(format!(
+                "%n = shl $T %a, $({count}); %m = lshr $T %a, $({}); %r = or $T %m, %n",
+                bits_of(self.element) - count
+            ));
+        }
+        if self.element == "i64" {
+            add("%n = and $T %a, $(4294967295); %m = lshr $T %b, $(32); %r = mul $T %n, %m".into());
+        }
         add("%n = shl $T %a, $(2); %r = add $T %b, %n".into());
         add("%n = lshr $T %a, $(3); %m = and $T %b, $(15); %r = mul $T %n, %m".into());
         add("%n = and $T %a, $(6); %m = icmp eq $T %n, $(0); %r = select $M %m, $T %b, $T %c".into());
