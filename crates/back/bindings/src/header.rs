@@ -75,6 +75,10 @@ pub fn header(interface: &Interface, options: &HeaderOptions) -> String {
         );
     }
 
+    text.extend(
+        interface.aliases.iter().map(|(alias, name)| format!("\n#ifndef {alias}\n#define {alias} {name}\n#endif\n")),
+    );
+
     text += &format!("\n{IF_EXTERN_C}\nextern \"C\" {{\n#endif\n");
     if options.instrumented {
         text += INSTRUMENT;

@@ -17,6 +17,8 @@ pub struct Interface {
     /// Each comes after those that it holds by value.
     pub structs: Vec<Struct>,
     pub functions: Vec<Function>,
+    /// The numbered name that format version 1 gives to an unnamed type, and that type's name.
+    pub aliases: Vec<(String, String)>,
 }
 
 /// A type as it lies in memory. A varying scalar is an array of its lanes.
@@ -148,6 +150,8 @@ impl Interface {
         let known: HashSet<String> = self.enums.iter().map(|enumeration| enumeration.name.clone()).collect();
         self.enums.extend(other.enums.into_iter().filter(|enumeration| !known.contains(&enumeration.name)));
         self.functions.extend(other.functions);
+        let known: HashSet<String> = self.aliases.iter().map(|alias| alias.0.clone()).collect();
+        self.aliases.extend(other.aliases.into_iter().filter(|alias| !known.contains(&alias.0)));
     }
 
     /// What a dispatcher offers: the types of all its variants, and `void *` where a parameter's type depends on the

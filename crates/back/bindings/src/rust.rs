@@ -24,6 +24,12 @@ pub fn rust_bindings(interface: &Interface) -> String {
         }
         text += "}\n";
     }
+    text.extend(
+        interface
+            .aliases
+            .iter()
+            .map(|(alias, name)| format!("\n#[allow(unused_imports)]\npub use self::{name} as {alias};\n")),
+    );
     for record in &interface.structs {
         let name = identifier(&record.name);
         text += &match &record.layout {

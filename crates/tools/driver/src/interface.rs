@@ -99,6 +99,9 @@ impl Describer<'_> {
             let enumerators =
                 enumeration.enumerators.iter().map(|(name, value)| (name.clone(), (*value as i32).into()));
             self.interface.enums.push(Enum { name: name.clone(), enumerators: enumerators.collect() });
+            self.interface
+                .aliases
+                .extend(enumeration.name.is_empty().then(|| (format!("anonymous_enum_{}", id.0), name.clone())));
         }
         Type::Enum(name)
     }
@@ -140,7 +143,7 @@ impl Describer<'_> {
     fn structure(&mut self, id: ispc::StructId, ty: ispc::Type, by_value: bool) -> Type {
         let (structure, plain) = (self.types.structure(id), self.name_of(id, ty));
         let name = match ty.rate {
-            Rate::Uniform => plain,
+            Rate::Uniform => plain.clone(),
             Rate::Soa(width) => format!("{plain}_SOA{width}"),
             Rate::Varying | Rate::Unbound => format!("v{}_varying_{plain}", self.width),
         };
@@ -149,6 +152,8 @@ impl Describer<'_> {
         } else if self.described.insert(name.clone()) {
             let layout = structure.is_defined.then(|| self.layout(structure, ty.mutable()));
             self.interface.structs.push(Struct { name: name.clone(), layout });
+            let alias = || (name.replace(&plain, &format!("anonymous_struct_{}", id.0)), name.clone());
+            self.interface.aliases.extend(structure.name.is_empty().then(alias));
         }
         Type::Struct(name)
     }

@@ -17,7 +17,8 @@ impl Selector<'_> {
             if number == count {
                 self.out.variables.push(Variable { node: key.0, inlined_at: key.1, slot: None, bindings: Vec::new() });
             }
-            let is_plain = matches!(record.expression.and_then(|node| self.cx.node_data(node)), Some(MdNode::Specialized { fields, .. }) if fields.is_empty());
+            let expression = record.expression.and_then(|node| self.cx.node_data(node));
+            let is_plain = matches!(expression, Some(MdNode::Specialized { fields, .. }) if fields.is_empty());
             let value =
                 record.values.first().filter(|_| is_plain && !record.is_list).map(|&value| self.f.resolve_weak(value));
             let value = value.filter(|value| value.as_inst().is_none_or(|inst| self.f.is_placed(inst)));

@@ -1,7 +1,8 @@
 //! The standard pipelines as one table, and the reasons for its order.
 //!
-//! Passes for SPMD code run on no other. A pass is skipped on a function that has not changed since that pass last saw it. A pass that changes one leaves a
-//! [`Mess`](crate::passes::Mess), and a `TIDY` row runs only the passes that clear up what has been left.
+//! Passes for SPMD code run on no other. A pass is skipped on a function that has not changed since that pass last saw
+//! it. A pass that changes one leaves a [`Mess`](crate::passes::Mess), and a `TIDY` row runs only the passes that clear
+//! up what has been left.
 
 use lanewright_transform::Goal;
 

@@ -69,7 +69,9 @@ fn unnamed_types_of_two_headers_stay_apart(scratch: &Scratch) -> Outcome {
         );
         scratch.command(&format!("lanewright {name}.ispc --pic -o {name}.o -h {name}.h")).succeeds()?;
     }
-    let main = "int main(void) { struct Of_b s; return sizeof s.inner != 8 || IN_a != 0 || IN_b != 0; }";
+    // The numbered name is the first header's.
+    let main = "int main(void) { struct Of_b s; struct anonymous_struct_1 first; \
+        return sizeof s.inner != 8 || IN_a != 0 || IN_b != 0 || sizeof first != 1; }";
     scratch.write("host.c", format!("#include \"a.h\"\n#include \"b.h\"\n{USING}{main}"));
     runs_as_c_and_cpp(scratch, "a.o b.o")
 }

@@ -83,7 +83,8 @@ impl Subject {
             [1, bits_of(self.element) - 1].iter().for_each(|count| add(format!("%r = {op} $T %a, $({count})")));
             if self.lanes > 0 {
                 add(format!(
-                    "%e = load $E, ptr %in; %n = urem $E %e, $B; %i = insertelement $T poison, $E %n, i32 0; %s = shufflevector $T %i, $T poison, <$N x i32> zeroinitializer; %r = {op} $T %b, %s"
+                    "%e = load $E, ptr %in; %n = urem $E %e, $B; %i = insertelement $T poison, $E %n, i32 0; \
+                        %s = shufflevector $T %i, $T poison, <$N x i32> zeroinitializer; %r = {op} $T %b, %s"
                 ));
             }
         }
@@ -169,7 +170,8 @@ impl Subject {
         // The product is exact, so it does not matter whether it is fused.
         for sum in ["fadd contract $T %p, %b", "fsub contract $T %p, %b", "fsub contract $T %b, %p"] {
             add(format!(
-                "%k = fcmp olt $T %a, %c; %f = select $M %k, $T $(1.0), $T $(-1.0); %p = fmul contract $T %f, %c; %r = {sum}"
+                "%k = fcmp olt $T %a, %c; %f = select $M %k, $T $(1.0), $T $(-1.0); %p = fmul contract $T %f, %c; \
+                    %r = {sum}"
             ));
         }
         for pred in ["oeq", "ogt", "oge", "olt", "ole", "one", "ord", "uno", "ueq", "ugt", "uge", "ult", "ule", "une"] {
@@ -192,7 +194,8 @@ impl Subject {
             let bits =
                 (bits_of(other) - usize::from(cast == "fptosi")).min(if self.element == "half" { 15 } else { 64 });
             let fitting = format!(
-                "%n = fneg $T %a; %k = fcmp olt $T %a, %n; %size = select $M %k, $T %n, $T %a; %m = fcmp olt $T %size, $({}.0); %v = select $M %m, $T {operand}, $T $(1.0)",
+                "%n = fneg $T %a; %k = fcmp olt $T %a, %n; %size = select $M %k, $T %n, $T %a; \
+                    %m = fcmp olt $T %size, $({}.0); %v = select $M %m, $T {operand}, $T $(1.0)",
                 1u128 << bits
             );
             cases.push(self.case(&self.of(other), &format!("{fitting}; %r = {cast} $T %v to {}", self.of(other))));
@@ -220,7 +223,13 @@ impl Subject {
         }
         cases.push(self.case("$T", "%y = load i8, ptr %in; %q = trunc i8 %y to i1; %r = select i1 %q, $T %b, $T %c"));
         let mask = self.compare("m", "a", "b");
-        cases.push(self.case("$T", &format!("{mask}; %r = call $T @choose$N$E($T %a, $M %m, i8 1, $T %b, $T %a, $T %a, double 1.0, $T %b, $T %a, $T %b, $T %c)")));
+        cases.push(self.case(
+            "$T",
+            &format!(
+                "{mask}; \
+            %r = call $T @choose$N$E($T %a, $M %m, i8 1, $T %b, $T %a, $T %a, double 1.0, $T %b, $T %a, $T %b, $T %c)"
+            ),
+        ));
         for other in INTEGERS.map(|other| self.of(other)) {
             cases.push(self.case(&other, &format!("{mask}; %r = sext $M %m to {other}")));
         }
@@ -246,12 +255,18 @@ impl Subject {
             add(
                 "i8",
                 format!(
-                    "%same = xor $M %m, %m; %all = xor $M %same, splat (i1 true); %y = call i1 @llvm.vector.reduce.{name}($M {source}); %r = zext i1 %y to i8"
+                    "%same = xor $M %m, %m; %all = xor $M %same, splat (i1 true); \
+                        %y = call i1 @llvm.vector.reduce.{name}($M {source}); %r = zext i1 %y to i8"
                 ),
             );
         }
         add("$T", "%r = call $T @llvm.masked.load(ptr align 1 %in, $M %m, $T %c)".into());
-        add("$T", "store $T %c, ptr %out, align 1; call void @llvm.masked.store($T %b, ptr align 1 %out, $M %m); %r = load $T, ptr %out, align 1".into());
+        add(
+            "$T",
+            "store $T %c, ptr %out, align 1; call void @llvm.masked.store($T %b, ptr align 1 %out, $M %m); \
+            %r = load $T, ptr %out, align 1"
+                .into(),
+        );
         for (index, stride) in [("i32", "$E"), ("i64", "$E"), ("i32", "[3 x i8]")] {
             let indices = format!("{pointers}; %i = zext <$N x i8> %z to <$N x {index}>");
             let addresses =
@@ -263,7 +278,8 @@ impl Subject {
             add(
                 "$T",
                 format!(
-                    "{}; call void @llvm.masked.scatter($T %b, <$N x ptr> align 1 %p, $M %m); %r = load $T, ptr %out, align 1",
+                    "{}; call void @llvm.masked.scatter($T %b, <$N x ptr> align 1 %p, $M %m); \
+                        %r = load $T, ptr %out, align 1",
                     addresses("%out")
                 ),
             );
@@ -271,16 +287,34 @@ impl Subject {
         add(
             "$T",
             format!(
-                "{pointers}; %i = zext <$N x i8> %z to <$N x i32>; %r = call $T @lanewright.permute.v$N$E($T %b, <$N x i32> %i)"
+                "{pointers}; %i = zext <$N x i8> %z to <$N x i32>; \
+                    %r = call $T @lanewright.permute.v$N$E($T %b, <$N x i32> %i)"
             ),
         );
-        add("$E", "%q = insertelement $M %m, i1 true, i32 1; %y = call $T @lanewright.compress.v$N$E($T %c, $M %q); %r = extractelement $T %y, i32 0".into());
-        add("$T", "%i = urem i64 %word, $N; %y = extractelement $T %b, i64 %i; %j = urem i64 %i, 2; %r = insertelement $T %c, $E %y, i64 %j".into());
+        add(
+            "$E",
+            "%q = insertelement $M %m, i1 true, i32 1; %y = call $T @lanewright.compress.v$N$E($T %c, $M %q); \
+            %r = extractelement $T %y, i32 0"
+                .into(),
+        );
+        add(
+            "$T",
+            "%i = urem i64 %word, $N; %y = extractelement $T %b, i64 %i; %j = urem i64 %i, 2; \
+            %r = insertelement $T %c, $E %y, i64 %j"
+                .into(),
+        );
         for _ in 0..4 {
             let [from, to] = [(); 2].map(|()| random.below(lanes));
             add("$T", format!("%y = extractelement $T %b, i32 {from}; %r = insertelement $T %c, $E %y, i32 {to}"));
         }
-        let inserts = (0..lanes).map(|lane| format!("; %p{lane} = getelementptr $E, ptr %in, i32 {}; %e{lane} = load $E, ptr %p{lane}, align 1; %v{} = insertelement $T %v{lane}, $E %e{lane}, i32 {lane}", random.below(64), lane + 1));
+        let inserts = (0..lanes).map(|lane| {
+            format!(
+                "; %p{lane} = getelementptr $E, ptr %in, i32 {}; \
+            %e{lane} = load $E, ptr %p{lane}, align 1; %v{} = insertelement $T %v{lane}, $E %e{lane}, i32 {lane}",
+                random.below(64),
+                lane + 1
+            )
+        });
         add("$T", format!("%v0 = freeze $T %c{}; %r = freeze $T %v$N", inserts.collect::<String>()));
         let rules: [fn(usize, usize, usize) -> usize; 9] = [
             |_, _, any| any,
