@@ -12,7 +12,9 @@ mod lanes;
 mod masks;
 
 use lanewright_analysis::View;
-use lanewright_ir::{Body, Builder, ConstantKind, Context, Entity, Flags, GlobalId, Globals, Inst, Op, Type, Value};
+use lanewright_ir::{
+    Body, Builder, Constant, ConstantKind, Context, Entity, Flags, GlobalId, Globals, Inst, Op, Type, Value,
+};
 
 pub trait Target {
     fn has(&self, f: View, inst: Inst) -> bool;
@@ -48,18 +50,36 @@ const EXPANSIONS: [Expansion; 8] = [
     lanes::one_by_one,
 ];
 
-/// Makes instructions of the constant expressions among the operands, other than a symbol plus an offset.
+/// Whether a constant holds an expression, other than a symbol plus an offset.
+fn is_computed(cx: &Context, constant: Constant) -> bool {
+    match cx.constant_kind(constant) {
+        ConstantKind::Expression { .. } => {
+            cx.is_vector(cx.constant_type(constant)) || cx.as_global(cx.constant_base(constant).0).is_none()
+        }
+        _ => cx.constant_operands(constant).iter().any(|&member| is_computed(cx, member)),
+    }
+}
+
+/// Makes instructions of such constants among the operands.
 fn spell_out_constants(cx: &Context, body: &mut Body, inst: Inst) {
     for index in 0..body.operands(inst).len() {
-        let Some(constant) = body.operand(inst, index).as_constant() else { continue };
-        let ConstantKind::Expression { op, flags, operands, .. } = cx.constant_kind(constant) else { continue };
-        if cx.is_pointer(cx.constant_type(constant)) && cx.as_global(cx.constant_base(constant).0).is_some() {
+        let Some(constant) = body.operand(inst, index).as_constant().filter(|&constant| is_computed(cx, constant))
+        else {
             continue;
-        }
+        };
         let point = if body.is_phi(inst) { body.terminator(body.targets(inst)[index]) } else { inst };
-        let operands: Vec<Value> = operands.iter().map(|&operand| operand.into()).collect();
-        let made = Builder::before(cx, body, point).insert(*op, cx.constant_type(constant), &operands);
-        body.set_flags(made, *flags);
+        let (ty, mut b) = (cx.constant_type(constant), Builder::before(cx, body, point));
+        let made = if let ConstantKind::Expression { op, operands, .. } = cx.constant_kind(constant) {
+            b.insert(*op, ty, &Vec::from_iter(operands.iter().map(|&operand| operand.into()))).into()
+        } else {
+            let members = (0..cx.member_count(ty).unwrap_or(0))
+                .map(|index| cx.member(constant, index).expect("a member"))
+                .zip(0..);
+            members.fold(Value::from(cx.poison(ty)), |whole, (member, position)| match cx.is_vector(ty) {
+                true => b.insert(Op::InsertElement, ty, &[whole, member.into(), b.int(Type::I32, position)]).into(),
+                false => b.insert(Op::InsertValue(cx.list(&[position])), ty, &[whole, member.into()]).into(),
+            })
+        };
         body.set_operand(inst, index, made);
     }
 }
@@ -72,11 +92,11 @@ pub fn legalize(
     body: &mut Body,
     target: &impl Target,
 ) -> Result<(), Inst> {
-    // New instructions get later numbers.
-    let mut index = 0;
-    while index < body.inst_bound() {
-        let inst = Inst::new(index);
-        index += 1;
+    // New instructions get later numbers. One that has been seen is seen again when an operand changes.
+    let (mut next, mut changed) = (0, Vec::new());
+    while let Some(inst) =
+        changed.pop().or_else(|| (next < body.inst_bound()).then(|| Inst::new(next)).inspect(|_| next += 1))
+    {
         if !body.is_placed(inst) {
             continue;
         }
@@ -98,6 +118,7 @@ pub fn legalize(
         };
         let value =
             EXPANSIONS.iter().find_map(|expand| expand(&mut Builder::before(cx, body, inst), &site)).ok_or(inst)?;
+        changed.extend(body.users(inst).filter(|user| user.index() < next));
         if ty == Type::VOID { body.erase(inst) } else { body.replace(inst, value) }
     }
     Ok(())

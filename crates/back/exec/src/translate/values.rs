@@ -2,7 +2,7 @@
 
 use crate::arithmetic::apply;
 use crate::code::{Arithmetic, Cell, Folded, Shape, mask};
-use lanewright_ir::{CastOp, Constant, ConstantKind, Context, Entity, Flags, Op, Type, TypeKind};
+use lanewright_ir::{CastOp, Constant, ConstantKind, Context, Entity, Flags, Intrinsic, Op, Type, TypeKind};
 
 /// In one value.
 const MAX_CELLS: usize = 1 << 20;
@@ -114,6 +114,23 @@ fn cells_constant(cx: &Context, ty: Type, cells: &mut dyn Iterator<Item = u64>) 
     }
 }
 
+/// The roots and estimates of `half`, which constant folding leaves alone. A double holds enough bits to round them once.
+fn root_of_half(cx: &Context, op: Op, ty: Type, operand: Constant) -> Option<Constant> {
+    let compute: fn(f64) -> f64 = match op.intrinsic().filter(|_| cx.scalar_type(ty) == Type::HALF)? {
+        Intrinsic::Sqrt => f64::sqrt,
+        Intrinsic::RcpEstimate => f64::recip,
+        Intrinsic::RsqrtEstimate => |x| x.sqrt().recip(),
+        _ => return None,
+    };
+    let of_lane = |lane: Constant| cx.float(Type::HALF, compute(cx.as_f64(lane).unwrap_or(f64::NAN)));
+    Some(
+        cx.members(operand).map_or_else(
+            || of_lane(operand),
+            |lanes| cx.aggregate(ty, &Vec::from_iter(lanes.into_iter().map(of_lane))),
+        ),
+    )
+}
+
 /// A lane of the result is wholly undefined if that lane of an operand is at all.
 pub fn fold(cx: &Context, folded: &Folded, registers: &mut [Cell]) -> Result<(), String> {
     let Folded { op, ref operands, out: (out, ty) } = *folded;
@@ -121,8 +138,10 @@ pub fn fold(cx: &Context, folded: &Folded, registers: &mut [Cell]) -> Result<(),
         cells_constant(cx, ty, &mut registers[span.range()].iter().map(|cell| cell.bits))
     };
     let constants: Vec<Constant> = operands.iter().map(constant).collect();
-    let result =
-        cx.fold(op, Flags::NONE, ty, &constants).ok_or_else(|| format!("`{op:?}` cannot be run on these types"))?;
+    let result = cx
+        .fold(op, Flags::NONE, ty, &constants)
+        .or_else(|| root_of_half(cx, op, ty, constants[0]))
+        .ok_or_else(|| format!("`{op:?}` cannot be run on these types"))?;
     let mut cells = Vec::new();
     constant_cells(cx, &[], result, &mut cells)?;
     let lanes =

@@ -182,7 +182,7 @@ fn float16_conversions_can_be_included(scratch: &Scratch) -> Outcome {
     );
     scratch.write("host.c", "int wrong(double); int main(void) { return wrong(1 + 0x1p-11 + 0x1p-40) != 0; }");
     for level in ["-O0", "-O2"] {
-        let compile = format!("lanewright a.ispc --woff --pic --target=sse2,sse4 {level} -o a.o");
+        let compile = format!("lanewright a.ispc --woff --pic --backend=llvm --target=sse2,sse4 {level} -o a.o");
         let link = "cc host.c a.o a_sse2.o a_sse4.o -nodefaultlibs -lc -o host";
         scratch.command(&compile).succeeds()?;
         contains(&scratch.command(link).fails()?, "__extendhfsf2")?;

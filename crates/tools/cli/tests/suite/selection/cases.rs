@@ -149,12 +149,6 @@ impl Subject {
             add(format!("%m = fcmp olt $T %a, %c; %y = {op} $T %a, %b; %r = select $M %m, $T %y, $T %c"))
         });
         ["fadd", "fsub", "fmul", "fdiv", "frem"].iter().for_each(|op| add(format!("%r = {op} $T %a, %b")));
-        // The interpreter has no intrinsics on `half`, which is computed as `float`.
-        let mut add = |text: String| {
-            if self.element != "half" || !text.contains("@llvm.") {
-                add(text)
-            }
-        };
         for name in ["sqrt", "fabs", "floor", "ceil", "trunc", "round", "roundeven", "rint"] {
             add(format!("%r = call $T @llvm.{name}($T %a)"));
         }
@@ -260,6 +254,13 @@ impl Subject {
                 ),
             );
         }
+        // Addresses that fold to constant expressions.
+        add(
+            "$E",
+            "%p = getelementptr i8, ptr @inputs, <$N x i32> splat (i32 3); %q = extractelement <$N x ptr> %p, i32 1; \
+            %r = load $E, ptr %q, align 1"
+                .into(),
+        );
         add("$T", "%r = call $T @llvm.masked.load(ptr align 1 %in, $M %m, $T %c)".into());
         add(
             "$T",
