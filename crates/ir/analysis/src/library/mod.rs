@@ -187,11 +187,6 @@ impl View<'_> {
         (is_on && self.call_info(call)?.convention == 0).then_some(function)
     }
 
-    /// The name that [`library_call`](Self::library_call) finds.
-    pub fn library_callee(self, call: Inst) -> Option<&'static [u8]> {
-        self.library_call(call).map(|function| function.name.as_bytes())
-    }
-
     /// Whether a pass may add a call of this library function. Not if the module defines it: the code at hand may be
     /// what that definition calls.
     pub fn may_add_library_call(self, name: &str) -> bool {
