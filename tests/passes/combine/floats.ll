@@ -60,3 +60,25 @@ define float @f(float %x) "denormal-fp-math"="preserve-sign" {
   %r = fmul float %x, 1.0
   ret float %r
 }
+; -----
+; A sum of squares and a constant is no less than that constant.
+; CHECK: ret i1 false
+define i1 @f(float %x, float %y) {
+  %a = fmul float %x, %x
+  %b = call float @llvm.fma.f32(float %y, float %y, float %a)
+  %c = fadd float %b, 0.5
+  %r = fcmp ole float %c, 0.25
+  ret i1 %r
+}
+; -----
+; It may equal it, and it may be a NaN.
+; CHECK: fcmp ole
+; CHECK: fcmp u
+define i1 @f(float %x, ptr %p) {
+  %a = fmul float %x, %x
+  %c = fadd float %a, 0.5
+  %r = fcmp ole float %c, 0.5
+  %s = fcmp ult float %c, 0.25
+  store i1 %s, ptr %p
+  ret i1 %r
+}

@@ -1,12 +1,13 @@
 //! The dominator tree, by the Semi-NCA algorithm, and the reverse postorder of the reachable blocks.
 
 use lanewright_ir::{Block, Body, Entity, EntityMap};
-use smallvec::SmallVec;
+use std::ops::Range;
 
 #[derive(Clone, Default)]
 struct Node {
     parent: Option<Block>,
-    children: SmallVec<[Block; 4]>,
+    /// Where they are in the tree's list.
+    children: Range<u32>,
     /// The block's subtree is numbered from `enter` up to `leave`. Both are 0 in an unreachable block.
     enter: u32,
     leave: u32,
@@ -17,6 +18,7 @@ struct Node {
 pub struct DominatorTree {
     nodes: EntityMap<Block, Node>,
     order: Vec<Block>,
+    children: Vec<Block>,
 }
 
 /// Of the path from `start` up to the first node before `limit`, the least semidominator. Shortens the path.
@@ -37,7 +39,10 @@ fn least_on_path(start: u32, limit: u32, ancestor: &mut [u32], least: &mut [u32]
 impl DominatorTree {
     pub fn new(body: &Body) -> DominatorTree {
         let mut number = vec![u32::MAX; body.block_bound()];
-        let (mut preorder, mut parent, mut order) = (vec![body.entry()], vec![0u32], Vec::new());
+        let (mut preorder, mut parent, mut order) =
+            (Vec::with_capacity(number.len()), Vec::with_capacity(number.len()), Vec::with_capacity(number.len()));
+        preorder.push(body.entry());
+        parent.push(0u32);
         number[body.entry().index()] = 0;
         let mut stack = vec![(body.entry(), body.successors(body.entry()))];
         while let Some((block, successors)) = stack.last_mut() {
@@ -78,29 +83,34 @@ impl DominatorTree {
             }
             nodes[preorder[node]].parent = Some(preorder[parent[node] as usize]);
         }
-        Self::number(&mut nodes, &order);
-        DominatorTree { nodes, order }
+        let children = Self::number(&mut nodes, &order);
+        DominatorTree { nodes, order, children }
     }
 
-    fn number(nodes: &mut EntityMap<Block, Node>, order: &[Block]) {
-        // Until a block is entered, `leave` is the size of its subtree.
+    fn number(nodes: &mut EntityMap<Block, Node>, order: &[Block]) -> Vec<Block> {
+        // Until a block is entered, `leave` is the size of its subtree, and `children` ends at their number.
         for &block in order.iter().rev() {
-            nodes[block].leave += 1;
-            if let Some(parent) = nodes[block].parent {
-                nodes[parent].leave += nodes[block].leave;
+            let node = &mut nodes[block];
+            node.leave += 1;
+            if let (Some(parent), size) = (node.parent, node.leave) {
+                let above = &mut nodes[parent];
+                (above.leave, above.children.end) = (above.leave + size, above.children.end + 1);
             }
         }
+        let (mut children, mut taken) = (order.to_vec(), 0);
         for (position, &block) in order.iter().enumerate() {
             let (mut enter, mut depth) = (1, 0);
             if let Some(parent) = nodes[block].parent {
-                let above = &nodes[parent];
-                enter = above.children.last().map_or(above.enter + 1, |&sibling| nodes[sibling].leave);
-                depth = above.depth + 1;
-                nodes[parent].children.push(block);
+                let (above, place) = (&nodes[parent], nodes[parent].children.end as usize);
+                enter = if above.children.is_empty() { above.enter + 1 } else { nodes[children[place - 1]].leave };
+                (depth, children[place]) = (above.depth + 1, block);
+                nodes[parent].children.end += 1;
             }
             let node = &mut nodes[block];
             (node.enter, node.leave, node.depth, node.order) = (enter, enter + node.leave, depth, position as u32);
+            (node.children, taken) = (taken..taken, taken + node.children.end);
         }
+        children
     }
 
     /// The reachable blocks in reverse postorder.
@@ -133,7 +143,8 @@ impl DominatorTree {
 
     /// In reverse postorder.
     pub fn children(&self, block: Block) -> &[Block] {
-        &self.nodes[block].children
+        let Range { start, end } = self.nodes[block].children;
+        &self.children[start as usize..end as usize]
     }
 
     pub fn depth(&self, block: Block) -> u32 {

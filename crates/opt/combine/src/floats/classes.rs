@@ -4,6 +4,8 @@ use lanewright_analysis::View;
 use lanewright_ir::{AttrKind, Attrs, BinOp, CastOp, Flags, FloatKind, Inst, Intrinsic, Op, Value, ValueKind};
 
 const MAX_DEPTH: u32 = 3;
+/// Enough for the squares of four coordinates and a constant.
+pub(super) const MAX_SUM_DEPTH: u32 = 6;
 
 pub(super) const NAN: u64 = 0b11;
 pub(super) const NEGATIVE: u64 = 0b1111 << 2;
@@ -87,4 +89,27 @@ fn classes_within(f: View, value: Value, depth: u32) -> u64 {
 
 pub(super) fn classes_of(f: View, value: Value) -> u64 {
     classes_within(f, value, MAX_DEPTH)
+}
+
+/// A number, not negative, that the value is no less than, unless it is a NaN.
+pub(super) fn least_of(f: View, value: Value, depth: u32) -> Option<f64> {
+    if let Some(constant) = value.as_constant() {
+        // A subnormal may be flushed.
+        return f
+            .cx
+            .as_f64(value)
+            .filter(|&number| number >= 0.0)
+            .map(|number| if f.cx.has_subnormal(constant) { 0.0 } else { number });
+    }
+    let (op, operands) =
+        f.definition(value).filter(|_| depth > 0 && f.cx.float_kind(f.type_of(value)) != Some(FloatKind::PpcFp128))?;
+    let least = |index: usize| least_of(f, operands[index], depth - 1);
+    match op {
+        Op::Intrinsic(Intrinsic::Fabs, _) => Some(0.0),
+        Op::Binary(BinOp::FMul) => (operands[0] == operands[1]).then_some(0.0),
+        Op::Binary(BinOp::FAdd) => Some(least(1)?.max(least(0)?)),
+        Op::Intrinsic(Intrinsic::Fma | Intrinsic::FMulAdd, _) if operands[0] == operands[1] => least(2),
+        Op::Select => Some(least(2)?.min(least(1)?)),
+        _ => None,
+    }
 }

@@ -194,6 +194,18 @@ pub(crate) fn compare(f: &mut Editor, inst: Inst) -> Option<Change> {
         _ if (classes | classes_of(view, right)) & NAN == 0 => EQUAL | GREATER | LESS,
         _ => EQUAL | GREATER | LESS | UNORDERED,
     };
+    if let Some((number, least)) = number
+        .filter(|&number| number >= 0.0)
+        .and_then(|number| Some((number, classes::least_of(view, left, classes::MAX_SUM_DEPTH)?)))
+    {
+        possible &= if least > number {
+            GREATER | UNORDERED
+        } else if least == number {
+            !LESS
+        } else {
+            u8::MAX
+        };
+    }
     possible &= if flags.has(Flags::NNAN) { !UNORDERED } else { u8::MAX };
     if possible & pred as u8 == 0 || possible & pred.inverse() as u8 == 0 {
         return Some(f.cx.int(f.type_of(inst), possible & pred as u8 != 0).into());
