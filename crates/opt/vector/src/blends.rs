@@ -43,12 +43,12 @@ fn outcome(f: &Editor, dominators: &DominatorTree, at: Use, guard: Value) -> Out
             let is_fixed = guard
                 .as_inst()
                 .is_none_or(|guard| f.block_of(guard) != block && dominators.dominates(f.block_of(guard), block));
-            let beside = || {
-                f.phis(block)
-                    .take(MAX_PHIS)
-                    .find(|&phi| f.incoming_from(phi, from).is_some_and(within))
-                    .map(Value::from)
+            // The phis of a block mostly list their edges in one order, which spares a search through them.
+            let incoming = |phi| {
+                if f.targets(phi)[index] == from { Some(f.operand(phi, index)) } else { f.incoming_from(phi, from) }
             };
+            let beside =
+                || f.phis(block).take(MAX_PHIS).find(|&phi| incoming(phi).is_some_and(within)).map(Value::from);
             is_fixed.then_some(guard).or_else(beside).map_or(Outcome::Shows, Outcome::Spreads)
         }
         _ if f.view().is_lanewise(user) => Outcome::Spreads(guard),
