@@ -30,7 +30,7 @@ const RULES: &[(&str, Rule, &str, &str)] = &[
     ("inline", FollowedBy, "sroa", "a variable whose address was passed can now be split"),
     ("flatten-masked", Precedes, "dead-blends", "a test of a mask counts as a look at its lanes"),
     ("scalarize-uniform", Precedes, "contiguous-accesses", "an address is taken apart only as far as its splats"),
-    ("contiguous-accesses", Precedes, "licm", "loads can be moved and merged, and gathers cannot"),
+    ("contiguous-accesses", FollowedBy, "licm", "loads can be moved and merged, and gathers cannot"),
     ("licm", Precedes, "simple-loop-unswitch", "a condition counts as invariant once it is outside"),
     ("loop-rotate", Precedes, "loop-unroll-full", "unrolling counts the test at the foot"),
     ("loop-unroll-full", FollowedBy, "sroa", "unrolling makes indices constant"),
