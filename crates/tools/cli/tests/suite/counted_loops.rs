@@ -2,7 +2,7 @@
 //!
 //! The model also says which inputs make the loop undefined or endless. `LANEWRIGHT_SEEDS` asks for more seeds.
 
-use crate::support::{Outcome, Random, Run, Scratch};
+use crate::support::{Outcome, Random, Run, Scratch, requested_seeds};
 use lanewright::ir::IntPred;
 use libtest_mimic::Trial;
 use std::fmt::Write;
@@ -17,8 +17,10 @@ const MIDDLE: usize = 384;
 const CHECK_FAILED: u32 = 1 << 20;
 
 pub fn trials() -> Vec<Trial> {
-    let seeds = std::env::var("LANEWRIGHT_SEEDS").map_or(2, |text| text.parse().expect("a number of seeds"));
-    (1..=seeds).map(|seed| Trial::test(format!("counted-loops/{seed}"), move || compare(seed))).collect()
+    requested_seeds()
+        .unwrap_or(1..3)
+        .map(|seed| Trial::test(format!("counted-loops/{seed}"), move || compare(seed)))
+        .collect()
 }
 
 /// An argument, or a constant.

@@ -80,6 +80,13 @@ pub fn contains(text: &str, part: &str) -> Outcome {
     if text.contains(part) { Ok(()) } else { Err(format!("`{part}` is missing from:\n{text}").into()) }
 }
 
+/// What `LANEWRIGHT_SEEDS` asks for: `N`, or `FIRST..END`.
+pub fn requested_seeds() -> Option<std::ops::Range<u64>> {
+    let text = std::env::var("LANEWRIGHT_SEEDS").ok()?;
+    let (first, end) = text.split_once("..").unwrap_or(("0", &text));
+    Some(first.parse().ok()?..end.parse().ok()?)
+}
+
 /// Seeded numbers that are the same on every machine.
 pub struct Random(pub u64);
 

@@ -5,9 +5,8 @@
 
 mod program;
 
-use crate::support::{Outcome, Random, Run, Scratch, data, runnable_targets};
+use crate::support::{Outcome, Random, Run, Scratch, data, requested_seeds, runnable_targets};
 use libtest_mimic::Trial;
-use std::ops::Range;
 
 const FEW_PROGRAMS: usize = 4;
 const MANY_PROGRAMS: usize = 20;
@@ -57,12 +56,6 @@ fn compare(source: &str, count: usize, target: &str, commands: &[String]) -> Out
 
 fn is_width_free(number: usize) -> bool {
     !program::depends_on_width(number)
-}
-
-fn requested_seeds() -> Option<Range<u64>> {
-    let text = std::env::var("LANEWRIGHT_SEEDS").ok()?;
-    let (first, end) = text.split_once("..").unwrap_or(("0", &text));
-    Some(first.parse().ok()?..end.parse().ok()?)
 }
 
 pub fn trials() -> Vec<Trial> {
