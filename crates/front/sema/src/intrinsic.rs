@@ -26,6 +26,10 @@ const X86_FAMILIES: [(&str, &str); 8] = [
     ("llvm.x86.avx512.mask", "avx512skx"),
 ];
 
+/// Parts of the names of ispc's and LLVM's private intrinsics, and of the rest of AMX.
+const UNSUPPORTED: &str =
+    "llvm.ispc. llvm.genx. .x86.seh. .x86.atomic. .x86.cast. tilecfg. .x86.tile .x86.tc .x86.td .x86.tm .x86.t2";
+
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum TileOperand {
     Tile,
@@ -108,7 +112,7 @@ impl Checker<'_> {
         {
             return self.fail(span, format!("the intrinsic `{name}` needs a target with `{}`", needed.name));
         }
-        if ["llvm.ispc.", "llvm.genx.", "llvm.x86.t"].iter().any(|prefix| name.starts_with(prefix)) {
+        if UNSUPPORTED.split(' ').any(|part| name.contains(part)) {
             return self.fail(span, format!("the intrinsic `{name}` is not supported"));
         }
         let arguments = arguments.into_iter().map(|argument| self.operand(argument)).collect::<Checked<Vec<_>>>()?;

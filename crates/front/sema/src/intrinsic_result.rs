@@ -18,6 +18,11 @@ enum Outcome {
     /// As many bits as the first argument has.
     Regrouped(Scalar),
     Lanes(Scalar, u32),
+    /// As many bits as the name ends with.
+    Filling(Scalar),
+    Pointer,
+    /// One that the language has no type for.
+    Foreign,
     /// The first type in the name, as in `llvm.fptosi.sat.v8i16.v8f32`.
     Named,
 }
@@ -26,10 +31,27 @@ const LAST: usize = usize::MAX;
 
 /// The first row with a word that is in the name decides. Without a row, the result is like the first argument.
 const RESULTS: &[(&str, Outcome)] = &[
+    ("addcarry subborrow rdrand rdseed rdtscp vp2intersect .with.overflow ps2bf16 ps2pi", Foreign),
     ("arithmetic.fence reduce.fadd reduce.fmul cvtsd2ss cvtss2sd 2sh cvtsh2ss cvtsh2sd", Like(0)),
     ("store scatter .mem prefetch fence .assume trap .pause .vzero maskmov mxcsr neon.st neon.vst", Nothing),
     ("clflush clwb cldemote clzero monitor .mwait xsave xrstor .serialize movdir64b", Nothing),
-    ("x86.aadd x86.aand x86.aor x86.axor x86.wr", Nothing),
+    ("x86.aadd x86.aand x86.aor x86.axor x86.wr uwrmsr ptwrite flags.write xsetbv xabort x86.int invpcid", Nothing),
+    ("clrssbsy incssp rstorssp senduipi llwpcb lwpval", Nothing),
+    ("slwpcb", Pointer),
+    ("enqcmd lwpins umwait tpause testui movrsqi", Uniform(Int8)),
+    ("movrshi", Uniform(Int16)),
+    ("movrssi flags.read.u32 xbegin xtest", Uniform(Int32)),
+    ("movrsdi flags.read.u64", Uniform(Int64)),
+    ("vmovrsb", Filling(Int8)),
+    ("vmovrsw", Filling(Int16)),
+    ("vmovrsd broadcastmw", Filling(Int32)),
+    ("vmovrsq broadcastmb", Filling(Int64)),
+    ("itofp.round.v", Named),
+    ("itofp.round", Each(Float, 0)),
+    ("vphaddbw vphaddubw vphsubbw", Regrouped(Int16)),
+    ("vphaddbd vphaddubd vphaddwd vphadduwd vphsubwd", Regrouped(Int32)),
+    ("vphaddbq vphaddubq vphaddwq vphadduwq vphadddq vphaddudq vphsubdq", Regrouped(Int64)),
+    ("xop.vpmac xop.vpmadc", Like(LAST)),
     ("masked.gather masked.load", Like(LAST)),
     ("mask.cmp.", Like(3)),
     ("masked.expandload mask.vcvtps2ph. mask.vcvt2ps mask.vcvtbias mask.fpclass", Like(2)),
@@ -90,11 +112,17 @@ impl Checker<'_> {
         let (scalar, lanes) = match row.map_or(Like(0), |row| row.1) {
             Nothing => return Some(Type::VOID),
             Like(index) => return Some(like(index)),
+            Foreign => return None,
+            Pointer => return Some(self.types.pointer(Type::VOID, Rate::Uniform)),
             Lane => return Some(self.types.element(like(0)).with_rate(Rate::Uniform)),
             Uniform(scalar) => (scalar, 1),
             Each(scalar, index) => (scalar, self.lane_count(like(index))),
             Regrouped(scalar) => (scalar, first?.bits() * first_lanes / scalar.bits()),
             Lanes(scalar, lanes) => (scalar, lanes),
+            Filling(scalar) => {
+                let digits = name.rsplit(|letter: char| !letter.is_ascii_digit()).next()?;
+                (scalar, u32::from(digits.parse::<u16>().ok()?) / scalar.bits())
+            }
             Named => match (name.split('.').find_map(named_type), first) {
                 (None, _) => return Some(like(0)),
                 // LLVM's integers have no sign, so the argument's is kept.

@@ -14,6 +14,7 @@ mod csmith;
 mod flow;
 mod generated;
 mod interfaces;
+mod intrinsics;
 mod ir;
 mod ir_properties;
 mod library;
@@ -45,6 +46,7 @@ fn main() {
         flow::trials,
         generated::trials,
         interfaces::trials,
+        intrinsics::trials,
         library::trials,
         limits::trials,
         linking::trials,
