@@ -15,7 +15,8 @@ pub fn find() -> Result<Llvm, Error> {
         if path == Path::new("none") {
             return Err(Error::NotFound(vec!["LANEWRIGHT_LLVM: none".to_owned()]));
         }
-        let is_clang = path.file_name().is_some_and(|name| name.to_string_lossy().starts_with("clang"));
+        let is_clang =
+            path.file_name().is_some_and(|name| name.to_string_lossy().to_ascii_lowercase().starts_with("clang"));
         let found = if is_clang { from_clang(&path) } else { from_library(&path) };
         return found.map_err(|why| Error::NotFound(vec![format!("LANEWRIGHT_LLVM, {}: {why}", path.display())]));
     }
@@ -54,8 +55,12 @@ fn from_folder(folder: &Path) -> Result<Llvm, String> {
 fn from_system() -> Result<Llvm, String> {
     let versioned = (OLDEST_VERSION..=NEWEST_VERSION).rev().map(|version| format!("libLLVM.so.{version}.1"));
     let mut names = versioned.chain(["libLLVM.so", "libLLVM.dylib", "LLVM-C.dll"].map(String::from));
+    // LLVM's installer for Windows leaves the path alone.
+    let installed =
+        env::var_os("ProgramFiles").map(|folder| Path::new(&folder).join("LLVM").join("bin").join("LLVM-C.dll"));
     names
         .find_map(|name| from_library(Path::new(&name)).ok())
+        .or_else(|| from_library(&installed?).ok())
         .or_else(|| PACKAGE_MANAGERS.iter().find_map(|folder| from_folder(Path::new(folder)).ok()))
         .ok_or_else(|| "no libLLVM that is recent enough".to_owned())
 }

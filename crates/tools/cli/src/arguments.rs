@@ -88,17 +88,23 @@ fn expand_response_files(arguments: Vec<OsString>, depth: usize) -> Result<Vec<O
     Ok(expanded)
 }
 
-/// Splits at white space outside quotes. A backslash protects a quote or a space, and is otherwise part of a path.
+/// What starts a quotation, and what a backslash protects. On Windows a path may hold `'`, and may end with a backslash.
+const QUOTES: &str = if cfg!(windows) { "\"" } else { "\"'" };
+const PROTECTED: &str = if cfg!(windows) { "\"" } else { "\"' " };
+
+/// Splits at white space outside quotes. A backslash that protects nothing is part of a path.
 fn split_words(text: &str) -> Vec<OsString> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {
         match character {
             _ if quote == Some(character) => quote = None,
-            '"' | '\'' if quote.is_none() => (quote, word) = (Some(character), word.or(Some(String::new()))),
+            _ if quote.is_none() && QUOTES.contains(character) => {
+                (quote, word) = (Some(character), word.or(Some(String::new())))
+            }
             _ if quote.is_none() && character.is_whitespace() => words.extend(word.take()),
             '\\' => {
-                word.get_or_insert_default().push(characters.next_if(|next| "\"' ".contains(*next)).unwrap_or('\\'))
+                word.get_or_insert_default().push(characters.next_if(|next| PROTECTED.contains(*next)).unwrap_or('\\'))
             }
             _ => word.get_or_insert_default().push(character),
         }

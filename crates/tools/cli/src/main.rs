@@ -40,7 +40,7 @@ fn main() -> ExitCode {
     let program = arguments.next().unwrap_or_default();
     let mut arguments: Vec<OsString> = arguments.collect();
     let find = |table: &[(&str, Command)], name: Option<&std::ffi::OsStr>| {
-        table.iter().find(|row| name.is_some_and(|name| name == row.0)).map(|row| row.1)
+        table.iter().find(|row| name.is_some_and(|name| is_named(name, row.0))).map(|row| row.1)
     };
     let command = find(LINK_NAMES, Path::new(&program).file_stem()).or_else(|| {
         find(SUBCOMMANDS, arguments.first().map(OsString::as_os_str)).inspect(|_| drop(arguments.remove(0)))
@@ -52,6 +52,11 @@ fn main() -> ExitCode {
             complain(&error);
             ExitCode::from(if matches!(error, Error::Internal(_)) { INTERNAL_ERROR } else { 1 })
         })
+}
+
+/// Windows finds `ispc.exe` as `ISPC.EXE` too.
+fn is_named(name: &std::ffi::OsStr, wanted: &str) -> bool {
+    if cfg!(windows) { name.eq_ignore_ascii_case(wanted) } else { name == wanted }
 }
 
 fn complain(error: &Error) {

@@ -62,6 +62,7 @@ impl Outputs {
 pub(crate) fn is_stream(path: &Path) -> bool {
     let descriptors = ["/dev/stdout", "/dev/stderr", "/dev/fd", "/proc/self/fd"];
     path == Path::new("-")
+        || (cfg!(windows) && ["NUL", "CON"].iter().any(|device| path.as_os_str().eq_ignore_ascii_case(device)))
         || descriptors.iter().any(|prefix| path.starts_with(prefix))
         || fs::metadata(path).is_ok_and(|metadata| !metadata.is_file())
 }
