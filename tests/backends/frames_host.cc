@@ -1,14 +1,6 @@
-#ifdef WINDOWS
-#define CONVENTION __attribute__((ms_abi))
-// The stack here needs no probes.
-asm(".globl __chkstk\n__chkstk: ret");
-#else
-#define CONVENTION
-#endif
+extern "C" double fill(float *, float, signed char, double, long long, float, int);
 
-extern "C" CONVENTION double fill(float *, float, signed char, double, long long, float, int);
-
-extern "C" CONVENTION void visit(int count) {
+extern "C" void visit(int count) {
     if (count == 1)
         throw count;
 }
@@ -19,12 +11,10 @@ int main(int count, char **) {
     for (int i = 0; i < 2999; i++)
         if (out[i] != 5.25f * (2998 - i) * (i % 3 == 0 ? 0.25f : i % 3 == 1 ? 0.5f : 2) + 1.5f)
             return 2;
-#ifndef WINDOWS
     try {
         fill(out, 0, 0, 0, 0, 0, count);
         return 3;
     } catch (int) {
     }
-#endif
     return sum == 9.25 ? 0 : 4;
 }

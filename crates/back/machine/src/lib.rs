@@ -2,13 +2,16 @@
 
 mod assembly;
 mod data;
-mod dwarf;
+mod debug;
 mod frames;
+mod names;
 mod object_file;
 mod order;
+mod relocatable;
 
 pub use assembly::{Disassembler, write_assembly};
 pub use data::constant_bytes;
+pub use names::VECTORCALL;
 pub use object_file::write_object;
 pub use order::BlockOrder;
 
@@ -21,7 +24,7 @@ pub struct Unsupported(pub String);
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Symbol {
     Global(GlobalId),
-    /// A function of the C library that the IR does not name.
+    /// A function or variable of the C library that the IR does not name.
     Library(&'static str),
     /// One of [`Code::constants`].
     Constant(u32),

@@ -1,7 +1,8 @@
 //! Register allocation, by `regalloc2`.
 
 use crate::Settings;
-use crate::isa::{CHUNK, GENERAL, Isa, MASK, RBP, RBX, RSP, VECTOR, WRITE_MASKS};
+use crate::convention::Convention;
+use crate::isa::{CHUNK, GENERAL, Isa, MASK, RBP, RBX, RSP, VECTOR, WRITE_MASKS, register_set as set};
 use crate::mir::{Action, Function, Instruction};
 use lanewright_machine::Unsupported;
 use regalloc2::{
@@ -76,7 +77,9 @@ impl regalloc2::Function for Problem<'_> {
     fn inst_clobbers(&self, inst: Inst) -> PRegSet {
         let instruction = &self.function.instructions[inst.index()];
         let Action::Call { keeps_registers: false, .. } = instruction.action else { return PRegSet::empty() };
-        instruction.without_results(self.lost_in_calls)
+        let mut lost = instruction.destroyed();
+        lost.union_from(self.lost_in_calls);
+        instruction.without_results(lost)
     }
 
     fn num_vregs(&self) -> usize {
@@ -96,10 +99,6 @@ impl regalloc2::Function for Problem<'_> {
     }
 }
 
-fn set(class: RegClass, numbers: impl Iterator<Item = u8>) -> PRegSet {
-    numbers.fold(PRegSet::empty(), |set, number| set.with(PReg::new(number.into(), class)))
-}
-
 pub(crate) fn allocate(function: &Function, isa: &Isa, settings: Settings) -> Result<Allocated, Unsupported> {
     let vector_size = function.instructions.iter().map(Instruction::vector_size).fold(CHUNK, u32::max);
     let align = function.slots.iter().chain(&function.outgoing).map(|slot| slot.align).fold(vector_size, u32::max);
@@ -109,18 +108,19 @@ pub(crate) fn allocate(function: &Function, isa: &Isa, settings: Settings) -> Re
             && !(number == RBP && may_need_frame_pointer)
             && !(number == RBX && function.allocates_at_run_time)
     };
-    let general = |is_preserved| {
-        set(GENERAL, (0..16).filter(is_free).filter(move |number| isa.preserved().contains(number) == is_preserved))
-    };
+    let is_preserved = |class, number: u8| function.preserved.contains(PReg::new(number.into(), class));
+    let general =
+        |wanted| set(GENERAL, (0..16).filter(is_free).filter(move |&number| is_preserved(GENERAL, number) == wanted));
     // Registers that cost a save, or a longer encoding, come last.
-    let (cheap_vectors, vectors) = (if isa.is_windows() { 6 } else { 16 }, isa.cpu.vector_register_count() as u8);
+    let cheap_vectors = (0..16).find(|&number| is_preserved(VECTOR, number)).unwrap_or(16);
+    let vectors = isa.cpu.vector_register_count() as u8;
     let mut environment = MachineEnv {
         preferred_regs_by_class: [PRegSet::empty(); 3],
         non_preferred_regs_by_class: [PRegSet::empty(); 3],
         scratch_by_class: [None; 3],
         fixed_stack_slots: Vec::new(),
     };
-    let mut lost_in_calls = general(false);
+    let mut lost_in_calls = Convention::of_system(isa).volatile();
     let classes = [
         (GENERAL, general(false), general(true)),
         (VECTOR, set(VECTOR, 0..cheap_vectors), set(VECTOR, cheap_vectors..vectors)),
@@ -130,6 +130,7 @@ pub(crate) fn allocate(function: &Function, isa: &Isa, settings: Settings) -> Re
         environment.preferred_regs_by_class[class as usize] = preferred;
         environment.non_preferred_regs_by_class[class as usize] = others;
     }
+    // No convention keeps more than the first chunk of a vector register.
     lost_in_calls.union_from(set(VECTOR, 0..vectors));
     lost_in_calls.union_from(set(MASK, WRITE_MASKS));
     let problem = Problem { function, vector_size, lost_in_calls, variable_ranges: function.variable_ranges() };

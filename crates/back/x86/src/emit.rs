@@ -14,6 +14,8 @@ use std::ops::Range;
 
 const CALL: u8 = 0xe8;
 const VZEROUPPER: &[u8] = &[0xc5, 0xf8, 0x77];
+/// How a Windows program ends when a stack guard has changed: `mov ecx, 2` and `int 0x29`.
+const FAIL_FAST: &[u8] = &[0xb9, 2, 0, 0, 0, 0xcd, 0x29];
 pub(crate) const UD2: &[u8] = &[0x0f, 0x0b];
 
 struct Emitter<'a> {
@@ -151,7 +153,7 @@ impl Emitter<'_> {
                 self.out.encode(opcode, size, fields);
             }
             Action::Bytes(bytes) => self.out.bytes(bytes),
-            Action::Call { callee, keeps_registers } => {
+            Action::Call { callee, keeps_registers, .. } => {
                 let (lost, all) =
                     (instruction.without_results(self.allocated.lost_in_calls), &self.frame.kept_in_calls);
                 let kept = || {
@@ -169,6 +171,10 @@ impl Emitter<'_> {
                     None => self.out.encode(CALL_INDIRECT, 4, fields),
                 }
                 kept().for_each(|(register, slot)| self.copy(slot, register));
+            }
+            Action::CheckGuard if self.frame.is_windows => {
+                self.out.bytes(&[0x70 + code::EQUAL, FAIL_FAST.len() as u8]);
+                self.out.bytes(FAIL_FAST);
             }
             Action::CheckGuard => {
                 self.out.bytes(&[0x70 + code::EQUAL, 5, CALL]);

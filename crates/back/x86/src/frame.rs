@@ -7,13 +7,24 @@ use crate::encode::{Encoder, Fields, Place};
 use crate::isa::{CHUNK, GENERAL, Isa, RAX, RBP, RBX, RSP, VECTOR};
 use crate::mir::{Action, Function};
 use crate::opcodes::*;
-use lanewright_machine::{FrameStep, Reach, Symbol, Unsupported};
+use lanewright_machine::{FrameStep, Unsupported};
 use regalloc2::{Edit, PReg, PRegSet, SpillSlot};
 
 const WORD: u32 = 8;
 /// Windows commits the stack a page at a time, and each must be touched in turn.
 const PAGE_BYTES: u32 = 4096;
 const MAX_FRAME_BYTES: u64 = 1 << 30;
+
+/// Touches the pages of `rax` bytes below the stack pointer. Microsoft's library and MinGW's have no name in common for this.
+#[rustfmt::skip]
+pub(crate) const PROBE: &[u8] = &[
+    0x49, 0x89, 0xe3,                // mov r11, rsp
+    0x41, 0x85, 0x03,                // again: test [r11], eax
+    0x49, 0x81, 0xeb, 0, 0x10, 0, 0, // sub r11, 4096
+    0x48, 0x2d, 0, 0x10, 0, 0,       // sub rax, 4096
+    0x7d, 0xee,                      // jge again
+];
+pub(crate) const PROBE_REGISTERS: [u8; 2] = [RAX, 11];
 
 pub(crate) struct Frame {
     pushed: Vec<u8>,
@@ -24,7 +35,7 @@ pub(crate) struct Frame {
     realigned_bytes: u32,
     align: u32,
     has_frame_pointer: bool,
-    is_windows: bool,
+    pub is_windows: bool,
     /// What slots and spills are addressed from.
     pub base: u8,
     pub slots: Vec<i32>,
@@ -65,17 +76,16 @@ impl Frame {
             return Err(Unsupported("a stack frame of more than 1 GiB".into()));
         }
         let base = if function.allocates_at_run_time { RBX } else { RSP };
-        let is_changed = |&number: &u8| {
-            number == base
-                || (used.contains(PReg::new(number.into(), GENERAL)) && !(number == RBP && has_frame_pointer))
-        };
+        let mut changed = if base == RSP { used } else { used.with(PReg::new(base.into(), GENERAL)) };
+        function.instructions.iter().for_each(|instruction| changed.union_from(instruction.destroyed()));
+        changed.intersect_from(function.preserved);
+        let saved = |class| changed.into_iter().filter(move |own| own.class() == class).map(|own| own.hw_enc() as u8);
         let pushed: Vec<u8> = has_frame_pointer
             .then_some(RBP)
             .into_iter()
-            .chain(isa.preserved().iter().copied().filter(is_changed))
+            .chain(saved(GENERAL).filter(|&number| !(number == RBP && has_frame_pointer)))
             .collect();
-        let saved_vectors: Vec<u8> =
-            (6..16).filter(|&number| isa.is_windows() && used.contains(PReg::new(number.into(), VECTOR))).collect();
+        let saved_vectors: Vec<u8> = saved(VECTOR).collect();
         let (locals, above) = ((end as u32).next_multiple_of(align.max(STACK_ALIGN)), WORD * (1 + pushed.len() as u32));
         let (fixed, realigned_bytes) = if has_frame_pointer { (0, locals) } else { (locals, 0) };
         let fixed = fixed + CHUNK * saved_vectors.len() as u32;
@@ -123,15 +133,15 @@ impl Frame {
         out.encode(operation.with_immediate(bytes, WORD), WORD, fields);
     }
 
-    fn grow(&self, out: &mut Encoder, bytes: u32) {
+    /// Outside the prologue the probe keeps its registers, in which `regcall` has arguments.
+    fn grow(&self, out: &mut Encoder, bytes: u32, is_in_prologue: bool) {
         if self.is_windows && bytes + self.align >= PAGE_BYTES {
-            out.encode(
-                LOAD_IMMEDIATE,
-                4,
-                Fields { immediate: Some((bytes + self.align).into()), ..Fields::new(RAX, Place::None) },
-            );
-            out.bytes(&[0xe8]);
-            out.reference(Symbol::Library("__chkstk"), Reach::Call, 0, 0);
+            let kept = if is_in_prologue { &[][..] } else { &PROBE_REGISTERS };
+            kept.iter().for_each(|&register| out.encode(PUSH, 4, Fields::new(register, Place::None)));
+            let immediate = Some((bytes + self.align).into());
+            out.encode(LOAD_IMMEDIATE, 4, Fields { immediate, ..Fields::new(PROBE_REGISTERS[0], Place::None) });
+            out.bytes(PROBE);
+            kept.iter().rev().for_each(|&register| out.encode(POP, 4, Fields::new(register, Place::None)));
         }
         Frame::adjust_stack(out, Alu::Sub, bytes as i32);
     }
@@ -149,7 +159,7 @@ impl Frame {
             }
         }
         if self.fixed_bytes > 0 {
-            self.grow(out, self.fixed_bytes);
+            self.grow(out, self.fixed_bytes, true);
             note(out, FrameStep::Allocate(self.fixed_bytes as i32));
         }
         if self.has_frame_pointer && self.is_windows {
@@ -161,7 +171,7 @@ impl Frame {
         }
         note(out, FrameStep::EndPrologue);
         if self.realigned_bytes > 0 {
-            self.grow(out, self.realigned_bytes);
+            self.grow(out, self.realigned_bytes, false);
         }
         if self.align > STACK_ALIGN {
             Frame::adjust_stack(out, Alu::And, -(self.align as i32));
@@ -173,12 +183,12 @@ impl Frame {
 
     pub fn leave(&self, out: &mut Encoder) {
         note(out, FrameStep::StartEpilogue);
+        let (base, shift) = match self.has_frame_pointer {
+            true => (RBP, self.above_stack_pointer() - self.above_frame_pointer()),
+            false => (RSP, 0),
+        };
         for (register, offset) in self.vector_saves() {
-            out.encode(
-                MOVUPS,
-                CHUNK,
-                Fields::new(register, Place::at(if self.has_frame_pointer { RBP } else { RSP }, offset as i32)),
-            );
+            out.encode(MOVUPS, CHUNK, Fields::new(register, Place::at(base, offset as i32 - shift as i32)));
         }
         let pushed_bytes = WORD * self.pushed.len() as u32;
         if self.has_frame_pointer {

@@ -2,7 +2,7 @@
 
 use lanewright_cpu::{Cpu, Feature, Os};
 use lanewright_ir::{Context, Type, TypeKind};
-use regalloc2::RegClass;
+use regalloc2::{PReg, PRegSet, RegClass};
 
 pub(crate) const GENERAL: RegClass = RegClass::Int;
 pub(crate) const VECTOR: RegClass = RegClass::Vector;
@@ -23,6 +23,10 @@ pub(crate) const WRITE_MASKS: std::ops::Range<u8> = 1..8;
 
 /// The bytes of an `xmm` register. Most shuffles stay within chunks of this size.
 pub(crate) const CHUNK: u32 = 16;
+
+pub(crate) fn register_set(class: RegClass, numbers: impl Iterator<Item = u8>) -> PRegSet {
+    numbers.fold(PRegSet::empty(), |set, number| set.with(PReg::new(number.into(), class)))
+}
 
 #[derive(Clone, Copy)]
 pub(crate) struct Isa {
@@ -127,10 +131,5 @@ impl Isa {
             TypeKind::Void => Some(Kind::Aggregate),
             _ => None,
         }
-    }
-
-    /// The general registers that a call keeps, and that a function must.
-    pub fn preserved(&self) -> &'static [u8] {
-        if self.is_windows() { &[RBX, RBP, RSI, RDI, 12, 13, 14, 15] } else { &[RBX, RBP, 12, 13, 14, 15] }
     }
 }

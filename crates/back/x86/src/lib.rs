@@ -3,6 +3,7 @@
 //! Each function is legalized, translated to machine instructions, given registers, encoded and laid out.
 
 mod allocate;
+mod convention;
 mod disassemble;
 mod emit;
 mod encode;

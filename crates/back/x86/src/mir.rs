@@ -1,5 +1,6 @@
 //! Machine instructions on virtual registers, in SSA form with block parameters.
 
+use crate::convention::Convention;
 use crate::opcodes::{NO_MEMORY, Opcode, SIZED, general};
 use lanewright_ir::Md;
 use lanewright_machine::{Reach, Symbol};
@@ -71,6 +72,7 @@ pub(crate) enum Action {
     Call {
         /// Or else the register.
         callee: Option<Symbol>,
+        convention: Convention,
         /// A rare call saves and restores the registers, so that the code around it may use them freely.
         keeps_registers: bool,
     },
@@ -197,6 +199,15 @@ impl Instruction {
         set
     }
 
+    /// What a call may change, of the registers that some convention keeps. Nothing for another instruction.
+    pub fn destroyed(&self) -> PRegSet {
+        let Action::Call { convention, .. } = self.action else { return PRegSet::empty() };
+        self.operands.iter().fold(convention.volatile(), |set, operand| match operand.constraint() {
+            OperandConstraint::FixedReg(register) => set.with(register),
+            _ => set,
+        })
+    }
+
     pub fn vector_size(&self) -> u32 {
         if self.opcode.has(SIZED) && self.action == Action::Encode { 0 } else { self.size }
     }
@@ -244,6 +255,8 @@ pub(crate) struct Function {
     pub slots: Vec<Slot>,
     /// The room for the stack arguments of calls. Nothing if there are no calls.
     pub outgoing: Option<Slot>,
+    /// The registers that its callers expect to find unchanged.
+    pub preserved: PRegSet,
     pub allocates_at_run_time: bool,
     pub keeps_frame_pointer: bool,
     pub constants: Vec<Box<[u8]>>,

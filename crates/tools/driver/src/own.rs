@@ -8,7 +8,12 @@ use lanewright_x86::{Settings, Syntax, Unsupported};
 
 /// Whether it is tried even if there is an LLVM.
 pub fn is_first_choice(target: &Target, options: &Options) -> bool {
-    let is_default = options.level() == 0 && target.os == Os::Linux && refusal(target, options).is_none();
+    // Our CodeView has no variables.
+    let lacks_variables = target.os == Os::Windows && options.debug_info && options.dwarf_version.is_none();
+    let is_default = options.level() == 0
+        && matches!(target.os, Os::Linux | Os::Windows | Os::MacOs)
+        && !lacks_variables
+        && refusal(target, options).is_none();
     options.backend.map_or(is_default, |backend| backend == Backend::Own)
 }
 
@@ -16,9 +21,6 @@ pub fn is_first_choice(target: &Target, options: &Options) -> bool {
 fn refusal(target: &Target, options: &Options) -> Option<&'static str> {
     let causes = [
         (target.arch != Arch::X86_64, "other architectures than x86-64"),
-        (options.debug_info && options.emit == Emit::Assembly, "`-g` with `--emit-asm`"),
-        (options.debug_info && matches!(target.os, Os::Windows | Os::MacOs), "`-g` for Windows and macOS"),
-        (options.debug_info && options.dwarf_version.is_some_and(|version| version < 4), "DWARF before version 4"),
         (options.large_code_model, "`--mcmodel=large`"),
     ];
     causes.into_iter().find(|row| row.0).map(|row| row.1)

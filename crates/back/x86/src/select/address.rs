@@ -2,7 +2,7 @@
 
 use super::{Form, Parts, Selector};
 use crate::isa::{GENERAL, RSP};
-use crate::mir::{Address, Base, Instruction, Reg, Rm};
+use crate::mir::{Address, Base, Reg};
 use crate::opcodes::*;
 use lanewright_ir::{Align, BinOp, CastOp, DllStorage, Flags, GlobalId, Inst, Op, Type, Value, Visibility};
 use lanewright_machine::{Reach, Symbol, Unsupported};
@@ -12,8 +12,6 @@ use smallvec::{SmallVec, smallvec};
 /// Offsets stay so small that those within a value or a frame can still be added.
 const MAX_OFFSET: u64 = 1 << 29;
 const MAX_SLOT_BYTES: u64 = 1 << 30;
-/// What is allocated at run time is aligned for any register.
-const RUN_TIME_ALIGN: u32 = 64;
 
 /// Indices with their strides, and a number.
 #[derive(Default)]
@@ -188,18 +186,6 @@ impl Selector<'_> {
             self.new_slot(size.max(1) as u32, align.bytes() as u32);
             return Ok(Parts::new());
         }
-        if self.isa.is_windows() || align.bytes() > RUN_TIME_ALIGN.into() {
-            return Err(Unsupported(
-                "stack memory that is allocated at run time, on Windows or aligned to more than 64 bytes".into(),
-            ));
-        }
-        self.out.allocates_at_run_time = true;
-        self.reserve_outgoing(0, RUN_TIME_ALIGN);
-        let count = self.extended(count, false, 8);
-        let bytes = self.times(count, size as i64, 8);
-        let padded = self.alu_number(Alu::Add, 8, bytes, i64::from(RUN_TIME_ALIGN) - 1);
-        let rounded = self.alu_number(Alu::And, 8, padded, -i64::from(RUN_TIME_ALIGN));
-        self.push(Instruction::new(Alu::Sub.opcode(), 8).first(self.stack_pointer()).source(Rm::Reg(rounded)).kept());
-        Ok(smallvec![self.unary(LEA, 8, Address::of(Base::Allocated))])
+        self.allocate_at_run_time(count, size, align)
     }
 }

@@ -1,21 +1,16 @@
 //! Calls, and the entry to and return from the function.
 
-use super::abi::{Location, POINTER, Unit, place_results};
+use super::abi::{Location, POINTER, Unit};
 use super::build::{fixed_def, fixed_use};
 use super::{Parts, Selector};
 use crate::allocate::STACK_ALIGN;
+use crate::convention::Convention;
 use crate::isa::{CHUNK, GENERAL, Kind, RAX, Shape, VECTOR};
 use crate::mir::{Action, Address, Base, Instruction, Reg, Rm, Slot};
 use crate::opcodes::*;
-use lanewright_cpu::Os;
-use lanewright_ir::{AttrKind, AttrList, DllStorage, Inst, Op, Type, Value};
+use lanewright_ir::{AttrKind, AttrList, DllStorage, Inst, Type, Value};
 use lanewright_machine::{Symbol, Unsupported};
-use regalloc2::Operand;
-
-/// LLVM's numbers for the C convention, and for those that it treats alike.
-const ORDINARY_CONVENTIONS: [u32; 3] = [0, 8, 9];
-/// Where the C library of Linux keeps the value that guards stacks.
-const GUARD: Address = Address { base: Base::Thread, index: None, offset: 0x28 };
+use regalloc2::PReg;
 
 enum Callee {
     Symbol(Symbol),
@@ -44,8 +39,15 @@ impl Selector<'_> {
         Some([Shape::new(lane, lanes, self.isa.argument_width), self.isa.shape(lane, lanes)])
     }
 
-    fn units(&self, ty: Type) -> Vec<Unit> {
+    /// The lanes of a mask that goes in a general register, a bit for each.
+    fn passed_bits(&self, convention: Convention, ty: Type) -> Option<u32> {
+        let Kind::Mask(lanes @ 8..) = self.kind_of(ty) else { return None };
+        (convention.is_regcall() && self.isa.has_masks()).then_some(lanes)
+    }
+
+    fn units(&self, convention: Convention, ty: Type) -> Vec<Unit> {
         let of_leaf = |(leaf, _): (Type, u32)| match self.passed_shapes(leaf) {
+            _ if self.passed_bits(convention, leaf).is_some() => vec![POINTER],
             Some([shape, _]) => {
                 vec![
                     Unit { class: VECTOR, bytes: if self.cx.is_vector(leaf) { shape.size } else { shape.lane } };
@@ -57,11 +59,13 @@ impl Selector<'_> {
         self.leaves(ty).into_iter().flat_map(of_leaf).collect()
     }
 
-    fn parts_to_units(&mut self, ty: Type, mut parts: &[Reg]) -> Parts {
+    fn parts_to_units(&mut self, convention: Convention, ty: Type, mut parts: &[Reg]) -> Parts {
         let mut units = Parts::new();
         for (leaf, _) in self.leaves(ty) {
             let mut own: Parts = parts.split_off(..self.classes(leaf).len()).expect("the parts of a member").into();
-            if let Some([passed, held]) = self.passed_shapes(leaf) {
+            if let Some(lanes) = self.passed_bits(convention, leaf) {
+                own = Parts::from_elem(self.bits_of_mask(&own, self.isa.shape(self.isa.mask_lane(lanes), lanes)), 1);
+            } else if let Some([passed, held]) = self.passed_shapes(leaf) {
                 if let Kind::Mask(lanes) = self.kind_of(leaf) {
                     own = self.reshape_mask(own, self.isa.shape(self.isa.mask_lane(lanes), lanes), held);
                     own = self.mask_to_lanes(own, held);
@@ -74,10 +78,14 @@ impl Selector<'_> {
     }
 
     /// Only the lowest bit of an `i1` is passed, in a lane or in a register.
-    fn units_to_parts(&mut self, ty: Type, mut units: &[Reg]) -> Parts {
+    fn units_to_parts(&mut self, convention: Convention, ty: Type, mut units: &[Reg]) -> Parts {
         let mut parts = Parts::new();
         for (leaf, _) in self.leaves(ty) {
-            let own = units.split_off(..self.units(leaf).len()).expect("the registers of a member");
+            let own = units.split_off(..self.units(convention, leaf).len()).expect("the registers of a member");
+            if let Some(lanes) = self.passed_bits(convention, leaf) {
+                parts.extend(self.mask_of_bits(own[0], lanes, self.isa.mask_lane(lanes)));
+                continue;
+            }
             let Some([passed, held]) = self.passed_shapes(leaf) else {
                 parts.extend(
                     own.iter()
@@ -134,7 +142,7 @@ impl Selector<'_> {
         attrs: &AttrList,
         signature: Type,
         is_private: bool,
-    ) -> Result<(), Unsupported> {
+    ) -> Result<Convention, Unsupported> {
         use AttrKind::*;
         let (result, parameters, _) = self.cx.signature(signature);
         let is_special = |&attrs| {
@@ -144,19 +152,19 @@ impl Selector<'_> {
         };
         let is_odd = |(leaf, _): (Type, u32)| {
             self.cx.lanes(leaf).is_some_and(|lanes| lanes == 1 || !lanes.is_power_of_two())
-                || matches!(self.kind_of(leaf), Kind::Integer(65..))
+                || matches!(self.kind_of(leaf), Kind::Integer(65..) | Kind::Mask(65..))
         };
         let has_odd_type = |&ty: &Type| {
             self.isa.kind(self.cx, ty).is_none() || (!is_private && self.leaves(ty).into_iter().any(is_odd))
         };
-        if !ORDINARY_CONVENTIONS.contains(&convention) || attrs.parameters().iter().any(is_special) {
-            return Err(Unsupported("calling conventions other than the system's".into()));
-        }
+        let convention = Convention::new(convention, self.isa)
+            .filter(|_| !attrs.parameters().iter().any(is_special))
+            .ok_or_else(|| Unsupported("this calling convention".into()))?;
         match parameters.iter().chain([&result]).find(|ty| has_odd_type(ty)) {
             Some(&ty) => {
                 Err(Unsupported(format!("passing `{}` between objects", lanewright_text::print_type(self.cx, ty))))
             }
-            None => Ok(()),
+            None => Ok(convention),
         }
     }
 
@@ -165,37 +173,23 @@ impl Selector<'_> {
         self.out.outgoing = Some(Slot { size: old.size.max(size), align: old.align.max(align) });
     }
 
-    fn set_guard(&mut self) -> Result<(), Unsupported> {
-        let has_variables = || self.f.all_insts().any(|inst| matches!(self.f.op(inst), Op::Alloca { .. }));
-        if !(self.f.has_attr(AttrKind::SspReq)
-            || ((self.f.has_attr(AttrKind::Ssp) || self.f.has_attr(AttrKind::SspStrong)) && has_variables()))
-        {
-            return Ok(());
-        }
-        if !matches!(self.isa.cpu.triple.os, Os::Linux | Os::Android) {
-            return Err(Unsupported("stack protectors on other systems than Linux".into()));
-        }
-        self.guard_slot = Some(self.out.slots.len() as u32);
-        self.reserve_outgoing(0, STACK_ALIGN);
-        let (slot, guard) = (self.new_slot(8, 8), self.load_general(GUARD, 8));
-        self.store_general(guard, slot, 8);
-        Ok(())
-    }
-
     pub(super) fn enter(&mut self) -> Result<(), Unsupported> {
         let (info, global) = (self.f.info(), &self.f.globals[self.f.id]);
-        self.check_convention(info.convention, &info.attrs, global.ty, global.linkage.is_local())?;
+        let convention = self.check_convention(info.convention, &info.attrs, global.ty, global.linkage.is_local())?;
+        self.out.preserved = convention.preserved();
+        // Its frame is probed after the prologue, where registers can be saved.
+        self.out.keeps_frame_pointer = convention == Convention::WindowsRegCall;
         let (result, parameters, _) = self.cx.signature(global.ty);
-        let has_result_pointer = place_results(&self.units(result)).is_none();
+        let has_result_pointer = convention.place_results(&self.units(convention, result)).is_none();
         let units: Vec<Unit> = has_result_pointer
             .then_some(POINTER)
             .into_iter()
-            .chain(parameters.iter().flat_map(|&ty| self.units(ty)))
+            .chain(parameters.iter().flat_map(|&ty| self.units(convention, ty)))
             .collect();
         let (locations, mut entry) =
-            (self.isa.place_arguments(&units).locations, Instruction::special(Action::Bytes(&[])));
-        let as_passed = |unit: Unit| if self.isa.passes_by_address(unit) { POINTER } else { unit };
-        let passed: Vec<Unit> = units.iter().copied().map(as_passed).collect();
+            (convention.place_arguments(&units).locations, Instruction::special(Action::Bytes(&[])));
+        let as_passed = |(index, &unit)| if convention.passes_by_address(unit, index) { POINTER } else { unit };
+        let passed: Vec<Unit> = units.iter().enumerate().map(as_passed).collect();
         let mut registers: Vec<Reg> = passed.iter().map(|unit| self.new_reg(unit.class)).collect();
         for (&reg, &location) in registers.iter().zip(&locations) {
             if let Location::Register(number) = location {
@@ -207,7 +201,7 @@ impl Selector<'_> {
             if let Location::Stack(offset) = locations[index] {
                 *reg = self.load_unit(passed[index], Address::of(Base::Incoming).plus(offset));
             }
-            if self.isa.passes_by_address(units[index]) {
+            if convention.passes_by_address(units[index], index) {
                 *reg = self.load_unit(units[index], Address::of(Base::Reg(*reg)));
             }
         }
@@ -215,32 +209,26 @@ impl Selector<'_> {
         self.result_pointer = returns_first.then(|| registers[0]);
         let mut rest = &registers[usize::from(has_result_pointer)..];
         for &ty in parameters {
-            let own = rest.split_off(..self.units(ty).len()).expect("the registers of an argument");
-            let parts = self.units_to_parts(ty, own);
+            let own = rest.split_off(..self.units(convention, ty).len()).expect("the registers of an argument");
+            let parts = self.units_to_parts(convention, ty, own);
             self.arguments.push(parts);
         }
-        self.set_guard()
+        self.set_guard();
+        Ok(())
     }
 
     pub(super) fn leave(&mut self) {
-        if let Some(slot) = self.guard_slot {
-            let guard = self.load_general(GUARD, 8);
-            let is_intact = self.set_flags(
-                Instruction::new(Alu::Compare.opcode(), 8)
-                    .first(Operand::reg_use(guard))
-                    .source(Address::of(Base::Slot(slot))),
-                code::EQUAL,
-            );
-            self.push(is_intact.read_by(Instruction::special(Action::CheckGuard)));
-        }
+        self.check_guard();
+        let convention = Convention::new(self.f.info().convention, self.isa).expect("the entry has checked it");
         let mut exit = Instruction::special(Action::Return);
         if let Some(&value) = self.f.operands(self.current).first() {
             let (cx, attrs, ty) = (self.cx, self.f.info().attrs.result, self.f.type_of(value));
-            let (units, parts) = (self.units(ty), self.passed_parts(value, |kind| cx.has_attr(attrs, kind)));
-            match (place_results(&units), self.result_pointer) {
+            let (units, parts) =
+                (self.units(convention, ty), self.passed_parts(value, |kind| cx.has_attr(attrs, kind)));
+            match (convention.place_results(&units), self.result_pointer) {
                 (Some(locations), _) => {
                     for ((reg, location), unit) in
-                        self.parts_to_units(ty, &parts).into_iter().zip(locations).zip(&units).rev()
+                        self.parts_to_units(convention, ty, &parts).into_iter().zip(locations).zip(&units).rev()
                     {
                         let Location::Register(number) = location else {
                             let slot = self.new_slot(8, 8);
@@ -249,6 +237,7 @@ impl Selector<'_> {
                             continue;
                         };
                         exit.operands.push(fixed_use(reg, number));
+                        self.out.preserved.remove(PReg::new(number.into(), unit.class));
                     }
                     exit.size = widest(&units);
                 }
@@ -261,9 +250,17 @@ impl Selector<'_> {
         self.push(exit);
     }
 
-    fn transfer(&mut self, callee: Callee, arguments: &[(Type, Parts)], result: Type, is_variadic: bool) -> Parts {
-        let result_units = self.units(result);
-        let (result_locations, mut units, mut values) = (place_results(&result_units), Vec::new(), Parts::new());
+    fn transfer(
+        &mut self,
+        convention: Convention,
+        callee: Callee,
+        arguments: &[(Type, Parts)],
+        result: Type,
+        is_variadic: bool,
+    ) -> Parts {
+        let result_units = self.units(convention, result);
+        let (result_locations, mut units, mut values) =
+            (convention.place_results(&result_units), Vec::new(), Parts::new());
         let result_slot = result_locations
             .is_none()
             .then(|| self.new_slot(self.cx.alloc_size(result) as u32, self.cx.abi_align(result).bytes() as u32));
@@ -272,27 +269,32 @@ impl Selector<'_> {
             values.push(self.address_register(slot));
         }
         for (ty, parts) in arguments {
-            units.extend(self.units(*ty));
-            values.extend(self.parts_to_units(*ty, parts));
+            units.extend(self.units(convention, *ty));
+            values.extend(self.parts_to_units(convention, *ty, parts));
         }
-        let placed = self.isa.place_arguments(&units);
+        let placed = convention.place_arguments(&units);
         let block = self.f.block_of(self.current);
-        let keeps_registers = self.order.is_cold[block] && self.order.loops.loop_of(block).is_some();
+        let keeps_registers =
+            self.order.is_cold[block] && self.order.loops.loop_of(block).is_some() && !convention.is_regcall();
         let mut call = match callee {
-            Callee::Symbol(symbol) => Instruction::special(Action::Call { callee: Some(symbol), keeps_registers }),
+            Callee::Symbol(symbol) => {
+                Instruction::special(Action::Call { callee: Some(symbol), convention, keeps_registers })
+            }
             Callee::Pointer(pointer) => {
-                Instruction::special(Action::Call { callee: None, keeps_registers }).source(Rm::Reg(pointer))
+                Instruction::special(Action::Call { callee: None, convention, keeps_registers })
+                    .source(Rm::Reg(pointer))
             }
         };
         self.reserve_outgoing(placed.stack_bytes, STACK_ALIGN);
-        for ((mut unit, mut value), location) in units.into_iter().zip(values).zip(placed.locations) {
-            if self.isa.passes_by_address(unit) {
+        for (index, ((mut unit, mut value), location)) in
+            units.into_iter().zip(values).zip(placed.locations).enumerate()
+        {
+            if convention.passes_by_address(unit, index) {
                 let copy = self.new_slot(unit.bytes, unit.bytes);
                 self.store_unit(unit, value, copy);
                 (unit, value) = (POINTER, self.address_register(copy));
             }
-            if let Some(twin) = (is_variadic && unit.class == VECTOR).then(|| self.isa.windows_twin(location)).flatten()
-            {
+            if let Some(twin) = (is_variadic && unit.class == VECTOR).then(|| convention.twin(location)).flatten() {
                 call.operands.push(fixed_use(self.vector_to_general(value, 8), twin));
             }
             match location {
@@ -328,11 +330,11 @@ impl Selector<'_> {
             self.push(float_stack(result_units[index].bytes, true, slot));
             results[index] = self.load_unit(result_units[index], slot);
         }
-        self.units_to_parts(result, &results)
+        self.units_to_parts(convention, result, &results)
     }
 
     pub(super) fn call_library(&mut self, name: &'static str, arguments: &[(Type, Parts)], result: Type) -> Parts {
-        self.transfer(Callee::Symbol(Symbol::Library(name)), arguments, result, false)
+        self.transfer(Convention::of_system(self.isa), Callee::Symbol(Symbol::Library(name)), arguments, result, false)
     }
 
     pub(super) fn call(&mut self, inst: Inst) -> Result<Parts, Unsupported> {
@@ -341,7 +343,7 @@ impl Selector<'_> {
         }
         let (f, info) = (self.f, self.f.body.call_info(inst).expect("a call"));
         let direct = f.called_global(inst).filter(|&id| f.globals[id].dll_storage != DllStorage::Import);
-        self.check_convention(
+        let convention = self.check_convention(
             info.convention,
             &info.attrs,
             info.ty,
@@ -355,6 +357,6 @@ impl Selector<'_> {
             || Callee::Pointer(self.reg(f.callee(inst).expect("a callee"))),
             |id| Callee::Symbol(Symbol::Global(id)),
         );
-        Ok(self.transfer(callee, &arguments, f.type_of(inst), self.cx.signature(info.ty).2))
+        Ok(self.transfer(convention, callee, &arguments, f.type_of(inst), self.cx.signature(info.ty).2))
     }
 }

@@ -20,6 +20,7 @@ mod memory;
 mod resize;
 mod rules;
 mod shuffle;
+mod stack;
 mod system;
 mod values;
 mod variables;
@@ -326,7 +327,7 @@ pub(crate) fn select(f: View, isa: &Isa) -> Result<Function, Unsupported> {
             function.blocks[successor.index()].predecessors.push(regalloc2::Block::new(label));
         }
     }
-    function.keeps_frame_pointer =
+    function.keeps_frame_pointer |=
         cx.text_attr(f.info().attrs.function, "frame-pointer").is_some_and(|text| text != b"none");
     Ok(function)
 }

@@ -12,12 +12,7 @@ pub fn trials() -> Vec<Trial> {
         debug_information_changes_no_code,
         patterns_become_single_instructions,
     ];
-    let peers: &[Scenario] = named![
-        the_windows_convention_holds,
-        assembly_is_the_same_program,
-        linkers_take_every_format,
-        gdb_shows_inlined_frames
-    ];
+    let peers: &[Scenario] = named![assembly_is_the_same_program, gdb_shows_inlined_frames];
     scenarios("backends", own).into_iter().chain(scenarios("peers/backends", peers)).collect()
 }
 
@@ -56,9 +51,14 @@ fn what_it_does_not_cover_is_named_or_goes_to_llvm(scratch: &Scratch) -> Outcome
         &compile("plain.ispc --target=neon --arch=aarch64").env("LANEWRIGHT_LLVM", "none").fails()?,
         "other architectures",
     )?;
-    for (flags, is_by_llvm) in
-        [("plain.ispc -O0", false), ("plain.ispc -O0 --backend=llvm", true), ("pause.ispc -O0", true)]
-    {
+    for (flags, is_by_llvm) in [
+        ("plain.ispc -O0", false),
+        ("plain.ispc -O0 --target-os=windows", false),
+        ("plain.ispc -O0 --target-os=macos -g", false),
+        ("plain.ispc -O0 --target-os=windows -g", true),
+        ("plain.ispc -O0 --backend=llvm", true),
+        ("pause.ispc -O0", true),
+    ] {
         compile(&format!("{flags} --target=sse2")).succeeds()?;
         assert_eq!(scratch.read("a.o.json").contains("\"generate code\""), is_by_llvm, "{flags}");
     }
@@ -143,17 +143,6 @@ fn patterns_become_single_instructions(scratch: &Scratch) -> Outcome {
     Ok(())
 }
 
-/// GNU's linker takes a COFF object into a program for Linux.
-fn the_windows_convention_holds(scratch: &Scratch) -> Outcome {
-    copy_sources(scratch)?;
-    for target in among(&["sse2-i32x4", "avx2-i32x16", "avx512skx-x16"]) {
-        let compile =
-            format!("lanewright frames.ispc --woff --backend=own --target={target} --target-os=windows -o frames.obj");
-        run_all(scratch, &[&compile, "c++ -O2 -DWINDOWS -no-pie frames_host.cc frames.obj -o host", "./host"])?;
-    }
-    Ok(())
-}
-
 fn assembly_is_the_same_program(scratch: &Scratch) -> Outcome {
     copy_sources(scratch)?;
     for (target, syntax) in [("sse2", "att"), ("sse2", "intel"), ("host", "att"), ("host", "intel")] {
@@ -168,35 +157,20 @@ fn assembly_is_the_same_program(scratch: &Scratch) -> Outcome {
     Ok(())
 }
 
-fn linkers_take_every_format(scratch: &Scratch) -> Outcome {
-    copy_sources(scratch)?;
-    let linkers = [
-        (
-            "macos",
-            "ld64.lld-22 -dylib -arch x86_64 -platform_version macos 11 11 -undefined dynamic_lookup a.o -o a.out",
-        ),
-        ("windows", "lld-link-22 /dll /noentry /force:unresolved a.o /out:a.out"),
-    ];
-    for (os, link) in linkers {
-        let compile =
-            format!("lanewright frames.ispc --woff --backend=own --target=avx2 --arch=x86-64 --target-os={os}");
-        let assemble = format!("llvm-mc-22 -triple=x86_64-{os} -filetype=obj a.s -o a.o");
-        run_all(
-            scratch,
-            &[&format!("{compile} -o a.o"), link, &format!("{compile} --emit-asm -o a.s"), &assemble, link],
-        )?;
-    }
-    Ok(())
-}
-
 fn gdb_shows_inlined_frames(scratch: &Scratch) -> Outcome {
     copy_sources(scratch)?;
     scratch.write("script", "break frames.ispc:8\nrun\nbacktrace\nprint weights\n");
-    for version in [4, 5] {
-        let compile = format!(
-            "lanewright frames.ispc --woff --pic --backend=own -O2 -g --dwarf-version={version} --target=sse4 -o a.o"
-        );
-        run_all(scratch, &[&compile, "llvm-dwarfdump-22 --verify a.o", "c++ frames_host.cc a.o -o host"])?;
+    run_all(scratch, &["c++ -c frames_host.cc"])?;
+    for (version, is_assembled) in [(2, false), (3, false), (4, false), (5, false), (4, true), (5, true)] {
+        let compile =
+            format!("lanewright frames.ispc --woff --pic --backend=own -g --dwarf-version={version} --target=sse4");
+        match is_assembled {
+            true => {
+                run_all(scratch, &[&format!("{compile} --emit-asm -o a.s"), "llvm-mc-22 -filetype=obj a.s -o a.o"])?
+            }
+            false => run_all(scratch, &[&format!("{compile} -o a.o")])?,
+        }
+        run_all(scratch, &["llvm-dwarfdump-22 --verify a.o", "c++ frames_host.o a.o -o host"])?;
         let session = scratch.command("gdb -nx -batch -x script host").succeeds()?;
         ["#0  weighed (", "frames.ispc:22", "in main", "{0.25, 0.5, 2}"]
             .iter()

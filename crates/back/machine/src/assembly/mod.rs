@@ -1,10 +1,14 @@
 //! Writes a module's compiled functions and its variables as text for an assembler.
 
+mod debug;
+
 use crate::data::{Contents, contents};
+use crate::debug::{Description, LineTable, describe};
 use crate::frames::{directives, windows_directives};
+use crate::names::{is_weak, symbol_name};
 use crate::{CODE_ALIGN, Code, Reach, Symbol, Unsupported, constant_align};
 use lanewright_cpu::{Os, Triple};
-use lanewright_ir::{DllStorage, Global, GlobalId, Linkage, Module, Name, Visibility};
+use lanewright_ir::{DllStorage, Entity, Global, GlobalId, Linkage, Module, Name, Visibility};
 
 /// Reads machine code back.
 pub trait Disassembler {
@@ -32,6 +36,7 @@ struct Printer<'a> {
     module: &'a Module,
     /// `Other` for all that use ELF.
     os: Os,
+    debug: &'a Description,
     lines: Vec<String>,
 }
 
@@ -54,11 +59,20 @@ impl Printer<'_> {
     }
 
     fn name(&self, id: GlobalId) -> String {
-        self.decorated(&self.module.cx.name_text(self.module.globals[id].name))
+        let global = &self.module.globals[id];
+        let name = String::from_utf8_lossy(&symbol_name(&self.module.cx, global)).into_owned();
+        // A string's name may be that of a section.
+        if global.linkage == Linkage::Private { quoted(&self.local(name)) } else { self.decorated(&name) }
     }
 
-    fn label(&self, function: usize) -> String {
-        format!("{}L{function}_", if self.os == Os::Apple { "" } else { "." })
+    /// A name that stays out of the object.
+    fn local(&self, name: impl std::fmt::Display) -> String {
+        format!("{}L{name}", if self.os == Os::Apple { "" } else { "." })
+    }
+
+    /// How the labels of a function start.
+    fn label(&self, id: GlobalId) -> String {
+        self.local(format_args!("{}_", id.index()))
     }
 
     fn section(&mut self, kind: usize, align: u64) {
@@ -70,9 +84,13 @@ impl Printer<'_> {
         let (global, name): (&Global, _) = (&self.module.globals[id], self.name(id));
         if global.dll_storage == DllStorage::Export {
             self.say(".section .drectve,\"yni\"");
-            self.say(format!(".ascii \" /EXPORT:{}\"", name.trim_matches('"')));
+            self.say(format!(".ascii \" -export:{}\"", name.trim_matches('"')));
         }
-        if global.section == Name::EMPTY || self.os != Os::Other {
+        let is_comdat = self.os == Os::Windows && is_weak(global);
+        if is_comdat {
+            self.say(format!(".section .text,\"xr\",discard,{name}"));
+            self.say(format!(".p2align {}", align.ilog2()));
+        } else if global.section == Name::EMPTY || self.os != Os::Other {
             self.section(kind, align);
         } else {
             self.say(format!(
@@ -82,8 +100,7 @@ impl Printer<'_> {
             ));
             self.say(format!(".p2align {}", align.ilog2()));
         }
-        let (is_apple, is_weak) =
-            (self.os == Os::Apple, !global.linkage.is_local() && global.linkage != Linkage::External);
+        let (is_apple, is_weak) = (self.os == Os::Apple, is_weak(global) && !is_comdat);
         let marks = [
             (!global.linkage.is_local() && (is_apple || !is_weak), ".globl"),
             (is_weak, if is_apple { ".weak_definition" } else { ".weak" }),
@@ -95,6 +112,9 @@ impl Printer<'_> {
         marks.into_iter().filter(|row| row.0).for_each(|row| self.say(format!("{} {name}", row.1)));
         if self.os == Os::Other {
             self.say(format!(".type {name},@{}", if kind == 0 { "function" } else { "object" }));
+        }
+        if self.os == Os::Windows && kind == 0 {
+            self.say(format!(".def {name}; .scl {}; .type 32; .endef", 2 + u8::from(global.linkage.is_local())));
         }
         self.lines.push(format!("{name}:"));
     }
@@ -111,8 +131,8 @@ impl Printer<'_> {
         }
     }
 
-    fn function(&mut self, number: usize, id: GlobalId, code: &Code, reader: &impl Disassembler) {
-        let label = self.label(number);
+    fn function(&mut self, id: GlobalId, code: &Code, marked: &[u32], reader: &impl Disassembler) {
+        let label = self.label(id);
         let symbol = |relocation: &crate::Relocation, addend: i64| {
             let name = match relocation.symbol {
                 Symbol::Global(id) => self.name(id),
@@ -129,6 +149,7 @@ impl Printer<'_> {
         let prefix = reader.register_prefix();
         let mut lines =
             if self.os == Os::Windows { windows_directives(code, &self.name(id), prefix) } else { directives(code) };
+        lines.extend(self.source_lines(id, code, marked));
         lines.extend(reader.lines(code, &label, &symbol));
         lines.sort_by_key(|line| line.0);
         self.define(id, 0, CODE_ALIGN);
@@ -166,14 +187,17 @@ pub fn write_assembly(
 ) -> Result<String, Unsupported> {
     let os =
         Some(Triple::parse(&module.triple).os).filter(|os| matches!(os, Os::Windows | Os::Apple)).unwrap_or(Os::Other);
-    let mut printer = Printer { module, os, lines: Vec::new() };
+    let debug = &describe(module, functions, LineTable::LeftToAssembler);
+    let (mut printer, marked) = (Printer { module, os, debug, lines: Vec::new() }, debug::marked_places(debug));
     printer.say(reader.preamble());
-    for (number, (id, code)) in functions.iter().enumerate() {
-        printer.function(number, *id, code, reader);
+    printer.source_files();
+    for (id, code) in functions {
+        printer.function(*id, code, marked.get(id).map_or(&[], Vec::as_slice), reader);
     }
     for id in module.globals.ids() {
         contents(module, id)?.into_iter().for_each(|contents| printer.variable(id, contents));
     }
+    printer.debug_sections(functions);
     if os == Os::Other {
         printer.say(".section .note.GNU-stack,\"\",@progbits");
     }

@@ -1,7 +1,7 @@
 //! The entries of types, for the kinds that the ISPC front end describes.
 
 use super::Describer;
-use gimli::write::{AttributeValue, UnitEntryId};
+use gimli::write::{AttributeValue, Expression, UnitEntryId};
 use gimli::{DwAte, DwTag};
 use lanewright_ir::{Md, MdValue};
 
@@ -29,9 +29,19 @@ const NUMBERS: [(&str, gimli::DwAt, i64); 3] = [
 ];
 
 impl Describer<'_> {
+    /// In DWARF 2, the place of a member is code that adds its offset.
+    fn number_value(&self, attribute: gimli::DwAt, number: u64) -> AttributeValue {
+        if attribute != gimli::DW_AT_data_member_location || self.dwarf.unit.version() > 2 {
+            return AttributeValue::Udata(number);
+        }
+        let mut expression = Expression::new();
+        expression.op_plus_uconst(number);
+        AttributeValue::Exprloc(expression)
+    }
+
     fn type_entry(&mut self, parent: UnitEntryId, node: Md) -> UnitEntryId {
-        let is_named = |label: &str, name: Option<&str>| self.text(node, label) == name.map(str::as_bytes);
-        let by_kind = KINDS.into_iter().find(|row| self.is_kind(node, row.0)).map(|row| row.1);
+        let is_named = |label: &str, name: Option<&str>| self.md.text(node, label) == name.map(str::as_bytes);
+        let by_kind = KINDS.into_iter().find(|row| self.md.is_kind(node, row.0)).map(|row| row.1);
         let tag = by_kind
             .or_else(|| TAGS.into_iter().find(|tag| is_named("tag", tag.static_string())))
             .unwrap_or(gimli::DW_TAG_unspecified_type);
@@ -41,17 +51,17 @@ impl Describer<'_> {
         if let Some(encoding) = encoding {
             self.set(entry, gimli::DW_AT_encoding, AttributeValue::Encoding(encoding));
         }
-        if let Some(value) = self.number(node, "value") {
+        if let Some(value) = self.md.number(node, "value") {
             self.set(entry, gimli::DW_AT_const_value, AttributeValue::Sdata(value));
         }
         // A member with a size would be a bit field.
         for (label, attribute, unit) in NUMBERS.into_iter().skip(usize::from(tag == gimli::DW_TAG_member)) {
-            if let Some(number) = self.number(node, label) {
-                self.set(entry, attribute, AttributeValue::Udata((number / unit) as u64));
+            if let Some(number) = self.md.number(node, label) {
+                self.set(entry, attribute, self.number_value(attribute, (number / unit) as u64));
             }
         }
-        self.set_type(entry, self.node(node, "baseType"));
-        for &element in self.node(node, "elements").map_or(&[][..], |list| self.cx.node_items(list)) {
+        self.set_type(entry, self.md.node(node, "baseType"));
+        for &element in self.md.node(node, "elements").map_or(&[][..], |list| self.cx.node_items(list)) {
             if let MdValue::Node(element) = element {
                 self.type_entry(entry, element);
             }

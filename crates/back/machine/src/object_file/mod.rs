@@ -1,10 +1,14 @@
 //! Writes a module's compiled functions and its variables as an x86-64 object: ELF, COFF or Mach-O.
 
+mod debug;
+mod unwind;
+
 use crate::data::{Contents, contents};
-use crate::{CODE_ALIGN, Code, Reach, Symbol, Unsupported, constant_align, dwarf, frames};
-use gimli::write::{EhFrame, EndianVec, RelocateWriter};
+use crate::debug::{LineTable, describe};
+use crate::names::{is_weak, symbol_name};
+use crate::{CODE_ALIGN, Code, Reach, Symbol, Unsupported, constant_align};
 use lanewright_cpu::{Os, Triple};
-use lanewright_ir::{DllStorage, Entity, Global, GlobalId, GlobalKind, Linkage, Module, Name, Visibility};
+use lanewright_ir::{DllStorage, Global, GlobalId, GlobalKind, Module, Name, Visibility};
 use object::write::{self, Object, SectionId, StandardSection, SymbolId, SymbolSection};
 use object::{
     Architecture, BinaryFormat, Endianness, RelocationEncoding, RelocationFlags, RelocationKind, SectionKind,
@@ -14,58 +18,25 @@ use rustc_hash::FxHashMap;
 
 const LINKER_FAILURE: &str = "the object's format can hold this";
 
-/// A section that gimli writes, with the places in it that need relocating.
-#[derive(Clone)]
-pub(crate) struct Relocatable {
-    bytes: EndianVec<gimli::LittleEndian>,
-    pub relocations: Vec<gimli::write::Relocation>,
-}
-
-impl Relocatable {
-    pub fn new() -> Relocatable {
-        Relocatable { bytes: EndianVec::new(gimli::LittleEndian), relocations: Vec::new() }
-    }
-
-    pub fn bytes(&self) -> &[u8] {
-        self.bytes.slice()
-    }
-}
-
-impl RelocateWriter for Relocatable {
-    type Writer = EndianVec<gimli::LittleEndian>;
-
-    fn writer(&self) -> &Self::Writer {
-        &self.bytes
-    }
-
-    fn writer_mut(&mut self) -> &mut Self::Writer {
-        &mut self.bytes
-    }
-
-    fn relocate(&mut self, relocation: gimli::write::Relocation) {
-        self.relocations.push(relocation);
-    }
-}
-
-pub(crate) struct Writer<'a> {
-    pub module: &'a Module,
-    pub object: Object<'a>,
+struct Writer<'a> {
+    module: &'a Module,
+    object: Object<'a>,
     symbols: FxHashMap<Symbol, SymbolId>,
     /// Where each constant of the code is in its section.
     constants: FxHashMap<&'a [u8], u64>,
     named_sections: FxHashMap<Name, SectionId>,
     starts: FxHashMap<SectionId, SymbolId>,
     /// Where each function starts.
-    pub places: Vec<(SectionId, u64)>,
+    places: Vec<(SectionId, u64)>,
 }
 
-pub(crate) fn generic(kind: RelocationKind, size: u8) -> RelocationFlags {
+fn generic(kind: RelocationKind, size: u8) -> RelocationFlags {
     RelocationFlags::Generic { kind, encoding: RelocationEncoding::Generic, size }
 }
 
 impl<'a> Writer<'a> {
     fn describe(&self, global: &Global) -> write::Symbol {
-        let name = self.module.cx.name_bytes(global.name);
+        let name = symbol_name(&self.module.cx, global);
         let scope = match global.visibility {
             _ if global.linkage.is_local() => SymbolScope::Compilation,
             Visibility::Hidden => SymbolScope::Linkage,
@@ -75,20 +46,19 @@ impl<'a> Writer<'a> {
             _ => SymbolScope::Dynamic,
         };
         write::Symbol {
-            name: name.strip_prefix(b"\x01").unwrap_or(name).to_vec(),
+            name: name.strip_prefix(b"\x01").unwrap_or(&name).to_vec(),
             value: 0,
             size: 0,
             kind: if global.function().is_some() { SymbolKind::Text } else { SymbolKind::Data },
             scope,
-            weak: !global.linkage.is_local()
-                && !matches!(global.linkage, Linkage::External | Linkage::AvailableExternally),
+            weak: is_weak(global) && !self.is_comdat(global),
             section: SymbolSection::Undefined,
             flags: SymbolFlags::None,
         }
     }
 
     /// Only what is defined or used gets a symbol.
-    pub fn symbol(&mut self, symbol: Symbol) -> SymbolId {
+    fn symbol(&mut self, symbol: Symbol) -> SymbolId {
         if let Some(&id) = self.symbols.get(&symbol) {
             return id;
         }
@@ -131,6 +101,16 @@ impl<'a> Writer<'a> {
     }
 
     fn section(&mut self, global: &Global, standard: StandardSection) -> SectionId {
+        if self.is_comdat(global) && standard == StandardSection::Text {
+            let section = self.object.add_section(
+                Vec::new(),
+                [b".text$", self.module.cx.name_bytes(global.name)].concat(),
+                SectionKind::Text,
+            );
+            // Linkers expect the section's own symbol before the function's.
+            self.object.section_symbol(section);
+            return section;
+        }
         if global.section == Name::EMPTY {
             return self.object.section_id(standard);
         }
@@ -141,7 +121,7 @@ impl<'a> Writer<'a> {
             .or_insert_with(|| self.object.add_section(Vec::new(), name, standard.kind()))
     }
 
-    pub fn relocate(&mut self, section: SectionId, offset: u64, symbol: SymbolId, addend: i64, flags: RelocationFlags) {
+    fn relocate(&mut self, section: SectionId, offset: u64, symbol: SymbolId, addend: i64, flags: RelocationFlags) {
         self.object.add_relocation(section, write::Relocation { offset, symbol, addend, flags }).expect(LINKER_FAILURE);
     }
 
@@ -201,88 +181,21 @@ impl<'a> Writer<'a> {
         }
     }
 
-    /// A place in a function, through its section, so that no other object's symbol can take its place.
-    pub fn place_in(&mut self, function: usize, offset: i64) -> (SymbolId, i64) {
-        let (section, start) = self.places[function];
-        (self.object.section_symbol(section), start as i64 + offset)
+    /// COFF has no weak definitions. Each gets a section of its own, of which the linker keeps one copy.
+    fn is_comdat(&self, global: &Global) -> bool {
+        self.object.format() == BinaryFormat::Coff && is_weak(global)
     }
+}
 
-    fn dwarf_frames(&mut self, functions: &[(GlobalId, Code)]) {
-        let mut frames = EhFrame(Relocatable::new());
-        frames::dwarf_table(functions.iter().map(|pair| &pair.1)).write_eh_frame(&mut frames).expect(LINKER_FAILURE);
-        let is_elf = self.object.format() == BinaryFormat::Elf;
-        let (segment, name) = if is_elf { ("", ".eh_frame") } else { ("__TEXT", "__eh_frame") };
-        let section = self.object.add_section(segment.into(), name.into(), SectionKind::ReadOnlyData);
-        self.object.append_section_data(section, frames.0.bytes(), 8);
-        for relocation in &frames.0.relocations {
-            let gimli::write::RelocationTarget::Symbol(function) = relocation.target else { continue };
-            let offset = relocation.offset as u64;
-            if is_elf {
-                let (symbol, addend) = self.place_in(function, relocation.addend);
-                self.relocate(section, offset, symbol, addend, generic(RelocationKind::Relative, 32));
-                continue;
-            }
-            // Mach-O spells a distance as a pair: the start of the section is taken away, and the function added.
-            let (start, target) = (self.start_of(section), self.symbol(Symbol::Global(functions[function].0)));
-            let pair = [
-                (target, object::macho::X86_64_RELOC_UNSIGNED, -(offset as i64)),
-                (start, object::macho::X86_64_RELOC_SUBTRACTOR, 0),
-            ];
-            for (symbol, r_type, addend) in pair {
-                self.relocate(
-                    section,
-                    offset,
-                    symbol,
-                    addend,
-                    RelocationFlags::MachO { r_type, r_pcrel: false, r_length: 2 },
-                );
-            }
-        }
-    }
-
-    /// For ELF.
-    fn debug_information(&mut self, functions: &[(GlobalId, Code)]) {
-        use gimli::write::RelocationTarget;
-        let Some(sections) = dwarf::sections(self.module, functions) else { return };
-        let mut written = Vec::new();
-        let Ok(()) = sections.for_each(|kind, contents| {
-            if !contents.bytes().is_empty() {
-                let section = self.object.add_section(Vec::new(), kind.name().into(), SectionKind::Debug);
-                self.object.append_section_data(section, contents.bytes(), 1);
-                written.push((kind, section, contents));
-            }
-            Ok::<(), std::convert::Infallible>(())
-        });
-        for &(_, section, contents) in &written {
-            for relocation in &contents.relocations {
-                let symbol = match relocation.target {
-                    RelocationTarget::Symbol(index) => self.symbol(Symbol::Global(GlobalId::new(index))),
-                    RelocationTarget::Section(kind) => {
-                        self.object.section_symbol(written.iter().find(|row| row.0 == kind).expect("a section").1)
-                    }
-                };
-                let flags = generic(RelocationKind::Absolute, 8 * relocation.size);
-                self.relocate(section, relocation.offset as u64, symbol, relocation.addend, flags);
-            }
-        }
-    }
-
-    fn windows_frames(&mut self, functions: &[(GlobalId, Code)]) {
-        let [ranges, details] = [".pdata", ".xdata"]
-            .map(|name| self.object.add_section(Vec::new(), name.into(), SectionKind::ReadOnlyData));
-        for (index, (_, code)) in functions.iter().enumerate() {
-            let info = self.object.append_section_data(details, &frames::windows_info(code), 4);
-            let entry = self.object.append_section_data(ranges, &[0; 12], 4);
-            let words = [
-                self.place_in(index, 0),
-                self.place_in(index, code.bytes.len() as i64),
-                (self.object.section_symbol(details), info as i64),
-            ];
-            for ((symbol, addend), offset) in words.into_iter().zip([0, 4, 8]) {
-                self.relocate(ranges, entry + offset, symbol, addend, generic(RelocationKind::ImageOffset, 32));
-            }
-        }
-    }
+/// The oldest system that the triple names, as Mach-O packs it.
+fn apple_version(triple: &str) -> write::MachOBuildVersion {
+    let system = triple.split('-').nth(2).unwrap_or_default();
+    let numbers = system.trim_start_matches(char::is_alphabetic).split('.').map(|number| number.parse().unwrap_or(0));
+    let mut version = write::MachOBuildVersion::default();
+    version.platform = object::macho::PLATFORM_MACOS;
+    version.minos =
+        numbers.zip([16, 8, 0]).fold(0, |packed, (number, shift): (u16, _)| packed | u32::from(number) << shift);
+    version
 }
 
 pub fn write_object(module: &Module, functions: &[(GlobalId, Code)]) -> Result<Vec<u8>, Unsupported> {
@@ -293,11 +206,14 @@ pub fn write_object(module: &Module, functions: &[(GlobalId, Code)]) -> Result<V
     };
     let mut object = Object::new(format, Architecture::X86_64, Endianness::Little);
     object.add_file_symbol(module.cx.name_bytes(module.source_filename).to_vec());
+    if format == BinaryFormat::MachO {
+        object.set_macho_build_version(apple_version(&module.triple));
+    }
     let (symbols, constants, named_sections, starts, places) = Default::default();
     let mut writer = Writer { module, object, symbols, constants, named_sections, starts, places };
     for (id, code) in functions {
-        let (symbol, section) =
-            (writer.symbol(Symbol::Global(*id)), writer.section(&module.globals[*id], StandardSection::Text));
+        let section = writer.section(&module.globals[*id], StandardSection::Text);
+        let symbol = writer.symbol(Symbol::Global(*id));
         let start = writer.object.add_symbol_data(symbol, section, &code.bytes, CODE_ALIGN);
         writer.places.push((section, start));
     }
@@ -308,14 +224,19 @@ pub fn write_object(module: &Module, functions: &[(GlobalId, Code)]) -> Result<V
     match format {
         BinaryFormat::Coff => {
             writer.windows_frames(functions);
-            writer.object.add_coff_exports(write::CoffExportStyle::Msvc);
+            // Microsoft's linker reads this spelling too.
+            writer.object.add_coff_exports(write::CoffExportStyle::Gnu);
         }
         _ => writer.dwarf_frames(functions),
     }
+    writer.debug_information(&describe(module, functions, LineTable::Written).sections);
     if format == BinaryFormat::Elf {
-        writer.debug_information(functions);
         // Without this note, the linker would make the stack executable.
         writer.object.add_section(Vec::new(), b".note.GNU-stack".to_vec(), SectionKind::Other);
     }
-    Ok(writer.object.write().expect(LINKER_FAILURE))
+    let mut bytes = writer.object.write().expect(LINKER_FAILURE);
+    if format == BinaryFormat::MachO {
+        debug::add_section_addresses(&mut bytes);
+    }
+    Ok(bytes)
 }
