@@ -14,6 +14,11 @@ const PRELUDE: &str = r#"#include <stdint.h>
 #include <stdbool.h>
 #endif
 
+/* `print` and `assert` call printf, which Microsoft's library otherwise has only inline. */
+#if defined(_MSC_VER) && _MSC_VER >= 1900
+#pragma comment(lib, "legacy_stdio_definitions")
+#endif
+
 #ifndef __ISPC_ALIGN__
 #if defined(__cplusplus) && __cplusplus >= 201103L
 #define __ISPC_ALIGN__(x) alignas(x)
@@ -115,7 +120,8 @@ fn definition(interface: &Interface, name: &str, layout: &Layout) -> String {
 
 fn prototype(function: &Function, reference: char) -> String {
     let parameters = function.parameters.iter().map(|(name, ty)| declare(ty, identifier(name), reference));
-    let declarator = format!("{}({})", function.name, parameter_list(parameters));
+    let convention = if function.is_vectorcall { "__vectorcall " } else { "" };
+    let declarator = format!("{convention}{}({})", function.name, parameter_list(parameters));
     format!("    extern {};\n", declare(&function.result, declarator, reference))
 }
 

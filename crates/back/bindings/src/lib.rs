@@ -89,6 +89,7 @@ pub struct Function {
     pub name: String,
     pub result: Type,
     pub parameters: Vec<(String, Type)>,
+    pub is_vectorcall: bool,
 }
 
 impl Type {

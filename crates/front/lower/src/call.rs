@@ -51,8 +51,9 @@ impl Emitter<'_, '_> {
         arguments.splice(0..0, in_memory.map(|result| result.pointer));
         let mut info = CallInfo { ty: self.unit.function_type(convention), ..CallInfo::default() };
         if let Callee::Direct(id) = call.callee {
-            info.convention = calling_convention(&self.unit.program.functions[id.0]);
+            info.convention = calling_convention(self.unit.program.functions[id.0].convention);
         } else {
+            info.convention = calling_convention(self.unit.program.options.convention());
             info.attrs.result = self.b.cx.attrs(self.unit.extension(convention, ty, false));
             for (position, &ty) in convention.signature.parameters.iter().enumerate() {
                 if let Some(extension) = self.unit.extension(convention, ty, true) {

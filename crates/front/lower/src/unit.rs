@@ -187,7 +187,7 @@ impl<'a> Unit<'a> {
         let ty = self.function_type(&convention);
         let info = ir::FunctionInfo {
             attrs: self.attributes(function, &convention),
-            convention: calling_convention(function),
+            convention: calling_convention(function.convention),
             ..ir::FunctionInfo::default()
         };
 
@@ -258,8 +258,8 @@ impl<'a> Unit<'a> {
     }
 }
 
-pub(crate) fn calling_convention(function: &tree::Function) -> u32 {
-    match function.convention {
+pub(crate) fn calling_convention(convention: tree::Convention) -> u32 {
+    match convention {
         tree::Convention::Default => 0,
         tree::Convention::VectorCall => VECTORCALL,
         tree::Convention::RegCall => REGCALL,

@@ -83,7 +83,8 @@ impl Checker<'_> {
             convention: match (has(Qualifier::VectorCall), has(Qualifier::RegCall)) {
                 (true, _) => Convention::VectorCall,
                 (_, true) => Convention::RegCall,
-                _ => Convention::Default,
+                _ if is_c => Convention::Default,
+                _ => self.options.convention(),
             },
             is_unmangled: attributes.is_unmangled,
             is_external_only: is_export && (attributes.is_external_only || !self.options.internal_exports),

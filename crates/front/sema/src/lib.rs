@@ -60,6 +60,8 @@ pub struct Options {
     pub internal_exports: bool,
     /// Whether the language has what ispc's lacks.
     pub extensions: bool,
+    /// Whether all functions but the `extern "C"` ones are `__vectorcall`.
+    pub vectorcall: bool,
 }
 
 impl Options {
@@ -74,7 +76,13 @@ impl Options {
             llvm_intrinsics: false,
             internal_exports: true,
             extensions: true,
+            vectorcall: false,
         }
+    }
+
+    /// Of a function of ISPC's, and of every call through a pointer.
+    pub fn convention(&self) -> tree::Convention {
+        if self.vectorcall { tree::Convention::VectorCall } else { tree::Convention::Default }
     }
 }
 

@@ -227,6 +227,13 @@ impl Checker<'_> {
         };
         self.mark_used(id, name.span)?;
         self.functions[id.0].is_address_taken = true;
+        if self.functions[id.0].convention != self.options.convention() {
+            let name_text = self.text(*symbol);
+            self.warn(
+                name.span,
+                format!("a call through a pointer does not use the calling convention of `{name_text}`"),
+            );
+        }
         let function = self.types.function(self.functions[id.0].signature.clone());
         Ok(Expr::new(ExprKind::Function(id), self.types.pointer(function, Rate::Uniform), name.span))
     }

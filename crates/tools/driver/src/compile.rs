@@ -116,6 +116,9 @@ fn finish(
         machine.include_half_conversions(&mut module);
     }
     own::or_else(module, target, options, |mut module| {
+        if matches!(options.emit, Emit::Object | Emit::Assembly) {
+            crate::windows::complete(&mut module, &machine);
+        }
         llvm_defects::avoid(&mut module, &machine, options.emit);
         options.timed("generate code", || back::emit(module, &machine, options))
     })

@@ -8,7 +8,7 @@ use lanewright_lower::Purpose;
 use lanewright_preprocess::{preprocess, print_tokens};
 use lanewright_sema::MathLib;
 use lanewright_source::{SourceMap, Symbols};
-use lanewright_target::Target;
+use lanewright_target::{Arch, Os, Target};
 use std::path::PathBuf;
 
 pub struct Unit {
@@ -109,5 +109,6 @@ fn for_checker(target: Target, options: &Options) -> lanewright_sema::Options {
         llvm_intrinsics: options.llvm_intrinsics,
         extensions: !options.no_extensions,
         internal_exports: !options.no_internal_exports,
+        vectorcall: options.vectorcall && (target.os, target.arch) == (Os::Windows, Arch::X86_64),
     }
 }

@@ -24,7 +24,8 @@ pub fn describe(program: &Program) -> Interface {
             .map(|parameter| (parameter.name.clone().unwrap_or_default(), describer.ty(parameter.ty, true)));
         let parameters = parameters.collect();
         let result = describer.ty(function.signature.result.mutable(), true);
-        describer.interface.functions.push(Function { name: function.name.clone(), result, parameters });
+        let is_vectorcall = program.options.vectorcall;
+        describer.interface.functions.push(Function { name: function.name.clone(), result, parameters, is_vectorcall });
     }
     // The host defines these, with types from the header.
     for function in program.functions.iter().filter(|function| function.linkage == Linkage::C && !function.is_library) {

@@ -21,6 +21,7 @@ mod outputs;
 mod own;
 mod performance;
 mod trace;
+mod windows;
 
 pub use address_space::spare_address_space;
 pub use compile::{Compilation, Source, Variant, compile};

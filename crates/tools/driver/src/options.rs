@@ -146,9 +146,6 @@ impl Options {
         if self.reset_ftz_daz && !matches!(targets[0].arch, Arch::X86 | Arch::X86_64) {
             return Err("`--opt=reset-ftz-daz` is supported only on x86".into());
         }
-        if self.vectorcall && targets[0].os == Os::Windows {
-            return Err("`--vectorcall` is not supported; mark functions with `__vectorcall`".into());
-        }
         if targets.len() == 1 {
             return Ok(targets);
         }

@@ -9,6 +9,8 @@ mod bitcode;
 mod builds;
 mod check;
 mod command_line;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod conventions;
 mod counted_loops;
 mod csmith;
 mod flow;
@@ -30,6 +32,8 @@ mod programs;
 mod selection;
 mod snapshot;
 mod support;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod systems;
 mod whole_program;
 
 use libtest_mimic::Arguments;
@@ -41,6 +45,8 @@ fn main() {
         bitcode::trials,
         builds::trials,
         command_line::trials,
+        #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+        conventions::trials,
         counted_loops::trials,
         csmith::trials,
         flow::trials,
@@ -62,6 +68,8 @@ fn main() {
         #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
         selection::trials,
         snapshot::trials,
+        #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+        systems::trials,
         whole_program::trials,
     ];
     let trials = topics.into_iter().flat_map(|trials| trials()).map(|trial| {
