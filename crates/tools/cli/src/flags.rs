@@ -97,7 +97,7 @@ pub static GROUPS: &[(&str, &[Flag])] = flags! { |all, options, value|
     }
     "Preprocessor" {
         "-D" Joined("NAME[=VALUE]"), "Define a macro" => options.macros.push(text(value)?.into());
-        "-I" Joined("FOLDER"), "Search a folder for included files" => options.include_paths.push(value.into());
+        "-I" Joined("FOLDER"), "Search a folder, or a list as in PATH, for included files" => options.include_paths.extend(folders(value));
         "-E" Switch, "Only preprocess" => options.emit = Emit::Preprocessed;
         "-dD" Switch, "With -E, print the macros too" => options.print_definitions = true;
         "-dM" Switch, "With -E, print only the macros" => options.print_only_definitions = true;
@@ -250,4 +250,9 @@ fn one_of<Value: Copy>(value: &OsStr, choices: &[(&str, Value)]) -> Result<Value
         let names: Vec<_> = choices.iter().map(|choice| choice.0).collect();
         format!("`{}` is not supported; the choices are {}", value.display(), names.join(", "))
     })
+}
+
+/// A folder whose own name holds the separator is not a list.
+fn folders(value: &OsStr) -> Vec<std::path::PathBuf> {
+    if std::path::Path::new(value).is_dir() { vec![value.into()] } else { std::env::split_paths(value).collect() }
 }

@@ -15,6 +15,8 @@ pub fn trials() -> Vec<Trial> {
         ir_is_known_by_its_extension_in_any_case,
         macros_tell_of_the_target_and_the_flags,
         depfiles_escape_paths,
+paths_may_be_those_of_windows,
+folders_to_search_may_be_a_list,
         an_input_is_never_an_output,
         a_missing_folder_leaves_earlier_outputs,
         a_full_device_leaves_earlier_outputs,
@@ -105,6 +107,20 @@ fn depfiles_escape_paths(scratch: &Scratch) -> Outcome {
     assert_eq!(scratch.read("a.d"), "a.i: a.ispc \\\n é\\ $$\\#.isph\n");
     assert_eq!(scratch.read("a.list"), "a.ispc\né $#.isph\n");
     Ok(())
+}
+
+fn paths_may_be_those_of_windows(scratch: &Scratch) -> Outcome {
+    scratch.write("a.ispc", "#include <n.isph>\n");
+    scratch.write(r"C:\my files\new/n.isph", "__FILE__");
+    scratch.command("lanewright -E a.ispc -o a.i -M -MF a.d -I").arg(r"C:\my files\new").succeeds()?;
+    contains(&scratch.read("a.d"), r" C:\my\ files\new/n.isph")?;
+    contains(&scratch.read("a.i"), r#""C:\\my files\\new/n.isph""#)
+}
+
+fn folders_to_search_may_be_a_list(scratch: &Scratch) -> Outcome {
+    scratch.write("a.ispc", "#include <b.isph>\n");
+    scratch.write("second/b.isph", "found");
+    contains(&scratch.command("lanewright -E a.ispc -I first:second").succeeds()?, "found")
 }
 
 fn an_input_is_never_an_output(scratch: &Scratch) -> Outcome {

@@ -17,6 +17,7 @@ pub fn trials() -> Vec<Trial> {
         named![
             windows_hosts_call_and_are_called,
             a_dll_exports_its_dispatcher,
+            the_task_system_runs_on_windows,
             exceptions_cross_large_guarded_frames,
             frames_touch_each_page_in_turn,
             windows_debuggers_find_lines,
@@ -80,6 +81,24 @@ fn windows_hosts_call_and_are_called(scratch: &Scratch) -> Outcome {
             // MinGW has these conversions, but Microsoft's library does not.
             assert!(!run(scratch, "llvm-nm-22 --undefined-only kernels.o")?.contains("hf2"));
         }
+    }
+    Ok(())
+}
+
+fn the_task_system_runs_on_windows(scratch: &Scratch) -> Outcome {
+    scratch.write("tasks.c", include_str!("../../src/tasks.c"));
+    scratch.write(
+        "a.ispc",
+        "uniform int sum;
+         task void leaf(int lanes) { atomic_add_global(&sum, taskIndex + extract(lanes, 1)); }
+         task void branch() { launch[100] leaf(programIndex); }
+         export uniform int main() { launch[8] branch(); sync; return sum == 8 * 5050 ? 0 : 1; }",
+    );
+    run(scratch, format!("{MINGW}gcc -c -Wall -Werror tasks.c"))?;
+    for backend in BACKENDS {
+        compile(scratch, "a", "windows", &format!("--target=sse2 {backend}"))?;
+        run(scratch, format!("{MINGW}gcc a.o tasks.o -o a.exe"))?;
+        wine(scratch, "a.exe")?;
     }
     Ok(())
 }
