@@ -7,13 +7,16 @@
 //! - It joins the halves of a compress that is wider than a register with an aligned store to an unaligned address.
 //!   Each register gets a compress of its own.
 //! - It does the same, or traps, with a compress of 8 or 16 bits that no instruction does. That becomes one of 32 bits.
+//! - Without SSE4.1 it rounds with `roundeven`, which few C libraries have. ISPC code gets `rint`.
 //!
 //! LLVM finds truncations, narrow values and constant masks of its own, so all that could be affected is fenced. A
 //! fence costs no instruction. The trials `masked/` and `generated/` look for more.
 
 use crate::Emit;
 use lanewright_cpu::{Cpu, Feature};
-use lanewright_ir::{Align, BinOp, Body, Builder, CastOp, Context, Flags, Inst, Intrinsic, Module, Op, Type, Value};
+use lanewright_ir::{
+    Align, BinOp, Body, Builder, CastOp, Context, Flags, Gang, Inst, Intrinsic, Module, Op, Type, Value,
+};
 use lanewright_native::Machine;
 
 pub fn avoid(module: &mut Module, machine: &Machine, emit: Emit) {
@@ -45,6 +48,13 @@ pub fn avoid(module: &mut Module, machine: &Machine, emit: Emit) {
                 let b = &mut Builder::before(&cx, &mut body, inst);
                 let packed = legal_compress(b, values, mask, cpu.has(Feature::Avx512vbmi2), register_bits);
                 body.replace(inst, packed);
+            } else if op.intrinsic() == Some(Intrinsic::RoundEven)
+                && !cpu.has(Feature::Sse41)
+                && Gang::of(&cx, attrs).is_some()
+            {
+                let (ty, value) = (body.type_of(inst), body.operand(inst, 0));
+                let rounded = Builder::before(&cx, &mut body, inst).intrinsic(Intrinsic::Rint, ty, &[value]);
+                body.replace(inst, rounded);
             }
         }
         module.bodies.put(id, body);

@@ -90,9 +90,9 @@ fn the_task_system_runs_on_windows(scratch: &Scratch) -> Outcome {
     scratch.write(
         "a.ispc",
         "uniform int sum;
-         task void leaf(int lanes) { atomic_add_global(&sum, taskIndex + extract(lanes, 1)); }
+         task void leaf(float lanes) { atomic_add_global(&sum, taskIndex + (uniform int)extract(round(lanes + 0.5), 1)); }
          task void branch() { launch[100] leaf(programIndex); }
-         export uniform int main() { launch[8] branch(); sync; return sum == 8 * 5050 ? 0 : 1; }",
+         export uniform int main() { launch[8] branch(); sync; return sum == 8 * 5150 ? 0 : 1; }",
     );
     run(scratch, format!("{MINGW}gcc -c -Wall -Werror tasks.c"))?;
     for backend in BACKENDS {
