@@ -108,7 +108,8 @@ pub fn bitcode(bytes: &[u8]) {
     if verify_module(&parsed.module).is_err() {
         return;
     }
-    if let Ok(written) = lanewright_bitcode::write(&parsed.module)
+    let version = lanewright_bitcode::VERSIONS.cycle().nth(bytes.len() / 4).expect("a cycle has no end");
+    if let Ok(written) = lanewright_bitcode::write(&parsed.module, version)
         && let Err(error @ lanewright_bitcode::Error::Damaged(_)) = lanewright_bitcode::read(&written, &|_| {})
     {
         panic!("our output does not read: {error}");

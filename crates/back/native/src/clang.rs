@@ -64,6 +64,7 @@ pub fn run(program: &Path, input: &[u8], task: &Task) -> Result<Vec<u8>, Error> 
                 command.args(["-Xclang", flag, "-Xclang", value]);
             }
         }
+        Task::GenerateAsLlc(..) => unreachable!("only a library adopts flags"),
         Task::WriteBitcode | Task::WriteText => {
             command.args(["-emit-llvm", if matches!(task, Task::WriteText) { "-S" } else { "-c" }]);
             // Without this, clang would give the module the host's triple.

@@ -1,4 +1,4 @@
-//! Machine code from IR text, through an LLVM that is found at run time.
+//! Machine code from IR, through an LLVM that is found at run time.
 //!
 //! LLVM only generates code and converts bitcode. None of its optimization passes is run.
 
@@ -10,19 +10,21 @@ mod features;
 mod half;
 mod intrinsics;
 mod library;
+mod llc;
 mod locate;
 mod merge;
 mod split;
 
 pub use features::missing_instruction;
 pub use intrinsics::expand_intrinsics;
+pub use llc::Llc;
 pub use split::Parts;
 
 use lanewright_cpu::{Cpu, Triple};
 use lanewright_ir::Module;
 use std::fmt;
 use std::path::PathBuf;
-use std::sync::OnceLock;
+use std::sync::{OnceLock, mpsc};
 
 /// What code is generated for, and how.
 #[derive(Clone, Debug, Default)]
@@ -91,6 +93,8 @@ impl std::error::Error for Error {}
 
 enum Task {
     Generate(Machine, Format),
+    /// LLVM's warnings go to the channel.
+    GenerateAsLlc(Llc, mpsc::Sender<String>),
     WriteBitcode,
     WriteText,
 }
@@ -113,13 +117,30 @@ impl Llvm {
         LOADED.get_or_init(locate::find).as_ref().map_err(Error::clone)
     }
 
-    /// The major version, which the IR text must be written for.
+    /// The major version, which the IR must be written for.
     pub fn version(&self) -> u32 {
         self.version
     }
 
-    pub fn generate(&'static self, ir: String, machine: &Machine, format: Format) -> Result<Vec<u8>, Error> {
-        self.run(ir.into_bytes(), Task::Generate(machine.clone(), format))
+    /// `ir` is text or bitcode.
+    pub fn generate(&'static self, ir: Vec<u8>, machine: &Machine, format: Format) -> Result<Vec<u8>, Error> {
+        self.run(ir, Task::Generate(machine.clone(), format))
+    }
+
+    /// Whether [`generate_as_llc`](Self::generate_as_llc) is ready for these flags. LLVM keeps its flags for the whole
+    /// process, so the first that are asked for are the only ones.
+    pub fn adopt_flags(&self, llc: &Llc) -> bool {
+        matches!(&self.engine, Engine::Library(api) if llc::adopt_flags(api, &llc.flags))
+    }
+
+    /// An object, and LLVM's warnings.
+    pub fn generate_as_llc(&'static self, ir: Vec<u8>, llc: &Llc) -> Result<(Vec<u8>, Vec<String>), Error> {
+        if !self.adopt_flags(llc) {
+            return Err(Error::Failed("this needs a libLLVM that has its C++ interface".into()));
+        }
+        let (sender, warnings) = mpsc::channel();
+        let object = self.run(ir, Task::GenerateAsLlc(llc.clone(), sender))?;
+        Ok((object, warnings.try_iter().collect()))
     }
 
     pub fn text_to_bitcode(&'static self, ir: String) -> Result<Vec<u8>, Error> {

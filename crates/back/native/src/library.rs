@@ -4,7 +4,7 @@
 //! reports to the caller and parks that thread for good. So does the handler of failed allocations.
 
 use crate::api::{Api, Handle};
-use crate::{Error, Format, Machine, Task};
+use crate::{Error, Format, Llc, Machine, Task, llc};
 use std::cell::OnceCell;
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::io::ErrorKind;
@@ -14,6 +14,7 @@ use std::thread;
 
 const STACK_BYTES: usize = 64 << 20;
 const SEVERITY_ERROR: c_int = 0;
+const SEVERITY_WARNING: c_int = 1;
 const VERIFIER_RETURNS_STATUS: c_int = 2;
 
 /// The start of a triple, and the back end that serves it. LLVM has more of them than the CPU crate describes.
@@ -41,7 +42,8 @@ pub fn run(api: &'static Api, input: Vec<u8>, task: Task) -> Outcome {
         // SAFETY: the context is this thread's alone, and `session` outlives its use by the diagnostic handler.
         unsafe {
             let context = (api.create_context)();
-            let session = Session { api, context, first_error: OnceCell::new() };
+            let warnings = if let Task::GenerateAsLlc(_, warnings) = &task { Some(warnings.clone()) } else { None };
+            let session = Session { api, context, first_error: OnceCell::new(), warnings };
             (api.set_diagnostic_handler)(context, record_diagnostic, (&raw const session).cast_mut().cast());
             let outcome = session.perform(&input, &task);
             (api.dispose_context)(context);
@@ -96,8 +98,11 @@ extern "C" fn record_diagnostic(diagnostic: Handle, session: *mut c_void) {
     // SAFETY: `run` registered a live session, and LLVM passes a live diagnostic.
     unsafe {
         let session = &*session.cast::<Session>();
-        if (session.api.diagnostic_severity)(diagnostic) == SEVERITY_ERROR {
-            session.first_error.set(session.take_message((session.api.diagnostic_text)(diagnostic))).ok();
+        let text = || session.take_message((session.api.diagnostic_text)(diagnostic));
+        match ((session.api.diagnostic_severity)(diagnostic), &session.warnings) {
+            (SEVERITY_ERROR, _) => _ = session.first_error.set(text()),
+            (SEVERITY_WARNING, Some(warnings)) => _ = warnings.send(text()),
+            _ => {}
         }
     }
 }
@@ -106,6 +111,7 @@ struct Session {
     api: &'static Api,
     context: Handle,
     first_error: OnceCell<String>,
+    warnings: Option<mpsc::Sender<String>>,
 }
 
 impl Session {
@@ -124,6 +130,7 @@ impl Session {
             (api.dispose_message)(message);
             match task {
                 Task::Generate(machine, format) => self.generate(module, machine, *format),
+                Task::GenerateAsLlc(llc, _) => self.generate_as_llc(module, llc),
                 Task::WriteBitcode => Ok(self.take_buffer((api.write_bitcode)(module))),
                 Task::WriteText => Ok((self.take_message((api.print)(module)) + "\n").into_bytes()),
             }
@@ -137,12 +144,10 @@ impl Session {
         let c_string = |text: &String| CString::new(text.as_str()).map_err(|error| Error::Failed(error.to_string()));
         let (triple, cpu, features) =
             (c_string(&machine.triple)?, c_string(&machine.cpu)?, c_string(&machine.features)?);
-        // The values of `LLVMRelocMode`, `LLVMCodeModel` and `LLVMCodeGenFileType`.
+        // The values of `LLVMRelocMode` and `LLVMCodeModel`.
         let relocation = if machine.position_independent { 2 } else { 0 };
         let code_model = if machine.large_code_model { 6 } else { 0 };
-        let file_type = c_int::from(format == Format::Object);
-        let target = self.find_target(machine, &triple)?;
-        let (mut buffer, mut message) = (null_mut(), null_mut());
+        let target = self.find_target(&triple, machine.intel_syntax)?;
         // SAFETY: every handle comes from the call before it, and is checked before use.
         unsafe {
             (api.set_triple)(module, triple.as_ptr());
@@ -156,6 +161,29 @@ impl Session {
                 relocation,
                 code_model,
             );
+            self.emit(generator, module, format)
+        }
+    }
+
+    /// # Safety
+    /// `module` belongs to this session's context.
+    unsafe fn generate_as_llc(&self, module: Handle, llc: &Llc) -> Outcome {
+        let triple = CString::new(llc.triple.as_str()).map_err(|error| Error::Failed(error.to_string()))?;
+        self.find_target(&triple, false)?;
+        let generator = llc::create_machine(self.api, llc);
+        let generator = generator.ok_or_else(|| Error::Failed(format!("it has no machine for `{}`", llc.triple)))?;
+        // SAFETY: the generator is new, and the module is the caller's promise.
+        unsafe { self.emit(generator, module, Format::Object) }
+    }
+
+    /// # Safety
+    /// `generator` is a target machine that the caller gives up, and `module` belongs to this session's context.
+    unsafe fn emit(&self, generator: Handle, module: Handle, format: Format) -> Outcome {
+        let (api, mut buffer, mut message) = (self.api, null_mut(), null_mut());
+        // The value of `LLVMCodeGenFileType`.
+        let file_type = c_int::from(format == Format::Object);
+        // SAFETY: the caller's promise. LLVM makes the buffer even when it fails.
+        unsafe {
             let failed = (api.emit)(generator, module, file_type, &mut message, &mut buffer) != 0;
             let code = self.take_buffer(buffer);
             (api.dispose_machine)(generator);
@@ -168,11 +196,11 @@ impl Session {
     }
 
     /// Registers only the back end that is needed, as all of them take longer than a small compilation.
-    fn find_target(&self, machine: &Machine, triple: &CStr) -> Result<Handle, Error> {
+    fn find_target(&self, triple: &CStr, intel_syntax: bool) -> Result<Handle, Error> {
         static REGISTERED: Mutex<Vec<&str>> = Mutex::new(Vec::new());
         static INTEL_SYNTAX: Once = Once::new();
         let mut registered = REGISTERED.lock().expect("registration does not panic");
-        let back_end = BACK_ENDS.iter().find(|row| machine.triple.starts_with(row.0)).map(|row| row.1);
+        let back_end = BACK_ENDS.iter().find(|row| triple.to_bytes().starts_with(row.0.as_bytes())).map(|row| row.1);
         let (mut target, mut message) = (null_mut(), null_mut());
         // SAFETY: the initializers take no arguments, and the lock keeps LLVM's registry to one thread.
         unsafe {
@@ -185,7 +213,7 @@ impl Session {
                     }
                 }
             }
-            if machine.intel_syntax {
+            if intel_syntax {
                 let arguments = [c"lanewright".as_ptr(), c"--x86-asm-syntax=intel".as_ptr()];
                 INTEL_SYNTAX.call_once(|| (self.api.parse_options)(2, arguments.as_ptr(), null()));
             }

@@ -1,4 +1,4 @@
-//! LLVM's bitcode. The reader takes what LLVM 19 to 22 wrote, and the writer writes for LLVM 22.
+//! LLVM's bitcode. The reader takes what LLVM 19 to 22 wrote, and the writer writes for any of them.
 //!
 //! Neither guesses: what it has no row for is [`Error::Unsupported`], and the caller may then ask LLVM.
 
@@ -6,10 +6,14 @@ mod format;
 mod read;
 mod write;
 
-pub use read::read;
+pub use read::{read, version};
 pub use write::write;
 
 use std::fmt;
+use std::ops::RangeInclusive;
+
+/// The versions of LLVM whose bitcode is read and written.
+pub const VERSIONS: RangeInclusive<u32> = 19..=lanewright_text::LLVM_VERSION;
 
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum Error {

@@ -1,5 +1,6 @@
 //! LLVM's text format. The reader takes every version from 3.0 on, and the printer writes for 19 to 22.
 
+pub mod downgrade;
 mod print;
 mod read;
 mod spelling;

@@ -12,6 +12,8 @@ usage: lanewright [flags] FILE         compile; FILE may be `-`
        lanewright check [flags] FILE...  run `main` and find memory errors; `check --help` says more
        lanewright opt [flags] [FILE]   optimize LLVM IR; `opt --help` says more
        lanewright link [flags] FILE... link files of LLVM IR into one
+       lanewright cc ARGS, c++ ARGS    clang or clang++, with our optimizer
+       lanewright cargo ARGS           Cargo, with our optimizer
 
 `@FILE` reads more flags from a file. Those in the variable ISPC_ARGS come last.
 ";

@@ -10,6 +10,7 @@ mod opt;
 mod run;
 
 use lanewright_driver::Error;
+use lanewright_wrappers as wrappers;
 use std::ffi::OsString;
 use std::io::{self, Write};
 use std::path::Path;
@@ -25,10 +26,25 @@ const INTERNAL_ERROR: u8 = 70;
 /// A command takes the arguments that follow its name.
 type Command = fn(Vec<OsString>) -> Result<ExitCode, Error>;
 
-const SUBCOMMANDS: &[(&str, Command)] =
-    &[("check", check::main), ("link", link::main), ("opt", opt::main), ("run", run::main)];
+const SUBCOMMANDS: &[(&str, Command)] = &[
+    ("c++", wrappers::cxx),
+    ("cargo", wrappers::cargo),
+    ("cc", wrappers::cc),
+    ("check", check::main),
+    ("link", link::main),
+    ("opt", opt::main),
+    ("run", run::main),
+];
 /// A link with one of these names is that command.
-const LINK_NAMES: &[(&str, Command)] = &[("ispc", compile::main), ("opt", opt::main)];
+const LINK_NAMES: &[(&str, Command)] = &[
+    ("ispc", compile::main),
+    ("opt", opt::main),
+    ("lanewright-cc", wrappers::cc),
+    ("lanewright-c++", wrappers::cxx),
+    (wrappers::RUSTC, wrappers::rustc),
+    (wrappers::LINKER, wrappers::linker),
+    (wrappers::LINKER_AS_GCC, wrappers::linker),
+];
 
 fn main() -> ExitCode {
     if env::var_os("RUST_BACKTRACE").is_none() {

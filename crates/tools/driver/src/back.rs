@@ -1,11 +1,11 @@
 //! From a module to the bytes of an output.
 
+use crate::ir::for_llvm;
 use crate::{Emit, Error, Options};
 use lanewright_ir::Module;
 use lanewright_native::{Format, Llvm, Machine, Parts, adapt_to_system, expand_intrinsics, missing_instruction};
 use lanewright_pipeline::Level;
 use lanewright_target::{Arch, Target};
-use lanewright_text::print;
 use rayon::iter::{ParallelBridge, ParallelIterator};
 
 pub fn optimize(module: &mut Module, options: &Options) -> Result<(), Error> {
@@ -39,12 +39,20 @@ pub fn machine(target: &Target, options: &Options) -> Machine {
 fn generate_in_parts(llvm: &'static Llvm, module: &Module, machine: &Machine) -> Option<Vec<u8>> {
     let parts = Parts::of(module, machine)?;
     let generate = |index: usize| {
-        let text = print(&parts.module(index), llvm.version());
-        Some((index, llvm.generate(text, machine, Format::Object).ok()?))
+        let ir = for_llvm(&parts.module(index), llvm.version());
+        Some((index, llvm.generate(ir, machine, Format::Object).ok()?))
     };
     let mut objects: Vec<_> = parts.largest_first().into_iter().par_bridge().map(generate).collect::<Option<_>>()?;
     objects.sort_unstable_by_key(|object| object.0);
     parts.merge(objects.iter().map(|object| &object.1[..]))
+}
+
+pub fn shape_for_llvm(module: &mut Module, machine: &Machine) -> Result<(), Error> {
+    if machine.opt_level > 0 {
+        lanewright_pipeline::prepare_for_llvm(module, &Default::default()).map_err(Error::Internal)?;
+    }
+    expand_intrinsics(module, machine);
+    Ok(())
 }
 
 pub fn emit(mut module: Module, machine: &Machine, options: &Options) -> Result<Vec<u8>, Error> {
@@ -55,10 +63,7 @@ pub fn emit(mut module: Module, machine: &Machine, options: &Options) -> Result<
     if matches!(emit, Emit::Object | Emit::Assembly) {
         lanewright_pipeline::refuse_unlowered_intrinsics(&mut module)?;
     }
-    if machine.opt_level > 0 {
-        lanewright_pipeline::prepare_for_llvm(&mut module, &Default::default()).map_err(Error::Internal)?;
-    }
-    expand_intrinsics(&mut module, machine);
+    shape_for_llvm(&mut module, machine)?;
     if matches!(emit, Emit::LlvmText | Emit::Bitcode) {
         return crate::ir::serialize(&module, emit == Emit::LlvmText);
     }
@@ -69,9 +74,8 @@ pub fn emit(mut module: Module, machine: &Machine, options: &Options) -> Result<
     {
         return Ok(object);
     }
-    let text = print(&module, llvm.version());
     let format = if emit == Emit::Assembly { Format::Assembly } else { Format::Object };
-    llvm.generate(text, machine, format).map_err(|error| {
+    llvm.generate(for_llvm(&module, llvm.version()), machine, format).map_err(|error| {
         let cause =
             missing_instruction(&module, machine).filter(|_| matches!(error, lanewright_native::Error::Failed(_)));
         Error::Other(cause.map_or_else(|| error.to_string(), |cause| format!("{cause}\nnote: {error}")))

@@ -115,14 +115,27 @@ pub fn serialize(module: &Module, as_text: bool) -> Result<Vec<u8>, Error> {
     if as_text {
         return Ok(print(module, LLVM_VERSION).into_bytes());
     }
-    let llvm = match Llvm::get() {
-        Ok(llvm) if llvm.version() < LLVM_VERSION => llvm,
-        llvm => match with_large_stack(|| Ok(bitcode::write(module)))? {
-            Ok(bytes) => return Ok(bytes),
-            Err(reason) => llvm.map_err(|error| format!("{reason}: {error}"))?,
-        },
-    };
-    Ok(llvm.text_to_bitcode(print(module, llvm.version()))?)
+    let llvm = Llvm::get();
+    let version = llvm.as_ref().map_or(LLVM_VERSION, |llvm| llvm.version());
+    with_large_stack(|| match bitcode::write(module, version) {
+        Ok(bytes) => Ok(bytes),
+        Err(reason) => {
+            Ok(llvm.map_err(|error| format!("{reason}: {error}"))?.text_to_bitcode(print(module, version))?)
+        }
+    })
+}
+
+/// The module for the code generator of that version of LLVM, which reads bitcode faster than text.
+pub fn for_llvm(module: &Module, version: u32) -> Vec<u8> {
+    bitcode::write(module, version).unwrap_or_else(|_| print(module, version).into_bytes())
+}
+
+/// Shapes an optimized module for LLVM's code generator. Its functions must name their own processors.
+pub fn prepare_for_llvm(module: &mut Module, opt_level: u8) -> Result<(), Error> {
+    let machine = Machine { triple: module.triple.clone(), opt_level, ..Machine::default() };
+    llvm_defects::avoid(module, &machine, Emit::Object);
+    lanewright_pipeline::refuse_unlowered_intrinsics(module)?;
+    back::shape_for_llvm(module, &machine)
 }
 
 /// The target that the flags name, if they name one.

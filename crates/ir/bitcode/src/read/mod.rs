@@ -16,14 +16,20 @@ mod types;
 
 use crate::format::code::{self, block, identification, module};
 use crate::format::{MAGIC, WRAPPER_MAGIC};
-use crate::{Error, Fallible, damage, require, unsupported};
+use crate::{Error, Fallible, VERSIONS, damage, require, unsupported};
 use lanewright_ir::{Context, DataLayout, GlobalId, Intrinsic, Module, Name, Type, Value};
-use lanewright_text::{LLVM_VERSION, Parsed, Platform, STACK_BYTES, upgrade};
+use lanewright_text::{Parsed, Platform, STACK_BYTES, upgrade};
 use rustc_hash::FxHashMap;
 use std::sync::Arc;
 use stream::{Block, Entry, Record};
 
-const OLDEST_VERSION: u32 = 19;
+/// The version of LLVM that wrote the file, if that is among [`VERSIONS`].
+pub fn version(bytes: &[u8]) -> Result<u32, Error> {
+    unwrap(bytes)
+        .and_then(Block::top_level)
+        .and_then(|mut blocks| producer_version(&mut blocks))
+        .map_err(|error| *error)
+}
 
 /// Reads a module, without verifying it. `retarget` may first change the platform that it names.
 pub fn read(bytes: &[u8], retarget: &(dyn Fn(&mut Platform) + Sync)) -> Result<Parsed, Error> {
@@ -80,7 +86,11 @@ fn unwrap(mut bytes: &[u8]) -> Fallible<&[u8]> {
     bytes.strip_prefix(MAGIC).ok_or_else(|| damage("it does not start with the magic number"))
 }
 
-fn producer_version(block: &mut Block) -> Fallible<u32> {
+fn producer_version(blocks: &mut [Block]) -> Fallible<u32> {
+    let block = blocks.first_mut().ok_or_else(|| damage("it holds no module"))?;
+    if block.id != block::IDENTIFICATION {
+        return Err(unsupported("bitcode that names no producer"));
+    }
     let (mut record, mut producer, mut epoch) = (Record::default(), String::new(), 0);
     while block.record(&mut record)? {
         match record.code {
@@ -90,17 +100,13 @@ fn producer_version(block: &mut Block) -> Fallible<u32> {
         }
     }
     let version = producer.strip_prefix("LLVM").and_then(|rest| rest.split('.').next()?.parse().ok());
-    let version = version.filter(|version| (OLDEST_VERSION..=LLVM_VERSION).contains(version) && epoch == 0);
+    let version = version.filter(|version| VERSIONS.contains(version) && epoch == 0);
     version.ok_or_else(|| unsupported(format!("bitcode of `{}`", producer.escape_debug())))
 }
 
 fn file(bytes: &[u8], retarget: &dyn Fn(&mut Platform)) -> Fallible<Parsed> {
     let mut blocks = Block::top_level(unwrap(bytes)?)?;
-    let version = match blocks.first_mut() {
-        Some(first) if first.id == block::IDENTIFICATION => producer_version(first)?,
-        Some(_) => return Err(unsupported("bitcode that names no producer")),
-        None => return Err(damage("it holds no module")),
-    };
+    let version = producer_version(&mut blocks)?;
     let (mut modules, mut strings, mut record) = (Vec::new(), None, Record::default());
     for mut block in blocks {
         if block.id == block::MODULE {

@@ -6,7 +6,8 @@ use crate::Fallible;
 use crate::format::attribute::*;
 use crate::format::code::{attributes, block};
 use crate::format::{ATTRIBUTES, encode_signed};
-use lanewright_ir::{AttrKind, AttrList, AttrValue, Attribute, Attrs, Name};
+use lanewright_ir::{AttrKind, AttrList, AttrValue, Attribute, Attrs, Captures, MemoryEffects, Name};
+use lanewright_text::downgrade::{introduced, memory_places};
 use rustc_hash::FxHashMap;
 
 /// Both are numbered from 1.
@@ -24,6 +25,16 @@ impl Lists {
     }
 }
 
+/// Before LLVM 22, all other memory comes right after the places that the version knows.
+fn memory_word(effects: MemoryEffects, version: u32) -> u64 {
+    let (known, rest) = memory_places(effects, version);
+    let mut word = MemoryEffects(effects.0 & ((1 << (2 * known)) - 1));
+    if known < MemoryEffects::PLACES.len() {
+        word = word.with(known, rest);
+    }
+    if known > MemoryEffects::ERRNO { word.0 | MEMORY_HAS_ERRNO } else { word.0 }
+}
+
 impl Writer<'_> {
     pub(super) fn attribute_list(&mut self, list: &AttrList) -> Fallible<u64> {
         if let Some(&number) = self.attributes.lists.get(list) {
@@ -31,7 +42,9 @@ impl Writer<'_> {
         }
         let places = [(FUNCTION, list.function), (0, list.result)].into_iter();
         let groups = places.chain((1..).zip(list.parameters().iter().copied())).filter(|group| group.1 != Attrs::NONE);
-        let groups = groups.map(|(place, attrs)| self.attribute_group(place, attrs)).collect::<Fallible<Operands>>()?;
+        let mut groups =
+            groups.map(|(place, attrs)| self.attribute_group(place, attrs)).collect::<Fallible<Operands>>()?;
+        groups.retain(|group| *group != 0);
         if groups.is_empty() {
             return Ok(0);
         }
@@ -48,6 +61,10 @@ impl Writer<'_> {
         let number = self.attributes.groups.len() as u64 + 1;
         let mut out = Operands::from_slice(&[number, place]);
         self.cx.attr_items(attrs).iter().try_for_each(|item| self.attribute(item, &mut out))?;
+        // A group may not be empty, and all that this one had is too new.
+        if out.len() == 2 {
+            return Ok(0);
+        }
         self.attributes.group_block.record(attributes::GROUP, &out);
         self.attributes.groups.insert((place, attrs), number);
         Ok(number)
@@ -57,12 +74,16 @@ impl Writer<'_> {
         let (cx, kind) = (self.cx, || ATTRIBUTES.encode(item.kind));
         let terminated = |text| cx.name_bytes(text).iter().map(|&byte| u64::from(byte)).chain([0]);
         match item.value {
+            AttrValue::Int(bits) if item.kind == AttrKind::Captures && self.version < introduced(item.kind) => {
+                out.extend([PLAIN, NO_CAPTURE].into_iter().filter(|_| bits == Captures::NONE.0))
+            }
+            _ if self.version < introduced(item.kind) => {}
             AttrValue::None => out.extend([PLAIN, kind()?]),
             AttrValue::Int(bits) if item.kind == AttrKind::Captures => {
                 out.extend([NUMBER, kind()?, swap_captures(bits)])
             }
             AttrValue::Int(bits) if item.kind == AttrKind::Memory => {
-                out.extend([NUMBER, kind()?, bits | MEMORY_HAS_ERRNO])
+                out.extend([NUMBER, kind()?, memory_word(MemoryEffects(bits), self.version)])
             }
             AttrValue::Int(number) => out.extend([NUMBER, kind()?, number]),
             AttrValue::Type(ty) => out.extend([TYPE, kind()?, self.ty(ty)?]),

@@ -5,7 +5,7 @@ use super::{Operands, Writer};
 use crate::format::code::{block, constant::*};
 use crate::format::{CASTS, FLOAT_OPERATIONS, INTEGER_OPERATIONS, encode_signed, flag_bits};
 use crate::{Fallible, unsupported};
-use lanewright_ir::{BinOp, Constant, ConstantKind, Flags, FloatKind, List, Op, Type, TypeKind};
+use lanewright_ir::{BinOp, CastOp, Constant, ConstantKind, Flags, FloatKind, List, Op, Type, TypeKind};
 use rustc_hash::FxHashMap;
 
 /// A splat is written lane by lane.
@@ -26,6 +26,10 @@ impl Constants {
 
 pub fn binary_number(op: BinOp) -> Fallible<u64> {
     if op.is_float() { FLOAT_OPERATIONS } else { INTEGER_OPERATIONS }.encode(op)
+}
+
+pub fn cast_number(cast: CastOp, version: u32) -> Fallible<u64> {
+    CASTS.encode(if cast == CastOp::PtrToAddr && version < 22 { CastOp::PtrToInt } else { cast })
 }
 
 pub fn flag_word(op: Op, flags: Flags) -> u64 {
@@ -163,7 +167,7 @@ impl Writer<'_> {
         let typed = operands.iter().map(|&operand| self.typed_constant(operand)).collect::<Fallible<Vec<_>>>()?;
         let (code, words): (u64, &[u64]) = match (op, &typed[..]) {
             (Op::Binary(op), [left, right]) => (BINARY, &[binary_number(op)?, left[1], right[1], flags]),
-            (Op::Cast(cast), &[[from, value]]) => (CAST, &[CASTS.encode(cast)?, from, value]),
+            (Op::Cast(cast), &[[from, value]]) => (CAST, &[cast_number(cast, self.version)?, from, value]),
             (Op::ExtractElement, _) => (EXTRACT_ELEMENT, typed.as_flattened()),
             (Op::InsertElement, [vector, lane, index]) => (INSERT_ELEMENT, &[vector[1], lane[1], index[0], index[1]]),
             (Op::Shuffle(lanes), [left, right]) => {

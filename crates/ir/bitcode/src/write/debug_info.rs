@@ -6,18 +6,28 @@ use crate::format::debug_info::*;
 use crate::format::{dwarf, encode_signed};
 use crate::{Fallible, unsupported};
 use lanewright_ir::{Context, MdValue, Name, Type};
+use lanewright_text::downgrade::knows_debug_field;
 
 /// Gives the code and the operands.
-pub fn record(cx: &Context, kind: Name, distinct: bool, fields: &[(Name, MdValue)]) -> Fallible<(u64, Words)> {
+pub fn record(
+    cx: &Context,
+    version: u32,
+    kind: Name,
+    distinct: bool,
+    fields: &[(Name, MdValue)],
+) -> Fallible<(u64, Words)> {
     let (kind, distinct) = (cx.name_text(kind), u64::from(distinct));
     let schema = match &*kind {
         "DIExpression" => return expression(cx, distinct, fields),
         "DIEnumerator" => return enumerator(cx, distinct, fields),
         kind => SCHEMAS.iter().find(|schema| schema.kind == kind).ok_or_else(|| unsupported(format!("`!{kind}`")))?,
     };
-    let mut first = distinct | schema.layout | schema.sizes_are_metadata;
-    let mut words = Words::from_elem(Word::Plain(0), schema.fields.iter().map(|row| row.1 + 1).max().unwrap_or(1));
-    schema.fields.iter().for_each(|row| words[row.1] = Word::Plain(row.3.default_word()));
+    let has_plain_sizes = version < 21;
+    let mut first = distinct | schema.layout | if has_plain_sizes { 0 } else { schema.sizes_are_metadata };
+    let is_known = |label: &[u8]| knows_debug_field(kind.as_bytes(), label, version);
+    let rows = || schema.fields.iter().filter(|row| is_known(row.0.as_bytes()));
+    let mut words = Words::from_elem(Word::Plain(0), rows().map(|row| row.1 + 1).max().unwrap_or(1));
+    rows().for_each(|row| words[row.1] = Word::Plain(row.3.default_word()));
     // In text these are true when they are left out.
     let is_implied = |label: &[u8]| fields.iter().all(|field| cx.name_bytes(field.0) != label);
     match &*kind {
@@ -27,12 +37,15 @@ pub fn record(cx: &Context, kind: Name, distinct: bool, fields: &[(Name, MdValue
         }
         _ => {}
     }
-    for &(label, value) in fields {
+    for &(label, value) in fields.iter().filter(|field| is_known(cx.name_bytes(field.0))) {
         let row = schema.fields.iter().find(|row| row.0.as_bytes() == cx.name_bytes(label));
         match row.filter(|row| !matches!(row.3, Shown::Never(_))) {
             Some(Field(_, _, Form::Bit, _)) => first |= number(cx, Form::Word(&dwarf::BOOLEANS), value)? << 1,
             // An empty source differs from none.
             Some(&Field("source", index, ..)) => words[index] = Word::Item(value),
+            Some(&Field(_, index, Form::Size, _)) if has_plain_sizes => {
+                words[index] = field(cx, Form::Unsigned, value)?
+            }
             Some(&Field(_, index, form, _)) => words[index] = field(cx, form, value)?,
             None => return Err(unsupported(format!("`{}` in a `!{kind}`", cx.name_text(label)))),
         }

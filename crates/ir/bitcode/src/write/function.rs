@@ -6,8 +6,10 @@ use crate::format::DEBUG_RECORDS;
 use crate::format::code::{self, block, function::*};
 use crate::{Fallible, unsupported};
 use lanewright_ir::{
-    Body, ConstantKind, DebugRecord, EntityMap, GlobalId, Inst, Md, MdValue, Name, Op, Type, TypeKind, Value, ValueKind,
+    Body, Constant, ConstantKind, DebugRecord, DebugRecordKind, EntityMap, GlobalId, Inst, Md, MdValue, Name, Op, Type,
+    TypeKind, Value, ValueKind,
 };
+use lanewright_text::downgrade::dropped_argument;
 use rustc_hash::FxHashMap;
 
 /// The function being written.
@@ -60,6 +62,9 @@ impl Writer<'_> {
                     self.callee(constant, function)?;
                 }
             }
+            if let Some((_, argument)) = self.restored_argument(body, inst) {
+                self.constant(argument)?;
+            }
             if let Op::Shuffle(lanes) = body.op(inst) {
                 self.constant(self.shuffle_mask(body.type_of(inst), lanes))?;
             }
@@ -78,6 +83,14 @@ impl Writer<'_> {
             nodes.into_iter().try_for_each(|node| self.note_node(node))?;
         }
         Ok(())
+    }
+
+    /// The place and the value of an argument that the intrinsic has only in older versions.
+    pub(super) fn restored_argument(&self, body: &Body, inst: Inst) -> Option<(usize, Constant)> {
+        Some(match dropped_argument(body.op(inst).intrinsic()?, self.version)? {
+            (0, ty) => (0, self.cx.int(ty, u64::MAX)),
+            (place, ty) => (place, self.cx.int(ty, body.argument_align(inst, place - 1).bytes())),
+        })
     }
 
     /// The module's metadata that stands for a constant.
@@ -193,12 +206,14 @@ impl Writer<'_> {
         let [parent, inlined_at] =
             [Some(parent), at.inlined_at].map(|node| node.map_or(0, |node| self.metadata.node_number(node) + 1));
         let (line, column, implicit) = (at.line.into(), at.column.into(), at.implicit_code.into());
-        scope
-            .out
-            .record(LOCATION, &[line, column, parent, inlined_at, implicit, at.atom_group.into(), at.atom_rank.into()]);
+        let words = [line, column, parent, inlined_at, implicit, at.atom_group.into(), at.atom_rank.into()];
+        scope.out.record(LOCATION, &words[..4 + self.location_extras()]);
     }
 
     fn debug_record(&self, scope: &mut Scope, record: &DebugRecord) -> Fallible {
+        if record.kind == DebugRecordKind::DeclareValue && self.version < 22 {
+            return Ok(());
+        }
         let node = |node| self.metadata.node_number(node);
         let weak = |value: Option<Value>| match value {
             Some(value) => self.wrapper(scope, weak_value(scope.body, value)),

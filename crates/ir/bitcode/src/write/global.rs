@@ -11,6 +11,7 @@ use lanewright_ir::{
     Align, AttrList, Body, Constant, Entity, FunctionInfo, Global, GlobalId, GlobalKind, Inst, Intrinsic, Module, Name,
     Type,
 };
+use lanewright_text::downgrade::{dropped_argument, is_declared_anew};
 use rustc_hash::FxHashMap;
 use smallvec::{SmallVec, smallvec};
 
@@ -37,8 +38,10 @@ pub fn alignment(align: impl Into<Option<Align>>) -> u64 {
 }
 
 impl Globals {
-    pub fn of(module: &Module) -> Globals {
-        let (cx, order) = (&module.cx, module.globals.ids().collect::<Vec<_>>());
+    pub fn of(module: &Module, version: u32) -> Globals {
+        let cx = &module.cx;
+        let is_kept = |&id: &GlobalId| !is_declared_anew(cx.name_bytes(module.globals[id].name), version);
+        let order: Vec<_> = module.globals.ids().filter(is_kept).collect();
         let mut numbers = vec![None; module.globals.id_bound()];
         (0..).zip(&order).for_each(|(number, id)| numbers[id.index()] = Some(number));
         let mut globals = Globals { order, numbers, declarations: Vec::new(), overloads: FxHashMap::default() };
@@ -48,8 +51,10 @@ impl Globals {
                 if globals.overloads.contains_key(&key) {
                     continue;
                 }
+                let mut parameters = key.2.clone();
+                dropped_argument(key.0, version).into_iter().for_each(|(place, ty)| parameters.insert(place, ty));
                 let (name, ty) =
-                    (cx.name(key.0.mangled_name(cx, key.1, &key.2)), cx.function_type(key.1, &key.2, false));
+                    (cx.name(key.0.mangled_name(cx, key.1, &key.2)), cx.function_type(key.1, &parameters, false));
                 let own = module.globals.find(name).and_then(|id| globals.numbers[id.index()]);
                 let number = own.unwrap_or_else(|| {
                     *declared.entry(name).or_insert_with(|| {
@@ -108,8 +113,8 @@ impl Writer<'_> {
             tables.comdats.number(name);
             records.push((COMDAT, smallvec![offset, length, COMDAT_KINDS.encode(kind)?]));
         }
-        let declarations = self.globals.declarations.clone();
-        let globals = module.globals.ids().map(|id| &module.globals[id]).chain(&declarations);
+        let (order, declarations) = (self.globals.order.clone(), self.globals.declarations.clone());
+        let globals = order.into_iter().map(|id| &module.globals[id]).chain(&declarations);
         let globals = globals.map(|global| self.global(global, &mut tables)).collect::<Fallible<Vec<_>>>()?;
         records.extend(tables.sections.items.iter().map(|&name| text(SECTION, cx.name_bytes(name))));
         records.extend(tables.collectors.items.iter().map(|&name| text(COLLECTOR, cx.name_bytes(name))));

@@ -1,13 +1,15 @@
 //! The record of each instruction.
 
-use super::constant::{binary_number, flag_word};
+use super::constant::{binary_number, cast_number, flag_word};
 use super::function::Scope;
 use super::global::alignment;
 use super::{Operands, Writer};
 use crate::format::code::function::*;
-use crate::format::{ATOMIC_OPERATIONS, CASTS, FIRST_INTEGER_PREDICATE, TAILS, alloca, call, encode_signed};
+use crate::format::{ATOMIC_OPERATIONS, FIRST_INTEGER_PREDICATE, TAILS, alloca, call, encode_signed};
 use crate::{Fallible, unsupported};
-use lanewright_ir::{Access, Block, CallInfo, Inst, Op, Ordering, Type, TypeKind, Value};
+use lanewright_ir::{Access, AttrKind, AttrList, Block, CallInfo, Inst, Op, Ordering, Type, TypeKind, Value};
+use lanewright_text::downgrade;
+use std::borrow::Cow;
 
 /// A record in the making.
 struct Record<'w, 'a, 'b> {
@@ -25,7 +27,24 @@ impl Writer<'_> {
     }
 }
 
-impl Record<'_, '_, '_> {
+impl<'b> Record<'_, '_, 'b> {
+    /// A call's arguments and attributes, in the form that the chosen version has for them.
+    fn arguments<'i>(&self, inst: Inst, info: &'i CallInfo) -> (Cow<'b, [Value]>, Cow<'i, AttrList>) {
+        let body = self.scope.body;
+        let mut arguments = Cow::Borrowed(body.call_arguments(inst));
+        let Some((place, argument)) = self.writer.restored_argument(body, inst) else {
+            return (arguments, Cow::Borrowed(&info.attrs));
+        };
+        let mut attrs = AttrList::default();
+        (attrs.function, attrs.result) = (info.attrs.function, info.attrs.result);
+        for (index, &own) in info.attrs.parameters().iter().enumerate() {
+            let own = self.writer.cx.without_attrs(own, &[AttrKind::Align]);
+            attrs.set_parameter(index + usize::from(index >= place), own);
+        }
+        arguments.to_mut().insert(place, argument.into());
+        (arguments, Cow::Owned(attrs))
+    }
+
     fn finish(&mut self, code: u64) {
         self.scope.out.record(code, &self.out);
         self.out.clear();
@@ -89,9 +108,9 @@ impl Record<'_, '_, '_> {
 
     /// Gives the code.
     fn instruction(&mut self, inst: Inst) -> Fallible<u64> {
-        let (cx, body) = (self.writer.cx, self.scope.body);
+        let (cx, version, body) = (self.writer.cx, self.writer.version, self.scope.body);
         let (op, ty, operands, targets) = (body.op(inst), body.type_of(inst), body.operands(inst), body.targets(inst));
-        let flags = flag_word(op, body.flags(inst));
+        let flags = flag_word(op, downgrade::flags(op, body.flags(inst), version));
         let atomic =
             |access: Access, plain, atomic| if access.ordering == Ordering::NotAtomic { plain } else { atomic };
         if let Some(info) = body.call_info(inst) {
@@ -116,7 +135,9 @@ impl Record<'_, '_, '_> {
             (Op::FNeg, _) => (FNEG, self.typed(operands)?.words([0]).flags(flags)),
             (Op::Freeze, _) => (FREEZE, self.typed(operands)?),
             (Op::Binary(op), &[a, b]) => (BINARY, self.typed(&[a])?.value(b)?.words([binary_number(op)?]).flags(flags)),
-            (Op::Cast(cast), _) => (CAST, self.typed(operands)?.ty(ty)?.words([CASTS.encode(cast)?]).flags(flags)),
+            (Op::Cast(cast), _) => {
+                (CAST, self.typed(operands)?.ty(ty)?.words([cast_number(cast, version)?]).flags(flags))
+            }
             (Op::ICmp(pred), &[a, b]) => {
                 (COMPARE, self.typed(&[a])?.value(b)?.words([FIRST_INTEGER_PREDICATE + pred as u64]).flags(flags))
             }
@@ -207,7 +228,8 @@ impl Record<'_, '_, '_> {
             (number, (operands, bundled)) = (self.writer.bundle_tags.number(tag), bundled.split_at(count as usize));
             self.words([number]).typed(operands)?.finish(BUNDLE);
         }
-        let (attrs, convention) = (self.writer.attribute_list(&info.attrs)?, u64::from(info.convention));
+        let (arguments, attrs) = self.arguments(inst, info);
+        let (attrs, convention) = (self.writer.attribute_list(&attrs)?, u64::from(info.convention));
         if convention > call::MAX_CONVENTION {
             return Err(unsupported(format!("calling convention {convention}")));
         }
@@ -234,7 +256,7 @@ impl Record<'_, '_, '_> {
             None => self.typed(body.callee(inst).as_slice())?,
         };
         let parameters = self.writer.cx.signature(ty).1;
-        for (&parameter, &argument) in parameters.iter().zip(arguments) {
+        for (&parameter, &argument) in parameters.iter().zip(arguments.iter()) {
             let number = match parameter {
                 Type::METADATA => self.writer.wrapper(self.scope, argument)?,
                 _ => self.writer.absolute(self.scope, argument)?,

@@ -121,6 +121,11 @@ impl Writer<'_> {
         Some((location.scope?, Location { inlined_at: location.inlined_at.filter(has_scope), ..location }))
     }
 
+    /// How many words end a location's record: whether the code is implicit, and from LLVM 21 on its atom.
+    pub(super) fn location_extras(&self) -> usize {
+        if self.version < 21 { 1 } else { 3 }
+    }
+
     fn node_record(&self, node: Md) -> Fallible<(u64, Words)> {
         Ok(match self.cx.node_data(node) {
             None => (TUPLE, Words::new()),
@@ -133,10 +138,10 @@ impl Writer<'_> {
                 let start = [at.distinct.into(), at.line.into(), at.column.into()].map(Word::Plain);
                 let scopes = [Word::Scope(scope), Word::Item(at.inlined_at.map_or(MdValue::Null, MdValue::Node))];
                 let end = [at.implicit_code.into(), at.atom_group.into(), at.atom_rank.into()].map(Word::Plain);
-                (LOCATION, start.into_iter().chain(scopes).chain(end).collect())
+                (LOCATION, start.into_iter().chain(scopes).chain(end).take(5 + self.location_extras()).collect())
             }
             Some(MdNode::Specialized { kind, distinct, fields }) => {
-                super::debug_info::record(self.cx, *kind, *distinct, fields)?
+                super::debug_info::record(self.cx, self.version, *kind, *distinct, fields)?
             }
         })
     }
@@ -173,7 +178,7 @@ impl Writer<'_> {
             out.text(NAME, &[], cx.name_bytes(*name));
             out.record(NAMED, &nodes.iter().map(|&node| self.metadata.node_number(node)).collect::<Operands>());
         }
-        for id in module.globals.ids().filter(|&id| module.bodies.get(id).is_none()) {
+        for id in self.globals.order.clone().into_iter().filter(|&id| module.bodies.get(id).is_none()) {
             let mut operands = Operands::from_slice(&[self.globals.number(id)?]);
             self.attachments(&module.globals[id].metadata, &mut operands);
             if operands.len() > 1 {

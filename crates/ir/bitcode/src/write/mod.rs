@@ -22,16 +22,18 @@ use rustc_hash::FxHashMap;
 use std::hash::Hash;
 use stream::Block;
 
-/// The module, which must be valid, as bitcode for LLVM 22. Constants that nest deeply need a large stack.
-pub fn write(module: &Module) -> Result<Vec<u8>, Error> {
-    let cx = &*module.cx;
+/// The module, which must be valid, as bitcode that LLVM of the given major version reads. Constants that nest deeply
+/// need a large stack.
+pub fn write(module: &Module, llvm_version: u32) -> Result<Vec<u8>, Error> {
+    let (cx, version) = (&*module.cx, llvm_version.min(LLVM_VERSION));
     let mut writer = Writer {
         cx,
         module,
+        version,
         strings: Vec::new(),
         types: types::Types::new(),
         attributes: attribute::Lists::new(),
-        globals: global::Globals::of(module),
+        globals: global::Globals::of(module, version),
         constants: constant::Constants::new(),
         metadata: metadata::Metadata::default(),
         kinds: Numbering::default(),
@@ -74,6 +76,8 @@ impl<T: Copy + Eq + Hash> Numbering<T> {
 struct Writer<'a> {
     cx: &'a Context,
     module: &'a Module,
+    /// Of the LLVM that is to read the file.
+    version: u32,
     /// Holds the names of the globals.
     strings: Vec<u8>,
     types: types::Types,
@@ -98,7 +102,7 @@ impl Writer<'_> {
         let bodies = bodies.iter().map(|&(id, body)| self.function(id, body)).collect::<Fallible<Vec<_>>>()?;
 
         let mut identity = Block::new(block::IDENTIFICATION);
-        identity.text(identification::PRODUCER, &[], format!("LLVM{LLVM_VERSION}.0.0-lanewright").as_bytes());
+        identity.text(identification::PRODUCER, &[], format!("LLVM{}.0.0-lanewright", self.version).as_bytes());
         identity.record(identification::EPOCH, &[0]);
         let mut out = Block::new(block::MODULE);
         out.record(code::module::VERSION, &[2]);

@@ -2,19 +2,9 @@
 
 use super::names::Quoted;
 use super::{Commas, Piece, Printer, when};
+use crate::downgrade::{introduced, memory_places};
 use crate::spelling::{ALLOC_KINDS, CONVENTIONS, FLOAT_CLASSES, MEMORY_ACCESSES};
 use lanewright_ir::{AttrKind, AttrValue, Attribute, Attrs, Captures, MemoryEffects, Name};
-
-/// The first version of LLVM that knows an attribute.
-fn introduced(kind: AttrKind) -> u32 {
-    use AttrKind::*;
-    match kind {
-        NoCreateUndefOrPoison | SanitizeAllocToken => 22,
-        DeadOnReturn | Captures => 21,
-        CoroElideSafe | NoDivergenceSource | NoExt | SanitizeRealtime | SanitizeRealtimeBlocking | SanitizeType => 20,
-        _ => 0,
-    }
-}
 
 /// The fewest keywords that make up `bits`.
 fn keywords_of<'a>(table: &'a [(&str, u64)], mut bits: u64) -> Vec<&'a str> {
@@ -49,7 +39,8 @@ pub struct Group(pub Attrs);
 
 impl Piece for Group {
     fn put(self, printer: &mut Printer) {
-        if self.0 != Attrs::NONE {
+        // LLVM refuses an empty group, which is what would be left of one that is all too new for it.
+        if printer.cx.attr_items(self.0).iter().any(|item| introduced(item.kind) <= printer.version) {
             let number = *printer.group_numbers.entry(self.0).or_insert_with(|| {
                 printer.groups.push(self.0);
                 printer.groups.len() as u32 - 1
@@ -76,10 +67,8 @@ impl Printer<'_> {
     pub(super) fn attribute_groups(&mut self) {
         for (number, group) in (0u32..).zip(std::mem::take(&mut self.groups)) {
             put!(self, "attributes #", number, " = {");
-            let start = self.out.len();
             self.cx.attr_items(group).iter().for_each(|item| self.attribute(item, true));
-            // LLVM refuses an empty group, which is what is left of one that is all too new for it.
-            put!(self, when(self.out.len() == start, " \"lanewright-empty\""), " }\n");
+            put!(self, " }\n");
         }
     }
 
@@ -130,14 +119,7 @@ impl Printer<'_> {
     }
 
     fn memory(&mut self, effects: MemoryEffects) {
-        let known_places = match self.version {
-            22.. => MemoryEffects::PLACES.len(),
-            21 => MemoryEffects::ERRNO + 1,
-            _ => MemoryEffects::ERRNO,
-        };
-        // A place that this version does not know is part of the rest.
-        let unknown = known_places..MemoryEffects::PLACES.len();
-        let rest = unknown.fold(effects.at(MemoryEffects::OTHER), |rest, place| rest | effects.at(place));
+        let (known_places, rest) = memory_places(effects, self.version);
         let access = |place| MEMORY_ACCESSES[usize::from(effects.at(place).0)];
         let special = (0..known_places).filter(|&place| place != MemoryEffects::OTHER && effects.at(place) != rest);
         let general = when(rest.0 != 0 || effects == MemoryEffects::NONE, ("", "", MEMORY_ACCESSES[rest.0 as usize]));

@@ -39,7 +39,6 @@ impl Piece for Flags {
         if self == Flags::NONE {
             return;
         }
-        self = self.without(Flags::SAMESIGN.when(printer.version < 20));
         for (keyword, flags) in Flags::KEYWORDS {
             if self.has(flags) {
                 put!(printer, " ", keyword);

@@ -5,20 +5,10 @@ use super::constant::Typed;
 use super::metadata::Kind;
 use super::names::{Locals, Quoted};
 use super::{Commas, Overload, Piece, Printer, address_space, when};
+use crate::downgrade::{self, dropped_argument};
 use lanewright_ir::{
-    Access, AttrKind, Block, Body, CallInfo, CastOp, Flags, GlobalId, Inst, Intrinsic, Name, Op, Ordering, Tail, Type,
-    TypeKind, Value,
+    Access, AttrKind, Block, Body, CallInfo, GlobalId, Inst, Name, Op, Ordering, Tail, Type, TypeKind, Value,
 };
-
-/// Before LLVM 22 some intrinsics took one more argument: its position and type.
-fn dropped_argument(intrinsic: Intrinsic) -> Option<(usize, Type)> {
-    match intrinsic {
-        Intrinsic::MaskedLoad | Intrinsic::Gather => Some((1, Type::I32)),
-        Intrinsic::MaskedStore | Intrinsic::Scatter => Some((2, Type::I32)),
-        Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd => Some((0, Type::I64)),
-        _ => None,
-    }
-}
 
 fn labels(blocks: &[Block]) -> impl Piece {
     Commas(blocks.iter().map(|&block| ("label ", block)))
@@ -55,8 +45,7 @@ impl<'a> Printer<'a> {
         }
         let info = body.call_info(inst);
         put!(self, info.map(|info| ["", "tail ", "musttail ", "notail "][info.tail as usize]));
-        let is_flag_too_new = self.version < 20 && matches!(op, Op::Cast(CastOp::FPTrunc | CastOp::FPExt));
-        put!(self, self.opcode(op), if is_flag_too_new { Flags::NONE } else { body.flags(inst) });
+        put!(self, self.opcode(op), downgrade::flags(op, body.flags(inst), self.version));
         match info {
             Some(info) => self.call(body, inst, info),
             None => self.operands(body, inst),
@@ -178,7 +167,7 @@ impl<'a> Printer<'a> {
             self.intrinsic_name((intrinsic, ty, arguments.iter().map(|&argument| body.type_of(argument)).collect()));
         }
         put!(self, "(");
-        let dropped = op.intrinsic().filter(|_| self.version < 22).and_then(dropped_argument);
+        let dropped = op.intrinsic().and_then(|intrinsic| dropped_argument(intrinsic, self.version));
         for (index, &argument) in arguments.iter().enumerate() {
             put!(self, when(index > 0, ", "));
             let mut attrs = info.attrs.parameter(index);
@@ -219,13 +208,8 @@ impl<'a> Printer<'a> {
         self.overload_names.insert(overload, self.out[start..].into());
     }
 
-    /// Whether the module's own declaration has a signature that the chosen version would refuse.
     pub(super) fn is_declared_anew(&self, id: GlobalId) -> bool {
-        let name = || self.cx.name_bytes(self.globals[id].name);
-        let has_changed = |&intrinsic: &Intrinsic| {
-            dropped_argument(intrinsic).is_some() && name().starts_with(intrinsic.base_name().as_bytes())
-        };
-        self.version < 22 && name().starts_with(b"llvm.") && Intrinsic::ALL.iter().any(has_changed)
+        downgrade::is_declared_anew(self.cx.name_bytes(self.globals[id].name), self.version)
     }
 
     pub(super) fn intrinsic_declarations(&mut self) {
@@ -236,7 +220,7 @@ impl<'a> Printer<'a> {
             if !declared.insert(name) || self.globals.find(name).is_some_and(|id| !self.is_declared_anew(id)) {
                 continue;
             }
-            if let Some((index, ty)) = dropped_argument(intrinsic).filter(|_| self.version < 22) {
+            if let Some((index, ty)) = dropped_argument(intrinsic, self.version) {
                 parameters.insert(index.min(parameters.len()), ty);
             }
             self.end_section();

@@ -3,6 +3,7 @@
 use super::constant::Typed;
 use super::names::Quoted;
 use super::{Commas, Piece, Printer, when};
+use crate::downgrade::knows_debug_field;
 use crate::spelling::NAME_BYTES;
 use lanewright_ir::{Body, DebugRecord, DebugRecordKind, Location, Md, MdNode, MdValue, Name, Value};
 
@@ -75,7 +76,9 @@ impl Printer<'_> {
             MdNode::Location(location) => self.location(location),
             MdNode::Specialized { kind, fields, .. } => {
                 put!(self, Kind(*kind), "(");
-                for (index, &(label, value)) in fields.iter().enumerate() {
+                let (cx, version) = (self.cx, self.version);
+                let is_known = |label| knows_debug_field(cx.name_bytes(*kind), cx.name_bytes(label), version);
+                for (index, &(label, value)) in fields.iter().filter(|field| is_known(field.0)).enumerate() {
                     put!(self, when(index > 0, ", "));
                     self.field(*kind, label, value);
                 }

@@ -10,12 +10,18 @@ use std::fs;
 pub fn trials() -> Vec<Trial> {
     let own: &[Scenario] = named![
         modules_go_out_and_in,
+        old_versions_lose_only_what_their_text_does,
         opt_needs_no_llvm,
         the_wrapper_is_for_apple,
         cut_files_are_errors,
         flipped_bits_never_panic,
     ];
-    let peers: &[Scenario] = named![we_read_what_llvm_wrote, llvm_reads_what_we_wrote, compilers_with_debug_info];
+    let peers: &[Scenario] = named![
+        we_read_what_llvm_wrote,
+        llvm_reads_what_we_wrote,
+        llvm_19_reads_what_we_wrote,
+        compilers_with_debug_info
+    ];
     scenarios("bitcode", own).into_iter().chain(scenarios("peers/bitcode", peers)).collect()
 }
 
@@ -30,7 +36,7 @@ fn reprinted(text: impl AsRef<[u8]>) -> Result<String, Failed> {
 }
 
 fn written(text: &str) -> Result<Vec<u8>, Failed> {
-    Ok(write(&parse(text.as_bytes())?.module)?)
+    Ok(write(&parse(text.as_bytes())?.module, LLVM_VERSION)?)
 }
 
 fn printed(bytes: &[u8]) -> Result<String, Failed> {
@@ -40,6 +46,16 @@ fn printed(bytes: &[u8]) -> Result<String, Failed> {
 fn modules_go_out_and_in(_: &Scratch) -> Outcome {
     for module in modules() {
         assert_eq!(printed(&written(&module)?)?, reprinted(&module)?);
+    }
+    Ok(())
+}
+
+fn old_versions_lose_only_what_their_text_does(_: &Scratch) -> Outcome {
+    for (text, version) in modules().iter().flat_map(|text| (19..LLVM_VERSION).map(move |version| (text, version))) {
+        let module = parse(text.as_bytes())?.module;
+        let through_bitcode = read(&write(&module, version)?, &|_| {})?.module;
+        let through_text = parse(print(&module, version).as_bytes())?.module;
+        assert_eq!(print(&through_bitcode, version), print(&through_text, version));
     }
     Ok(())
 }
@@ -130,6 +146,23 @@ fn llvm_reads_what_we_wrote(scratch: &Scratch) -> Outcome {
         let text = |name| reprinted(scratch.command(&format!("llvm-dis-22 {name}.bc -o -")).succeeds()?);
         assert_eq!(text("ours")?, text("theirs")?);
     }
+    Ok(())
+}
+
+/// Of the modules whose text it takes, which are those that use no later instruction or type.
+fn llvm_19_reads_what_we_wrote(scratch: &Scratch) -> Outcome {
+    let mut compared = 0;
+    for text in modules() {
+        let module = parse(format!("source_filename = \"a\"\n{text}").as_bytes())?.module;
+        scratch.write("a.ll", print(&module, 19));
+        scratch.write("ours.bc", write(&module, 19)?);
+        if scratch.command("llvm-as-19 a.ll -o theirs.bc").output()?.status.success() {
+            let text = |name| reprinted(scratch.command(&format!("llvm-dis-19 {name}.bc -o -")).succeeds()?);
+            assert_eq!(text("ours")?, text("theirs")?);
+            compared += 1;
+        }
+    }
+    assert!(2 * compared > modules().len(), "only {compared} were compared");
     Ok(())
 }
 

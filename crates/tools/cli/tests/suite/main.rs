@@ -35,6 +35,8 @@ mod support;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod systems;
 mod whole_program;
+#[cfg(target_os = "linux")]
+mod wrappers;
 
 use libtest_mimic::Arguments;
 
@@ -71,6 +73,8 @@ fn main() {
         #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
         systems::trials,
         whole_program::trials,
+        #[cfg(target_os = "linux")]
+        wrappers::trials,
     ];
     let trials = topics.into_iter().flat_map(|trials| trials()).map(|trial| {
         let needs_peers = trial.name().starts_with("peers/");

@@ -1,0 +1,5 @@
+cmake_minimum_required(VERSION 3.17)
+project(sums C CXX)
+add_library(sums SHARED sums.c)
+add_executable(throws throws.cc)
+target_link_libraries(throws sums)

@@ -1,0 +1,3 @@
+fn main() {
+    println!("benchmark of {}", sums::sum(&[4, 5]));
+}
