@@ -47,6 +47,15 @@ const LINK_NAMES: &[(&str, Command)] = &[
 ];
 
 fn main() -> ExitCode {
+    // Windows gives the first thread 1 MiB of stack, which is too little for the deepest types.
+    const STACK_BYTES: usize = 64 << 20;
+    match cfg!(windows).then(|| std::thread::Builder::new().stack_size(STACK_BYTES).spawn(run_command)) {
+        Some(Ok(thread)) => thread.join().unwrap_or(ExitCode::from(INTERNAL_ERROR)),
+        _ => run_command(),
+    }
+}
+
+fn run_command() -> ExitCode {
     if env::var_os("RUST_BACKTRACE").is_none() {
         // A panic comes back as an error, with the pass and the function where those are known.
         panic::set_hook(Box::new(|_| {}));

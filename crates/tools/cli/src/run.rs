@@ -67,9 +67,14 @@ fn launches_tasks(object: &Path) -> bool {
 }
 
 fn link(files: &[PathBuf], options: &Options, program: &Path) -> Result<(), String> {
-    let compiler = env::var_os("CC").unwrap_or("cc".into());
+    let (compiler, libraries): (OsString, &[&str]) = match (env::var_os("CC"), cfg!(windows)) {
+        (named, false) => (named.unwrap_or("cc".into()), &["-lm", "-pthread"]),
+        (Some(named), true) => (named, &[]),
+        // That is where Microsoft keeps `printf`.
+        (None, true) => ("clang".into(), &["-llegacy_stdio_definitions"]),
+    };
     let mut command = Command::new(&compiler);
-    command.arg("-O1").args(files).args(["-lm", "-pthread", "-o"]).arg(program);
+    command.arg("-O1").args(files).args(libraries).arg("-o").arg(program);
     command.args(options.sanitize_address.then_some("-fsanitize=address"));
     command.args(options.include_paths.iter().flat_map(|path| ["-I".as_ref(), path.as_os_str()]));
     if files.iter().any(|path| has_extension(path, &CPP_EXTENSIONS)) {
