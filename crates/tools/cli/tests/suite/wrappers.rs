@@ -155,6 +155,7 @@ fn rare_flags_reach_the_code_generator(scratch: &Scratch) -> Outcome {
         ("-fstack-size-section", ".stack_sizes"),
         ("-g -gsplit-dwarf", "sums.dwo"),
         ("--target=arm64-apple-macosx13", "__thread_vars"),
+        ("--target=riscv64-linux-gnu -march=rv64imac", "rv64i2p1_m2p0_a2p1_c2p0"),
         ("-S -masm=intel --target=x86_64-linux-gnu", ".intel_syntax"),
     ];
     for (flags, mark) in cases {

@@ -4,28 +4,27 @@
 //! draws one is given back to clang, as is one whose IR we do not support.
 
 use super::clang::Clang;
-use super::flags::{ACTIONS, Plan};
+use super::flags::{self, ACTIONS, Plan};
 use super::job::Job;
 use crate::optimizer::Optimizer;
 use crate::process::{self, Scratch};
 use crate::{is_listed, tell, warn};
 use lanewright_driver::{Error, Source};
 use lanewright_native::{Llc, Llvm};
-use std::ffi::OsString;
+use std::ffi::{OsStr, OsString};
 use std::fs::File;
 use std::io::{self, Write};
 use std::path::Path;
 use std::process::{ExitCode, Output, Stdio};
 
 /// The front end has acted on these, and would write its files again. The last would let invalid IR through.
-const NOT_FOR_CODE: &str = "-v -verify* -ftime-trace* -stats-file=* -fmodule-output=* -disable-llvm-verifier";
-const NOT_FOR_CODE_WITH_VALUE: &str = "-serialize-diagnostic-file -diagnostic-log-file -header-include-file";
+const NOT_FOR_CODE: &str = "-v -verify* -ftime-trace* -stats-file=* -fmodule-output=* -serialize-diagnostic-file
+    -diagnostic-log-file -header-include-file -disable-llvm-verifier";
 /// Where the front end leaves its work, in the scratch folder.
 pub const BITCODE: &str = "front.bc";
 const STANDARD_INPUT: &str = "input";
 
 pub struct Compile<'a> {
-    /// Its last three arguments are `-x`, the language and the input.
     pub job: &'a Job,
     pub plan: Plan,
     pub clang: &'a Clang,
@@ -38,14 +37,17 @@ impl Compile<'_> {
         if self.reads_standard_input() {
             self.scratch.write(STANDARD_INPUT, &Source::read(Path::new("-"))?.text)?;
         }
-        let mut front = self.job.clone();
-        front.arguments.retain(|argument| argument != "-emit-llvm-uselists");
-        let actions = front.arguments.iter_mut().filter(|argument| is_listed(ACTIONS, &argument.to_string_lossy()));
-        actions.for_each(|action| *action = "-emit-llvm-bc".into());
-        let before_input = front.arguments.len() - 3;
-        let added = ["-disable-llvm-passes".into(), "-o".into(), self.scratch.path(BITCODE).into()];
-        front.arguments.splice(before_input..before_input, added);
-        self.finish(&self.capture(&front.arguments)?)
+        let mut arguments = Vec::new();
+        for (flag, words) in flags::split(self.job).filter(|flag| flag.0 != "-emit-llvm-uselists") {
+            if is_listed(ACTIONS, &flag) {
+                arguments.push("-emit-llvm-bc".into())
+            } else {
+                arguments.extend_from_slice(words)
+            }
+        }
+        arguments.extend(["-disable-llvm-passes".into(), "-o".into(), self.scratch.path(BITCODE).into()]);
+        arguments.push(self.input().to_owned());
+        self.finish(&self.capture(&arguments)?)
     }
 
     /// All that follows the front end, which has left this output.
@@ -55,7 +57,7 @@ impl Compile<'_> {
         }
         let bitcode = process::read(&self.scratch.path(BITCODE))?;
         let version = lanewright_bitcode::version(&bitcode).map_err(|_| self.clang.unusable())?;
-        let name = self.job.arguments.last().expect("there is an input").to_string_lossy();
+        let name = self.input().to_string_lossy();
         let made = self.optimizer.run(&name, bitcode, self.plan.settings, version);
         match made.and_then(|optimized| self.generate(optimized.ir, optimized.triple, version)) {
             Ok(code) => {
@@ -81,14 +83,8 @@ impl Compile<'_> {
                 return warnings.into_iter().next().map_or(Ok(Some(object)), |warning| Err(warning.into()));
             }
         }
-        let (mut arguments, mut rest) = (Vec::new(), self.job.arguments[..self.job.arguments.len() - 3].iter());
-        while let Some(argument) = rest.next() {
-            match argument.to_string_lossy() {
-                flag if is_listed(NOT_FOR_CODE_WITH_VALUE, &flag) => _ = rest.next(),
-                flag if is_listed(NOT_FOR_CODE, &flag) => {}
-                _ => arguments.push(argument.clone()),
-            }
-        }
+        let kept = flags::split(self.job).filter(|flag| !is_listed(NOT_FOR_CODE, &flag.0) && flag.0 != "-x");
+        let mut arguments: Vec<OsString> = kept.flat_map(|flag| flag.1).cloned().collect();
         // The front end has already spoken of any `-W` flag that it does not know.
         arguments.extend(["-Wno-unknown-warning-option", "-disable-llvm-passes", "-x", "ir"].map(OsString::from));
         arguments.push(self.scratch.write("optimized.bc", &ir)?.into());
@@ -100,12 +96,16 @@ impl Compile<'_> {
         }
     }
 
+    fn input(&self) -> &OsStr {
+        self.job.arguments.last().expect("a job that compiles has an input")
+    }
+
     fn output(&self) -> &Path {
         Path::new(self.job.value("-o").unwrap_or("-".as_ref()))
     }
 
     fn reads_standard_input(&self) -> bool {
-        self.job.arguments.last().is_some_and(|input| input == "-")
+        self.input() == "-"
     }
 
     fn capture(&self, arguments: &[OsString]) -> Result<Output, Error> {

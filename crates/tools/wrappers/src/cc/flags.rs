@@ -8,6 +8,9 @@ use crate::is_listed;
 use crate::optimizer::Settings;
 use lanewright_cpu::{Arch, Os, Triple};
 use lanewright_pipeline::Level;
+use std::borrow::Cow;
+use std::ffi::OsString;
+use std::iter;
 
 /// The flags that say what a job makes, where that is code.
 pub const ACTIONS: &str = "-emit-obj -S -emit-llvm -emit-llvm-bc";
@@ -22,7 +25,7 @@ pub const NEED_PASSES: &str = "-fsanitize=* -fsanitize-coverage* -fexperimental-
     -fmemory-profile* -fpseudo-probe-for-profiling -fdebug-info-for-profiling -forder-file-instrumentation -flto*
     -fthinlto-index* -fembed-bitcode* -fembed-offload-object* -fopenmp-targets* --offload-targets* -fsycl* -fpass-plugin*
     -load -fveclib* -fmerge-functions -fsplit-cold-code -floop-interchange -fexperimental-loop-fusion
-    -finline-max-stacksize* -opt-record-file -Rpass* -fobjc-arc";
+    -finline-max-stacksize* -mprefer-vector-width=128 -opt-record-file -Rpass* -fobjc-arc";
 /// Clang before 21 forgets these when its input is IR.
 const LOST_ON_IR: &str = "-exception-model=sjlj -exception-model=wasm -mthread-model";
 /// The values of `-mllvm` that only the code generator reads. The driver itself passes on most of them.
@@ -63,6 +66,8 @@ const IN_THE_IR_WITH_VALUE: &str = "-o -x -triple -main-file-name -dumpdir -reso
     -objcxx-isystem -internal-isystem -internal-externc-isystem -ferror-limit -source-date-epoch
     -serialize-diagnostic-file -pic-level -tune-cpu -stack-protector -stack-protector-buffer-size
     -function-alignment -record-command-line -dwarf-debug-flags";
+const OTHERS_WITH_VALUE: &str =
+    "-target-cpu -target-feature -target-abi -mrelocation-model -mllvm -diagnostic-log-file -header-include-file";
 
 /// Each flag with that of `llc`. After a `=` comes the value, which is in the next word if clang's has none.
 const FOR_LLC: &[(&str, &str)] = &[
@@ -112,18 +117,33 @@ fn level(flag: &str) -> Option<Level> {
     })
 }
 
+/// The arguments before the input, each flag with its value. A value may look like a flag, as RISC-V's feature `-v` does.
+pub fn split(job: &Job) -> impl Iterator<Item = (Cow<'_, str>, &[OsString])> {
+    let mut rest = &job.arguments[..job.arguments.len().saturating_sub(1)];
+    iter::from_fn(move || {
+        let flag = rest.first()?.to_string_lossy();
+        let has_value = is_listed(IN_THE_IR_WITH_VALUE, &flag) || is_listed(OTHERS_WITH_VALUE, &flag);
+        let words;
+        (words, rest) = rest.split_at(rest.len().min(1 + usize::from(has_value)));
+        Some((flag, words))
+    })
+}
+
 pub fn kind(job: &Job) -> Kind {
-    let words: Vec<_> = job.arguments.iter().map(|argument| argument.to_string_lossy()).collect();
-    let has = |patterns| words.iter().any(|word| is_listed(patterns, word));
+    let flags: Vec<_> = split(job).collect();
+    let has = |patterns| flags.iter().any(|flag| is_listed(patterns, &flag.0));
     if !job.is_clang() && has("-plugin-opt=*") {
         return Kind::NeedsPasses("`-flto`".to_owned());
     }
-    let [.., dash_x, language, _] = &words[..] else { return Kind::Other };
-    if words[0] != "-cc1" || !has(ACTIONS) || has(NO_PASSES) {
+    if job.arguments.first().is_none_or(|first| first != "-cc1") || !has(ACTIONS) || has(NO_PASSES) {
         return Kind::Other;
     }
+    let language = match flags.last() {
+        Some((_, [dash_x, language])) if dash_x == "-x" => language.to_string_lossy(),
+        _ => "".into(),
+    };
     let triple = job.value("-triple").unwrap_or_default().to_string_lossy();
-    if dash_x != "-x" || !is_listed(LANGUAGES, language) {
+    if !is_listed(LANGUAGES, &language) {
         return Kind::NeedsPasses(format!("the language `{language}`"));
     }
     if is_listed(TRIPLES_WITH_PASSES, &triple) {
@@ -134,27 +154,21 @@ pub fn kind(job: &Job) -> Kind {
     // For these it has been checked that `llc` and clang have the same defaults.
     let mut suits_llc = matches!(arch, Arch::X86_64 | Arch::Aarch64) && os == Os::Linux;
     let (mut settings, mut llc_flags) = (Settings { level: Level::O0, vectorizes_loops: false }, Vec::new());
-    let mut rest = words[..words.len() - 1].iter().map(|word| &**word);
-    while let Some(flag) = rest.next() {
+    for (flag, words) in &flags {
+        let (flag, value) = (&**flag, words.get(1).map(|value| value.to_string_lossy()).unwrap_or_default());
         let starts = |name: &str| if name.ends_with('=') { flag.starts_with(name) } else { flag == name };
         if let Some(level) = level(flag) {
             settings.level = level;
         } else if flag == "-vectorize-loops" {
             settings.vectorizes_loops = true;
         } else if let Some((name, own)) = FOR_LLC.iter().find(|row| starts(row.0)) {
-            let is_apart = own.ends_with('=') && !name.ends_with('=');
-            llc_flags.push(format!("{own}{}", if is_apart { rest.next().unwrap_or("") } else { &flag[name.len()..] }));
-        } else if is_listed(IN_THE_IR_WITH_VALUE, flag) {
-            rest.next();
-        } else if flag == "-mllvm" {
-            match rest.next().unwrap_or("") {
-                option if is_listed(LLVM_OPTIONS_FOR_CODE, option) => suits_llc = false,
-                option => return Kind::NeedsPasses(format!("`-mllvm {option}`")),
-            }
+            llc_flags.push(format!("{own}{}{value}", &flag[name.len()..]));
+        } else if flag == "-mllvm" && !is_listed(LLVM_OPTIONS_FOR_CODE, &value) {
+            return Kind::NeedsPasses(format!("`-mllvm {value}`"));
         } else if is_listed(NEED_PASSES, flag) || is_listed(LOST_ON_IR, flag) {
             return Kind::NeedsPasses(format!("`{flag}`"));
         } else {
-            suits_llc &= is_listed(IN_THE_IR, flag);
+            suits_llc &= is_listed(IN_THE_IR, flag) || is_listed(IN_THE_IR_WITH_VALUE, flag);
         }
     }
     // Clang then says what the arguments of calls are, so that a debugger finds values that a callee has lost.
@@ -182,7 +196,8 @@ mod tests {
 
     #[test]
     fn known_flags_go_to_llc() {
-        let flags = llc_flags("-emit-obj -O2 -target-feature -sse4.2 -mcmodel=large -D -flto -Wall -fdata-sections");
+        let flags =
+            llc_flags("-emit-obj -O2 -target-feature -sse4.2 -mcmodel=large -D -flto -MT -E -Wall -fdata-sections");
         assert_eq!(flags.unwrap(), "-mattr=-sse4.2 -code-model=large -data-sections");
     }
 
