@@ -90,6 +90,8 @@ pub struct Function {
     pub result: Type,
     pub parameters: Vec<(String, Type)>,
     pub is_vectorcall: bool,
+    /// For each parameter, the alignment that the code assumes of what it points to, or 1.
+    pub alignments: Vec<u64>,
 }
 
 impl Type {

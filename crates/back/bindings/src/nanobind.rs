@@ -148,7 +148,7 @@ fn parameter(interface: &Interface, ty: &Type, name: &str) -> (String, String, &
 }
 
 fn binding(interface: &Interface, function: &Function) -> Result<String, String> {
-    let Function { name, result, parameters, is_vectorcall: _ } = function;
+    let Function { name, result, parameters, is_vectorcall: _, alignments: _ } = function;
     let cast = match result {
         Type::Struct(_) | Type::Vector(_) => {
             return Err(format!(

@@ -101,12 +101,18 @@ impl Finding {
 /// Shows the source line if the file can be read.
 impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
+        let file = self.place().map(|place| &place.0).filter(|file| std::path::Path::new(file).is_file());
+        self.write(f, &file.and_then(|file| std::fs::read(file).ok()).unwrap_or_default())
+    }
+}
+
+impl Finding {
+    /// `text` is that of the file where it is.
+    pub fn write(&self, f: &mut dyn fmt::Write, text: &[u8]) -> fmt::Result {
         self.place().iter().try_for_each(|(file, line)| write!(f, "{file}:{line}: "))?;
         write!(f, "{}: {}", self.kind.name(), self.message)?;
-        if let Some((file, line)) = self.place()
-            && std::fs::metadata(file).is_ok_and(|metadata| metadata.is_file())
-            && let Ok(text) = std::fs::read(file)
-            && let Some(source) = String::from_utf8_lossy(&text).lines().nth(line.saturating_sub(1) as usize)
+        if let Some((_, line)) = self.place()
+            && let Some(source) = String::from_utf8_lossy(text).lines().nth(line.saturating_sub(1) as usize)
         {
             write!(f, "\n{line:>5} | {}", source.trim_end())?;
         }
@@ -145,6 +151,12 @@ pub struct Findings {
 }
 
 impl Findings {
+    pub fn take(&mut self) -> Vec<Finding> {
+        self.by_place.clear();
+        self.by_trace.clear();
+        std::mem::take(&mut self.list)
+    }
+
     pub fn add_origin(&mut self, what: String, trace: Trace) -> u32 {
         self.origins.push((what, trace));
         self.origins.len() as u32
@@ -235,6 +247,9 @@ impl Machine<'_, '_> {
 
     /// One of the same kind on the same line is a repeat.
     pub fn add_finding(&mut self, finding: Finding) -> usize {
+        if self.stops_at_finding {
+            self.steps_left = 0;
+        }
         let list = &mut self.findings.list;
         let index =
             *self.findings.by_place.entry((finding.kind, culprit(&finding.stack).cloned())).or_insert(list.len());

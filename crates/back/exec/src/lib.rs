@@ -13,11 +13,14 @@ mod load;
 mod machine;
 mod memory;
 mod race;
+mod session;
 mod translate;
 mod validate;
 
 pub use finding::{Finding, Frame, Kind};
 pub use leak::HeapSummary;
+pub use libc::ASSERTION_FAILURE;
+pub use session::{Interruption, Loan, Session, Word};
 pub use validate::{Verdict, validate};
 
 use lanewright_ir::Module;
@@ -62,7 +65,9 @@ pub fn check(module: &Module, host: Host) -> Outcome {
     let mut machine = machine::Machine::new(module, host);
     let status = match machine.run_program() {
         Ok(status) | Err(machine::Stop::Exit(status)) => Ok(status),
-        Err(machine::Stop::Failed(cause)) => Err(format!("{cause}{}", finding::show_stack(&machine.stack()))),
+        Err(machine::Stop::Failed(cause) | machine::Stop::Assertion(cause)) => {
+            Err(format!("{cause}{}", finding::show_stack(&machine.stack())))
+        }
     };
     let flushed = machine.host.output.flush().map_err(|error| format!("cannot write the program's output: {error}"));
     let heap = status.is_ok().then(|| machine.find_leaks());

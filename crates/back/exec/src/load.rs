@@ -9,7 +9,11 @@ use lanewright_ir::{Constant, ConstantKind, Entity, GlobalId, GlobalKind, Linkag
 
 impl Machine<'_, '_> {
     pub fn run_program(&mut self) -> Run<u8> {
-        let main = self.load_module()?;
+        self.load_module()?;
+        let Some(main) = self.module.find("main").filter(|&id| !self.module.globals[id].is_declaration()) else {
+            return fail("there is no `main`; in ISPC, `export uniform int main()` serves");
+        };
+        let main = self.symbols[main.index()];
         let mut pointers = Vec::new();
         for argument in std::mem::take(&mut self.host.arguments) {
             pointers.push(self.static_data(&[&argument[..], &[0]].concat())?);
@@ -52,8 +56,7 @@ impl Machine<'_, '_> {
         self.write_bytes(Cell::of(address), bytes).map(|()| address)
     }
 
-    /// Gives the address of `main`.
-    fn load_module(&mut self) -> Run<u64> {
+    pub fn load_module(&mut self) -> Run {
         let Module { cx, globals, .. } = self.module;
         if cx.layout().is_big_endian() || cx.layout().pointer_bits(0) != 64 {
             return fail("only little-endian targets with 64-bit pointers can be checked");
@@ -76,10 +79,7 @@ impl Machine<'_, '_> {
             self.memory.blocks[block].shadow.fill(0);
             self.initialize(block, 0, initializer)?;
         }
-        match self.module.find("main").filter(|&id| !globals[id].is_declaration()) {
-            Some(id) => Ok(self.symbols[id.index()]),
-            None => fail("there is no `main`; in ISPC, `export uniform int main()` serves"),
-        }
+        Ok(())
     }
 
     fn place_global(&mut self, id: GlobalId) -> Run<u64> {

@@ -18,6 +18,7 @@ const MAX_CALLBACK_DEPTH: usize = 1000;
 pub enum Stop {
     Exit(u8),
     Failed(String),
+    Assertion(String),
 }
 
 pub type Run<T = ()> = Result<T, Stop>;
@@ -71,7 +72,8 @@ pub struct Machine<'m, 'h> {
     pub calling_lane: Option<u32>,
     /// The number of frames under each callback in progress.
     pub floors: Vec<usize>,
-    steps_left: u64,
+    pub stops_at_finding: bool,
+    pub steps_left: u64,
 }
 
 impl<'m, 'h> Machine<'m, 'h> {
@@ -90,6 +92,7 @@ impl<'m, 'h> Machine<'m, 'h> {
             exit_handlers: Vec::new(),
             calling_lane: None,
             floors: Vec::new(),
+            stops_at_finding: false,
             steps_left: host.limits.steps,
             host,
         }
@@ -112,6 +115,14 @@ impl<'m, 'h> Machine<'m, 'h> {
 
     pub fn release_locals(&mut self, first: usize) {
         self.locals.drain(first.min(self.locals.len())..).for_each(|block| self.memory.release(block, 0));
+    }
+
+    /// Drops all frames, so that another call can start.
+    pub fn unwind(&mut self) {
+        self.release_locals(0);
+        self.frames.clear();
+        self.floors.clear();
+        self.steps_left = self.host.limits.steps;
     }
 
     #[inline(always)]

@@ -62,6 +62,10 @@ impl Tasks {
         !self.by_handle.is_empty()
     }
 
+    pub fn has_launched(&self) -> bool {
+        !self.groups.is_empty()
+    }
+
     fn is_parallel(&self, mut task: u32) -> bool {
         while !self.tasks[task as usize].is_running {
             let group = &self.groups[self.tasks[task as usize].group];

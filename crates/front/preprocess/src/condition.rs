@@ -62,7 +62,8 @@ impl Preprocessor<'_> {
                     return self.fail(token.span, "expected `defined NAME` or `defined(NAME)`");
                 }
                 token.kind = TokenKind::Number;
-                token.text = self.intern(if self.macros.get(name.text).is_some() { "1" } else { "0" });
+                let value = if self.mention(name) { "1" } else { "0" };
+                token.text = self.intern(value);
             }
             tokens.push(token);
         }

@@ -96,8 +96,18 @@ impl Preprocessor<'_> {
             let warning = Diagnostic::warning(name.span, format!("macro `{}` is redefined", self.text(name)));
             self.report(warning.with_note(Some(old.name.span), "the earlier definition"));
         }
+        if self.options.is_for_editor {
+            self.record.macros.push((name, self.spell_definition(&definition)));
+        }
         self.macros.slot(name.text).definition = Some(Rc::new(definition));
         Some(())
+    }
+
+    /// Whether there is a macro of that name, for a directive that names one without expanding it.
+    pub(crate) fn mention(&mut self, name: Token) -> bool {
+        let Some(definition) = self.macros.get(name.text) else { return false };
+        self.record.mentions.extend(self.options.is_for_editor.then_some((name.span, definition.name.span)));
+        true
     }
 
     fn parameters(&mut self, open: Token, rest: &mut impl Iterator<Item = Token>) -> Option<Parameters> {

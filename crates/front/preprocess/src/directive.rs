@@ -58,6 +58,7 @@ impl Preprocessor<'_> {
             }
             "undef" => {
                 let name = self.macro_name(name, &line)?;
+                self.mention(name);
                 self.macros.slot(name.text).definition = None;
             }
             "include" | "include_next" => self.include(name, &line)?,
@@ -106,7 +107,7 @@ impl Preprocessor<'_> {
             "ifndef" | "elifndef" => false,
             _ => return self.evaluate(directive, line),
         };
-        self.macro_name(directive, line).is_some_and(|name| self.macros.get(name.text).is_some() == wants_defined)
+        self.macro_name(directive, line).is_some_and(|name| self.mention(name) == wants_defined)
     }
 
     /// Carries out `#elif`, `#else` or `#endif`, and says whether the text after it is to be read.

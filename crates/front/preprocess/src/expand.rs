@@ -205,7 +205,10 @@ impl Preprocessor<'_> {
             item.token.starts_line = false;
             match (item.token.kind, self.text(item.token).as_bytes()) {
                 (TokenKind::End, _) => {
-                    return self.fail(name.span, format!("the call of macro `{}` has no closing `)`", self.text(name)));
+                    self.error(name.span, format!("the call of macro `{}` has no closing `)`", self.text(name)));
+                    self.record.is_incomplete = true;
+                    arguments.push(argument);
+                    return self.options.is_for_editor.then_some(arguments);
                 }
                 (TokenKind::Punctuator, [b')']) if depth == 0 => {
                     arguments.push(argument);

@@ -2,12 +2,13 @@
 
 use crate::directive::Conditional;
 use crate::lexer::{Lexer, spell};
-use crate::{Preprocessor, limits};
-use lanewright_source::{Span, Symbol, Token, TokenKind};
+use crate::{Preprocessor, identity, limits};
+use lanewright_source::{FileId, Span, Symbol, Token, TokenKind};
 use rustc_hash::FxHashMap;
 use std::path::{Path, PathBuf};
 
 pub(crate) struct File {
+    id: FileId,
     lexer: Lexer,
     /// Where quoted names are looked for first.
     directory: Option<PathBuf>,
@@ -45,7 +46,7 @@ enum Found {
 impl Preprocessor<'_> {
     pub(crate) fn open_main(&mut self, name: &str, text: &[u8]) -> Option<()> {
         let main = self.load(name, text, Path::new(name).parent(), Span::default())?;
-        self.files.by_path.extend(std::fs::canonicalize(name).map(|path| (path, main)));
+        self.files.by_path.insert(identity(name.as_ref()), main);
         self.open(main);
         let mut definitions = String::new();
         for option in self.options.macros.iter().filter(|_| !self.options.is_preprocessed) {
@@ -75,7 +76,7 @@ impl Preprocessor<'_> {
         let mut lexer = Lexer::new(self.sources.text(id).clone(), start);
         lexer.peek();
         let (first_token, directory) = (lexer.here(), directory.map(Path::to_owned));
-        self.files.loaded.push(File { lexer, directory, first_token, once: false, guard: None });
+        self.files.loaded.push(File { id, lexer, directory, first_token, once: false, guard: None });
         Some(self.files.loaded.len() - 1)
     }
 
@@ -125,7 +126,10 @@ impl Preprocessor<'_> {
         let directories = own.filter(|_| quoted && !next).into_iter().chain(&paths[passed.map_or(0, |at| at + 1)..]);
         let absolute = Path::new(name).is_absolute().then(|| PathBuf::from(name));
         let mut candidates = absolute.into_iter().chain(directories.map(|directory| directory.join(name)));
-        candidates.find(|path| self.files.by_path.contains_key(path) || path.is_file()).map(Found::Disk).or_else(|| {
+        let exists = |path: &PathBuf| {
+            self.files.by_path.contains_key(path) || path.is_file() || self.options.overlay.get(path).is_some()
+        };
+        candidates.find(exists).map(Found::Disk).or_else(|| {
             self.options.builtin_files.iter().find(|file| file.0 == name).map(|file| Found::Builtin(file.0, file.1))
         })
     }
@@ -149,11 +153,14 @@ impl Preprocessor<'_> {
                 }
             },
             None => {
-                self.stop(span, format!("cannot find the file `{name}` to include"));
+                self.error(span, format!("cannot find the file `{name}` to include"));
+                self.stopped |= !self.options.is_for_editor;
+                self.record.is_incomplete = true;
                 return None;
             }
         };
-        let File { once, guard, .. } = self.files.loaded[file];
+        let File { id, once, guard, .. } = self.files.loaded[file];
+        self.record.includes.extend(self.options.is_for_editor.then_some((span, id)));
         if once || guard.is_some_and(|guard| self.macros.get(guard).is_some()) {
             return Some(());
         }
@@ -174,11 +181,13 @@ impl Preprocessor<'_> {
         if let Some(&file) = self.files.by_path.get(&path) {
             return Some(file);
         }
-        let canonical = std::fs::canonicalize(&path).unwrap_or_else(|_| path.clone());
+        let canonical = std::fs::canonicalize(&path).unwrap_or_else(|_| identity(&path));
         let file = match self.files.by_path.get(&canonical) {
             Some(&file) => file,
             None => {
-                let text = std::fs::read(&path)
+                let in_memory = self.options.overlay.get(&path).map(|text| text.to_vec());
+                let text = in_memory
+                    .map_or_else(|| std::fs::read(&path), Ok)
                     .map_err(|error| self.stop(span, format!("cannot read `{}`: {error}", path.display())))
                     .ok()?;
                 self.files.included.push(path.clone());

@@ -206,6 +206,12 @@ pub(crate) fn spell(tokens: impl IntoIterator<Item = Token>, symbols: &Symbols) 
     text
 }
 
+/// All tokens of a file as it is written, directives and skipped groups too. `start` is its offset in the source map.
+pub fn written_tokens(text: Arc<[u8]>, start: u32, symbols: &mut Symbols) -> Vec<Token> {
+    let mut lexer = Lexer::new(text, start);
+    std::iter::from_fn(|| Some(lexer.next(symbols)).filter(|token| token.kind != TokenKind::End)).collect()
+}
+
 /// The tokens of text that has no macros and no directive but `#pragma`, ending with `End`. `start` is the text's
 /// offset in the source map; without one, the tokens have no place.
 pub fn tokenize(text: &str, start: Option<u32>, symbols: &mut Symbols) -> Vec<Token> {

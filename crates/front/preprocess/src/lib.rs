@@ -11,13 +11,16 @@ mod expand;
 mod include;
 mod lexer;
 pub mod limits;
+mod overlay;
 mod print;
 
-pub use lexer::tokenize;
+pub use lexer::{tokenize, written_tokens};
+pub use overlay::{Overlay, identity};
 pub use print::print_tokens;
 
-use lanewright_source::{Diagnostic, Severity, SourceMap, Span, Symbol, Symbols, Token, TokenKind};
+use lanewright_source::{Diagnostic, FileId, Severity, SourceMap, Span, Symbol, Symbols, Token, TokenKind};
 use std::path::PathBuf;
+use std::sync::Arc;
 
 #[derive(Clone, Debug, Default)]
 pub struct Options {
@@ -30,16 +33,33 @@ pub struct Options {
     pub is_preprocessed: bool,
     /// Whether to fill `Preprocessed::definitions`.
     pub list_definitions: bool,
+    pub overlay: Arc<Overlay>,
+    /// Fills `Preprocessed::record`, and goes on past a missing file or a macro call that is not closed.
+    pub is_for_editor: bool,
+}
+
+/// What the directives did, for an editor. The source map has the expansions.
+#[derive(Default)]
+pub struct Record {
+    /// The name of each macro that was defined, with its `#define` line.
+    pub macros: Vec<(Token, String)>,
+    /// A macro's name in `#ifdef`, `defined` or `#undef`, and that name in its definition.
+    pub mentions: Vec<(Span, Span)>,
+    /// The name in each `#include`, and the file that it found.
+    pub includes: Vec<(Span, FileId)>,
+    /// Whether some of the program is missing from the tokens.
+    pub is_incomplete: bool,
 }
 
 pub struct Preprocessed {
     /// Ends with `End`. Not worth parsing if there is an error.
     pub tokens: Vec<Token>,
     pub diagnostics: Vec<Diagnostic>,
-    /// The files read from disk, once each, in the order of their first inclusion.
+    /// The files that were read, once each, in the order of their first inclusion.
     pub included: Vec<PathBuf>,
     /// A `#define` line for each macro that is defined at the end, sorted.
     pub definitions: Vec<String>,
+    pub record: Record,
 }
 
 /// Preprocesses `text`, the contents of the file at the path `name`. The deepest nesting allowed needs a stack of 8 MB.
@@ -65,6 +85,7 @@ pub fn preprocess(
         files: Default::default(),
         expander: Default::default(),
         diagnostics: Vec::new(),
+        record: Record::default(),
         errors: 0,
         stopped: false,
         end,
@@ -75,7 +96,9 @@ pub fn preprocess(
     preprocessor.open_main(name, text);
     let tokens = preprocessor.run();
     let definitions = if options.list_definitions { preprocessor.list_definitions() } else { Vec::new() };
-    Preprocessed { tokens, diagnostics: preprocessor.diagnostics, included: preprocessor.files.included, definitions }
+    let Preprocessor { diagnostics, files, mut record, stopped, .. } = preprocessor;
+    record.is_incomplete |= stopped;
+    Preprocessed { tokens, diagnostics, included: files.included, definitions, record }
 }
 
 struct Preprocessor<'a> {
@@ -86,6 +109,7 @@ struct Preprocessor<'a> {
     files: include::Files,
     expander: expand::Expander,
     diagnostics: Vec<Diagnostic>,
+    record: Record,
     errors: usize,
     /// Set by an error that ends the work. Every read then gives `end`, and nothing more is reported.
     stopped: bool,

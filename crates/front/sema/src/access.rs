@@ -1,9 +1,9 @@
 //! Places: variables, members, elements and what pointers lead to. A place is a `Load` until its use is known.
 
-use crate::Scalar;
 use crate::checker::{Checked, Checker, suggest};
 use crate::tree::*;
 use crate::types::{Kind, Rate, Slice, Type};
+use crate::{Fact, Scalar};
 use lanewright_source::{Diagnostic, Span};
 use lanewright_syntax::ast::Name;
 
@@ -202,6 +202,7 @@ impl Checker<'_> {
 
     pub fn member(&mut self, mut base: Expr, name: Name, is_arrow: bool, span: Span) -> Checked<Expr> {
         let is_pointer = matches!(self.types.kind(base.ty), Kind::Pointer(..) | Kind::Array(..));
+        self.note(name.span, Fact::Owner(self.types.target(base.ty).unwrap_or(base.ty)));
         if is_arrow != is_pointer {
             let (used, other, negation) = if is_arrow { ("->", ".", "not ") } else { (".", "->", "") };
             let message = format!("`{used}` cannot apply to `{}`, which is {negation}a pointer", self.show(base.ty));
@@ -216,9 +217,9 @@ impl Checker<'_> {
             _ => return self.fail(span, format!("`{}` has no members", self.show(base.ty))),
         };
         self.complete(base.ty, span)?;
-        let structure = self.types.structure(id);
-        let Some(&position) = structure.positions.get(&name.symbol) else {
-            let text = self.text(name.symbol);
+        let Some(&position) = self.types.structure(id).positions.get(&name.symbol) else {
+            self.excuse(name.symbol)?;
+            let (structure, text) = (self.types.structure(id), self.text(name.symbol));
             let reason = if structure.is_defined { "" } else { ": it is declared but not defined" };
             let mut error =
                 Diagnostic::error(name.span, format!("`struct {}` has no member `{text}`{reason}", structure.name));
@@ -233,6 +234,8 @@ impl Checker<'_> {
         if self.types.structure(id).members[position].name.is_empty() {
             self.member(member, name, false, span)
         } else {
+            let declared_at = self.types.structure(id).members[position].span;
+            self.note(name.span, Fact::Member { ty: member.ty, declared_at });
             Ok(member)
         }
     }

@@ -1,11 +1,11 @@
 //! Calls: of functions, through pointers, of overloaded operators, of what is built in, and by `launch`.
 
-use crate::Scalar;
 use crate::checker::{Checked, Checker, Reported};
 use crate::primitives::{Primitive, Slot};
 use crate::scope::Namespace;
 use crate::tree::*;
 use crate::types::{Kind, Rate, Type};
+use crate::{Fact, Scalar};
 use lanewright_source::{Span, Symbol};
 use lanewright_syntax::ast;
 use std::rc::Rc;
@@ -46,7 +46,9 @@ impl Checker<'_> {
 
     fn bind_call(&mut self, callee: Expr, arguments: Vec<Expr>, span: Span) -> Checked<Call> {
         if let ExprKind::Overloads(symbol, explicit) = &callee.kind {
-            return self.bind_named_call(*symbol, explicit, arguments, span);
+            let id = self.resolve_call(*symbol, explicit, &arguments, span)?;
+            self.note(callee.span, Fact::Function(id));
+            return self.bind_direct_call(id, arguments, span);
         }
         let pointer = self.operand(callee)?;
         let Some(Kind::Function(signature)) = self.types.target(pointer.ty).map(|target| self.types.kind(target))
@@ -66,15 +68,7 @@ impl Checker<'_> {
         Ok(Call { callee: Callee::Pointer(Box::new(pointer)), signature, arguments })
     }
 
-    fn bind_named_call(
-        &mut self,
-        symbol: Symbol,
-        explicit: &[TemplateArgument],
-        arguments: Vec<Expr>,
-        span: Span,
-    ) -> Checked<Call> {
-        let mut arguments = arguments;
-        let id = self.resolve_call(symbol, explicit, &arguments, span)?;
+    fn bind_direct_call(&mut self, id: FunctionId, mut arguments: Vec<Expr>, span: Span) -> Checked<Call> {
         self.mark_used(id, span)?;
         let function = &self.functions[id.0];
         arguments
@@ -100,7 +94,8 @@ impl Checker<'_> {
 
     pub fn call_operator(&mut self, spelling: &str, operands: Vec<Expr>, span: Span) -> Checked<Expr> {
         let symbol = self.symbols.intern(&format!("operator{spelling}"));
-        let call = self.bind_named_call(symbol, &[], operands, span)?;
+        let id = self.resolve_call(symbol, &[], &operands, span)?;
+        let call = self.bind_direct_call(id, operands, span)?;
         self.call_result(call, span)
     }
 

@@ -6,9 +6,9 @@ use crate::struct_template::StructTemplates;
 use crate::template::Template;
 use crate::tree::{Function, FunctionId, Global, Program, TemplateArgument};
 use crate::types::{Type, Types};
-use crate::{Options, Scalar};
+use crate::{Fact, Options, Scalar, Survey};
 use lanewright_source::{Diagnostic, Severity, Span, Symbol, Symbols};
-use lanewright_syntax::ast;
+use lanewright_syntax::{Tree, ast};
 use rustc_hash::{FxHashMap, FxHashSet};
 use std::collections::VecDeque;
 use std::rc::Rc;
@@ -66,6 +66,10 @@ pub(crate) struct Checker<'a> {
     pub depth: u32,
     /// What is left for the evaluation of constants.
     pub steps_left: u64,
+    /// Names that are not reported as unknown, since an error has hidden what may have declared them.
+    pub excused: FxHashSet<Symbol>,
+    /// Only an editor asks for them.
+    pub facts: Option<Vec<(Span, Fact)>>,
 }
 
 impl<'a> Checker<'a> {
@@ -90,10 +94,14 @@ impl<'a> Checker<'a> {
             error_count: 0,
             depth: 0,
             steps_left: crate::constexpr::MAX_STEPS,
+            excused: FxHashSet::default(),
+            facts: None,
         }
     }
 
-    pub fn check(mut self, items: Vec<ast::Item>) -> (Option<Program>, Vec<Diagnostic>) {
+    pub fn check(mut self, Tree { items, errors, skipped_names }: Tree) -> Survey {
+        let is_whole = errors.is_empty();
+        (self.error_count, self.diagnostics, self.excused) = (errors.len(), errors, skipped_names);
         for item in items {
             self.item(item);
         }
@@ -104,13 +112,20 @@ impl<'a> Checker<'a> {
         }
         self.complete_named_instances();
         self.check_undefined_functions();
-        self.lint_functions();
-        let Checker { options, types, functions, globals, diagnostics, error_count, .. } = self;
-        ((error_count == 0).then_some(Program { options: *options, types, functions, globals }), diagnostics)
+        if is_whole {
+            self.lint_functions();
+        }
+        let Checker { options, types, functions, globals, diagnostics, error_count, facts, .. } = self;
+        let program = Program { options: *options, types, functions, globals };
+        Survey { program, has_errors: error_count > 0, diagnostics, facts: facts.unwrap_or_default() }
     }
 
     pub fn item(&mut self, item: ast::Item) {
-        let _ = match item {
+        let function = match &item {
+            ast::Item::Function(function) | ast::Item::Template(_, function) => function.head.declarator.name,
+            _ => None,
+        };
+        let outcome = match item {
             ast::Item::Declaration(declaration) => self.declaration(&declaration).map(drop),
             ast::Item::Function(function) => self.define_function(function),
             ast::Item::Template(parameters, function) => self.declare_template(parameters, function),
@@ -118,7 +133,9 @@ impl<'a> Checker<'a> {
             ast::Item::Instantiation(function) => self.instantiate_explicitly(&function),
             ast::Item::StructTemplate(parameters, specifier) => self.declare_struct_template(&parameters, specifier),
             ast::Item::StructInstantiation(specifier) => self.instantiate_struct(&specifier),
+            ast::Item::Damaged(damage) => return self.at_file_scope(false, |checker| checker.damaged(&damage)),
         };
+        self.excused.extend(function.filter(|_| outcome.is_err()).map(|name| name.symbol));
     }
 
     pub fn text(&self, symbol: Symbol) -> &str {

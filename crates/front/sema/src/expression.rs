@@ -4,7 +4,7 @@ use crate::checker::{Checked, Checker, Reported};
 use crate::scope::{Entity, Namespace};
 use crate::tree::*;
 use crate::types::{Kind, Rate, Type};
-use crate::{BinaryOp, Scalar};
+use crate::{BinaryOp, Fact, Scalar};
 use lanewright_source::{Span, Symbol};
 use lanewright_syntax::ast::{self, Name};
 
@@ -94,18 +94,28 @@ impl Checker<'_> {
         let place = match self.lookup(symbol, Namespace::Value) {
             Some(Entity::Local(id)) => Place::whole(PlaceKind::Local(id), self.state.locals[id.0].ty),
             Some(Entity::Global(id)) => Place::whole(PlaceKind::Global(id), self.globals[id.0].ty),
-            Some(Entity::Constant(ty, bits)) => return Ok(Expr::constant(bits, ty, span)),
+            Some(Entity::Constant(ty, bits)) => {
+                self.note(span, Fact::Constant(ty, bits));
+                return Ok(Expr::constant(bits, ty, span));
+            }
             Some(Entity::Type(_) | Entity::StructTemplate(_) | Entity::Length(_) | Entity::Erroneous) => {
                 return Err(Reported);
             }
             None => {
                 return match self.builtin_value(symbol, span) {
-                    Some(value) => Ok(value),
+                    Some(value) => {
+                        self.note(
+                            span,
+                            value.as_splat().map_or(Fact::Variable(value.ty), |bits| Fact::Constant(value.ty, bits)),
+                        );
+                        Ok(value)
+                    }
                     None if self.overloads(symbol).is_empty() => self.undeclared(Name { symbol, span }),
                     None => Ok(self.overloaded(symbol, &[], span)),
                 };
             }
         };
+        self.note(span, Fact::Variable(place.stored));
         Ok(self.place(place, span))
     }
 

@@ -1,12 +1,12 @@
 //! Declarations and definitions of functions.
 
-use crate::Scalar;
 use crate::checker::{Checked, Checker, Origin, Reported, Use};
 use crate::resolve::Declared;
 use crate::scope::{Entity, Namespace, Overload};
 use crate::statement::FunctionState;
 use crate::tree::*;
 use crate::types::{Kind, Type};
+use crate::{Fact, Scalar};
 use lanewright_source::{Diagnostic, Span};
 use lanewright_syntax::ast::{self, Name, Qualifier, Specifiers, Storage};
 use lanewright_target::Os;
@@ -159,12 +159,14 @@ impl Checker<'_> {
                 "the declarations of the function disagree on `task`"
             } else {
                 self.merge_function(id, function);
+                self.note(name.span, Fact::Function(id));
                 return Ok(id);
             };
             return self.reject(Diagnostic::error(name.span, problem).with_note(Some(earlier.span), "the earlier one"));
         }
         let id = self.add_function(function, Origin::default());
         self.add_overload(name.symbol, Overload::Function(id));
+        self.note(name.span, Fact::Function(id));
         Ok(id)
     }
 

@@ -25,6 +25,7 @@ mod scope;
 mod statement;
 mod struct_template;
 mod structure;
+mod survey;
 mod swizzle;
 mod template;
 pub mod tree;
@@ -34,9 +35,11 @@ mod walk;
 
 pub use lanewright_syntax::ast::{BinaryOp, Scalar, UnaryOp, Unroll};
 pub use layout::Layout;
+pub use survey::{Fact, Survey};
 pub use tree::{Linkage, Program};
 
 use lanewright_source::{Diagnostic, Symbols, Token};
+use lanewright_syntax::Tree;
 use lanewright_target::Target;
 
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -88,9 +91,17 @@ impl Options {
 
 /// Parses and checks preprocessed tokens. There is a program unless a diagnostic is an error.
 pub fn check(tokens: &[Token], symbols: &mut Symbols, options: &Options) -> (Option<Program>, Vec<Diagnostic>) {
-    let (items, errors) = lanewright_syntax::parse(tokens, symbols, &|name| scope::is_predeclared_type(name, options));
-    if !errors.is_empty() {
-        return (None, errors);
-    }
-    checker::Checker::new(symbols, options).check(items)
+    let tree = parse(tokens, symbols, options, false);
+    let Survey { program, has_errors, diagnostics, .. } = checker::Checker::new(symbols, options).check(tree);
+    ((!has_errors).then_some(program), diagnostics)
+}
+
+/// With `salvages`, what has a syntax error keeps the pieces that have none.
+pub fn parse(tokens: &[Token], symbols: &mut Symbols, options: &Options, salvages: bool) -> Tree {
+    lanewright_syntax::parse(tokens, symbols, &|name| scope::is_predeclared_type(name, options), salvages)
+}
+
+/// Checks a tree, and notes what each name stands for.
+pub fn survey(tree: Tree, symbols: &mut Symbols, options: &Options) -> Survey {
+    checker::Checker { facts: Some(Vec::new()), ..checker::Checker::new(symbols, options) }.check(tree)
 }

@@ -1,10 +1,10 @@
 //! Overload resolution: each argument's conversion has a cost, and the function with the least sum wins.
 
-use crate::Scalar;
 use crate::checker::{Checked, Checker};
 use crate::scope::Overload;
 use crate::tree::{Expr, ExprKind, FunctionId, PlaceKind, TemplateArgument};
 use crate::types::{Kind, Rate, Type};
+use crate::{Fact, Scalar};
 use lanewright_source::{Diagnostic, Span, Symbol};
 
 const DIFFERENT_CONST: u64 = 1;
@@ -157,6 +157,7 @@ impl Checker<'_> {
         if let [only] = best[..] {
             return Ok(only);
         }
+        self.excuse(symbol)?;
         let call =
             format!("{}({})", self.text(symbol), self.show_all(arguments.iter().map(|argument| argument.ty.mutable())));
         let (message, candidates) = if best.is_empty() {
@@ -225,6 +226,7 @@ impl Checker<'_> {
             return self
                 .fail(name.span, format!("the use of the overloaded function `{}` is ambiguous", self.text(*symbol)));
         };
+        self.note(name.span, Fact::Function(id));
         self.mark_used(id, name.span)?;
         self.functions[id.0].is_address_taken = true;
         if self.functions[id.0].convention != self.options.convention() {

@@ -1,11 +1,11 @@
 //! From specifiers and declarators to types, with the definitions of enums.
 
-use crate::Scalar;
 use crate::checker::{Checked, Checker, Reported};
 use crate::layout::{MAX_LEAVES, MAX_SIZE};
 use crate::scope::{Entity, Namespace};
 use crate::tree::{Constant, Parameter};
 use crate::types::{EnumId, Enumeration, Kind, Rate, Signature, Structure, Type};
+use crate::{Fact, Scalar};
 use lanewright_source::Span;
 use lanewright_syntax::MAX_NESTING;
 use lanewright_syntax::ast::{self, BaseType, Derivation, Qualifier, Qualifiers, Specifiers, Storage};
@@ -36,8 +36,12 @@ impl Checker<'_> {
             BaseType::Void => Type::VOID,
             BaseType::Scalar(scalar) => Type::scalar(*scalar, Rate::Unbound),
             BaseType::Named(name) => match self.lookup(name.symbol, Namespace::Type) {
-                Some(Entity::Type(ty)) => ty,
+                Some(Entity::Type(ty)) => {
+                    self.note(name.span, Fact::Type(ty));
+                    ty
+                }
                 Some(_) => return Err(Reported),
+                None if self.excuse(name.symbol).is_err() => return Err(Reported),
                 // A struct that was first named in an inner scope, where the parser does not look.
                 None => return self.fail(name.span, format!("unknown type `{}`", self.text(name.symbol))),
             },
@@ -267,6 +271,7 @@ impl Checker<'_> {
             Some(value) if !self.state.is_pattern => Some(self.default_argument(value, ty)?),
             _ => None,
         };
+        declarator.name.into_iter().for_each(|name| self.note(name.span, Fact::Variable(ty)));
         let name = declarator.name.map(|name| self.text(name.symbol).to_owned());
         Ok(Parameter { name, span, ty, is_noescape: attributes.is_noescape, default })
     }
@@ -331,6 +336,7 @@ impl Checker<'_> {
             return match self.lookup(tag.symbol, Namespace::Type) {
                 Some(Entity::Type(ty)) if matches!(self.types.kind(ty), Kind::Enum(_)) => Ok(ty),
                 _ => {
+                    self.excuse(tag.symbol)?;
                     let mut error = lanewright_source::Diagnostic::error(tag.span, format!("unknown enum `{name}`"));
                     error.help =
                         crate::checker::suggest(&name, self.types.enumerations.iter().map(|e| e.name.as_str()));
@@ -343,6 +349,7 @@ impl Checker<'_> {
         let ty = self.types.intern(Kind::Enum(EnumId(index as u32)), Rate::Unbound);
         if let Some(name) = specifier.name {
             self.bind_new(name, Namespace::Type, Entity::Type(ty));
+            self.note(name.span, Fact::Type(ty));
         }
         let mut next = 0;
         for (name, value) in enumerators {
@@ -354,6 +361,7 @@ impl Checker<'_> {
             }
             let bits = next as u32;
             self.bind_new(*name, Namespace::Value, Entity::Constant(ty.with_rate(Rate::Uniform), bits.into()));
+            self.note(name.span, Fact::Constant(ty.with_rate(Rate::Uniform), bits.into()));
             let entry = (self.text(name.symbol).to_owned(), bits);
             self.types.enumerations[index].enumerators.push(entry);
             next = bits.wrapping_add(1).into();

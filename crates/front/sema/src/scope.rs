@@ -7,6 +7,7 @@ use crate::tree::{Constant, Expr, ExprKind, FunctionId, GlobalId, LocalId};
 use crate::types::{Rate, Type};
 use crate::{Options, Scalar};
 use lanewright_source::{Diagnostic, Span, Symbol};
+use lanewright_syntax::Tree;
 use lanewright_syntax::ast::Name;
 use lanewright_target::Os;
 use rustc_hash::FxHashMap;
@@ -185,9 +186,7 @@ impl Checker<'_> {
         }
         let Some(text) = lanewright_stdlib::lookup(self.text(symbol)) else { return };
         let tokens = lanewright_preprocess::tokenize(text, None, self.symbols);
-        let options = self.options;
-        let (items, errors) =
-            lanewright_syntax::parse(&tokens, self.symbols, &|name| is_predeclared_type(name, options));
+        let Tree { items, errors, .. } = crate::parse(&tokens, self.symbols, self.options, false);
         let first = self.diagnostics.len();
         errors.into_iter().for_each(|error| self.report(error));
         self.at_file_scope(true, |checker| items.into_iter().for_each(|item| checker.item(item)));
@@ -230,6 +229,7 @@ impl Checker<'_> {
     }
 
     pub fn undeclared<T>(&mut self, name: Name) -> Checked<T> {
+        self.excuse(name.symbol)?;
         if self.error_count >= 50 {
             // Suggestions cost a pass over every name.
             return self.fail(name.span, format!("undeclared name `{}`", self.text(name.symbol)));

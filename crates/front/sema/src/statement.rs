@@ -3,7 +3,7 @@
 use crate::checker::{Checked, Checker, Reported};
 use crate::tree::*;
 use crate::types::{Kind, Rate, Type};
-use crate::{Scalar, Unroll, fold};
+use crate::{Fact, Scalar, Unroll, fold};
 use lanewright_source::{Span, Symbol};
 use lanewright_syntax::ast::{self, Name};
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -156,6 +156,10 @@ impl Checker<'_> {
             Source::Return(value) => Ok((StmtKind::Return(self.returned(value.as_ref(), span)?), Jumps::RETURN)),
             Source::Unmasked(body) => Ok(self.unmasked(body, span)),
             Source::Print(format, values) => Ok((self.print(format, values, span)?, Jumps::NONE)),
+            Source::Damaged(damage) => {
+                self.damaged(damage);
+                Err(Reported)
+            }
         }
     }
 
@@ -265,6 +269,9 @@ impl Checker<'_> {
             mark.1 = self.state.open_gotos.len();
         }
         let is_varying = has_varying_test || has_varying_exit && body.jumps.has(Jumps::BREAK | Jumps::RETURN);
+        if is_varying {
+            self.note(span, Fact::DivergentLoop);
+        }
         let jumps =
             if is_varying || has_varying_exit { self.close_varying(mark, body.jumps, span) } else { body.jumps };
         let (tests_first, unroll) = (source.tests_first, self.unroll(&source.unroll)?);
@@ -400,6 +407,9 @@ impl Checker<'_> {
     pub fn check_labels(&mut self) {
         for (id, span, unmasked_block) in std::mem::take(&mut self.state.gotos) {
             let label = &self.state.labels[id];
+            if self.error_count > 0 && self.excused.contains(&label.symbol) {
+                continue;
+            }
             if !label.is_defined {
                 self.error(span, format!("the function has no label `{}`", self.text(label.symbol)));
             } else if (label.is_under_varying

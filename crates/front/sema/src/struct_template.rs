@@ -152,6 +152,7 @@ impl Checker<'_> {
     pub fn struct_template(&mut self, name: Name) -> Checked<usize> {
         match self.lookup_global(name.symbol, Namespace::Type) {
             Some(Entity::StructTemplate(index)) => Ok(index),
+            Some(Entity::Erroneous) => Err(Reported),
             _ => self.fail(name.span, format!("`{}` is not a struct template", self.text(name.symbol))),
         }
     }

@@ -1,5 +1,6 @@
 //! The definitions of structs.
 
+use crate::Fact;
 use crate::checker::{Checked, Checker, Reported};
 use crate::scope::{Entity, Namespace};
 use crate::types::{Kind, Member, Rate, StructId, Structure, Type};
@@ -27,12 +28,14 @@ impl Checker<'_> {
             Some(Entity::StructTemplate(_)) => {
                 return self.fail(span, format!("the template `{name}` needs arguments"));
             }
+            Some(Entity::Erroneous) if specifier.members.is_none() => return Err(Reported),
             _ => self.types.add_structure(Structure { name, ..Structure::default() }),
         };
         let ty = self.types.intern(Kind::Struct(id), Rate::Unbound);
         if let (Some(name), None) = (specifier.name, earlier) {
             self.bind(name.symbol, Namespace::Type, Entity::Type(ty));
         }
+        specifier.name.into_iter().for_each(|name| self.note(name.span, Fact::Type(ty)));
         if specifier.members.is_some() {
             self.define_struct(id, specifier, span)?;
         }
@@ -51,6 +54,8 @@ impl Checker<'_> {
             if structure.instance.is_some() && (outcome.is_err() || self.error_count > errors) {
                 return Err(Reported);
             }
+            let names = declaration.declarators.iter().filter_map(|declarator| declarator.name);
+            self.excused.extend(names.filter(|_| outcome.is_err()).map(|name| name.symbol));
         }
         if self.types.structure(id).is_defined {
             return self.fail(span, format!("`struct {}` is already defined", structure.name));
@@ -122,7 +127,8 @@ impl Checker<'_> {
         if self.types.target(declared).is_none() {
             structure.depth = structure.depth.max(self.types.depth(declared) + 1);
         }
-        structure.members.push(Member { name: text, declared });
+        structure.members.push(Member { name: text, span, declared });
+        self.note(span, Fact::Member { ty: declared, declared_at: span });
         Ok(())
     }
 }

@@ -6,7 +6,7 @@ use crate::scope::{Entity, Namespace, Overload};
 use crate::struct_template::dependent_value;
 use crate::tree::{FunctionId, Inlining, Linkage, TemplateArgument};
 use crate::types::{Kind, Rate, Type};
-use crate::{Scalar, fold};
+use crate::{Fact, Scalar, fold};
 use lanewright_syntax::ast::{self, Name, Qualifier, Storage};
 use std::rc::Rc;
 
@@ -371,6 +371,7 @@ impl Checker<'_> {
         let Some(&(index, id)) = matches.iter().max_by_key(|entry| self.specificity(entry.0)) else {
             return self.fail(name.span, format!("no template `{}` matches this declaration", wanted.name));
         };
+        self.note(name.span, Fact::Function(id));
         let primary = self.templates[index].declaration.head.specifiers.storage;
         if head.specifiers.storage != Storage::None && head.specifiers.storage != primary {
             return self.fail(name.span, "the storage class differs from that of the primary template");

@@ -83,6 +83,7 @@ pub struct Signature {
 pub struct Member {
     /// Empty for an unnamed struct, whose members count as those of the outer one.
     pub name: String,
+    pub span: lanewright_source::Span,
     pub(crate) declared: Type,
 }
 

@@ -1,5 +1,6 @@
 //! Declarations of variables and typedefs, and attributes.
 
+use crate::Fact;
 use crate::checker::{Checked, Checker, Reported};
 use crate::scope::{Entity, Namespace};
 use crate::tree::*;
@@ -84,6 +85,7 @@ impl Checker<'_> {
                     if declarator.parameters().is_none() && self.lookup_innermost(name.symbol, namespace).is_none() {
                         self.bind(name.symbol, namespace, Entity::Erroneous);
                     }
+                    self.excused.extend(declarator.parameters().map(|_| name.symbol));
                 }
             }
         }
@@ -145,6 +147,7 @@ impl Checker<'_> {
     }
 
     fn typedef(&mut self, name: Name, ty: Type) {
+        self.note(name.span, Fact::Type(ty));
         // As in C++, an unnamed struct or enum is known outside by the first name that it gets.
         let text = self.text(name.symbol).to_owned();
         let own_name = match self.types.kind(ty) {
@@ -173,6 +176,7 @@ impl Checker<'_> {
     pub fn declare_local(&mut self, name: Name, ty: Type) -> LocalId {
         let id = self.add_local(self.text(name.symbol).to_owned(), ty, name.span);
         self.bind_new(name, Namespace::Value, Entity::Local(id));
+        self.note(name.span, Fact::Variable(ty));
         id
     }
 
@@ -231,6 +235,7 @@ impl Checker<'_> {
         } else {
             self.merge_global(&variable, is_extern)?
         };
+        self.note(name.span, Fact::Variable(ty));
         if is_extern {
             return Ok(());
         }

@@ -80,6 +80,10 @@ impl SourceMap {
         Some(FileId(self.files.len() as u32 - 1))
     }
 
+    pub fn files(&self) -> impl Iterator<Item = FileId> + use<> {
+        (0..self.files.len() as u32).map(FileId)
+    }
+
     pub fn name(&self, file: FileId) -> &str {
         &self.files[file.0 as usize].name
     }
@@ -104,6 +108,10 @@ impl SourceMap {
     pub fn add_expansion(&mut self, call: Span, definition: Span) -> ExpansionId {
         self.expansions.push(Expansion { call, definition, origin: self.origin(call) });
         ExpansionId(self.expansions.len() as u32)
+    }
+
+    pub fn expansions(&self) -> &[Expansion] {
+        &self.expansions
     }
 
     pub fn expansion(&self, id: ExpansionId) -> Option<&Expansion> {
@@ -147,7 +155,7 @@ impl SourceMap {
         self.file_at(offset).map_or(&[], |id| &self.text(id)[(offset - self.start(id)) as usize..])
     }
 
-    fn file_at(&self, offset: u32) -> Option<FileId> {
+    pub fn file_at(&self, offset: u32) -> Option<FileId> {
         let index = self.files.partition_point(|file| file.start <= offset).checked_sub(1)?;
         let file = &self.files[index];
         ((offset - file.start) as usize <= file.text.len()).then_some(FileId(index as u32))

@@ -237,6 +237,18 @@ pub enum Item {
     StructTemplate(Vec<TemplateParameter>, StructSpecifier),
     /// `template struct ...;`
     StructInstantiation(StructSpecifier),
+    Damaged(Box<Damage>),
+}
+
+/// A statement or a declaration that has a syntax error.
+#[derive(Debug)]
+pub struct Damage {
+    /// The names that it declared before the error, each with whether it is a type.
+    pub declared: Vec<(Symbol, bool)>,
+    /// The declarations, expressions and blocks within it that parse by themselves. Only an editor asks for them.
+    pub pieces: Vec<Stmt>,
+    /// Up to the token that follows it.
+    pub span: Span,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -428,4 +440,5 @@ pub enum StmtKind {
     Return(Option<Expr>),
     Unmasked(Box<Stmt>),
     Print(Vec<u8>, Vec<Expr>),
+    Damaged(Box<Damage>),
 }

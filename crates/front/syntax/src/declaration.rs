@@ -47,9 +47,10 @@ impl Parser<'_> {
         self.language()?;
         self.advance();
         let first = items.len();
-        while !self.eat(Word::CloseBrace) {
-            self.item(items)?;
+        while !matches!(self.peek(), Word::CloseBrace | Word::End) {
+            self.item_or_damage(items);
         }
+        self.expect(Word::CloseBrace).ok();
         for item in &mut items[first..] {
             let specifiers = match item {
                 Item::Declaration(declaration) => &mut declaration.specifiers,
@@ -88,11 +89,15 @@ impl Parser<'_> {
     }
 
     pub(crate) fn declaration(&mut self) -> Parsed<Declaration> {
+        let start = self.position;
         let specifiers = self.specifiers()?;
         if self.eat(Word::Semicolon) {
             return Ok(Declaration { specifiers, declarators: Vec::new() });
         }
         let first = self.named_declarator(&specifiers)?;
+        if self.peek() == Word::OpenBrace && first.parameters().is_some() {
+            self.leave_blocks(start)?;
+        }
         self.rest_of_declaration(specifiers, first)
     }
 
@@ -111,7 +116,7 @@ impl Parser<'_> {
         if self.peek() == Word::Colon {
             return self.fail(self.span(), "syntax error: ISPC has no bit fields");
         }
-        self.expect(Word::Semicolon)?;
+        self.expect_semicolon()?;
         Ok(Declaration { specifiers, declarators })
     }
 
@@ -271,11 +276,13 @@ impl Parser<'_> {
         let mut specifier = StructSpecifier { name, arguments, members: None, attributes: Vec::new() };
         if self.eat(Word::OpenBrace) {
             let mut members = Vec::new();
-            while !self.eat(Word::CloseBrace) {
+            while !matches!(self.peek(), Word::CloseBrace | Word::End) {
+                let start = self.start();
                 if !self.eat(Word::Semicolon) {
-                    members.push(self.members()?);
+                    members.extend(self.members().map_err(|_| self.damage(start)));
                 }
             }
+            self.expect(Word::CloseBrace)?;
             specifier.members = Some(members);
             self.attributes(&mut specifier.attributes)?;
         }

@@ -192,9 +192,31 @@ impl Parser<'_> {
         self.suffixes(start, self.finish(start, ExprKind::Compound(name, Box::new(list))))
     }
 
-    fn postfix(&mut self) -> Parsed<Expr> {
+    pub(crate) fn postfix(&mut self) -> Parsed<Expr> {
         let start = self.span();
         self.primary().and_then(|base| self.suffixes(start, base))
+    }
+
+    /// What follows the bracket at the cursor. Nothing, with the cursor unmoved, if a piece ends before that bracket.
+    fn suffix<T>(&mut self, parse: impl FnOnce(&mut Self) -> Parsed<T>) -> Parsed<Option<T>> {
+        let bracket = (self.position, self.depth, self.gave_up);
+        self.advance();
+        match parse(self) {
+            Err(_) if self.recovery.is_salvaging => {
+                (self.position, self.depth, self.gave_up) = bracket;
+                Ok(None)
+            }
+            parsed => parsed.map(Some),
+        }
+    }
+
+    /// In a piece, a name that is yet to be typed is the empty one.
+    fn member_name(&mut self) -> Parsed<Name> {
+        let dot = self.advance().span;
+        if self.recovery.is_salvaging && self.peek() != Word::Identifier {
+            return Ok(Name { symbol: self.symbols.intern(""), span: Span { start: dot.end, ..dot } });
+        }
+        self.name()
     }
 
     fn suffixes(&mut self, start: Span, mut base: Expr) -> Parsed<Expr> {
@@ -203,19 +225,22 @@ impl Parser<'_> {
             let word = self.peek();
             let kind = match word {
                 Word::OpenBracket => {
-                    self.advance();
-                    let index = self.expression()?;
-                    self.expect(Word::CloseBracket)?;
+                    let index = |parser: &mut Self| {
+                        parser.expression().and_then(|x| parser.expect(Word::CloseBracket).and(Ok(x)))
+                    };
+                    let Some(index) = self.suffix(index)? else { break };
                     ExprKind::Index(Box::new(base), Box::new(index))
                 }
                 Word::OpenParen => {
-                    self.advance();
-                    ExprKind::Call(Box::new(base), self.list(Word::CloseParen, Self::assignment)?)
+                    let arguments = |parser: &mut Self| parser.list(Word::CloseParen, Self::assignment);
+                    let Some(arguments) = self.suffix(arguments)? else { break };
+                    ExprKind::Call(Box::new(base), arguments)
                 }
-                Word::Dot | Word::Arrow => {
-                    self.advance();
-                    ExprKind::Member { base: Box::new(base), member: self.name()?, is_arrow: word == Word::Arrow }
-                }
+                Word::Dot | Word::Arrow => ExprKind::Member {
+                    base: Box::new(base),
+                    member: self.member_name()?,
+                    is_arrow: word == Word::Arrow,
+                },
                 Word::Increment | Word::Decrement => {
                     self.advance();
                     let op = if word == Word::Increment { BinaryOp::Add } else { BinaryOp::Subtract };

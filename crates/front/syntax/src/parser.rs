@@ -1,9 +1,10 @@
-//! The parser's state: the cursor, the scopes that tell types from values, the nesting limit and error recovery.
+//! The parser's state: the cursor, the scopes that tell types from values, and the nesting limit.
 
 use crate::ast::{BinaryOp, Item, Name};
+use crate::recovery::Recovery;
 use crate::word::Word;
 use lanewright_source::{Diagnostic, Span, Symbol, Symbols, Token, TokenKind};
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How deep expressions, statements and declarators may nest, all together.
 pub const MAX_NESTING: u32 = 4096;
@@ -25,24 +26,28 @@ pub(crate) enum Meaning {
 }
 
 pub(crate) struct Parser<'a> {
-    tokens: &'a [Token],
-    words: Vec<Word>,
+    pub(crate) tokens: &'a [Token],
+    pub(crate) words: Vec<Word>,
     pub(crate) position: usize,
     pub(crate) symbols: &'a mut Symbols,
-    diagnostics: Vec<Diagnostic>,
+    pub(crate) diagnostics: Vec<Diagnostic>,
     predeclared_type: &'a dyn Fn(&str) -> bool,
     meanings: FxHashMap<Symbol, Meaning>,
-    shadowed: Vec<(Symbol, Meaning)>,
+    pub(crate) shadowed: Vec<(Symbol, Meaning)>,
     pub(crate) depth: u32,
-    gave_up: bool,
+    pub(crate) gave_up: bool,
+    pub(crate) recovery: Recovery,
 }
 
-/// Parses tokens that finish with `End`. The items are complete only if there are no diagnostics, which are all errors.
-pub fn parse(
-    tokens: &[Token],
-    symbols: &mut Symbols,
-    predeclared_type: &dyn Fn(&str) -> bool,
-) -> (Vec<Item>, Vec<Diagnostic>) {
+pub struct Tree {
+    pub items: Vec<Item>,
+    pub errors: Vec<Diagnostic>,
+    /// The names in text that was skipped after an error. Any of them may have been declared there.
+    pub skipped_names: FxHashSet<Symbol>,
+}
+
+/// Parses tokens that finish with `End`. With `salvages`, what has an error keeps the pieces that have none.
+pub fn parse(tokens: &[Token], symbols: &mut Symbols, predeclared_type: &dyn Fn(&str) -> bool, salvages: bool) -> Tree {
     let is_foreign_pragma = |token: &Token| {
         let is_ours = |word| symbols.text(token.text).trim_start().starts_with(word);
         token.kind == TokenKind::Pragma && !is_ours("unroll") && !is_ours("nounroll")
@@ -65,17 +70,15 @@ pub fn parse(
         shadowed: Vec::new(),
         depth: 0,
         gave_up: false,
+        recovery: Recovery::new(salvages, tokens.len()),
     };
     let mut items = Vec::new();
     while parser.peek() != Word::End {
-        let start = parser.position;
-        if parser.item(&mut items).is_err() {
-            parser.depth = 0;
-            parser.recover(start);
+        if !parser.item_or_damage(&mut items) {
             parser.eat(Word::CloseBrace);
         }
     }
-    (items, parser.diagnostics)
+    Tree { items, errors: parser.diagnostics, skipped_names: parser.recovery.skipped_names }
 }
 
 impl Parser<'_> {
@@ -135,6 +138,13 @@ impl Parser<'_> {
         if self.eat(word) { Ok(()) } else { self.expected(&format!("`{}`", word.spelling())) }
     }
 
+    /// A `;` that is missing at the end of a line or of a block is reported, and taken as written.
+    pub(crate) fn expect_semicolon(&mut self) -> Parsed<()> {
+        let goes_on = matches!(self.peek(), Word::OpenBrace | Word::CloseParen | Word::CloseBracket | Word::Comma);
+        let is_at_end = self.peek() == Word::CloseBrace || (self.token_at(0).starts_line && !goes_on);
+        self.expect(Word::Semicolon).or_else(|error| if is_at_end { Ok(()) } else { Err(error) })
+    }
+
     /// Takes the `>` that closes a list, which may be half of a `>>`.
     pub(crate) fn expect_closing_angle(&mut self) -> Parsed<()> {
         if self.peek() == Word::Operator(BinaryOp::ShiftRight) {
@@ -192,37 +202,9 @@ impl Parser<'_> {
         }
     }
 
-    fn give_up(&mut self) {
+    pub(crate) fn give_up(&mut self) {
         self.gave_up = true;
         self.position = self.tokens.len() - 1;
-    }
-
-    /// Skips the rest of the statement or declaration that began at `start`, but not a `}` that closes its block.
-    pub(crate) fn recover(&mut self, start: usize) {
-        if self.gave_up {
-            return;
-        }
-        let failed_at = std::mem::replace(&mut self.position, start);
-        // A `;` within braces, or within the head of a `for`, ends nothing.
-        let (mut braces, mut head_parens, mut previous) = (0usize, 0usize, Word::End);
-        loop {
-            let (word, is_past) = (self.peek(), self.position >= failed_at);
-            match word {
-                Word::End => return,
-                Word::CloseBrace if braces == 0 && is_past => return,
-                Word::OpenBrace => (braces, head_parens) = (braces + 1, 0),
-                Word::CloseBrace => braces = braces.saturating_sub(1),
-                Word::OpenParen if previous == Word::For || head_parens > 0 => head_parens += 1,
-                Word::CloseParen => head_parens = head_parens.saturating_sub(1),
-                _ => {}
-            }
-            previous = word;
-            self.advance();
-            let ends = braces == 0 && head_parens == 0 && matches!(word, Word::Semicolon | Word::CloseBrace);
-            if is_past && ends && self.peek() != Word::Else {
-                return;
-            }
-        }
     }
 
     pub(crate) fn deepen(&mut self) -> Parsed<()> {

@@ -11,16 +11,18 @@ impl Parser<'_> {
         self.expect(Word::OpenBrace)?;
         let mut statements = Vec::new();
         self.scoped(|parser| {
-            while !matches!(parser.peek(), Word::CloseBrace | Word::End) {
-                let first = parser.position;
+            while !matches!(parser.peek(), Word::CloseBrace | Word::End) && !parser.recovery.is_leaving {
+                let (first, span) = (parser.start(), parser.span());
                 match parser.statement() {
                     Ok(statement) => statements.push(statement),
-                    Err(_) => parser.recover(first),
+                    Err(_) if parser.recovery.is_leaving => {}
+                    Err(_) => statements.push(Stmt { kind: StmtKind::Damaged(parser.damage(first)), span }),
                 }
             }
         });
-        self.expect(Word::CloseBrace)?;
-        Ok(Stmt { kind: StmtKind::Block(statements), span: self.span_from(start) })
+        let is_closed = !self.recovery.is_leaving && self.expect(Word::CloseBrace).is_ok();
+        let span = if is_closed { self.span_from(start) } else { self.span_to_cursor(start) };
+        Ok(Stmt { kind: StmtKind::Block(statements), span })
     }
 
     /// The statement that another governs, with any labels before it.
@@ -85,9 +87,10 @@ impl Parser<'_> {
                     Word::Return => StmtKind::Return(self.optional_expression(Word::Semicolon)?),
                     _ => self.print()?,
                 };
-                self.expect(Word::Semicolon)?;
+                self.expect_semicolon()?;
                 Ok(kind)
             }
+            (Word::Template, _) => self.leave_blocks(self.position).and_then(|()| self.simple_statement()),
             _ => self.simple_statement(),
         }
     }
@@ -101,7 +104,7 @@ impl Parser<'_> {
             return self.unknown_type();
         }
         let expression = self.optional_expression(Word::Semicolon)?;
-        self.expect(Word::Semicolon)?;
+        self.expect_semicolon()?;
         Ok(expression.map_or(StmtKind::Block(Vec::new()), StmtKind::Expr))
     }
 
@@ -183,7 +186,7 @@ impl Parser<'_> {
                 let body = self.body()?;
                 self.expect(Word::While)?;
                 let condition = self.parenthesized()?;
-                self.expect(Word::Semicolon)?;
+                self.expect_semicolon()?;
                 (Some(condition), body)
             }
             Word::For => {

@@ -21,6 +21,8 @@ macro_rules! words {
             $($variant),*
         }
 
+        const SPELLINGS: &[&str] = &[$($spelling,)* $($other,)*];
+
         impl Word {
             fn spelled(text: &str) -> Option<Word> {
                 match text { $($spelling => Some(Word::$variant),)* $($other => Some($word),)* _ => None }
@@ -103,6 +105,11 @@ words! {
     "&=" => Word::Compound(BinaryOp::BitAnd),
     "|=" => Word::Compound(BinaryOp::BitOr),
     "^=" => Word::Compound(BinaryOp::BitXor),
+}
+
+/// The words that cannot be names.
+pub fn keywords() -> impl Iterator<Item = &'static str> {
+    SPELLINGS.iter().copied().filter(|word| word.ends_with(|c: char| c.is_ascii_alphanumeric() || c == '_'))
 }
 
 impl Word {

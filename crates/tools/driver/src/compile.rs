@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::{fs, io, iter, thread};
 
 /// The front end recurses as deep as its nesting limits allow. Each target's thread takes this much address space.
-pub(crate) const STACK_BYTES: usize = 96 << 20;
+pub const STACK_BYTES: usize = 96 << 20;
 
 #[derive(Clone, Debug)]
 pub struct Source {
@@ -105,9 +105,18 @@ fn finish(
     options: &Options,
     inspect: impl FnOnce(&Module) -> Result<(), Error>,
 ) -> Result<Vec<u8>, Error> {
-    attributes::apply(&mut module, target, options);
-    back::optimize(&mut module, options)?;
+    optimize(&mut module, target, options)?;
     inspect(&module)?;
+    generate(module, target, options)
+}
+
+pub fn optimize(module: &mut Module, target: &Target, options: &Options) -> Result<(), Error> {
+    attributes::apply(module, target, options);
+    back::optimize(module, options)
+}
+
+/// What [`Options::emit`] asks for, from an optimized module.
+pub fn generate(mut module: Module, target: &Target, options: &Options) -> Result<Vec<u8>, Error> {
     if options.sanitize_address {
         lanewright_pipeline::sanitize(&mut module, &Default::default())?;
     }
@@ -144,7 +153,7 @@ fn in_parallel<Item: Send, Output: Send>(
         let outcomes = threads.flatten().map(|thread| {
             let thread = thread.map_err(|error| format!("cannot start a thread: {error}"))?;
             let (outcome, own) = thread.join().map_err(describe_panic)?;
-            own.iter().for_each(|text| messages.push(text.to_owned()));
+            own.iter().for_each(|message| messages.add(message.clone()));
             outcome
         });
         outcomes.collect::<Vec<_>>().into_iter().collect()

@@ -65,13 +65,15 @@ fn macros_of_flags(options: &Options) -> Vec<String> {
     macros
 }
 
-fn for_preprocessor(target: Target, options: &Options) -> lanewright_preprocess::Options {
+pub fn for_preprocessor(target: Target, options: &Options) -> lanewright_preprocess::Options {
     lanewright_preprocess::Options {
         macros: [target.predefined_macros(), macros_of_flags(options), options.macros.clone()].concat(),
         include_paths: options.include_paths.clone(),
         builtin_files: lanewright_stdlib::headers().to_vec(),
         is_preprocessed: options.no_cpp,
         list_definitions: options.print_definitions || options.print_only_definitions,
+        overlay: options.overlay.clone(),
+        is_for_editor: false,
     }
 }
 
@@ -94,7 +96,7 @@ fn for_lowering(source: &Source, options: &Options) -> lanewright_lower::Options
     }
 }
 
-fn for_checker(target: Target, options: &Options) -> lanewright_sema::Options {
+pub fn for_checker(target: Target, options: &Options) -> lanewright_sema::Options {
     lanewright_sema::Options {
         target,
         addressing_64: options.addressing_64,

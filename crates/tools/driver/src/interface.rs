@@ -25,7 +25,15 @@ pub fn describe(program: &Program) -> Interface {
         let parameters = parameters.collect();
         let result = describer.ty(function.signature.result.mutable(), true);
         let is_vectorcall = program.options.vectorcall;
-        describer.interface.functions.push(Function { name: function.name.clone(), result, parameters, is_vectorcall });
+        let targets = function.parameters.iter().map(|parameter| program.types.target(parameter.ty));
+        let alignments = targets.map(|target| target.map_or(1, |target| program.types.layout(target).align)).collect();
+        describer.interface.functions.push(Function {
+            name: function.name.clone(),
+            result,
+            parameters,
+            is_vectorcall,
+            alignments,
+        });
     }
     // The host defines these, with types from the header.
     for function in program.functions.iter().filter(|function| function.linkage == Linkage::C && !function.is_library) {

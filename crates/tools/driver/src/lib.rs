@@ -26,10 +26,21 @@ mod windows;
 pub use address_space::spare_address_space;
 pub use compile::{Compilation, Source, Variant, compile};
 pub use job::{Dependencies, Job};
-pub use messages::Messages;
+pub use lanewright_preprocess::Overlay;
+pub use messages::{Message, Messages};
 pub use options::{Backend, Emit, FastMath, MathLibrary, Options, StackProtector, Warnings};
 pub use outputs::Outputs;
 pub use trace::Trace;
+
+/// The stages of [`compile`] for one target, for the JIT and the language server. They need [`STACK_BYTES`] of stack.
+///
+/// [`STACK_BYTES`]: stages::STACK_BYTES
+pub mod stages {
+    pub use crate::compile::{STACK_BYTES, generate, optimize};
+    pub use crate::front::{Unit, for_checker, for_preprocessor, translate};
+    pub use crate::messages::Reporter;
+    pub use crate::performance::{Access, slow_accesses};
+}
 
 use std::fmt;
 

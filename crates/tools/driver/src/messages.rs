@@ -5,33 +5,48 @@ use lanewright_source::{Diagnostic, FileId, Severity, SourceMap, Symbols, Token,
 use std::collections::{HashMap, HashSet};
 use std::fmt;
 
+#[derive(Clone, Debug, Default)]
+pub struct Message {
+    /// All of it, as a terminal shows it.
+    pub text: String,
+    /// The words of its first line.
+    pub summary: String,
+    pub is_error: bool,
+    /// The file, the line and the column.
+    pub place: Option<(String, u32, u32)>,
+}
+
 /// Each message appears once, however many targets or template instances repeat it.
 #[derive(Clone, Debug, Default)]
 pub struct Messages {
-    texts: Vec<String>,
+    list: Vec<Message>,
     seen: HashSet<String>,
 }
 
 impl Messages {
-    pub fn iter(&self) -> impl Iterator<Item = &str> {
-        self.texts.iter().map(String::as_str)
+    pub fn iter(&self) -> impl Iterator<Item = &Message> {
+        self.list.iter()
     }
 
     pub(crate) fn push(&mut self, text: String) {
-        if self.seen.insert(text.clone()) {
-            self.texts.push(text);
+        self.add(Message { text, ..Message::default() });
+    }
+
+    pub(crate) fn add(&mut self, message: Message) {
+        if self.seen.insert(message.text.clone()) {
+            self.list.push(message);
         }
     }
 }
 
 impl fmt::Display for Messages {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        self.iter().try_for_each(|text| f.write_str(text))
+        self.iter().try_for_each(|message| f.write_str(&message.text))
     }
 }
 
 /// Turns one target's diagnostics into messages.
-pub(crate) struct Reporter {
+pub struct Reporter {
     pub sources: SourceMap,
     warnings: Warnings,
     /// The file and line after each `#pragma ignore warning`, and whether it silences more than performance warnings.
@@ -63,12 +78,17 @@ impl Reporter {
             if self.warnings.error_limit.is_some_and(|limit| errors > limit) {
                 break;
             }
-            messages.push(self.sources.render(&diagnostic, self.warnings.colored));
+            messages.add(Message {
+                text: self.sources.render(&diagnostic, self.warnings.colored),
+                is_error: diagnostic.severity == Severity::Error,
+                place: self.sources.locate(diagnostic.span).map(|at| (at.name.to_owned(), at.line, at.column)),
+                summary: diagnostic.message,
+            });
         }
         if errors == 0 { Ok(()) } else { Err(Error::InSource) }
     }
 
-    fn is_silenced(&self, diagnostic: &Diagnostic) -> bool {
+    pub fn is_silenced(&self, diagnostic: &Diagnostic) -> bool {
         let pragma = || self.sources.locate(diagnostic.span).and_then(|at| self.silenced.get(&(at.file, at.line)));
         match diagnostic.severity {
             Severity::Error => false,

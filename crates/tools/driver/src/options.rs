@@ -81,6 +81,8 @@ pub struct Options {
     /// Each as it would follow `-D`.
     pub macros: Vec<String>,
     pub include_paths: Vec<PathBuf>,
+    /// Included files that come from memory.
+    pub overlay: std::sync::Arc<crate::Overlay>,
     pub print_definitions: bool,
     pub print_only_definitions: bool,
     pub ignore_preprocessor_errors: bool,

@@ -16,6 +16,9 @@ use crate::memory::Region;
 use lanewright_ir::{Entity, GlobalId, Intrinsic};
 use rustc_hash::FxHashMap;
 
+/// A function that ends a call from a host. It takes the message.
+pub const ASSERTION_FAILURE: &str = "__lanewright_fail";
+
 /// The cells of a call's arguments. One that is missing reads as zero.
 #[derive(Clone, Copy)]
 pub struct Arguments<'a> {

@@ -26,6 +26,7 @@ pub const TABLE: Table = &[
     ("exit _exit _Exit", |m, a| Err(Stop::Exit(m.deciding(a, 0) as u8))),
     ("abort", |_, _| fail("the program aborts")),
     ("__assert_fail", |m, a| fail(format!("the assertion `{}` fails", m.read_string(a.cell(0))?.escape_ascii()))),
+    (super::ASSERTION_FAILURE, |m, a| Err(Stop::Assertion(String::from_utf8_lossy(&m.read_string(a.cell(0))?).into()))),
     ("atexit __cxa_atexit", |m, a| { m.exit_handlers.push((a.word(0), a.word(1))); Ok(0) }),
     ("__cxa_guard_acquire", |m, a| Ok((m.read_word(a.cell(0))? & 1) ^ 1)),
     ("__cxa_guard_release", |m, a| m.write_bytes(a.cell(0), &[1]).map(|()| 0)),
