@@ -93,7 +93,7 @@ const QUOTES: &str = if cfg!(windows) { "\"" } else { "\"'" };
 const PROTECTED: &str = if cfg!(windows) { "\"" } else { "\"' " };
 
 /// Splits at white space outside quotes. A backslash that protects nothing is part of a path.
-fn split_words(text: &str) -> Vec<OsString> {
+pub fn split_words(text: &str) -> Vec<OsString> {
     let (mut words, mut word, mut quote) = (Vec::new(), None::<String>, None);
     let mut characters = text.chars().peekable();
     while let Some(character) = characters.next() {

@@ -14,6 +14,7 @@ usage: lanewright [flags] FILE         compile; FILE may be `-`
        lanewright link [flags] FILE... link files of LLVM IR into one
        lanewright cc ARGS, c++ ARGS    clang or clang++, with our optimizer
        lanewright cargo ARGS           Cargo, with our optimizer
+       lanewright lsp                  serve an editor, on standard input and output
 
 `@FILE` reads more flags from a file. Those in the variable ISPC_ARGS come last.
 ";

@@ -1,4 +1,4 @@
-//! Reads, builds, optimizes and prints LLVM IR, with no LLVM on the machine. Nothing here prints or exits.
+//! Reads, builds, optimizes and prints LLVM IR, with no LLVM on the machine. The compiler never prints or exits.
 //!
 //! ```
 //! let mut module = lanewright::parse("define i32 @f(i32 %x) {\n %y = add i32 %x, 0\n ret i32 %y\n}")?;
@@ -7,7 +7,7 @@
 //! # Ok::<(), lanewright::Error>(())
 //! ```
 //!
-//! The functions here and the items of [`ir`] are the public API. The crates behind them are internal.
+//! The functions here and the items of [`ir`] and [`jit`] are the public API. The crates behind them are internal.
 
 use std::fmt;
 
@@ -20,6 +20,25 @@ pub mod ir {
         Global, GlobalId, GlobalKind, Globals, Inst, IntPred, Intrinsic, Linkage, Module, Name, Op, Type, TypeKind,
         Value, ValueKind,
     };
+}
+
+/// Compiles ISPC to memory, and calls it. On x86-64 that needs no LLVM and no linker.
+///
+/// ```
+/// use lanewright::jit::Compiler;
+///
+/// let source = "export void scale(uniform float a[], uniform int n) { foreach (i = 0 ... n) a[i] *= FACTOR; }";
+/// let module = Compiler::new().define("FACTOR", 2).compile(source)?;
+/// let scale = module.function::<fn(*mut [f32], i32)>("scale")?;
+/// let mut values = [1.0, 2.0, 3.0];
+/// // SAFETY: the kernel stays within the three values.
+/// unsafe { scale.call(&mut values[..], 3) }?;
+/// assert_eq!(values, [2.0, 4.0, 6.0]);
+/// # Ok::<(), lanewright::jit::Error>(())
+/// ```
+pub mod jit {
+    pub use lanewright_jit::typed::{Compiler, Data, Float16, Function, Module, Signature};
+    pub use lanewright_jit::{Error, Finding};
 }
 
 #[derive(Clone, Debug, PartialEq, Eq)]

@@ -6,6 +6,7 @@ mod compile;
 mod flags;
 mod help;
 mod link;
+mod lsp;
 mod opt;
 mod run;
 
@@ -32,6 +33,7 @@ const SUBCOMMANDS: &[(&str, Command)] = &[
     ("cc", wrappers::cc),
     ("check", check::main),
     ("link", link::main),
+    ("lsp", lsp::main),
     ("opt", opt::main),
     ("run", run::main),
 ];

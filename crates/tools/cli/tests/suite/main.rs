@@ -19,9 +19,12 @@ mod interfaces;
 mod intrinsics;
 mod ir;
 mod ir_properties;
+#[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+mod jit;
 mod library;
 mod limits;
 mod linking;
+mod lsp;
 mod masked;
 mod objects;
 mod opt;
@@ -55,9 +58,12 @@ fn main() {
         generated::trials,
         interfaces::trials,
         intrinsics::trials,
+        #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
+        jit::trials,
         library::trials,
         limits::trials,
         linking::trials,
+        lsp::trials,
         masked::trials,
         check::trials,
         ir::trials,
