@@ -1,7 +1,12 @@
 //! The dominator tree, by the Semi-NCA algorithm, and the reverse postorder of the reachable blocks.
 
 use lanewright_ir::{Block, Body, Entity, EntityMap};
+use smallvec::{SmallVec, smallvec};
 use std::ops::Range;
+
+const FEW_BLOCKS: usize = 64;
+
+type Path = SmallVec<[u32; FEW_BLOCKS]>;
 
 #[derive(Clone, Default)]
 struct Node {
@@ -22,7 +27,7 @@ pub struct DominatorTree {
 }
 
 /// Of the path from `start` up to the first node before `limit`, the least semidominator. Shortens the path.
-fn least_on_path(start: u32, limit: u32, ancestor: &mut [u32], least: &mut [u32], path: &mut Vec<u32>) -> u32 {
+fn least_on_path(start: u32, limit: u32, ancestor: &mut [u32], least: &mut [u32], path: &mut Path) -> u32 {
     let mut node = start;
     while ancestor[node as usize] >= limit {
         path.push(node);
@@ -38,13 +43,16 @@ fn least_on_path(start: u32, limit: u32, ancestor: &mut [u32], least: &mut [u32]
 
 impl DominatorTree {
     pub fn new(body: &Body) -> DominatorTree {
-        let mut number = vec![u32::MAX; body.block_bound()];
-        let (mut preorder, mut parent, mut order) =
-            (Vec::with_capacity(number.len()), Vec::with_capacity(number.len()), Vec::with_capacity(number.len()));
+        // Most functions are small, and then one list holds all the numbers that the algorithm needs.
+        let bound = body.block_bound();
+        let mut numbers: SmallVec<[u32; 5 * FEW_BLOCKS]> = SmallVec::from_elem(u32::MAX, 5 * bound);
+        let mut columns = numbers.chunks_exact_mut(bound);
+        let [number, parent, semi, least, ancestor] = [(); 5].map(|()| columns.next().expect("there are five"));
+        let (mut preorder, mut order) =
+            (SmallVec::<[Block; FEW_BLOCKS]>::with_capacity(bound), Vec::with_capacity(bound));
         preorder.push(body.entry());
-        parent.push(0u32);
-        number[body.entry().index()] = 0;
-        let mut stack = vec![(body.entry(), body.successors(body.entry()))];
+        (parent[0], number[body.entry().index()]) = (0, 0);
+        let mut stack: SmallVec<[_; FEW_BLOCKS]> = smallvec![(body.entry(), body.successors(body.entry()))];
         while let Some((block, successors)) = stack.last_mut() {
             // The last successor first, so that the reverse postorder follows the source.
             let Some((&next, rest)) = successors.split_last() else {
@@ -55,22 +63,24 @@ impl DominatorTree {
             *successors = rest;
             if number[next.index()] == u32::MAX {
                 number[next.index()] = preorder.len() as u32;
+                parent[preorder.len()] = number[block.index()];
                 preorder.push(next);
-                parent.push(number[block.index()]);
                 stack.push((next, body.successors(next)));
             }
         }
         order.reverse();
 
         let count = preorder.len();
-        let mut semi: Vec<u32> = (0..count as u32).collect();
-        let (mut least, mut ancestor, mut path) = (semi.clone(), parent.clone(), Vec::new());
+        for node in 0..count {
+            (semi[node], least[node], ancestor[node]) = (node as u32, node as u32, parent[node]);
+        }
+        let mut path = Path::new();
         for node in (1..count).rev() {
             for predecessor in body.predecessors(preorder[node]) {
                 let candidate = match number[predecessor.index()] {
                     u32::MAX => continue,
                     from if from as usize <= node => from,
-                    from => least_on_path(from, node as u32 + 1, &mut ancestor, &mut least, &mut path),
+                    from => least_on_path(from, node as u32 + 1, ancestor, least, &mut path),
                 };
                 semi[node] = semi[node].min(candidate);
             }

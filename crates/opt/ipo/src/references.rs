@@ -32,16 +32,20 @@ pub struct Reference {
 
 fn references_of(cx: &Context, function: GlobalId, body: &Body) -> Vec<(GlobalId, Reference)> {
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    for inst in body.all_insts() {
+    body.all_insts().for_each(|inst| {
         for (index, operand) in body.operands(inst).iter().enumerate() {
-            if let Some(constant) = operand.as_constant().filter(|&constant| cx.as_int(constant).is_none()) {
-                if !seen.is_empty() {
+            let Some(constant) = operand.as_constant() else { continue };
+            let mut add = |id| found.push((id, Reference { function, inst, index }));
+            match *cx.constant_kind(constant) {
+                ConstantKind::Global(id) => add(id),
+                ConstantKind::Int(_) | ConstantKind::Float(_) | ConstantKind::Zero => {}
+                _ => {
                     seen.clear();
+                    globals_in(cx, constant, &mut seen, &mut add);
                 }
-                globals_in(cx, constant, &mut seen, &mut |id| found.push((id, Reference { function, inst, index })));
             }
         }
-    }
+    });
     found
 }
 
