@@ -68,6 +68,10 @@ def odd_series(name: str, function: Curve, limit: float, terms: int, fast_terms:
     )
 
 
+def srgb_level(fourth_root: mpf) -> mpf:
+    return 255 * (1.055 * fourth_root ** (mpf(5) / 3) - 0.055)
+
+
 def scaled_erfc(centre: int, limit: float, terms: int) -> Series:
     def target(t: mpf) -> mpf:
         a = centre * (1 + t) / (1 - t)
@@ -124,8 +128,11 @@ def all_series(form: Format) -> Iterator[Series]:
             6,
         )
         yield Series("exp2", "(2^x - 1) / x", lambda x: (2**x - 1) / x, lambda x: abs(x) / 2**x, (-0.5001, 0.5001), 6)
+        yield Series("srgb", "the sRGB level of the light x^4", srgb_level, lambda _: mpf(1) / 255, (0.2365, 1), 7)
         meaning = "log2((1 + x) / (1 - x)) / x in x^2"
         yield Series("log2", meaning, lambda z: atanh_ratio(z) / mp.ln2, lambda _: 1, ratios, 5, evaluated_in=DOUBLE)
+        meaning = "(log2((1 + x) / (1 - x)) - 2x log2(e)) / x^3 in x^2"
+        yield Series("log2_tail", meaning, lambda z: (atanh_ratio(z) - 2) / mp.ln2 / z, lambda z: z, ratios, 4)
     else:
         yield scaled_erfc(4, 27.5, 23)
         meaning = "(2 atanh(x) - 2x) / x^3 in x^2"
@@ -203,6 +210,8 @@ def constants(form: Format) -> Iterator[str]:
     yield from pieces("SHORT_LN2", +mp.ln2, form, [16 if form is FLOAT else 42, full])
     if form is DOUBLE:
         yield from pieces("TWO_THIRDS", mpf(2) / 3, form, [full] * 2)
+    else:
+        yield from pieces("TWICE_LOG2_E", 2 / mp.ln2, form, [full] * 2)
 
 
 def inverse_pi_table() -> str:

@@ -74,6 +74,11 @@ fn sequential(align: Align) -> Access {
     Access { ordering: Ordering::SeqCst, ..Access::plain(align) }
 }
 
+/// What `__streaming_load` and `__streaming_store` ask of their address.
+fn streaming_align(cx: &ir::Context, ty: ir::Type) -> Align {
+    if cx.is_vector(ty) { Align::of(cx.store_size(ty).min(32)) } else { cx.abi_align(ty) }
+}
+
 impl Emitter<'_, '_> {
     pub fn primitive(&mut self, primitive: Primitive, sources: &[Expr], ty: Type) -> Val {
         if let [Expr { kind: ExprKind::String(name), .. }, operands @ ..] = sources {
@@ -116,6 +121,7 @@ impl Emitter<'_, '_> {
             }
             (Primitive::ToBits | Primitive::FromBits, &[x]) => self.b.cast(CastOp::BitCast, x, result),
             (Primitive::Select, &[test, a, b]) => self.b.select(test, a, b),
+            (Primitive::Rarely, &[x]) => self.b.intrinsic(Intrinsic::Expect, result, &[x, Value::FALSE]),
             (Primitive::Freeze, &[x]) => self.b.freeze(x),
             (Primitive::Extract, &[x, lane]) => {
                 let lane = self.b.binary_int(BinOp::And, lane, self.unit.width - 1);
@@ -159,11 +165,11 @@ impl Emitter<'_, '_> {
                 self.b.memset((to, Align::ONE), byte, size).into()
             }
             (Primitive::StreamingLoad, &[pointer]) => {
-                let load = self.b.load(result, pointer, cx.abi_align(cx.scalar_type(result)));
+                let load = self.b.load(result, pointer, streaming_align(cx, result));
                 self.streaming(load)
             }
             (Primitive::StreamingStore, &[pointer, value]) => {
-                let store = self.b.store(value, pointer, self.unit.alignment(last.with_rate(Rate::Uniform), None));
+                let store = self.b.store(value, pointer, streaming_align(cx, self.b.type_of(value)));
                 self.streaming(store.into())
             }
             (Primitive::FlushSubnormals, _) => {

@@ -122,7 +122,7 @@ primitives! {
     Memcpy "__memcpy" (Pointer, Pointer, UniformInt64) -> Void;
     Memmove "__memmove" (Pointer, Pointer, UniformInt64) -> Void;
     Memset "__memset" (Pointer, UniformInt, UniformInt64) -> Void;
-    /// `T` may be varying. The address need only be aligned for one element.
+    /// `T` may be varying. The address is a multiple of its size, or of 32.
     StreamingLoad "__streaming_load" (PointerToT) -> T;
     StreamingStore "__streaming_store" (PointerToT, T) -> Void;
     /// Makes this thread take subnormal floats for 0 from now on, if the processor has such a mode.
@@ -135,5 +135,7 @@ primitives! {
     Libm1 "__libm1" (Text, T) -> T;
     Libm2 "__libm2" (Text, T, T) -> T;
     /// Whether the optimizer finds the value to be a constant.
+    /// The condition, which seldom holds.
+    Rarely "__rarely" (UniformBool) -> UniformBool;
     IsConstant "__is_constant" (T) -> UniformBool;
 }

@@ -72,8 +72,21 @@ static inline uniform int packed_store_active2(uniform T *uniform to, T value) {
     return packed_store_active(to, value);
 }
 
-static inline void streaming_store(uniform T *uniform to, V T value) { __streaming_store((V T * uniform) to, value); }
-static inline T streaming_load(const uniform T *uniform from) { return __streaming_load((varying T * uniform) from); }
+// The instructions fault on an address that is not aligned, so such an access is an ordinary one.
+#define CAN_STREAM(pointer) \
+    ((uniform uintptr_t)(pointer) % __min((uniform uintptr_t)sizeof(varying T), (uniform uintptr_t)32) == 0)
+static inline void streaming_store(uniform T *uniform to, uniform T value) { __streaming_store(to, value); }
+static inline void streaming_store(uniform T *uniform to, T value) {
+    if (CAN_STREAM(to))
+        __streaming_store((varying T * uniform) to, value);
+    else
+        unmasked { to[programIndex] = value; }
+}
+static inline T streaming_load(const uniform T *uniform from) {
+    T value;
+    unmasked { value = CAN_STREAM(from) ? __streaming_load((varying T * uniform) from) : from[programIndex]; }
+    return value;
+}
 // Processors have no streaming load of one element, and LLVM 22 crashes on that of a `float16`.
 static inline uniform T streaming_load_uniform(const uniform T *uniform from) { return *from; }
 #endif

@@ -13,7 +13,9 @@ fn apply(primitive: Primitive, [a, b, c]: [u64; 3], scalar: Scalar) -> Option<u6
     let holds = |op, a, b| fold::binary(op, a, b, scalar) == Some(1);
     let spare_bits = 64 - scalar.bits();
     match (primitive, scalar) {
-        (Primitive::Freeze, _) | (Primitive::ToBits, Scalar::Double) | (Primitive::FromBits, Scalar::Uint64) => Some(a),
+        (Primitive::Freeze | Primitive::Rarely, _)
+        | (Primitive::ToBits, Scalar::Double)
+        | (Primitive::FromBits, Scalar::Uint64) => Some(a),
         (Primitive::ToBits, Scalar::Float) => Some((x as f32).to_bits().into()),
         (Primitive::FromBits, Scalar::Uint32) => Some(f64::from(f32::from_bits(a as u32)).to_bits()),
         (Primitive::Select, _) => Some(if a != 0 { b } else { c }),

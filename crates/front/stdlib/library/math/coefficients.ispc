@@ -14,6 +14,8 @@
 #define SHORT_PI_3 (0x1.184698p-43f)
 #define SHORT_LN2_0 (0x1.62e4p-1f)
 #define SHORT_LN2_1 (0x1.7f7d1cp-20f)
+#define TWICE_LOG2_E_0 (0x1.715476p1f)
+#define TWICE_LOG2_E_1 (0x1.4ae0cp-25f)
 
 // (sin(x) - x) / x^3 in x^2
 static inline V float __sin_series(V float x) {
@@ -117,11 +119,24 @@ static inline V float __exp2_series(V float x) {
         * 0x1.41fb9cp-13f)))));
 }
 
+// the sRGB level of the light x^4
+static inline V float __srgb_series(V float x) {
+    // Within 2^-19.4.
+    return (-0x1.e5e512p3f + x * (0x1.1cc6d2p5f + x * (0x1.5c51ap8f + x * (-0x1.b30ccp7f + x * (0x1.4f37ccp7f + x *
+        (-0x1.44d9ep6f + x * 0x1.165b9ap4f))))));
+}
+
 // log2((1 + x) / (1 - x)) / x in x^2
 static inline V double __log2_series(V double x) {
     // Within 2^-36.3.
     return (0x1.71547652bee9ap1d + x * (0x1.ec709d1215b4p-1d + x * (0x1.2777806927bf8p-1d + x * (0x1.a58d4fe169cf3p-2d
         + x * 0x1.5cec41b9531c2p-2d))));
+}
+
+// (log2((1 + x) / (1 - x)) - 2x log2(e)) / x^3 in x^2
+static inline V float __log2_tail_series(V float x) {
+    // Within 2^-36.1.
+    return (0x1.ec709ep-1f + x * (0x1.277768p-1f + x * (0x1.a59642p-2f + x * 0x1.5c63fp-2f)));
 }
 #endif
 

@@ -19,7 +19,7 @@ static inline V T rsqrt_fast(V T x) { return __rsqrt_estimate(x); }
 static inline V T rsqrt(V T x) {
     V T estimate = __rsqrt_estimate(x);
     // The estimate may take a subnormal for 0.
-    if (!FAST && ANY(x < LEAST_NORMAL))
+    if (!FAST && __rarely(ANY(x < LEAST_NORMAL)))
         estimate = __select(x < LEAST_NORMAL, __rsqrt_estimate(x * 0x1p24f) * 0x1p12f, estimate);
     // A Newton step always falls short, so it aims a little above 1.
     V T shortfall = 0x1.000002p0f - (x * estimate) * estimate;

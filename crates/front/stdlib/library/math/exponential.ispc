@@ -169,10 +169,72 @@ static noinline V T __irregular_power(V T x, V T y, V T magnitude) {
     return __select(and(!whole, and(x < ZERO, x > -INFINITE)), NOT_A_NUMBER, result);
 }
 
-static inline V T pow(V T x, V T y) {
-    UNLESS_SYSTEM2(pow, x, y);
+static inline V T __any_power(V T x, V T y) {
     V T result = __positive_power(__abs(x), y);
     if (ANY(or(IS_NEGATIVE(x), !(result == result))))
         result = __irregular_power(x, y, result);
     return result;
+}
+
+#if BITS == 32
+static noinline V T __rare_power(V T x, V T y) { return __any_power(x, y); }
+
+// Up to this exponent, a logarithm as precise as a float will do.
+#define SMALL_EXPONENT 2.5f
+
+// In float alone. `y * log2(x)` is never rounded: its whole part is taken off first, piece by piece.
+static inline V T __float_power(V T x, V T y, uniform bool is_small) {
+    V UNSIGNED bits = __to_bits(x) + (__to_bits(1.0f) - __to_bits(SQRT_HALF));
+    V T k = (V T)((V int)(bits >> FRACTION_BITS) - BIAS);
+    V T f = __from_bits((bits & (ALL_ONES >> (BITS - FRACTION_BITS))) + __to_bits(SQRT_HALF)) - 1.0f;
+    V T total, rounded, rest;
+    if (is_small) {
+        V T logarithm = f + (f * f) * __log1p_series(f), factor = y * LOG2_E;
+        total = y * k + factor * logarithm;
+        rounded = total + ROUNDER;
+        V T whole = rounded - ROUNDER, y_high = __upper_half(y);
+        rest = (__have_fma ? __fma(y, k, -whole) : (y_high * k - whole) + (y - y_high) * k) + factor * logarithm;
+    } else {
+        // log2(1 + f) is 2 log2(e) atanh(s). `high` has its first term, and `low` the others and what was rounded off.
+        V T s = f / (2.0f + f), square = s * s;
+        V T lost = __fma(-s, f, __fma((V T)-2.0f, s, f)) * (LOG2_E + LOG2_E * (square - s));
+        V T high = __fma(s, (V T)TWICE_LOG2_E_0, k);
+        V T rounding = __fma(s, (V T)TWICE_LOG2_E_0, k - high) + (s * TWICE_LOG2_E_1 + lost);
+        V T low = __fma(square * s, __log2_tail_series(square), rounding);
+        total = y * high + y * low;
+        rounded = total + ROUNDER;
+        rest = __fma(y, low, __fma(y, high, ROUNDER - rounded));
+    }
+    V T result = __from_bits(__to_bits(1.0f + rest * __exp2_series(rest)) + (__to_bits(rounded) << FRACTION_BITS));
+    V bool is_special = or(IS_IRREGULAR(x), !(__abs(total) < 125.0f));
+    // A result of 0 is common enough, in highlights and in black pixels, that its path is inline too.
+    if (ANY(is_special)) {
+        V bool vanishes = __select(IS_IRREGULAR(x), and(__to_bits(x) == 0u, y > ZERO), total < -151.0f);
+        V bool is_rare = and(is_special, !vanishes);
+        result = __select(vanishes, ZERO, result);
+        if (__rarely(ANY(is_rare)))
+            result = __select(is_rare, __rare_power(x, y), result);
+    }
+    return result;
+}
+#endif
+
+#define IS_ALWAYS(condition) (__is_constant(y) && !ANY(!(condition)))
+
+static inline V T pow(V T x, V T y) {
+    UNLESS_SYSTEM2(pow, x, y);
+    if (IS_ALWAYS(and(y == __trunc(y), and(y >= K(1.0), y <= K(5.0))))) {
+        V T square = x * x;
+        V T even = __select(y < K(2.0), K(1.0), __select(y < K(4.0), square, square * square));
+        return __select(or(y == K(2.0), y == K(4.0)), even, even * x);
+    }
+    if (IS_ALWAYS(y == K(0.5)))
+        return __select(x == -INFINITE, INFINITE, __abs(__sqrt(x)));
+#if BITS == 32
+    if (!FAST && IS_ALWAYS(__abs(y) <= SMALL_EXPONENT))
+        return __float_power(x, y, true);
+    if (!FAST && __have_fma)
+        return __float_power(x, y, false);
+#endif
+    return __any_power(x, y);
 }
