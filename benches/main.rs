@@ -2,10 +2,13 @@
 //!
 //! `cargo bench --bench kernels -- [--set=FOLDER,...] [--target=T] [--peer=PATH] [--chart=FILE.svg] [NAME...]`
 //!
+//! `--sweep` times the library instead, on each of a list of targets.
+//!
 //! Every program exports `kernel(float dst[4n], const float src[4n], int n)`. A ratio above 1 means that Lanewright is
 //! faster. The exit status is 1 if any results differ.
 
 mod chart;
+mod sweep;
 
 use libloading::Library;
 use std::path::{Path, PathBuf};
@@ -33,6 +36,10 @@ fn main() -> ExitCode {
     let flag = |name: &str, default| flags.iter().find_map(|flag| flag.strip_prefix(name)).unwrap_or(default);
     let compilers = [env!("CARGO_BIN_EXE_lanewright"), flag("--peer=", "ispc")];
     let (root, target) = (Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.."), flag("--target=", "avx2-i32x8"));
+    if flags.iter().any(|flag| flag == "--sweep") {
+        target.split(',').for_each(|target| sweep::run(compilers, target));
+        return ExitCode::SUCCESS;
+    }
     let entries =
         flag("--set=", "kernels").split(',').flat_map(|set| fs::read_dir(root.join("benches").join(set)).unwrap());
     let mut sources: Vec<PathBuf> = entries.map(|entry| entry.unwrap().path()).collect();

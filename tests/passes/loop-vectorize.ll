@@ -23,7 +23,7 @@ done:
 }
 ; -----
 ; The processor's name says how wide.
-; CHECK: load <16 x i32>
+; CHECK: load <32 x i32>
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 define void @f(ptr %p, ptr %q, i64 %n, i64 %k) "target-cpu"="x86-64-v3" {
@@ -218,6 +218,165 @@ loop:
   %x = load i32, ptr %from
   %y = add i32 %x, 1
   %at = getelementptr i32, ptr %p, i64 %i
+  store i32 %y, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; A branch becomes a mask.
+; CHECK: call void @llvm.masked.store
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %q, i64 %n) "target-cpu"="x86-64-v3" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %c = icmp sgt i32 %x, 5
+  br i1 %c, label %then, label %latch
+then:
+  %to = getelementptr i32, ptr %q, i64 %i
+  store i32 %x, ptr %to
+  br label %latch
+latch:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; SSE2 has no masked store.
+; CHECK-NOT: x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %q, i64 %n)  {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %c = icmp sgt i32 %x, 5
+  br i1 %c, label %then, label %latch
+then:
+  %to = getelementptr i32, ptr %q, i64 %i
+  store i32 %x, ptr %to
+  br label %latch
+latch:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; A value of the round before.
+; CHECK: shufflevector <32 x i32>
+; CHECK: sub <32 x i32>
+; CHECK: sub <8 x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %q, i64 %n) "target-cpu"="x86-64-v3" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %last = phi i32 [ 0, %entry ], [ %x, %loop ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %d = sub i32 %x, %last
+  %to = getelementptr i32, ptr %q, i64 %i
+  store i32 %d, ptr %to
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Records of two.
+; CHECK: store <16 x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %q, i64 %n) "target-cpu"="x86-64-v3" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %y = mul i32 %x, %x
+  %to = getelementptr [2 x i32], ptr %q, i64 %i
+  store i32 %x, ptr %to
+  %second = getelementptr i32, ptr %to, i64 1
+  store i32 %y, ptr %second
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Whether any element is large.
+; CHECK: reduce.or
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(ptr %p, i64 %n) "target-cpu"="x86-64-v3" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %found = phi i32 [ 0, %entry ], [ %now, %loop ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %c = icmp sgt i32 %x, 5
+  %now = select i1 %c, i32 1, i32 %found
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %now
+}
+; -----
+; The sum so far is stored, so it is no reduction.
+; CHECK-NOT: x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i64 %n) "target-cpu"="x86-64-v3" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ 0, %entry ], [ %now, %loop ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %now = add i32 %sum, %x
+  store i32 %now, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; A division has no vector form, and there is nothing else to gain.
+; CHECK-NOT: x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i32 %k, i64 %n) "target-cpu"="x86-64-v3" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %y = sdiv i32 %k, %x
   store i32 %y, ptr %at
   %next = add nuw nsw i64 %i, 1
   %more = icmp ult i64 %next, %n

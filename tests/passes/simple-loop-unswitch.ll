@@ -61,3 +61,32 @@ body:
 done:
   ret void
 }
+; -----
+; passes: simple-loop-unswitch
+; CHECK: icmp eq i32
+; CHECK: loop:
+; CHECK-NEXT: phi
+; CHECK-NEXT: getelementptr
+; CHECK-NEXT: br label
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i32 %mode, i64 %n) "target-cpu"="x86-64-v3" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  switch i32 %mode, label %latch [ i32 1, label %one i32 5, label %five ]
+one:
+  store i32 1, ptr %at
+  br label %latch
+five:
+  store i32 5, ptr %at
+  br label %latch
+latch:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -13,6 +13,15 @@ const X86_ESTIMATES: [(u32, Feature, &str); 3] = [
     (4, Feature::Sse, "llvm.x86.sse.*.ps"),
 ];
 
+/// Bits, lanes, the feature needed, and the intrinsic.
+const X86_PERMUTES: [(u32, u32, Feature, &str); 5] = [
+    (8, 16, Feature::Ssse3, "llvm.x86.ssse3.pshuf.b.128"),
+    (8, 32, Feature::Avx512vbmi, "llvm.x86.avx512.permvar.qi.256"),
+    (8, 64, Feature::Avx512vbmi, "llvm.x86.avx512.permvar.qi.512"),
+    (16, 16, Feature::Avx512bw, "llvm.x86.avx512.permvar.hi.256"),
+    (16, 32, Feature::Avx512bw, "llvm.x86.avx512.permvar.hi.512"),
+];
+
 pub fn expand_intrinsics(module: &mut Module, machine: &Machine) {
     let (cx, cpu) = (module.cx.clone(), machine.processor());
     for id in module.globals.ids().collect::<Vec<_>>() {
@@ -91,9 +100,30 @@ impl Expander<'_> {
         self.call(&name.replace('*', operation), &arguments[..if width == 16 { 3 } else { 1 }])
     }
 
+    /// For bytes and halves LLVM does not find the instruction, as the indices are wider.
+    fn permute_narrow(&mut self, values: Value, indices: Value) -> Option<Value> {
+        let (cx, ty, lanes) = (self.builder.cx, self.builder.type_of(values), self.lanes(values));
+        let bits = cx.size_in_bits(cx.scalar_type(ty)) as u32;
+        let &(.., feature, name) = X86_PERMUTES.iter().find(|row| (row.0, row.1) == (bits, lanes))?;
+        if indices.is_constant() || !self.cpu.has(feature) || (self.avoids_zmm && bits * lanes > 256) {
+            return None;
+        }
+        let integers = cx.with_scalar(ty, cx.int_type(bits));
+        let indices = self.builder.resize(indices, integers, false);
+        let arguments = [
+            self.builder.cast(CastOp::BitCast, values, integers),
+            self.builder.binary_int(BinOp::And, indices, lanes - 1),
+        ];
+        Some(self.call(name, &arguments))
+    }
+
     /// LLVM recognizes the lane-by-lane form as a permute instruction, where there is one.
     fn permute(&mut self, values: Value, indices: Value) -> Value {
         let (cx, lanes) = (self.builder.cx, self.lanes(values));
+        let ty = self.builder.type_of(values);
+        if let Some(moved) = self.permute_narrow(values, indices) {
+            return self.builder.cast(CastOp::BitCast, moved, ty);
+        }
         let indices = self.builder.binary_int(BinOp::URem, indices, lanes);
         let indices: Vec<Value> = (0..lanes).map(|lane| self.builder.extract_lane(indices, lane)).collect();
         if let Some(order) = indices.iter().map(|&index| Some(cx.as_int(index)? as u32)).collect::<Option<Vec<_>>>() {

@@ -162,7 +162,10 @@ impl<'a> View<'a> {
                 let size = self.cx.fixed_size(self.type_of(inst)).filter(|_| access.is_plain() && !self.is_sanitized());
                 size.is_some_and(|size| self.is_dereferenceable(self.operand(inst, 0), size, access.align))
             }
-            Op::Call(_) => self.call_has(inst, AttrKind::Speculatable) && self.is_pure(inst),
+            Op::Call(_) => {
+                let is_mathematical = || self.library_call(inst).is_some_and(|function| function.is_mathematical());
+                self.is_pure(inst) && (self.call_has(inst, AttrKind::Speculatable) || is_mathematical())
+            }
             _ => self.is_pure(inst),
         }
     }

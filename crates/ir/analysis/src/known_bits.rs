@@ -12,6 +12,7 @@ const MAX_DEPTH_BELOW_PHI: u32 = 2;
 const MAX_PHI_ENTRIES: usize = 4;
 /// The same limits, for showing that a value is not zero.
 const MAX_NONZERO_DEPTH: u32 = 3;
+const MAX_NONZERO_WEB: usize = 12;
 const MAX_NONZERO_PHI_ENTRIES: usize = 3;
 
 /// Of an integer of up to 64 bits. Nothing is known of any other value.
@@ -257,6 +258,34 @@ impl View<'_> {
         self.is_nonzero_within(value, MAX_NONZERO_DEPTH)
     }
 
+    /// Whether all that reaches a phi of pointers, also round loops, comes from pointers that are not null.
+    fn is_never_null(self, phi: Inst, depth: u32) -> bool {
+        let (mut seen, mut done) = (smallvec::SmallVec::<[Value; MAX_NONZERO_WEB]>::from_slice(&[phi.into()]), 0);
+        while let Some(&value) = seen.get(done) {
+            done += 1;
+            let sources = match self.definition(value) {
+                Some((Op::Phi, incoming)) => incoming,
+                Some((Op::Select, [_, arms @ ..])) => arms,
+                Some((Op::Gep(_), operands))
+                    if value.as_inst().is_some_and(|gep| self.flags(gep).has(Flags::INBOUNDS)) =>
+                {
+                    &operands[..1]
+                }
+                _ if self.is_nonzero_within(value, depth.min(1)) => continue,
+                _ => return false,
+            };
+            for source in sources {
+                if !seen.contains(source) {
+                    if seen.len() == MAX_NONZERO_WEB {
+                        return false;
+                    }
+                    seen.push(*source);
+                }
+            }
+        }
+        true
+    }
+
     fn is_nonzero_within(self, value: Value, depth: u32) -> bool {
         let ty = self.type_of(value);
         let null_is_invalid = ty == lanewright_ir::Type::PTR && !self.has_attr(AttrKind::NullPointerIsValid);
@@ -292,6 +321,7 @@ impl View<'_> {
                     Op::Binary(BinOp::Add) => flags.has(Flags::NUW) && (operand(1) || operand(0)),
                     Op::Binary(BinOp::Shl) => flags.has_any(Flags::NUW | Flags::NSW) && operand(0),
                     Op::Select => operand(1) && operand(2),
+                    Op::Phi if null_is_invalid => self.is_never_null(inst, depth - 1),
                     Op::Phi => {
                         self.operands(inst).len() <= MAX_NONZERO_PHI_ENTRIES
                             && (0..self.operands(inst).len()).all(operand)

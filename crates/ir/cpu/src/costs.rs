@@ -1,10 +1,10 @@
-//! What an operation costs, and whether the CPU has it for vectors.
+//! What an operation costs on each family of processors.
 //!
 //! Operations fall into classes, and each class has a cost for each family of processors. The figures are rounded from
 //! the makers' optimization guides: they serve to compare two ways of doing a thing, not to predict a time.
 
 use crate::{Arch, Cpu, Feature};
-use lanewright_ir::{BinOp, CastOp, Context, FloatKind, Intrinsic, Op, Type};
+use lanewright_ir::{BinOp, CastOp, Context, Intrinsic, Op, Type};
 
 /// Processors whose costs are alike.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -108,32 +108,6 @@ impl Cpu {
         Cost { slots: unit.slots * self.vector_registers_for(cx, ty).max(1), ..unit }
     }
 
-    /// Whether a few instructions do the operation in all lanes. `element` is the wider of the types that it takes and
-    /// gives, and `has_constant_operand` is about the last operand.
-    pub fn has_vector_form(&self, cx: &Context, op: Op, element: Type, has_constant_operand: bool) -> bool {
-        use Intrinsic::*;
-        let is_wide = cx.size_in_bits(element) > 32;
-        let needs = |feature: Feature| !self.triple.is_x86() || self.has(feature);
-        let is_float = matches!(cx.float_kind(element), Some(FloatKind::Float | FloatKind::Double));
-        match op {
-            _ if !self.has_vectors() || !(is_float || cx.int_bits(element).is_some_and(|bits| bits <= 64)) => false,
-            Op::Binary(BinOp::FRem) => false,
-            Op::Binary(op) if op.is_division() => has_constant_operand && !is_wide,
-            Op::Binary(BinOp::Mul) => !is_wide || self.has(Feature::Avx512dq),
-            Op::Binary(BinOp::Shl | BinOp::LShr | BinOp::AShr) => has_constant_operand || needs(Feature::Avx2),
-            Op::Cast(CastOp::Trunc | CastOp::ZExt | CastOp::SExt | CastOp::FPTrunc | CastOp::FPExt) => true,
-            Op::Cast(CastOp::SIToFP | CastOp::FPToSI) => is_float || !is_wide || needs(Feature::Avx512dq),
-            Op::Cast(CastOp::UIToFP | CastOp::FPToUI) => !is_wide || needs(Feature::Avx512dq),
-            Op::ICmp(_) | Op::Intrinsic(SMin | SMax | UMin | UMax | Abs, _) => !is_wide || needs(Feature::Sse42),
-            Op::Cast(CastOp::BitCast) | Op::Binary(_) | Op::FCmp(_) | Op::FNeg | Op::Select | Op::Freeze => true,
-            Op::Intrinsic(Fabs | CopySign | Sqrt | FMulAdd | UAddSat | USubSat | SAddSat | SSubSat, _) => true,
-            Op::Intrinsic(Floor | Ceil | Trunc | Rint | NearbyInt | RoundEven, _) => needs(Feature::Sse41),
-            Op::Intrinsic(Fma, _) => self.has_fused_multiply_add(),
-            Op::Intrinsic(Bswap, _) => needs(Feature::Ssse3),
-            _ => false,
-        }
-    }
-
     pub fn has_fused_multiply_add(&self) -> bool {
         self.has(Feature::Fma) || matches!(self.triple.arch, Arch::Aarch64 | Arch::Ppc64le | Arch::Riscv64)
     }
@@ -144,10 +118,10 @@ impl Cpu {
     }
 
     pub fn has_gather(&self, bytes: u64) -> bool {
-        bytes >= 4 && self.has(Feature::Avx2)
+        bytes >= 4 && self.has(Feature::Avx2) && !self.has(Feature::PreferNoGather)
     }
 
     pub fn has_scatter(&self, bytes: u64) -> bool {
-        bytes >= 4 && self.has(Feature::Avx512f)
+        bytes >= 4 && self.has(Feature::Avx512f) && !self.has(Feature::PreferNoScatter)
     }
 }

@@ -43,6 +43,7 @@ features! {
     Xsave "xsave", Xsavec "xsavec" [Xsave], Xsaveopt "xsaveopt" [Xsave], Xsaves "xsaves" [Xsave], Rdrnd "rdrnd",
     Rdseed "rdseed", Fsgsbase "fsgsbase", Prfchw "prfchw", Clflushopt "clflushopt", Clwb "clwb",
     Neon "neon", Sve "sve" [Neon], Vsx "vsx", RiscvVector "v", Simd128 "simd128", SoftFloat "soft-float",
+    PreferNoGather "prefer-no-gather", PreferNoScatter "prefer-no-scatter",
 }
 
 /// A set that holds all that its members imply.

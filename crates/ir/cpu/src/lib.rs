@@ -2,11 +2,13 @@
 
 mod costs;
 mod features;
+mod lanes;
 mod models;
 mod triple;
 
 pub use costs::{Cost, Family};
 pub use features::{Feature, Features};
+pub use lanes::{LANE_MOVE, Lanewise, Operand};
 pub use triple::{Arch, Os, Triple};
 
 use lanewright_ir::{Attrs, Context, Mark, Type};

@@ -5,7 +5,7 @@ use crate::search::Searcher;
 use crate::settled::Settled;
 use crate::{
     aggregates, allocations, branches, comparisons, complements, demanded_bits, facts, floats, integers, intrinsics,
-    library, memory, monotone, phis, pointers, rules, selects, simplify, tables, vectors, widths,
+    library, memory, monotone, phis, pointers, reversals, rules, selects, simplify, tables, vectors, widths,
 };
 use lanewright_ir::{BinOp, CastOp, Entity, EntityMap, Inst, Intrinsic, Op, Type, Value};
 use lanewright_transform::Editor;
@@ -50,7 +50,7 @@ fn folds_for(op: Op) -> &'static [Fold] {
         ],
         Op::Binary(And | Or) => &[
             comparisons::join, comparisons::join_floats, demanded_bits::prune, facts::decide_bits, selects::into_arms,
-            phis::into_incoming, vectors::sink_shuffles, integers::tighten,
+            phis::into_incoming, vectors::sink_shuffles, integers::tighten, reversals::recognize,
         ],
         Op::Binary(Shl | LShr | AShr) => &[
             demanded_bits::prune, selects::into_arms, phis::into_incoming, vectors::sink_shuffles, integers::tighten,
@@ -92,6 +92,7 @@ fn folds_for(op: Op) -> &'static [Fold] {
         Op::Intrinsic(Intrinsic::Memcpy | Intrinsic::Memmove | Intrinsic::Memset, _) => &[memory::transfer],
         Op::Intrinsic(intrinsic, _) if intrinsic.is_lanewise() => &[
             intrinsics::fold, floats::intrinsic, selects::into_arms, facts::decide_intrinsic, vectors::sink_shuffles,
+            reversals::recognize,
         ],
         Op::Intrinsic(..) => &[intrinsics::fold, vectors::masked_access, vectors::across_lanes],
         Op::Call(_) => &[library::call, allocations::unread],
@@ -140,6 +141,8 @@ fn improve(f: &mut Editor, inst: Inst) -> Option<Change> {
 struct Memory {
     settled: Settled,
     searcher: Searcher,
+    /// Where the search has yet to start.
+    roots: Vec<Inst>,
 }
 
 struct Worklist {
@@ -235,12 +238,21 @@ impl Worklist {
     }
 }
 
-/// `instcombine`, also named `peephole`.
+/// `instcombine`.
 pub fn combine(f: &mut Editor) {
+    run(f, true);
+}
+
+/// `peephole`. What it settles is searched by the next `instcombine` of the same stage.
+pub fn apply_rules(f: &mut Editor) {
+    run(f, false);
+}
+
+fn run(f: &mut Editor, searches: bool) {
     let remembered = f.combiner_memory.take().and_then(|memory| memory.downcast().ok());
     let mut memory: Box<Memory> = remembered.unwrap_or_default();
-    let Memory { settled, searcher } = &mut *memory;
-    let (mut work, mut roots, mut decided) = (Worklist::new(f), Vec::new(), Vec::new());
+    let Memory { settled, searcher, roots } = &mut *memory;
+    let (mut work, mut decided) = (Worklist::new(f), Vec::new());
     work.fill(f, settled);
     for rounds_left in (0..MAX_ROUNDS).rev() {
         work.drain(f, improve, |f, inst| {
@@ -259,8 +271,13 @@ pub fn combine(f: &mut Editor) {
             work.fill(f, settled);
             continue;
         }
+        if !searches {
+            break;
+        }
+        let mut is_tried = EntityMap::<Inst, bool>::with_len(if roots.is_empty() { 0 } else { f.inst_bound() });
         for root in roots.drain(..) {
-            if f.is_placed(root) && !f.is_unused(root) {
+            let is_new = !std::mem::replace(&mut is_tried[root], true);
+            if is_new && f.is_placed(root) && !f.is_unused(root) && Searcher::may_start_at(f, root) {
                 work.visit(f, root, |f| searcher.shorten(f, root).map(Change::Replace));
             }
         }

@@ -19,6 +19,7 @@ mod memory;
 mod monotone;
 mod phis;
 mod pointers;
+mod reversals;
 mod rules;
 mod search;
 mod selects;
@@ -28,7 +29,7 @@ mod tables;
 mod vectors;
 mod widths;
 
-pub use combiner::{combine, order_operands, simplify_instructions};
+pub use combiner::{apply_rules, combine, order_operands, simplify_instructions};
 pub use simplify::{fold_constants, simplify};
 
 /// Whether it is fine to compute in integers of this width.

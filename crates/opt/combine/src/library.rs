@@ -1,6 +1,7 @@
 //! Folds of calls to the C library. The library table says whether a call is one, with the right types.
 
 use crate::combiner::Change;
+use crate::floats::errno;
 use crate::simplify::constant_contents;
 use lanewright_analysis::{LibraryFold, View};
 use lanewright_ir::{
@@ -149,7 +150,9 @@ pub(crate) fn call(f: &mut Editor, inst: Inst) -> Option<Change> {
             compare_memory(f, inst, a, b, cx.as_int(length)?.try_into().ok()?)
         }
         (None, &[pointer]) if function.name == "free" => cx.is_zero(pointer).then_some(Change::Erase),
-        _ => mathematics(f, inst, function.name),
+        _ => mathematics(f, inst, function.name)
+            .or_else(|| errno::evaluate(f, inst, function.name))
+            .or_else(|| errno::make_pure(f, inst, function.name)),
     }
 }
 

@@ -1,4 +1,5 @@
-//! `loop-idiom`: a loop that only fills or copies adjacent elements becomes `memset` or `memcpy`.
+//! `loop-idiom`: a store that fills or copies adjacent elements in each round becomes `memset`, `memcpy` or `memmove`
+//! before the loop, if nothing else in the loop touches them.
 
 use lanewright_analysis::{Access, Aliases, DominatorTree, Factor, LoopForest, LoopId, Ranges, Recurrences};
 use lanewright_ir::{Align, BinOp, Inst, Intrinsic, ModRef, Name, Op, Type, Value};
@@ -6,6 +7,7 @@ use lanewright_transform::{CountedLoop, Editor, Expander, read_constant};
 
 /// The longest constant that is looked at for a repeated byte.
 const MAX_ELEMENT_BYTES: u64 = 64;
+const MAX_ACCESSES: usize = 16;
 
 struct Stream {
     access: Access,
@@ -16,7 +18,8 @@ struct Stream {
 
 enum Source {
     Byte(Value),
-    Stream(Box<Stream>),
+    /// With `memcpy` or `memmove`.
+    Stream(Box<Stream>, Intrinsic),
 }
 
 fn stream(f: &Editor, recurrences: &mut Recurrences, inst: Inst, ty: Type) -> Option<Stream> {
@@ -34,31 +37,50 @@ fn repeated_byte(f: &Editor, value: Value) -> Option<Value> {
     byte_at(0).filter(|&first| (1..size).all(|offset| byte_at(offset) == Some(first))).map(Value::from)
 }
 
-fn recognize(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<(Stream, Source)> {
-    let (view, &[block]) = (f.view(), &loops[id].blocks[..]) else { return None };
-    let is_access = |&inst: &Inst| view.memory_effect(inst) != ModRef::NONE || !view.always_continues(inst);
-    let accesses: Vec<Inst> = f.insts(block).filter(is_access).collect();
-    let (&store, loads) = accesses.split_last().filter(|(store, _)| matches!(f.op(**store), Op::Store(_)))?;
-    let (value, mut recurrences) = (f.operand(store, 0), Recurrences::in_loop(view, loops, id));
-    let target = stream(f, &mut recurrences, store, f.type_of(value))?;
-    let source = match *loads {
-        [] if f.type_of(value) == Type::I8 && loops.is_invariant(f, id, value) => Source::Byte(value),
-        [] => Source::Byte(repeated_byte(f, value)?),
-        [load] if value == load.into() && f.has_one_use(load) => {
-            let source = stream(f, &mut recurrences, load, f.type_of(value)).filter(|source| {
-                source.stride == target.stride
-                    && !source.access.may_share_object(view, &mut Aliases::default(), &target.access)
-            });
-            Source::Stream(Box::new(source?))
-        }
-        _ => return None,
+/// `others` are all that touch memory in the loop.
+fn recognize(f: &Editor, loops: &LoopForest, id: LoopId, store: Inst, others: &[Inst]) -> Option<(Stream, Source)> {
+    let (view, value, mut aliases) = (f.view(), f.operand(store, 0), Aliases::default());
+    let load = value.as_inst().filter(|load| others.contains(load) && f.has_one_use(*load));
+    let byte = if f.type_of(value) == Type::I8 {
+        Some(value).filter(|&value| loops.is_invariant(f, id, value))
+    } else {
+        repeated_byte(f, value)
     };
-    let intrinsic = if matches!(source, Source::Byte(_)) { Intrinsic::Memset } else { Intrinsic::Memcpy };
-    view.may_add_intrinsic(intrinsic).then_some((target, source))
+    if load.is_none() && byte.is_none() {
+        return None;
+    }
+    let mut recurrences = Recurrences::in_loop(view, loops, id);
+    let target = stream(f, &mut recurrences, store, f.type_of(value))?;
+    let source = match load {
+        None => Source::Byte(byte?),
+        Some(load) => {
+            let source =
+                stream(f, &mut recurrences, load, f.type_of(value)).filter(|source| source.stride == target.stride)?;
+            // A loop that reads ahead of what it writes moves the elements as they were.
+            let [from, to] = [&source, &target].map(|stream| &stream.access.pointer);
+            let lead = from.offset.clone().minus(&to.offset).as_number().filter(|_| from.base == to.base);
+            match source.access.may_share_object(view, &mut aliases, &target.access) {
+                false => Source::Stream(Box::new(source), Intrinsic::Memcpy),
+                true if lead?.signum() == target.stride.signum() => {
+                    Source::Stream(Box::new(source), Intrinsic::Memmove)
+                }
+                true => return None,
+            }
+        }
+    };
+    let is_harmless = |&other: &Inst| {
+        recurrences.access(other).is_some_and(|other| {
+            let mut meets = |stream: &Stream| other.may_share_object(view, &mut aliases, &stream.access);
+            !meets(&target) && !matches!(&source, Source::Stream(source, _) if other.is_write && meets(source))
+        })
+    };
+    let is_alone = others.iter().filter(|&&other| other != store && Some(other) != load).all(is_harmless);
+    let intrinsic = if let Source::Stream(_, intrinsic) = source { intrinsic } else { Intrinsic::Memset };
+    (is_alone && view.may_add_intrinsic(intrinsic)).then_some((target, source))
 }
 
-fn replace(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) {
-    let Some((target, source)) = recognize(f, loops, id) else { return };
+fn replace(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId, store: Inst, others: &[Inst]) {
+    let Some((target, source)) = recognize(f, loops, id, store, others) else { return };
     let counted = CountedLoop::new(f, &Ranges::new(f.view(), dominators, loops), loops, id);
     let Some(counted) = counted.filter(|counted| counted.trips.is_exact()) else { return };
     let (last_round, mut b) = (counted.back_edges(f), f.before_end(counted.preheader));
@@ -72,9 +94,10 @@ fn replace(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: L
     let destination = lowest(&mut b, &target);
     match source {
         Source::Byte(byte) => b.memset(destination, byte, length),
-        Source::Stream(source) => {
+        Source::Stream(source, intrinsic) => {
             let from = lowest(&mut b, &source);
-            b.memcpy(destination, from, length)
+            let arguments = [destination.0, from.0, length, Value::FALSE];
+            b.aligned_intrinsic(intrinsic, Type::VOID, &arguments, &[(0, destination.1), (1, from.1)])
         }
     };
     f.erase_with_operands(target.access.inst);
@@ -83,7 +106,19 @@ fn replace(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: L
 pub fn recognize_idioms(f: &mut Editor) {
     if f.gang().is_none() {
         crate::rewrite_loops(f, |f, dominators, loops, id| {
-            replace(f, dominators, loops, id);
+            let &[block] = &loops[id].blocks[..] else { return false };
+            let touches =
+                |&inst: &Inst| f.view().memory_effect(inst) != ModRef::NONE || !f.view().always_continues(inst);
+            let mut accesses: Vec<Inst> = f.insts(block).filter(touches).take(MAX_ACCESSES + 1).collect();
+            let is_plain = |&inst: &Inst| matches!(f.op(inst), Op::Load(how) | Op::Store(how) if how.is_plain());
+            if accesses.len() <= MAX_ACCESSES && accesses.iter().all(is_plain) {
+                for store in accesses.clone() {
+                    if f.is_placed(store) && matches!(f.op(store), Op::Store(_)) {
+                        replace(f, dominators, loops, id, store, &accesses);
+                        accesses.retain(|&inst| f.is_placed(inst));
+                    }
+                }
+            }
             false
         });
     }

@@ -1,5 +1,6 @@
 //! Loop passes: rotation, hoisting, unrolling, unswitching, vectorizing and deletion.
 
+mod carry;
 mod constraints;
 mod deletion;
 mod final_values;
@@ -8,16 +9,19 @@ mod idiom;
 mod inductions;
 mod promote;
 mod rotate;
+mod straight;
 mod unroll;
 mod unswitch;
 mod vectorize;
 
+pub use carry::carry_stores;
 pub use constraints::eliminate_constraints;
 pub use deletion::delete_loops;
 pub use hoist::hoist_invariants;
 pub use idiom::recognize_idioms;
 pub use inductions::simplify_inductions;
 pub use rotate::rotate_loops;
+pub use straight::vectorize_straight_code;
 pub use unroll::{unroll_fully, unroll_partly};
 pub use unswitch::unswitch_loops;
 pub use vectorize::vectorize_loops;

@@ -1,11 +1,14 @@
 //! `simple-loop-unswitch`: tests before a loop a condition that is the same in every round, and has a loop for each answer.
 
 use lanewright_analysis::{LoopForest, LoopId};
-use lanewright_ir::{Block, Inst, Op, Value};
+use lanewright_ir::{Block, Inst, IntPred, Name, Op, Value};
 use lanewright_transform::{Copies, Editor, Goal, size_of_blocks};
 
 /// How many of a loop's branches are looked at.
 const MAX_BRANCHES: usize = 64;
+/// A round takes one test out of each loop. A branch doubles the loop, so fewer rounds do that.
+const MAX_ROUNDS: usize = 6;
+const MAX_COPYING_ROUNDS: usize = 1;
 
 /// The size of the largest loop that is copied, by goal.
 fn budget(goal: Goal) -> usize {
@@ -60,21 +63,53 @@ fn copy_for_each_answer(f: &mut Editor, loops: &LoopForest, id: LoopId, preheade
     true
 }
 
+/// The loop for one case of an invariant `switch`, and a copy for the others.
+fn copy_for_one_case(f: &mut Editor, loops: &LoopForest, id: LoopId, preheader: Block, switch: Inst) -> bool {
+    let (subject, cases) = (f.operand(switch, 0), f.operands(switch).len() - 1);
+    let is_small = size_of_blocks(f.view(), &loops[id].blocks).is_some_and(|size| size <= 2 * budget(f.goal));
+    if !(1..=MAX_ROUNDS).contains(&cases) || !loops[id].children.is_empty() || !is_small || !f.close_loop(loops, id) {
+        return false;
+    }
+    let (frozen, case) = (f.frozen_before(subject, f.terminator(preheader)), f.operand(switch, cases));
+    let test = f.before_end(preheader).icmp(IntPred::Eq, frozen, case);
+    let copies = f.version_loop(loops, id, preheader, test);
+    let (other, target) = (copies.block(f.block_of(switch)), f.targets(switch)[cases]);
+    f.drop_incoming(other, copies.block(target));
+    f.body.remove_entry(f.terminator(other), cases);
+    f.body.set_metadata(f.terminator(other), Name::PROF, None);
+    f.end_with_jump(f.block_of(switch), Some(target));
+    true
+}
+
+fn unswitch(f: &mut Editor, loops: &LoopForest, id: LoopId, may_copy: bool) -> Option<bool> {
+    let is_invariant = |&branch: &Inst| {
+        matches!(f.op(branch), Op::CondBr | Op::Switch)
+            && !f.operand(branch, 0).is_constant()
+            && loops.is_invariant(f, id, f.operand(branch, 0))
+    };
+    let branch = loops[id].blocks.iter().take(MAX_BRANCHES).map(|&block| f.terminator(block)).find(is_invariant)?;
+    let preheader = loops.preheader(f, id)?;
+    Some(match f.op(branch) {
+        Op::Switch => copy_for_one_case(f, loops, id, preheader, branch),
+        _ if move_exit_out(f, loops, id, preheader, branch) => {
+            // The next test may then be in the header too.
+            f.merge_into_predecessor(f.successors(loops[id].header)[0]);
+            true
+        }
+        _ => may_copy && copy_for_each_answer(f, loops, id, preheader, f.operand(branch, 0)),
+    })
+}
+
 pub fn unswitch_loops(f: &mut Editor) {
-    crate::rewrite_loops(f, |f, _, loops, id| {
-        let is_invariant = |&branch: &Inst| {
-            f.op(branch) == Op::CondBr
-                && !f.operand(branch, 0).is_constant()
-                && loops.is_invariant(f, id, f.operand(branch, 0))
-        };
-        let Some(branch) =
-            loops[id].blocks.iter().take(MAX_BRANCHES).map(|&block| f.terminator(block)).find(is_invariant)
-        else {
-            return false;
-        };
-        loops.preheader(f, id).is_some_and(|preheader| {
-            move_exit_out(f, loops, id, preheader, branch)
-                || copy_for_each_answer(f, loops, id, preheader, f.operand(branch, 0))
-        })
-    });
+    for round in 0..MAX_ROUNDS {
+        let mut has_changed = false;
+        crate::rewrite_loops(f, |f, _, loops, id| {
+            let is_done = unswitch(f, loops, id, round < MAX_COPYING_ROUNDS) == Some(true);
+            has_changed |= is_done;
+            is_done
+        });
+        if !has_changed {
+            return;
+        }
+    }
 }

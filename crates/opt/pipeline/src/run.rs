@@ -89,6 +89,8 @@ struct Runner<'a> {
 
 /// Less code than this, besides the largest function, is not worth waking a thread for.
 const MIN_PARALLEL_SIZE: usize = 300;
+/// A function in which calls have become direct is inlined into and optimized again, this often in all.
+const MAX_INLINING_ROUNDS: usize = 3;
 
 /// What a stage has done to one function.
 struct Progress {
@@ -223,33 +225,57 @@ impl Runner<'_> {
             }
         });
         for level in &graph.levels {
-            if let Some((row, inliner)) = &mut inliner {
-                let inline = |f: &mut Editor, bodies: &Bodies| {
-                    let (start, edits) = (Instant::now(), f.edit_count());
-                    let is_permitted = self
-                        .observer
-                        .is_none_or(|observer| observer.permits(PASSES[*row].names[0], Some((f.globals, f.id))));
-                    Ok((
-                        is_permitted.then(|| guarded_on(*row, f, |f| inliner.inline_into(f, bodies))).transpose()?,
-                        f.edit_count() != edits,
-                        start.elapsed(),
-                    ))
+            let (mut open, mut finished) = (level.clone(), Vec::new());
+            for round in 0..MAX_INLINING_ROUNDS {
+                if let Some((row, inliner)) = &mut inliner {
+                    self.inline(module, &open, *row, inliner, round == 0)?;
+                }
+                let optimize = |f: &mut Editor, _: &Bodies| {
+                    let inliner = inliner.as_ref().filter(|_| round + 1 < MAX_INLINING_ROUNDS);
+                    let known = inliner.and_then(|_| Inliner::callees_beside_unknown(f));
+                    self.optimize(f, steps)?;
+                    if inliner.zip(known).is_some_and(|((_, inliner), known)| inliner.has_more_to_do(f, &known)) {
+                        return Ok(None);
+                    }
+                    let mut deduced = None;
+                    attributes
+                        .map_or(Ok(()), |row| self.observed(row, f, |f| deduced = deduce_attributes(f, &graph)))?;
+                    Ok(Some(deduced))
                 };
-                for (id, (inlined, has_changed, time)) in self.each(module, level, inline)? {
-                    inlined.into_iter().for_each(|inlined| inliner.commit(module, id, inlined));
-                    self.report(module, *row, id, has_changed, time)?;
+                let results = self.each(module, &open, optimize)?;
+                open = results.iter().filter(|result| result.1.is_none()).map(|result| result.0).collect();
+                open.sort_unstable();
+                finished.extend(results.into_iter().filter_map(|(id, deduced)| Some((id, deduced?))));
+                if open.is_empty() {
+                    break;
                 }
             }
-            let optimize = |f: &mut Editor, _: &Bodies| {
-                self.optimize(f, steps)?;
-                let mut deduced = None;
-                attributes.map_or(Ok(()), |row| self.observed(row, f, |f| deduced = deduce_attributes(f, &graph)))?;
-                Ok(deduced)
-            };
-            for (id, deduced) in self.each(module, level, optimize)? {
+            for (id, deduced) in finished {
                 deduced.into_iter().for_each(|deduced| deduced.commit(&mut module.globals[id]));
                 inliner.iter_mut().for_each(|(_, inliner)| inliner.finish(module, id));
             }
+        }
+        Ok(())
+    }
+
+    fn inline(
+        self,
+        module: &mut Module,
+        ids: &[GlobalId],
+        row: usize,
+        inliner: &mut Inliner,
+        is_first: bool,
+    ) -> Result<(), String> {
+        let inline = |f: &mut Editor, bodies: &Bodies| {
+            let (start, edits) = (Instant::now(), f.edit_count());
+            let is_permitted =
+                self.observer.is_none_or(|observer| observer.permits(PASSES[row].names[0], Some((f.globals, f.id))));
+            let inlined = is_permitted.then(|| guarded_on(row, f, |f| inliner.inline_into(f, bodies, is_first)));
+            Ok((inlined.transpose()?, f.edit_count() != edits, start.elapsed()))
+        };
+        for (id, (inlined, has_changed, time)) in self.each(module, ids, inline)? {
+            inlined.into_iter().for_each(|inlined| inliner.commit(module, id, inlined));
+            self.report(module, row, id, has_changed, time)?;
         }
         Ok(())
     }

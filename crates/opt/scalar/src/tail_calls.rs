@@ -1,12 +1,16 @@
 //! `tailcallelim`: turns self-recursion in tail position into a loop, and marks the calls that can reuse the frame.
+//!
+//! In `return n * f(n - 1)` the product moves into the loop, which carries it.
 
-use lanewright_ir::{AttrKind, Block, Inst, Intrinsic, Op, Position, Tail, Value};
+use lanewright_ir::{AttrKind, BinOp, Block, Inst, Intrinsic, Op, Position, Tail, Value};
 use lanewright_transform::Editor;
 
 /// How far the pointers that come from an `alloca` are followed.
 const MAX_DEPTH: u32 = 4;
+/// The instructions from a call to the operation on its result.
+const MAX_BETWEEN: usize = 6;
 
-/// Whether nothing but returning the call's result follows it.
+/// Whether nothing but returning the instruction's result follows it.
 fn is_in_tail_position(f: &Editor, call: Inst) -> bool {
     let skip_markers = |first: Option<Inst>| {
         std::iter::successors(first, |&inst| f.next_inst(inst))
@@ -21,6 +25,19 @@ fn is_in_tail_position(f: &Editor, call: Inst) -> bool {
         phi.and_then(|phi| f.incoming_from(phi, f.block_of(call))).unwrap_or(value) == call.into()
     };
     f.op(next) == Op::Ret && f.operands(next).iter().all(is_result)
+}
+
+/// The operation that joins a call's result with a value from before it, and is then returned; that value; and the one
+/// with which the operation does nothing.
+fn accumulation(f: &Editor, call: Inst) -> Option<(BinOp, Value, i8)> {
+    let join = f.users(call).next().filter(|&join| f.has_one_use(call) && is_in_tail_position(f, join))?;
+    let (Op::Binary(op), &[left, right]) = (f.op(join), f.operands(join)) else { return None };
+    let rows = [(BinOp::Add, 0), (BinOp::Or, 0), (BinOp::Xor, 0), (BinOp::Mul, 1), (BinOp::And, -1)];
+    let between = std::iter::successors(f.next_inst(call), |&inst| f.next_inst(inst)).take(MAX_BETWEEN);
+    let first =
+        between.into_iter().find(|&inst| inst == join || !f.view().is_pure(inst) || !f.view().is_speculatable(inst));
+    let identity = rows.iter().find(|row| row.0 == op).filter(|_| first == Some(join))?.1;
+    Some((op, if left == call.into() { right } else { left }, identity))
 }
 
 /// Makes the function's start a loop header with a phi for each argument.
@@ -60,22 +77,55 @@ pub fn optimize_tail_calls(f: &mut Editor) {
         matches!(f.op(inst), Op::Call(_))
             && f.call_info(inst)
                 .is_some_and(|info| matches!(info.tail, Tail::None | Tail::Tail) && info.bundles.is_empty())
-            && is_in_tail_position(f, inst)
     };
-    let calls: Vec<Inst> = f.all_insts().filter(is_candidate).collect();
     let can_loop = !f.cx.signature(f.globals[f.id].ty).2 && !f.globals.is_interposable(f.id);
-    let mut opened = None;
-    for call in calls {
-        if can_loop && f.view().called_function(call) == Some(f.id) {
-            let (header, phis) = opened.get_or_insert_with(|| open_loop(f)).clone();
-            let (block, arguments) = (f.block_of(call), f.call_arguments(call).to_vec());
-            phis.iter().zip(arguments).for_each(|(&phi, argument)| f.body.add_entry(phi, block, argument));
-            f.make_unreachable_from(call);
-            f.body.erase(f.terminator(block));
-            f.at_end(block).br(header);
-        } else if let Op::Call(details) = f.op(call) {
+    let is_own = |&call: &Inst| can_loop && view.called_function(call) == Some(f.id);
+    let (own, others): (Vec<Inst>, Vec<Inst>) = f.all_insts().filter(is_candidate).partition(is_own);
+    let has_must_tail = || f.all_insts().any(|inst| f.call_info(inst).is_some_and(|info| info.tail == Tail::MustTail));
+    let sum = own.iter().find_map(|&call| accumulation(f, call)).filter(|_| !has_must_tail());
+    let is_step = |&call: &Inst| {
+        is_in_tail_position(f, call) || accumulation(f, call).is_some_and(|own| sum.is_some_and(|sum| sum.0 == own.0))
+    };
+    let steps: Vec<Inst> = own.into_iter().filter(is_step).collect();
+    if !steps.is_empty() {
+        make_loop(f, &steps, sum.map(|(op, _, identity)| (op, identity)));
+    }
+    for call in others {
+        if let Some(Op::Call(details)) = (f.is_placed(call) && is_in_tail_position(f, call)).then(|| f.op(call)) {
             f.body.set_op(call, Op::Call(f.cx.edit_call(details, |info| info.tail = Tail::Tail)));
         }
+    }
+}
+
+/// `sum` is the operation that some of the calls' results go through, with its identity.
+fn make_loop(f: &mut Editor, calls: &[Inst], sum: Option<(BinOp, i8)>) {
+    let ((header, phis), entry, ty) = (open_loop(f), f.entry(), f.type_of(calls[0]));
+    let sum = sum.map(|(op, identity)| {
+        let start = f.cx.int(ty, identity).into();
+        (op, f.at_end(header).phi(header, ty, &[(entry, start)]))
+    });
+    for &call in calls {
+        let (block, arguments) = (f.block_of(call), f.call_arguments(call).to_vec());
+        phis.iter().zip(arguments).for_each(|(&phi, argument)| f.body.add_entry(phi, block, argument));
+        if let Some((op, so_far)) = sum {
+            let term = accumulation(f, call).map(|found| found.1);
+            while let Some(next) =
+                f.next_inst(call).filter(|&next| term.is_some() && !f.operands(next).contains(&call.into()))
+            {
+                f.speculate(next, call);
+            }
+            let more = term.map_or(so_far.into(), |term| f.before(call).binary(op, so_far.into(), term));
+            f.body.add_entry(so_far, block, more);
+        }
+        f.make_unreachable_from(call);
+        f.body.erase(f.terminator(block));
+        f.at_end(block).br(header);
+    }
+    let Some((op, so_far)) = sum else { return };
+    for end in f.blocks().map(|block| f.terminator(block)).filter(|&end| f.op(end) == Op::Ret).collect::<Vec<_>>() {
+        let last = f.operand(end, 0);
+        let total = f.before(end).binary(op, so_far.into(), last);
+        f.body.set_operand(end, 0, total);
     }
 }
 

@@ -10,6 +10,7 @@ mod loop_form;
 mod merge;
 mod reinterpret;
 mod ssa;
+mod vectors;
 mod version;
 
 pub use copy::Copies;
@@ -19,3 +20,4 @@ pub use editor::{Editor, FruitlessSearches, Goal};
 pub use expand::Expander;
 pub use reinterpret::{can_reinterpret, common_divisor, read_constant, reinterpret};
 pub use ssa::Definitions;
+pub use vectors::concatenate;

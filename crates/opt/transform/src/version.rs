@@ -2,7 +2,7 @@
 
 use crate::{Copies, Editor, Expander};
 use lanewright_analysis::{Condition, Factor, LoopForest, LoopId, Sum};
-use lanewright_ir::{BinOp, Block, Builder, IntPred, Intrinsic, Value};
+use lanewright_ir::{BinOp, Block, Builder, Inst, IntPred, Intrinsic, Value};
 
 /// Whether a sum is from `least` to `most`.
 fn is_within(b: &mut Builder, at: Expander, sum: &Sum, (least, most): (i128, i128)) -> Value {
@@ -43,12 +43,11 @@ fn extent(b: &mut Builder, round: Factor, last: Expander, (address, size): &(Sum
     [low, b.binary_int(BinOp::Add, high, *size)]
 }
 
-fn tests(b: &mut Builder, id: LoopId, last_round: Value, condition: &Condition) -> Vec<Value> {
-    let (round, last) = (Factor::round(id), Expander::at_round(last_round));
+fn tests(b: &mut Builder, round: Factor, last: Expander, condition: &Condition) -> Vec<Value> {
     match condition {
         Condition::Fits { sum, limits, lanes, rounds } => {
             let mut tests = fits(b, round, last, sum, *limits, *lanes);
-            if sum.has(round) {
+            if let Some(last_round) = last.round.filter(|_| sum.has(round)) {
                 let wide = b.resize(last_round, b.cx.int_type(sum.bits), false);
                 tests.push(b.icmp(IntPred::Ult, wide, b.int(b.type_of(wide), *rounds)));
             }
@@ -79,9 +78,18 @@ impl Editor<'_> {
         last_round: Value,
         conditions: &[Condition],
     ) -> Value {
-        let (end, mut all) = (self.terminator(preheader), Value::TRUE);
+        self.test_before(self.terminator(preheader), Factor::round(id), Expander::at_round(last_round), conditions)
+    }
+
+    /// Computes before an instruction whether conditions hold that are about lanes alone.
+    pub fn test_lane_conditions(&mut self, point: Inst, conditions: &[Condition]) -> Value {
+        self.test_before(point, Factor::round(LoopId::MAX), Expander::default(), conditions)
+    }
+
+    fn test_before(&mut self, end: Inst, round: Factor, last: Expander, conditions: &[Condition]) -> Value {
+        let mut all = Value::TRUE;
         for condition in conditions {
-            for test in tests(&mut self.before(end), id, last_round, condition) {
+            for test in tests(&mut self.before(end), round, last, condition) {
                 // The loop may never use the values in it.
                 let test = self.frozen_before(test, end);
                 all = if all == Value::TRUE { test } else { self.before(end).binary(BinOp::And, all, test) };

@@ -4,6 +4,8 @@ use lanewright_analysis::{Factor, Footprint};
 use lanewright_ir::{Align, Builder, Inst, Intrinsic, Type, Value};
 use lanewright_transform::{Editor, Expander};
 
+const MAX_ELEMENT_BYTES: u64 = 16;
+
 #[derive(Clone, Copy)]
 pub(crate) struct LaneAccess {
     pub inst: Inst,
@@ -27,7 +29,8 @@ impl LaneAccess {
             _ => return None,
         };
         let (element, align) = (f.cx.scalar_type(f.type_of(values)), f.argument_align(inst, usize::from(is_store)));
-        let size = Some(f.cx.alloc_size(element)).filter(|&size| 8 * size == f.cx.size_in_bits(element))? as i64;
+        let is_dense = |&size: &u64| 8 * size == f.cx.size_in_bits(element) && size <= MAX_ELEMENT_BYTES;
+        let size = Some(f.cx.alloc_size(element)).filter(is_dense)? as i64;
         Some(LaneAccess {
             inst,
             pointers,

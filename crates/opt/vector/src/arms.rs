@@ -25,7 +25,7 @@ fn learn(f: View, mask: Value, is_on: bool, facts: &mut Facts) {
     }
 }
 
-fn are_opposite(f: View, first: Value, second: Value) -> bool {
+pub(crate) fn are_opposite(f: View, first: Value, second: Value) -> bool {
     match (f.definition(first), f.definition(second)) {
         (Some((Op::ICmp(pred), left)), Some((Op::ICmp(other), right))) => pred.inverse() == other && left == right,
         (Some((Op::FCmp(pred), left)), Some((Op::FCmp(other), right))) => pred.inverse() == other && left == right,

@@ -2,7 +2,9 @@
 //! vector; a gather from one address becomes a load of a scalar.
 
 use crate::access::{LaneAccess, uniform_pointer};
+use crate::addresses::Scratch;
 use crate::masks::has_lane_on;
+use crate::partial_accesses::shorten_masked_accesses;
 use lanewright_analysis::{DominatorTree, Footprint};
 use lanewright_transform::Editor;
 
@@ -13,13 +15,19 @@ pub(crate) fn lane_stride(f: &Editor, footprint: &Footprint) -> Option<i64> {
     steps.all(|step| step == stride).then_some(stride)
 }
 
-fn load_once(f: &mut Editor, dominators: &DominatorTree, access: &LaneAccess, footprint: &Footprint) {
+fn load_once(
+    f: &mut Editor,
+    dominators: &DominatorTree,
+    access: &LaneAccess,
+    footprint: &Footprint,
+    scratch: &mut Scratch,
+) {
     let LaneAccess { inst, mask, align, element, lanes, .. } = *access;
     let is_on = has_lane_on(f.view(), dominators, mask, f.block_of(inst));
     let mut b = f.before(inst);
     let mut pointer = uniform_pointer(&mut b, footprint, footprint.offsets[0]);
     if !is_on {
-        let (any, harmless) = (b.any(mask), b.entry_alloca(element, align));
+        let (any, harmless) = (b.any(mask), scratch.slot(&mut b, false, access.size as u64));
         pointer = b.select(any, pointer, harmless);
     }
     let scalar = b.load(element, pointer, align);
@@ -46,6 +54,7 @@ fn access_whole(f: &mut Editor, access: &LaneAccess, footprint: &Footprint, is_f
 }
 
 pub fn find_contiguous_accesses(f: &mut Editor) {
+    let mut scratch = Scratch::default();
     for inst in LaneAccess::all(f) {
         let dominators = f.dominators();
         let is_live = f.is_placed(inst) && dominators.is_reachable(f.block_of(inst));
@@ -53,11 +62,13 @@ pub fn find_contiguous_accesses(f: &mut Editor) {
             continue;
         };
         match lane_stride(f, &footprint) {
-            Some(0) if !access.is_store => load_once(f, &dominators, &access, &footprint),
+            Some(0) if !access.is_store => load_once(f, &dominators, &access, &footprint, &mut scratch),
             Some(stride) if stride.unsigned_abs() == access.size as u64 => {
                 access_whole(f, &access, &footprint, stride > 0)
             }
             _ => {}
         }
     }
+    scratch.finish(f);
+    shorten_masked_accesses(f);
 }

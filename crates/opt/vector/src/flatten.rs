@@ -13,6 +13,8 @@ const BUDGET: usize = 16;
 const IDLE_GATHER: usize = 12;
 /// A longer block is too costly to flatten, so it is merged only at the end.
 const MAX_MERGED: usize = 8 * BUDGET;
+/// A test stays if it skips the work this many times as often as not.
+const RARE: u64 = 99;
 const SCALAR_CHOICE: usize = 2;
 /// How far a value is followed to show that working with no lane on leaves it as it was.
 const IDLE_DEPTH: u32 = 3;
@@ -38,6 +40,9 @@ type Choice = (Inst, Value, Value);
 fn plan(f: &Editor, dominators: &DominatorTree, head: Block) -> Option<Vec<Choice>> {
     let (mask, &[block, join]) = (tested_mask(f.view(), head)?, f.successors(head)) else { return None };
     if f.predecessors(block).len() != 1 || f.successors(block) != [join] || f.op(f.terminator(block)) != Op::Br {
+        return None;
+    }
+    if f.branch_weights(f.terminator(head)).is_some_and(|[works, skips]| skips > RARE * works) {
         return None;
     }
     let idle = Idle { f: f.view(), dominators, mask };

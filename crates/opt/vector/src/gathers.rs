@@ -5,39 +5,44 @@
 //!
 //! `index-gathers` stops at the indices, for C++, whose helpers choose the instructions.
 
-use crate::access::{LaneAccess, uniform_pointer};
+use crate::access::LaneAccess;
+use crate::addresses::{LaneAddresses, Scratch};
 use crate::indexed::Indexed;
 use lanewright_analysis::Footprint;
 use lanewright_cpu::Feature;
-use lanewright_ir::{Align, Builder, CastOp, Flags, Intrinsic, Type, Value};
+use lanewright_ir::{Builder, Flags, IntPred, Intrinsic, Value};
 use lanewright_transform::Editor;
 
-/// A gather from no more elements than a register holds, all of which can be read.
+/// A gather from no more elements than two registers hold, all of which can be read.
 fn from_small_table(f: &mut Editor, access: &LaneAccess, table: &Indexed) -> Option<Value> {
     let (view, cx, LaneAccess { lanes, size, align, element, .. }) = (f.view(), f.cx, *access);
-    let can_permute = f.cpu().has(Feature::Avx2) && 32 * lanes <= f.cpu().register_bits();
+    let can_permute = f.cpu().has(Feature::Avx2) && 32 * lanes <= f.cpu().register_bits() && lanes.is_power_of_two();
     if access.is_store || size != 4 || table.scale != 4 || !can_permute {
         return None;
     }
     let by_range = view.range(table.indices).filter(|range| range.least >= 0).map(|range| range.most as u64 + 1);
     let count = by_range.into_iter().chain(view.object_size(table.base).map(|bytes| bytes / 4)).min()?;
-    if !(1..=u64::from(lanes)).contains(&count) || !view.is_dereferenceable(table.base, 4 * count, align) {
+    if !(1..=2 * u64::from(lanes)).contains(&count) || !view.is_dereferenceable(table.base, 4 * count, align) {
         return None;
     }
     let mut b = f.before(access.inst);
-    let entries = b.load(cx.vector_type(element, count as u32), table.base, align);
-    let padded = b.swizzle(entries, &Vec::from_iter((0..lanes).map(|lane| lane.min(count as u32 - 1))));
-    Some(b.intrinsic(Intrinsic::Permute, b.type_of(padded), &[padded, table.indices]))
+    let look_up = |first: u32| {
+        let (count, pointer) =
+            ((count as u32 - first).min(lanes), b.offset(Flags::NONE, table.base, 4 * i64::from(first)));
+        let entries = b.load(cx.vector_type(element, count), pointer, align.at_offset(4));
+        let padded = b.swizzle(entries, &Vec::from_iter((0..lanes).map(|lane| lane.min(count - 1))));
+        b.intrinsic(Intrinsic::Permute, b.type_of(padded), &[padded, table.indices])
+    };
+    let parts: Vec<Value> = (0..count as u32).step_by(lanes as usize).map(look_up).collect();
+    let &[low, high] = &parts[..] else { return Some(parts[0]) };
+    let is_high = b.icmp(IntPred::Sgt, table.indices, b.int(b.type_of(table.indices), lanes - 1));
+    Some(b.select(is_high, high, low))
 }
 
-fn lane_by_lane(
-    b: &mut Builder,
-    access: &LaneAccess,
-    mut pointer: impl FnMut(&mut Builder, u32) -> Value,
-) -> Option<Value> {
+fn lane_by_lane(b: &mut Builder, access: &LaneAccess, mut addresses: LaneAddresses) -> Option<Value> {
     let mut loaded = Value::from(b.cx.poison(b.type_of(access.values)));
     for lane in 0..access.lanes {
-        let pointer = pointer(b, lane);
+        let pointer = addresses.get(b, lane);
         if access.is_store {
             let value = b.extract_lane(access.values, lane);
             b.store(value, pointer, access.align);
@@ -53,56 +58,36 @@ fn has_instruction(f: &Editor, access: &LaneAccess) -> bool {
     if access.is_store { f.cpu().has_scatter(access.size as u64) } else { f.cpu().has_gather(access.size as u64) }
 }
 
-fn lower(f: &mut Editor, access: LaneAccess, scratch: &mut Option<Value>) {
-    let (cx, inst, is_all_on) = (f.cx, access.inst, f.cx.is_all_ones(access.mask));
-    let footprint = f.gang().and_then(|gang| Footprint::of(f.view(), inst, gang));
-    if let Some(footprint) = footprint.as_ref().filter(|footprint| is_all_on && footprint.has_uniform_origin(f.view()))
-    {
-        let (offsets, mut b) = (&footprint.offsets, f.before(inst));
-        let origin = uniform_pointer(&mut b, footprint, offsets[0]);
-        let loaded = lane_by_lane(&mut b, &access, |b, lane| {
-            b.offset(Flags::NONE, origin, offsets[lane as usize].wrapping_sub(offsets[0]))
-        });
-        return access.finish(f, loaded);
-    }
-    let indexed = footprint.and_then(|footprint| Indexed::of(f, &access, &footprint));
-    if let Some(loaded) = indexed.as_ref().and_then(|table| from_small_table(f, &access, table)) {
-        return access.finish(f, Some(loaded));
-    }
-    let is_native = has_instruction(f, &access);
-    let can_read_first =
-        |table: &Indexed| !access.is_store && f.view().is_dereferenceable(table.base, access.size as u64, access.align);
-    let has_safe_index = is_all_on || indexed.as_ref().is_some_and(can_read_first);
-    let mut b = f.before(inst);
-    let loaded = match &indexed {
-        Some(table) if has_safe_index && !is_native => {
-            let indices = b.select(access.mask, table.indices, b.int(b.type_of(table.indices), 0));
-            lane_by_lane(&mut b, &access, |b, lane| table.pointer_in_lane(b, indices, lane))
+fn lower(f: &mut Editor, access: LaneAccess, scratch: &mut Scratch) {
+    let footprint = f.gang().and_then(|gang| Footprint::of(f.view(), access.inst, gang));
+    // Scalar arithmetic gives such addresses, and then single accesses beat the instruction.
+    let is_regular = footprint.as_ref().is_some_and(|footprint| {
+        f.cx.is_all_ones(access.mask)
+            && (footprint.has_uniform_origin(f.view()) || footprint.run_time_step(f.view()).is_some())
+    });
+    if !is_regular {
+        let indexed = footprint.as_ref().and_then(|footprint| Indexed::of(f, &access, footprint));
+        if let Some(loaded) = indexed.as_ref().and_then(|table| from_small_table(f, &access, table)) {
+            return access.finish(f, Some(loaded));
         }
-        _ => {
-            let mut pointers = indexed.map_or(access.pointers, |table| table.pointers(&mut b));
-            if is_native {
-                return access.set_pointers(f, pointers);
-            }
-            if !is_all_on {
-                let slot = *scratch.get_or_insert_with(|| b.entry_alloca(Type::I128, Align::of(16)));
-                let slot = b.cast(CastOp::AddrSpaceCast, slot, cx.scalar_type(b.type_of(pointers)));
-                let slots = b.splat(slot, access.lanes);
-                pointers = b.select(access.mask, pointers, slots);
-            }
-            lane_by_lane(&mut b, &access, |b, lane| b.extract_lane(pointers, lane))
+        if has_instruction(f, &access) {
+            let pointers = indexed.map_or(access.pointers, |table| table.pointers(&mut f.before(access.inst)));
+            return access.set_pointers(f, pointers);
         }
-    };
+    }
+    let addresses = LaneAddresses::new(f, &access, footprint.as_ref(), (0, access.size as u64), scratch);
+    let loaded = lane_by_lane(&mut f.before(access.inst), &access, addresses);
     access.finish(f, loaded);
 }
 
 pub fn lower_gathers(f: &mut Editor) {
-    let mut scratch = None;
+    let mut scratch = Scratch::default();
     for inst in LaneAccess::all(f) {
         if let Some(access) = f.is_placed(inst).then(|| LaneAccess::of(f, inst)).flatten() {
             lower(f, access, &mut scratch);
         }
     }
+    scratch.finish(f);
 }
 
 pub fn index_gathers(f: &mut Editor) {

@@ -12,6 +12,7 @@ const MAX_SCALE: i64 = 8;
 const MAX_PEELED: u64 = 4096;
 
 /// Lane `i` is at `base + scale * indices[i]`.
+#[derive(Clone, Copy)]
 pub(crate) struct Indexed {
     pub base: Value,
     pub indices: Value,
@@ -51,6 +52,9 @@ impl Indexed {
     pub fn of(f: &mut Editor, access: &LaneAccess, footprint: &Footprint) -> Option<Indexed> {
         let (view, first, is_short) = (f.view(), footprint.offsets[0], footprint.is_short);
         let ty = f.cx.vector_type(Type::I32, access.lanes);
+        if !footprint.has_uniform_base(view) {
+            return None;
+        }
         if let Some((value, extension, scale)) = lone_index(view, footprint) {
             // An unsigned index is a signed one from the middle of its range.
             let is_biased = extension == Extension::Unsigned && f.type_of(value) == ty && !view.is_non_negative(value);
@@ -102,10 +106,5 @@ impl Indexed {
 
     pub fn pointers(&self, b: &mut Builder) -> Value {
         b.gep(Flags::NONE, self.step(b), self.base, &[self.indices])
-    }
-
-    pub fn pointer_in_lane(&self, b: &mut Builder, indices: Value, lane: u32) -> Value {
-        let index = b.extract_lane(indices, lane);
-        b.gep(Flags::NONE, self.step(b), self.base, &[index])
     }
 }

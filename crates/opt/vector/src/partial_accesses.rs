@@ -58,7 +58,8 @@ fn lower(f: &mut Editor, inst: Inst) -> Option<()> {
 
     b.move_to_end(some);
     let (slot, bits) = (b.entry_alloca(ty, slot_align), b.resize(packed, Type::I64, false));
-    b.store(values, slot, slot_align);
+    // What inactive lanes find there goes into arithmetic, where a stale subnormal is slow.
+    b.store(if cx.is_undef_or_poison(values) { cx.zero(ty).into() } else { values }, slot, slot_align);
     let is_any = b.icmp(IntPred::Ne, bits, b.int(Type::I64, 0));
     b.cond_br(is_any, each, end);
 
@@ -85,6 +86,16 @@ fn lower(f: &mut Editor, inst: Inst) -> Option<()> {
     b.br(join);
     f.body.erase(inst);
     Some(())
+}
+
+/// Only those whose first lanes are the active ones. A short vector on the stack is then accessed whole.
+pub(crate) fn shorten_masked_accesses(f: &mut Editor) {
+    let has_constant_mask = |&inst: &Inst| match f.op(inst).intrinsic() {
+        Some(Intrinsic::MaskedLoad) => f.operand(inst, 1).is_constant(),
+        Some(Intrinsic::MaskedStore) => f.operand(inst, 2).is_constant(),
+        _ => false,
+    };
+    f.all_insts().filter(has_constant_mask).collect::<Vec<_>>().into_iter().for_each(|inst| _ = lower(f, inst));
 }
 
 pub fn lower_masked_accesses(f: &mut Editor) {

@@ -5,8 +5,8 @@
 
 use crate::access::{LaneAccess, uniform_pointer};
 use lanewright_analysis::{Footprint, MemorySsa};
-use lanewright_ir::{Builder, CastOp, Inst, List, Value};
-use lanewright_transform::Editor;
+use lanewright_ir::{CastOp, Inst, List, Value};
+use lanewright_transform::{Editor, concatenate};
 
 const MAX_MEMBERS: usize = 16;
 /// The most vectors' worth of bytes that a group may span.
@@ -73,21 +73,6 @@ fn load_group(f: &mut Editor, members: &[Member]) -> Option<Inst> {
     let results: Vec<Value> = members.iter().map(&mut pick).collect();
     members.iter().zip(&results).for_each(|(member, &result)| f.body.replace_uses(member.access.inst, result));
     wide.as_inst()
-}
-
-/// One vector with all lanes of `vectors`, which have one type, in order; then poison.
-pub(crate) fn concatenate(b: &mut Builder, vectors: &[Value]) -> Value {
-    if let [only] = *vectors {
-        return only;
-    }
-    let ty = b.type_of(vectors[0]);
-    let (lanes, poison) = (b.cx.lanes(ty).unwrap_or(0), b.cx.poison(ty).into());
-    let join = |pair: &[Value]| {
-        let lane = |lane: u32| if lane < pair.len() as u32 * lanes { lane } else { List::POISON_LANE };
-        b.shuffle(pair[0], pair.get(1).copied().unwrap_or(poison), &Vec::from_iter((0..2 * lanes).map(lane)))
-    };
-    let pairs: Vec<Value> = vectors.chunks(2).map(join).collect();
-    concatenate(b, &pairs)
 }
 
 /// Returns the wide store, if the members leave no gap.

@@ -124,6 +124,7 @@ impl Isa {
             (Permute, Kind::Vector(shape), _) if shape.is_full() => match shape.lane {
                 4 => (shape.parts == 1 && self.has(Feature::Sse41)) || (shape.parts == 2 && self.has_masks()),
                 8 if shape.parts == 1 => self.has(Feature::Sse41),
+                1 if shape.parts == 1 && shape.size == CHUNK => self.has(Feature::Sse41),
                 lane => {
                     self.has_masks()
                         && shape.parts <= 2

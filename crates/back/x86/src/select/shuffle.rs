@@ -304,6 +304,11 @@ impl Selector<'_> {
             _ if size > CHUNK => {
                 self.binary(if lane == 4 { VPERMD } else { permutation(lane, false) }, size, indices, sources[0])
             }
+            _ if lane == 1 => {
+                let low_bits = self.repeated(15, 1, size);
+                let bytes = self.binary(PAND, size, indices, low_bits);
+                self.binary(PSHUFB, size, sources[0], bytes)
+            }
             _ if self.isa.has(Feature::Avx) => self.binary(packed(0x0f380c), size, sources[0], indices),
             _ => {
                 let steps = [(PAND, 3), (PMULLD, 0x0404_0404), (PADDD, 0x0302_0100)];

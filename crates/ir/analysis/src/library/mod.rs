@@ -135,6 +135,7 @@ impl LibraryFunction {
             b'z' => ty == size,
             b'f' => ty == Type::FLOAT,
             b'd' => ty == Type::DOUBLE,
+            b'D' => cx.float_kind(ty).is_some() && !cx.is_vector(ty) && cx.size_in_bits(ty) >= 64 && ty == result,
             _ => ty == Type::PTR,
         };
         let letters = self.parameter_letters();
@@ -156,6 +157,11 @@ impl LibraryFunction {
             Touches::Allocator => arguments | errno | on(MemoryEffects::INACCESSIBLE, ModRef::BOTH),
             Touches::Anything => MemoryEffects::ANY,
         }
+    }
+
+    /// Whether it is a function of numbers, which does nothing besides but set `errno`.
+    pub fn is_mathematical(&self) -> bool {
+        self.touches == Touches::Errno
     }
 
     pub fn will_return(&self) -> bool {

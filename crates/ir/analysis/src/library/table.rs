@@ -7,7 +7,7 @@
 //! | `v` | `void` | `p` | may be kept or returned |
 //! | `i`, `l`, `L` | `int`, `long`, `long long` | `r` | is only read, and not kept |
 //! | `z` | `size_t` | `w` | is not kept |
-//! | `f`, `d` | `float`, `double` | `n` | is new (a result) |
+//! | `f`, `d`, `D` | `float`, `double`, `long double` | `n` | is new (a result) |
 //! | `.` | any more arguments | | |
 
 use super::Contents::{Copied, Uninitialized, Zeroed};
@@ -145,6 +145,8 @@ functions! {
     "hypot" "d:dd" Errno; "hypotf" "f:ff" Errno;
     "ldexp" "d:di" Errno; "ldexpf" "f:fi" Errno;
 
+    "sqrtl" "D:D" Errno; "logl" "D:D" Errno; "log2l" "D:D" Errno; "log10l" "D:D" Errno; "expl" "D:D" Errno;
+    "sinl" "D:D" Errno; "cosl" "D:D" Errno; "powl" "D:DD" Errno;
     "puts" "i:r" Anything;
     "printf" "i:r." Anything;
     "fprintf" "i:wr." Anything;

@@ -10,6 +10,13 @@ const REACH: usize = 100;
 /// The width of an index that carries the promise of [`Gang::has_32_bit_offsets`].
 const SHORT_BITS: u32 = 32;
 
+/// Some 32-bit indices, each times less than this, cannot wrap an address.
+const MAX_EXACT_SCALE: u128 = 1 << 24;
+
+fn common_divisor(first: u64, second: u64) -> u64 {
+    if second == 0 { first } else { common_divisor(second, first % second) }
+}
+
 /// Where a gather or a scatter goes: lane `i` is at `base + origin + offsets[i]`.
 #[derive(Clone)]
 pub struct Footprint {
@@ -18,7 +25,7 @@ pub struct Footprint {
     pub mask: Value,
     /// Of one lane.
     pub size: i64,
-    /// A scalar.
+    /// A vector, if the lanes start from pointers of their own.
     pub base: Value,
     /// It has no constant. If it has fewer bits than an address, the whole offset holds modulo those, and fits in them.
     pub origin: Sum,
@@ -45,16 +52,21 @@ fn has_only_short_indices(f: View, mut pointers: Value) -> bool {
 }
 
 impl Footprint {
-    /// Nothing unless the lanes start from one pointer.
+    /// Nothing for any other instruction.
     pub fn of(f: View, inst: Inst, gang: Gang) -> Option<Footprint> {
+        Footprint::by(f, inst, gang, &mut Recurrences::over_lanes(f))
+    }
+
+    /// With recurrences over lanes that may rest on conditions.
+    pub fn by(f: View, inst: Inst, gang: Gang, recurrences: &mut Recurrences) -> Option<Footprint> {
         let (is_store, pointers, mask, values) = match (f.op(inst).intrinsic()?, f.body.operands(inst)) {
             (Intrinsic::Gather, &[pointers, mask, values]) => (false, pointers, mask, values),
             (Intrinsic::Scatter, &[values, pointers, mask]) => (true, pointers, mask, values),
             _ => return None,
         };
-        let (cx, ty, mut recurrences) = (f.cx, f.type_of(values), Recurrences::over_lanes(f));
-        let mut pointer = recurrences.pointer(pointers).filter(|pointer| cx.is_pointer(f.type_of(pointer.base)))?;
-        let is_short = gang.has_32_bit_offsets && has_only_short_indices(f, pointers);
+        let (cx, ty, mut pointer) = (f.cx, f.type_of(values), recurrences.pointer(pointers)?);
+        let is_short =
+            gang.has_32_bit_offsets && cx.is_pointer(f.type_of(pointer.base)) && has_only_short_indices(f, pointers);
         if is_short && !recurrences.is_regular(&pointer.offset) {
             // Arithmetic that may wrap hides nothing from a sum that wraps with it.
             let short = recurrences.pointer_modulo(pointers, SHORT_BITS).filter(|short| short.base == pointer.base);
@@ -95,8 +107,41 @@ impl Footprint {
             .all(|factor| matches!(*factor, Factor::Value(value, _) if !f.cx.is_vector(f.type_of(value))))
     }
 
+    pub fn has_uniform_base(&self, f: View) -> bool {
+        f.cx.is_pointer(f.type_of(self.base))
+    }
+
     pub fn has_uniform_origin(&self, f: View) -> bool {
-        self.origin.terms().iter().all(|term| Self::is_uniform(f, term))
+        self.has_uniform_base(f) && self.origin.terms().iter().all(|term| Self::is_uniform(f, term))
+    }
+
+    /// The bytes, known only at run time, that the origin gains from each lane to the next, if nothing else varies.
+    pub fn run_time_step(&self, f: View) -> Option<Sum> {
+        let (first, step) = (self.origin.without(Factor::Lane), self.origin.step(Factor::Lane));
+        let is_uniform = first.terms().iter().chain(step.terms()).all(|term| Self::is_uniform(f, term));
+        (self.has_uniform_base(f) && is_uniform && !step.terms().is_empty()).then_some(step)
+    }
+
+    /// Whether any two lanes are either at one address, or at least `bytes` apart.
+    pub fn keeps_lanes_apart(&self, f: View, bytes: u64) -> bool {
+        let varying = self.origin.filtered(|term| !Self::is_uniform(f, term));
+        let pairs = self.offsets.iter().flat_map(|&a| self.offsets.iter().map(move |&b| a.abs_diff(b)));
+        if varying.terms().is_empty() {
+            return self.has_uniform_base(f) && pairs.into_iter().all(|gap| gap == 0 || gap >= bytes);
+        }
+        let recurrences = Recurrences::over_lanes(f);
+        // Where the sum may wrap, only its powers of two are sure to divide the distance.
+        let is_exact = self.origin.bits == u64::BITS
+            && varying.terms().iter().all(|term| {
+                let is_narrow = |(value, _)| f.cx.int_bits(f.type_of(value)) <= Some(SHORT_BITS);
+                term.lone_value().is_some_and(is_narrow) && term.coefficient.unsigned_abs() < MAX_EXACT_SCALE
+            });
+        let periods = varying.terms().iter().map(|term| {
+            let (zeros, odd) =
+                (recurrences.trailing_zeros(term), term.coefficient >> term.coefficient.trailing_zeros());
+            (if is_exact { odd.unsigned_abs() as u64 } else { 1 }) << zeros.min(SHORT_BITS - 1)
+        });
+        self.has_uniform_base(f) && periods.chain(pairs).fold(0, common_divisor) >= bytes
     }
 
     pub fn has_origin_of(&self, other: &Footprint) -> bool {
@@ -121,11 +166,22 @@ impl MemorySsa {
         leader: Footprint,
         admits: impl Fn(&[Footprint], &Footprint) -> bool,
     ) -> Vec<Footprint> {
+        self.group_by(f, leader, |inst| Footprint::of(f, inst, gang), admits)
+    }
+
+    /// Like [`group`](Self::group). An access to which `footprint` gives none is passed only if it cannot interfere.
+    pub fn group_by(
+        &mut self,
+        f: View,
+        leader: Footprint,
+        footprint: impl Fn(Inst) -> Option<Footprint>,
+        admits: impl Fn(&[Footprint], &Footprint) -> bool,
+    ) -> Vec<Footprint> {
         let (place, is_store) = (f.place(leader.base, None), leader.is_store);
         let later: SmallVec<[Inst; 16]> = self.later(&f, leader.inst).take(REACH).collect();
         let (mut members, mut passed_stores) = (vec![leader], Vec::<Footprint>::new());
         for inst in later {
-            let Some(other) = Footprint::of(f, inst, gang).filter(|other| other.has_origin_of(&members[0])) else {
+            let Some(other) = footprint(inst).filter(|other| other.has_origin_of(&members[0])) else {
                 let effect = self.aliases.effect_on(f, inst, &place);
                 if effect.writes() || (is_store && effect.reads()) || !f.always_continues(inst) {
                     break;

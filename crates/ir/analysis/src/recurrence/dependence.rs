@@ -9,6 +9,12 @@ const TEST_BITS: u32 = 64;
 /// The most rounds for which such a test may be made, best first. It must not overflow itself.
 const ROUND_LIMITS: [u64; 2] = [1 << 32, 1 << 28];
 const MAX_LANES: i128 = 64;
+/// Conditions are joined if their sums are this close, and too wide to wrap for it.
+const MAX_JOINED_GAP: i128 = 256;
+const MIN_JOINED_BITS: u32 = 32;
+
+/// Numbers of rounds by which one access is ahead of another.
+type Leads = std::ops::RangeInclusive<u32>;
 
 /// Something that a test before a loop can show. Its sums are regular.
 #[derive(Clone, Debug)]
@@ -32,6 +38,55 @@ pub enum Condition {
     },
     /// The bytes that each address and its size cover in all rounds do not overlap.
     Apart([(Sum, u64); 2]),
+}
+
+impl Condition {
+    /// Fewer conditions that imply these. Those about sums that differ by small constants become one.
+    pub fn joined(conditions: &[Condition]) -> Vec<Condition> {
+        let mut joined: Vec<Condition> = Vec::new();
+        for condition in conditions {
+            if !joined.iter_mut().any(|known| known.absorb(condition)) {
+                joined.push(condition.clone());
+            }
+        }
+        joined
+    }
+
+    fn absorb(&mut self, other: &Condition) -> bool {
+        use Condition::*;
+        let shift = |own: &Sum, other: &Sum| {
+            Some(own.constant - other.constant).filter(|shift| own.has_terms_of(other) && shift.abs() <= MAX_JOINED_GAP)
+        };
+        let both = match (&*self, other) {
+            (Equals { value, constant }, Equals { value: same, constant: alike }) => {
+                return (value, constant) == (same, alike);
+            }
+            (Fits { sum, limits, lanes, rounds }, Fits { sum: other, limits: own, lanes: count, rounds: most }) => {
+                shift(sum, other)
+                    .map(|shift| (limits.0.max(own.0 + shift), limits.1.min(own.1 + shift)))
+                    .filter(|limits| limits.0 <= limits.1 && (lanes, rounds) == (count, most))
+                    .map(|limits| Fits { sum: sum.clone(), limits, lanes: *lanes, rounds: *rounds })
+            }
+            (Avoids { sum, least, most }, Avoids { sum: other, least: low, most: high }) => shift(sum, other)
+                .map(|shift| Avoids {
+                    sum: sum.clone(),
+                    least: (low + shift).min(*least),
+                    most: (high + shift).max(*most),
+                })
+                .filter(|_| sum.bits >= MIN_JOINED_BITS),
+            (Apart(own), Apart(others)) => [[0, 1], [1, 0]].into_iter().find_map(|order| {
+                let hull = |side: usize| {
+                    let ((sum, size), (other, own_size)) = (&own[side], &others[order[side]]);
+                    let start = -shift(sum, other)?;
+                    let end = (start + i128::from(*own_size)).max((*size).into());
+                    Some((sum.clone().plus_number(start.min(0)), (end - start.min(0)) as u64))
+                };
+                Some(Apart([hull(0)?, hull(1)?]))
+            }),
+            _ => None,
+        };
+        both.map(|both| *self = both).is_some()
+    }
 }
 
 /// A read or a write in a loop.
@@ -131,13 +186,21 @@ impl Recurrences<'_> {
 
     /// Whether `ahead` keeps off the bytes of `behind`, when it runs from 1 to `lead` rounds further on.
     pub fn stay_apart(&mut self, aliases: &mut Aliases, ahead: &Access, behind: &Access, lead: u32) -> bool {
+        self.stay_apart_at(aliases, ahead, behind, 1..=lead)
+    }
+
+    /// The same for any of these leads, which may include the same round.
+    pub fn stay_apart_at(&mut self, aliases: &mut Aliases, ahead: &Access, behind: &Access, leads: Leads) -> bool {
         if !ahead.is_write && !behind.is_write || !ahead.may_share_object(self.f, aliases, behind) {
             return true;
         }
         let (Some(ahead_size), Some(behind_size)) = (ahead.size, behind.size) else { return false };
         let sizes = [ahead_size, behind_size].map(i128::from);
         let [first, second] = [&ahead.pointer, &behind.pointer];
-        if first.base == second.base && self.is_steady(first.base) && self.interleave(first, second, sizes, lead) {
+        if first.base == second.base
+            && self.is_steady(first.base)
+            && self.interleave(first, second, sizes, leads.clone())
+        {
             return true;
         }
         let space = |pointer: &Pointer| self.f.cx.address_space(self.f.type_of(pointer.base));
@@ -149,7 +212,7 @@ impl Recurrences<'_> {
         match stride.as_number() {
             _ if distance.as_number().is_some() => false,
             Some(stride) if !distance.has(Factor::round(self.outermost())) => {
-                let [near, far] = [stride, stride * i128::from(lead)];
+                let [near, far] = [leads.start(), leads.end()].map(|&lead| stride * i128::from(lead));
                 let (least, most) = (1 - sizes[0] - near.max(far), sizes[1] - 1 - near.min(far));
                 most - least < Extension::Signed.limits(distance.bits).1
                     && self.assume(Condition::Avoids { sum: distance, least, most })
@@ -160,7 +223,7 @@ impl Recurrences<'_> {
 
     /// The distance between the two is a constant, plus a stride for each round of lead, plus any multiple of a power
     /// of two, which stands for the terms that we know nothing of.
-    fn interleave(&self, ahead: &Pointer, behind: &Pointer, sizes: [i128; 2], lead: u32) -> bool {
+    fn interleave(&self, ahead: &Pointer, behind: &Pointer, sizes: [i128; 2], leads: Leads) -> bool {
         let (id, round) = (self.outermost(), Factor::round(self.outermost()));
         let is_known = |term: &super::Product| {
             term.factors().iter().all(|&factor| factor == round || self.is_invariant(id, factor))
@@ -170,7 +233,7 @@ impl Recurrences<'_> {
         let loose = ahead.offset.terms().iter().chain(behind.offset.terms()).filter(|term| !is_known(term));
         let zeros = loose.chain(distance.terms()).chain(stride.terms()).map(|term| self.trailing_zeros(term));
         let period = 1i128 << zeros.fold(distance.bits, u32::min);
-        (1..=i128::from(lead)).all(|rounds| {
+        leads.map(i128::from).all(|rounds| {
             let gap = (distance.constant + stride.constant * rounds).rem_euclid(period);
             gap >= sizes[1] && gap + sizes[0] <= period
         })

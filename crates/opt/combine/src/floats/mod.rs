@@ -1,6 +1,7 @@
 //! Folds of floats that rest on their classes, or on a conversion being exact.
 
 mod classes;
+pub(crate) mod errno;
 
 use crate::combiner::Change;
 use crate::comparisons::{is_one_test, test_interval};

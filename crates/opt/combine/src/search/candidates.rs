@@ -73,7 +73,7 @@ pub(super) struct Search<'a> {
     /// The intrinsics in the expression. Those that are rarely worth making are tried only if they are among them.
     intrinsics: Vec<Intrinsic>,
     tries_two_steps: bool,
-    /// Whether the root is only ever seen to be -1, 0 or 1.
+    /// Whether the root is seen to be -1 and 1, and otherwise only 0.
     is_three_way: bool,
     /// Whether the expression shifts both ways, or has a funnel shift.
     has_funnel: bool,
@@ -108,7 +108,11 @@ impl<'a> Search<'a> {
         // What a plain chain of arithmetic can lose, it loses a step at a time.
         let tries_two_steps = !judge.cone.has_shared_parts() && (judge.cone.reconverges() || sorts.len() > 1);
         let is_sign = |&at: &usize| [goal.mask(), 0, 1].contains(&judge.wanted(at));
-        let is_three_way = goal.class == Class::Integer && !goal.is_bool() && judge.cared.iter().all(is_sign);
+        let is_seen = |&value: &u64| judge.cared.iter().any(|&at| judge.wanted(at) == value);
+        let is_three_way = goal.class == Class::Integer
+            && !goal.is_bool()
+            && judge.cared.iter().all(is_sign)
+            && [goal.mask(), 1].iter().all(is_seen);
         let has = |op: Op| nodes.iter().any(|node| node.term.is_some_and(|term| term.op == op));
         let has_funnel = (has(Op::Binary(BinOp::Shl)) && has(Op::Binary(BinOp::LShr)))
             || [Intrinsic::Fshl, Intrinsic::Fshr].iter().any(|funnel| intrinsics.contains(funnel));

@@ -45,6 +45,20 @@ fn build(b: &mut Builder, cone: &mut Cone, operand: Operand, ty: Type) -> Value 
     cone.nodes[index].value.expect("a node is a value or a term")
 }
 
+/// Whether a product would stand for a choice: it is shorter, but takes longer, and many vectors have none.
+fn is_slower(cone: &Cone, found: Operand) -> bool {
+    fn multiplies(cone: &Cone, operand: Operand) -> bool {
+        let Operand::Node(index) = operand else { return false };
+        let new = cone.nodes[index].term.filter(|_| cone.nodes[index].value.is_none());
+        new.is_some_and(|term| {
+            term.op == Op::Binary(BinOp::Mul) || term.operands.iter().any(|&part| multiplies(cone, part))
+        })
+    }
+    let has =
+        |op: Op| cone.nodes.iter().any(|node| node.value.is_some() && node.term.is_some_and(|term| term.op == op));
+    has(Op::Select) && !has(Op::Binary(BinOp::Mul)) && multiplies(cone, found)
+}
+
 /// Most expressions are one operation on a cast or a mask of a value that comes from memory, a call or a phi. The rules
 /// and folds know all about those.
 fn is_left_to_rules(f: &Editor, root: Inst) -> bool {
@@ -97,7 +111,9 @@ impl Searcher {
             return None;
         }
         let mut judge = Judge::new(cone, MAX_STEPS);
-        let Some(found) = Search::new(&mut judge, boolean).run().break_value() else {
+        let Some(found) =
+            Search::new(&mut judge, boolean).run().break_value().filter(|&found| !is_slower(&judge.cone, found))
+        else {
             known().insert(shape);
             return None;
         };

@@ -51,11 +51,13 @@ pub struct Inlined {
     absorbed: Vec<GlobalId>,
 }
 
-fn gained_constant(f: &Editor, copy: Inst, callee: &Body, original: Inst) -> bool {
+/// Whether the copy of a call has a constant, or a variable of the caller, where the original had neither.
+fn gained_knowledge(f: &Editor, copy: Inst, callee: &Body, original: Inst) -> bool {
     let is_constant = |value: &Value| f.cx.lane_kind(*value).is_some_and(|kind| *kind != ConstantKind::Poison);
+    let is_local = |value: &Value| f.view().is_alloca(f.view().strip_offsets(*value).0);
     let arguments = f.call_arguments(copy).iter().zip(callee.call_arguments(original));
     let callees = f.operands(copy).last().zip(callee.operands(original).last());
-    arguments.chain(callees).any(|(new, old)| is_constant(new) && !old.is_constant())
+    arguments.chain(callees).any(|(new, old)| !old.is_constant() && (is_constant(new) || is_local(new)))
 }
 
 impl<'a> Inliner<'a> {
@@ -92,6 +94,20 @@ impl<'a> Inliner<'a> {
         }
     }
 
+    /// Whether optimizing the function has made a call direct, whose callee was not `known` and could be inlined.
+    pub fn has_more_to_do(&self, f: &Editor, known: &[GlobalId]) -> bool {
+        let is_new = |call: Inst| f.called_global(call).is_some_and(|id| known.binary_search(&id).is_err());
+        self.policy == Policy::ByCost && f.all_insts().any(|inst| is_new(inst) && self.is_wanted(f.view(), inst))
+    }
+
+    /// The functions that this one calls directly, sorted, if it also makes a call that is not direct.
+    pub fn callees_beside_unknown(f: &Editor) -> Option<Vec<GlobalId>> {
+        f.all_insts().find(|&inst| f.callee(inst).is_some_and(|callee| !callee.is_constant()))?;
+        let mut callees: Vec<GlobalId> = f.all_insts().filter_map(|inst| f.called_global(inst)).collect();
+        callees.sort_unstable();
+        Some(callees)
+    }
+
     fn is_last_call(&self, f: View, site: Site, callee: GlobalId) -> bool {
         site.depth == 0 && self.graph.reference_counts[callee] == 1 && f.globals[callee].linkage.is_local()
     }
@@ -111,7 +127,8 @@ impl<'a> Inliner<'a> {
             && cost::pays(f, callee, site, absorbs)
     }
 
-    pub fn inline_into(&self, f: &mut Editor, bodies: &Bodies) -> Inlined {
+    /// After the first round some calls are copies, so that none can be taken for the only one.
+    pub fn inline_into(&self, f: &mut Editor, bodies: &Bodies, is_first_round: bool) -> Inlined {
         let (cx, globals, info) = (f.cx, f.globals, f.view().info());
         let (personality, attrs) = (info.personality, info.attrs.function);
         let mut inlined = Inlined { personality, attrs, mixes_float_modes: false, absorbed: Vec::new() };
@@ -122,7 +139,7 @@ impl<'a> Inliner<'a> {
         let loops = f.loops();
         let site = |call: Inst| Site {
             call,
-            depth: 0,
+            depth: u32::from(!is_first_round),
             is_in_loop: loops.depth(f.block_of(call)) > 0,
             is_cold: cost::is_cold(f, f.block_of(call)),
         };
@@ -144,16 +161,17 @@ impl<'a> Inliner<'a> {
             inlined.attrs = attribute_table::after_inlining(cx, inlined.attrs, callee.info().attrs.function);
             inlined.mixes_float_modes |= view.has_attr(AttrKind::StrictFp) != callee.has_attr(AttrKind::StrictFp);
             inlined.absorbed.extend(self.is_last_call(view, site, id).then_some(id));
-            // The callee has turned down its own calls. One is worth another look if it has gained a constant, or if
+            // The callee has turned down its own calls. One is worth another look if it has gained a constant or a loop, or if
             // the callee could not judge it as the caller does.
             let judges_otherwise =
                 self.graph.is_in_cycle[id] || legality::is_forced(view, call) || !legality::has_same_cpu(view, callee);
             for (copy, original) in splice::inline_call(f, call, callee) {
                 if site.depth < MAX_DEPTH
                     && f.is_placed(copy)
-                    && (judges_otherwise || gained_constant(f, copy, body, original))
+                    && (judges_otherwise || site.is_in_loop || gained_knowledge(f, copy, body, original))
                 {
-                    work.push(Site { call: copy, depth: site.depth + 1, ..site });
+                    let is_cold = site.is_cold || cost::is_cold(f, f.block_of(copy));
+                    work.push(Site { call: copy, depth: site.depth + 1, is_cold, ..site });
                 }
             }
         }

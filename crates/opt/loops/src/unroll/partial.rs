@@ -15,7 +15,10 @@ fn factor(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<u64> {
     if let Some(asked) = f.loop_hint(latch, "llvm.loop.unroll.count") {
         return Some(asked.min((MAX_FORCED_SIZE / size()?) as u64)).filter(|&factor| factor > 1);
     }
-    let is_simple = loops[id].blocks.len() == 1 && !loops.insts(f, id).any(|inst| f.callee(inst).is_some());
+    // A search has an exit that no counter decides, and little else.
+    let is_search = loops[id].blocks.len() == 2 && loops.exits(f, id).len() == 2 && size()? <= MAX_SIZE / 4;
+    let is_simple =
+        (loops[id].blocks.len() == 1 || is_search) && !loops.insts(f, id).any(|inst| f.callee(inst).is_some());
     if !is_simple || !f.goal.is_speed() || f.loop_hint(latch, "llvm.loop.unroll.runtime.disable").is_some() {
         return None;
     }

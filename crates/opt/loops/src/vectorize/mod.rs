@@ -1,35 +1,59 @@
-//! `loop-vectorize`: puts before a counted loop without inner branches a copy that does several rounds at once, in lanes.
+//! `loop-vectorize`: puts before a counted innermost loop a copy that does several rounds at once, in lanes.
 //!
-//! The old loop does the last rounds, at least one, so nothing after it changes, and every counted exit stays its
-//! business. It also does them all if the conditions of the recurrence analysis fail.
+//! Branches inside become masks. A wide copy is followed by a narrow one, and the old loop does what is left. It does all
+//! rounds if the conditions of the recurrence analysis fail, and at least the last one if it has an exit before its
+//! latch, so every such exit stays its business.
 
+mod accesses;
+mod cost;
 mod emit;
+mod phis;
 mod plan;
+mod stage;
 
 use lanewright_analysis::{DominatorTree, LoopForest, LoopId, Ranges};
 use lanewright_ir::{AttrKind, Block};
 use lanewright_transform::{CountedLoop, Editor};
 use plan::Plan;
 
+pub(crate) use cost::operation;
+
+const MAX_BLOCKS: usize = 16;
+const MAX_INSTRUCTIONS: usize = 300;
+
+/// Why a loop stays as it is.
+type Refusal = &'static str;
+
 fn is_forbidden(f: &Editor, latch: Block) -> bool {
     f.loop_hint(latch, "llvm.loop.isvectorized").is_some()
         || f.loop_hint(latch, "llvm.loop.vectorize.enable") == Some(0)
         || f.loop_hint(latch, "llvm.loop.vectorize.width") == Some(1)
+        || (f.loop_hint(latch, "llvm.loop.disable_nonforced").is_some()
+            && f.loop_hint(latch, "llvm.loop.vectorize.enable").is_none())
 }
 
-fn vectorize(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> bool {
+fn vectorize(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> Result<u32, Refusal> {
     if loops.latch(f, id).is_none_or(|latch| is_forbidden(f, latch)) {
-        return false;
+        return Err("a hint forbids it");
     }
-    let Some(plan) = Plan::new(f, loops, id) else { return false };
-    let counted = CountedLoop::new(f, &Ranges::new(f.view(), dominators, loops), loops, id).filter(|counted| {
-        counted.trips.is_complete && counted.most_back_edges().is_none_or(|most| most >= plan.lanes.into())
-    });
-    counted.map(|counted| emit::vectorize(f, &counted, &plan)).is_some()
+    if loops[id].blocks.len() > MAX_BLOCKS || loops.insts(f, id).nth(MAX_INSTRUCTIONS).is_some() {
+        return Err("it is too large");
+    }
+    plan::check_instructions(f, loops, id)?;
+    let counted = CountedLoop::new(f, &Ranges::new(f.view(), dominators, loops), loops, id);
+    let counted = counted.filter(|counted| counted.trips.is_complete).ok_or("its rounds cannot be counted")?;
+    let plan = Plan::new(f, dominators, loops, &counted)?;
+    if plan.finishes && !f.close_loop(loops, id) {
+        return Err("its exit is shared");
+    }
+    stage::vectorize(f, loops, &counted, &plan);
+    Ok(plan.widths[0])
 }
 
 pub fn vectorize_loops(f: &mut Editor) {
     if f.goal.is_speed() && f.cpu().has_vectors() && !f.view().has_attr(AttrKind::NoImplicitFloat) {
-        crate::rewrite_loops(f, vectorize);
+        crate::rewrite_loops(f, |f, dominators, loops, id| {
+            loops[id].children.is_empty() && vectorize(f, dominators, loops, id).is_ok()
+        });
     }
 }

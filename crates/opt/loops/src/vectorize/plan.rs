@@ -1,173 +1,268 @@
 //! What becomes of each instruction of a loop, and on which conditions.
 
-use lanewright_analysis::{Access, Aliases, Condition, Factor, LoopForest, LoopId, Pointer, Recurrences, Sum};
-use lanewright_ir::{BinOp, Block, Flags, Inst, Intrinsic, Op, Type, Value};
-use lanewright_transform::Editor;
+use super::accesses::{self, Layout, Planned};
+use super::phis::{Counter, Reduction};
+use super::{Refusal, cost};
+use lanewright_analysis::{Condition, DominatorTree, LoopForest, LoopId, Recurrences};
+use lanewright_ir::{Block, CastOp, Inst, Intrinsic, Name, Op, Type, Value};
+use lanewright_transform::{CountedLoop, Editor};
 use rustc_hash::{FxHashMap, FxHashSet};
 
-const MAX_INSTRUCTIONS: usize = 100;
-const MAX_CONDITIONS: usize = 8;
-/// Wider registers slow some CPUs down.
-const MAX_REGISTER_BITS: u32 = 256;
-/// Two registers at a time hide the latency of a sum, and halve the loop's own cost.
-const REGISTERS: u32 = 2;
+const MAX_CONDITIONS: usize = 20;
+const MAX_ACCESSES: usize = 64;
+/// A loop of this many lanes is followed by one of a quarter as many.
+const MIN_LANES_FOR_SECOND: u32 = 16;
+/// Tests before a loop do not pay for fewer rounds than this, for each of them.
+const ROUNDS_PER_CONDITION: u64 = 4;
 
-/// A phi that sums, in some sense, one value a round.
-pub(super) struct Reduction {
-    pub phi: Inst,
-    pub next: Inst,
-    pub reduce: Intrinsic,
-}
-
-/// A phi that gains the same in every round.
-pub(super) enum Counter {
-    Integer(Sum),
-    Pointer(Pointer),
-}
-
-/// How the lanes of an access lie.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Layout {
-    Same,
-    Forward,
-    Backward,
-}
-
+#[derive(Default)]
 pub(super) struct Plan {
-    pub counters: Vec<(Inst, Counter)>,
+    /// The header's counters, and what else is cheaper to count than to compute.
+    pub counters: FxHashMap<Inst, Counter>,
     pub reductions: Vec<Reduction>,
-    /// The instructions that become vector ones, in order.
-    pub widened: Vec<Inst>,
-    pub accesses: FxHashMap<Inst, (Access, Layout)>,
+    /// The phis that hold a value of the round before.
+    pub delayed: Vec<Inst>,
+    /// The instructions that get a vector, and the stores.
+    pub widened: FxHashSet<Inst>,
+    /// In the order of the program.
+    pub accesses: Vec<Planned>,
+    /// The stores of a sum so far to one address, of which only the last matters.
+    pub final_stores: Vec<Inst>,
+    /// The branches that stay in the loop either way, and the blocks that they may skip.
+    pub branches: Vec<Inst>,
+    pub conditional: Vec<Block>,
     pub conditions: Vec<Condition>,
-    pub lanes: u32,
+    /// Whether the vector loops may do the last round too.
+    pub finishes: bool,
+    /// The lanes of each vector loop.
+    pub widths: Vec<u32>,
 }
 
-fn reduction(f: &Editor, loops: &LoopForest, id: LoopId, phi: Inst) -> Option<Reduction> {
-    let users_inside = |inst: Inst| f.users(inst).filter(|&user| loops.contains(id, f.block_of(user)));
-    let next = loops
-        .entries(f, id, phi)?
-        .1
-        .as_inst()
-        .filter(|&next| users_inside(phi).eq([next]) && users_inside(next).eq([phi]))?;
-    let is_step =
-        |step: Op| step == f.op(next) || step.intrinsic().is_some_and(|bound| Some(bound) == f.op(next).intrinsic());
-    let reduce = match f.op(next) {
-        Op::Binary(BinOp::FAdd) if f.flags(next).has(Flags::REASSOC) => Intrinsic::ReduceFAdd,
-        _ => *Intrinsic::ALL.iter().find(|reduce| reduce.reduction_step().is_some_and(is_step))?,
-    };
-    Some(Reduction { phi, next, reduce })
-}
-
-fn counter(f: &Editor, recurrences: &mut Recurrences, phi: Inst) -> Option<Counter> {
-    if f.cx.is_pointer(f.type_of(phi)) {
-        return recurrences
-            .pointer(phi.into())
-            .filter(|pointer| recurrences.stride(pointer).is_some())
-            .map(Counter::Pointer);
-    }
-    recurrences
-        .of(phi.into())
-        .filter(|sum| recurrences.is_regular(sum) && is_lane_type(f.type_of(phi)))
-        .map(Counter::Integer)
-}
-
-fn is_lane_type(ty: Type) -> bool {
+fn is_lane_type(f: &Editor, ty: Type) -> bool {
     matches!(ty, Type::I1 | Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::FLOAT | Type::DOUBLE)
+        || (ty == Type::PTR && !f.cx.is_non_integral(ty))
 }
 
-/// The type that a plain load or store moves.
-fn moved_type(f: &Editor, inst: Inst) -> Option<Type> {
-    match f.op(inst) {
-        Op::Load(access) if access.is_plain() => Some(f.type_of(inst)),
-        Op::Store(access) if access.is_plain() => Some(f.type_of(f.operand(inst, 0))),
-        _ => None,
+/// A quick look for what no plan can take.
+pub(super) fn check_instructions(f: &Editor, loops: &LoopForest, id: LoopId) -> Result<(), Refusal> {
+    loops.insts(f, id).try_for_each(|inst| match f.op(inst) {
+        Op::Load(access) | Op::Store(access) if access.is_plain() && f.metadata(inst, Name::NONTEMPORAL).is_none() => {
+            Ok(())
+        }
+        Op::Br | Op::CondBr | Op::Phi | Op::Intrinsic(Intrinsic::Assume | Intrinsic::NoAliasScopeDecl, _) => Ok(()),
+        Op::Call(_) | Op::Invoke(_) if !f.view().is_pure(inst) => Err("it has a call"),
+        op if op.is_terminator() => Err("it has a `switch`"),
+        _ if f.view().is_pure(inst) => Ok(()),
+        _ => Err("it has an instruction with effects"),
+    })
+}
+
+struct Planner<'a> {
+    f: &'a Editor<'a>,
+    loops: &'a LoopForest,
+    counted: &'a CountedLoop,
+    recurrences: Recurrences<'a>,
+    plan: Plan,
+    /// The place of each instruction in the loop.
+    places: FxHashMap<Inst, usize>,
+    /// For each value that has a vector, the place of the last load that it needs. Nothing while that is being found.
+    ready: FxHashMap<Inst, Option<usize>>,
+}
+
+impl Planner<'_> {
+    fn need_all(&mut self, values: impl IntoIterator<Item = Value>) -> Result<usize, Refusal> {
+        values.into_iter().try_fold(0, |last, value| Ok(last.max(self.need(value)?)))
     }
-}
 
-fn has_vector_form(f: &Editor, inst: Inst) -> bool {
-    let types = f.operands(inst).iter().map(|&operand| f.type_of(operand)).chain([f.type_of(inst)]);
-    let element = types.max_by_key(|&ty| f.cx.size_in_bits(ty)).unwrap_or(Type::VOID);
-    let has_constant_operand = f.operands(inst).last().is_some_and(|last| last.is_constant());
-    f.view().is_speculatable(inst) && f.cpu().has_vector_form(f.cx, f.op(inst), element, has_constant_operand)
-}
-
-/// A stride that is only known at run time is taken to be one element.
-fn lay_out(recurrences: &mut Recurrences, id: LoopId, inst: Inst, size: i128) -> Option<(Access, Layout)> {
-    let mut access = recurrences.access(inst)?;
-    let stride = recurrences.stride(&access.pointer)?;
-    if stride.as_number().is_none() && recurrences.assume_step(&stride, size) {
-        access.pointer.offset = access
-            .pointer
-            .offset
-            .without(Factor::round(id))
-            .plus(&Sum::factor(Factor::round(id), stride.bits).times_number(size)?);
+    /// The conditions of the branches before an instruction.
+    fn need_masks(&mut self, inst: Inst) -> Result<usize, Refusal> {
+        let earlier = self.plan.branches.iter().filter(|branch| self.places[*branch] < self.places[&inst]);
+        self.need_all(earlier.map(|&branch| self.f.operand(branch, 0)).collect::<Vec<_>>())
     }
-    let layout = match recurrences.stride(&access.pointer)?.as_number()? {
-        0 if !access.is_write => Layout::Same,
-        stride if stride == size => Layout::Forward,
-        stride if stride == -size => Layout::Backward,
-        _ => return None,
-    };
-    Some((access, layout))
+
+    fn need_access(&mut self, inst: Inst) -> Result<usize, Refusal> {
+        let (f, place) = (self.f, self.places[&inst]);
+        let planned = self.plan.access(inst).expect("each load and store is planned");
+        let (is_write, is_scattered) = (planned.access.is_write, planned.layout == Layout::Scattered);
+        if !is_lane_type(f, planned.ty) || planned.ty == Type::I1 {
+            return Err("it moves a type that has no lanes");
+        }
+        let wanted =
+            [is_write.then(|| f.operand(inst, 0)), is_scattered.then(|| f.operand(inst, usize::from(is_write)))];
+        let is_guarded = planned.guard != accesses::Guard::None;
+        let last =
+            self.need_all(wanted.into_iter().flatten())?.max(if is_guarded { self.need_masks(inst)? } else { 0 });
+        if last < place { Ok(place) } else { Err("it uses a value of the round before too early") }
+    }
+
+    fn need_inst(&mut self, inst: Inst) -> Result<usize, Refusal> {
+        let (f, id) = (self.f, self.counted.trips.id);
+        if f.op(inst) == Op::Cast(CastOp::Trunc)
+            && f.type_of(inst) != Type::I1
+            && let Some(counter) = Counter::of(f, &mut Recurrences::in_loop(f.view(), self.loops, id), inst.into())
+        {
+            self.plan.counters.insert(inst, counter);
+        }
+        let operands = f.operands(inst).iter().copied();
+        match f.op(inst) {
+            _ if self.plan.counters.contains_key(&inst) => Ok(0),
+            Op::Load(_) | Op::Store(_) => self.need_access(inst),
+            Op::Phi if self.plan.delayed.contains(&inst) => {
+                self.need(f.incoming_from(inst, self.counted.latch).expect("the latch leads to the header"))
+            }
+            Op::Phi if f.block_of(inst) == self.counted.header => Ok(0),
+            Op::Phi => Ok(self.need_all(operands)?.max(self.need_masks(inst)?)),
+            _ if self.plan.conditional.contains(&f.block_of(inst)) && !f.view().is_speculatable(inst) => {
+                Err("it divides under a condition")
+            }
+            _ if f.view().is_lanewise(inst) => self.need_all(operands),
+            _ => Err("it has an operation without a vector form"),
+        }
+    }
+
+    /// Plans the vector of a value, and gives the place of the last load that this needs.
+    fn need(&mut self, value: Value) -> Result<usize, Refusal> {
+        let ty = self.f.type_of(value);
+        if !is_lane_type(self.f, ty) && ty != Type::VOID {
+            return Err("it computes a type that has no lanes");
+        }
+        let Some(inst) = value.as_inst().filter(|inst| self.places.contains_key(inst)) else { return Ok(0) };
+        if let Some(&known) = self.ready.get(&inst) {
+            return known.ok_or("each round needs the result of the one before");
+        }
+        self.ready.insert(inst, None);
+        let last = self.need_inst(inst)?;
+        self.ready.insert(inst, Some(last));
+        self.plan.widened.insert(inst);
+        Ok(last)
+    }
+
+    fn classify_phis(&mut self) {
+        let (f, loops, id) = (self.f, self.loops, self.counted.trips.id);
+        for phi in f.phis(self.counted.header) {
+            let is_final_store = |user: Inst| {
+                matches!(f.op(user), Op::Store(_))
+                    && loops.is_invariant(f, id, f.operand(user, 1))
+                    && !self.plan.conditional.contains(&f.block_of(user))
+            };
+            if let Some(counter) = Counter::of(f, &mut self.recurrences, phi.into()) {
+                self.plan.counters.insert(phi, counter);
+            } else if let Some(reduction) = Reduction::of(f, loops, id, phi, is_final_store) {
+                let stores =
+                    f.users(reduction.next).filter(|&user| self.places.contains_key(&user) && is_final_store(user));
+                self.plan.final_stores.extend(stores.collect::<Vec<_>>());
+                self.plan.reductions.push(reduction);
+            } else {
+                self.plan.delayed.push(phi);
+            }
+        }
+    }
+
+    fn plan_accesses(&mut self) -> Result<(), Refusal> {
+        let (f, loops, id) = (self.f, self.loops, self.counted.trips.id);
+        let insts: Vec<Inst> =
+            loops.insts(f, id).filter(|&inst| matches!(f.op(inst), Op::Load(_) | Op::Store(_))).collect();
+        if insts.len() > MAX_ACCESSES {
+            return Err("it is too large");
+        }
+        let planned = insts.iter().map(|&inst| Planned::of(f, &mut self.recurrences, id, inst));
+        let mut all: Vec<Planned> = planned.collect::<Option<_>>().ok_or("an address is not understood")?;
+        let is_conditional = |inst: Inst| self.plan.conditional.contains(&f.block_of(inst));
+        accesses::guard(f, loops, self.counted, &mut all, is_conditional)?;
+        accesses::interleave(f, id, &mut all, is_conditional);
+        self.plan.accesses = all;
+        Ok(())
+    }
+
+    /// Whether all that is used after the loop can be had from the vector loop.
+    fn can_finish(&mut self) -> bool {
+        let (f, trips, plan) = (self.f, &self.counted.trips, &mut self.plan);
+        if !trips.is_exact() || trips.tests.iter().any(|test| test.block != self.counted.latch) {
+            return false;
+        }
+        let escapes = |&inst: &Inst| f.users(inst).any(|user| !self.places.contains_key(&user));
+        self.loops.insts(f, trips.id).filter(escapes).all(|inst| {
+            if let Some(reduction) = plan.reductions.iter().find(|reduction| reduction.chain.contains(&inst)) {
+                return reduction.next == inst;
+            }
+            let counter = || Counter::of(f, &mut Recurrences::in_loop(f.view(), self.loops, trips.id), inst.into());
+            plan.widened.contains(&inst)
+                || plan.counters.contains_key(&inst)
+                || counter().map(|counter| plan.counters.insert(inst, counter)).is_some()
+        })
+    }
+
+    fn choose_widths(&mut self) -> Result<(), Refusal> {
+        let (f, loops, id, plan) = (self.f, self.loops, self.counted.trips.id, &mut self.plan);
+        let rounds = self.counted.most_back_edges().map_or(u64::MAX, |most| most.saturating_add(plan.finishes.into()));
+        let halves = std::iter::successors(Some(cost::most_lanes(f, plan)), |lanes| Some(lanes / 2));
+        let candidates = halves.take_while(|&lanes| lanes >= 2).filter(|&lanes| u64::from(lanes) <= rounds);
+        let mut refusal = "it would be no faster";
+        for lanes in candidates.filter(|&lanes| cost::pays(f, loops, id, plan, lanes)) {
+            refusal = "its rounds may depend on each other through memory";
+            let conditions = self.recurrences.attempt(|recurrences| {
+                let is_safe = accesses::may_overlap_rounds(recurrences, &plan.accesses, lanes);
+                Some(Condition::joined(recurrences.conditions())).filter(|conditions| {
+                    is_safe
+                        && conditions.len() <= MAX_CONDITIONS
+                        && conditions.len() as u64 * ROUNDS_PER_CONDITION <= rounds
+                })
+            });
+            if let Some(conditions) = conditions {
+                let is_left =
+                    self.counted.constant_back_edges().is_none() || rounds % u64::from(lanes) >= u64::from(lanes / 4);
+                let has_second = lanes >= MIN_LANES_FOR_SECOND && is_left && cost::pays(f, loops, id, plan, lanes / 4);
+                plan.widths = [lanes].into_iter().chain(has_second.then_some(lanes / 4)).collect();
+                plan.conditions = conditions;
+                return Ok(());
+            }
+        }
+        Err(refusal)
+    }
 }
 
 impl Plan {
-    pub fn new(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<Plan> {
-        let blocks = &loops[id].blocks;
-        let has_one_way_on =
-            |&block: &Block| f.successors(block).iter().filter(|&&next| loops.contains(id, next)).count() == 1;
-        if !blocks.iter().all(has_one_way_on) || loops.insts(f, id).nth(MAX_INSTRUCTIONS).is_some() {
-            return None;
+    pub fn new(
+        f: &Editor,
+        dominators: &DominatorTree,
+        loops: &LoopForest,
+        counted: &CountedLoop,
+    ) -> Result<Plan, Refusal> {
+        let (id, mut plan) = (counted.trips.id, Plan::default());
+        let (blocks, stays) = (&loops[id].blocks, |block: &Block| loops.contains(id, *block));
+        let is_cycle = |&block: &Block| {
+            let is_back =
+                |&next: &Block| next != counted.header && dominators.position(next) <= dominators.position(block);
+            f.successors(block).iter().filter(|next| stays(next)).any(is_back)
+        };
+        if blocks.iter().any(is_cycle) {
+            return Err("it has a cycle with several entries");
         }
-        let mut recurrences = Recurrences::in_loop(f.view(), loops, id).with_conditions();
-        let (mut counters, mut reductions) = (Vec::new(), Vec::new());
-        for phi in f.phis(loops[id].header) {
-            match recurrences.attempt(|recurrences| counter(f, recurrences, phi)) {
-                Some(counter) => counters.push((phi, counter)),
-                None => reductions.push(reduction(f, loops, id, phi)?),
-            }
+        plan.conditional =
+            blocks.iter().copied().filter(|&block| !dominators.dominates(block, counted.latch)).collect();
+        let is_inner = |&&block: &&Block| f.successors(block).iter().filter(|next| stays(next)).count() == 2;
+        plan.branches = blocks.iter().filter(is_inner).map(|&block| f.terminator(block)).collect();
+        let (recurrences, places) =
+            (Recurrences::in_loop(f.view(), loops, id).with_conditions(), loops.insts(f, id).zip(1..).collect());
+        let mut planner = Planner { f, loops, counted, recurrences, plan, places, ready: FxHashMap::default() };
+        planner.classify_phis();
+        let carried = planner.plan.delayed.iter().copied().chain(planner.plan.reductions.iter().map(|sum| sum.next));
+        let carried: Vec<Inst> = carried.collect();
+        planner.plan_accesses()?;
+        let stores =
+            planner.plan.accesses.iter().filter(|planned| planned.access.is_write).map(|planned| planned.access.inst);
+        planner.need_all(carried.into_iter().chain(stores).map(Value::from).collect::<Vec<_>>())?;
+        // A load that only a counted test uses cannot matter.
+        planner.plan.accesses.retain(|planned| planner.plan.widened.contains(&planned.access.inst));
+        if planner.plan.widened.is_empty() {
+            return Err("it does nothing");
         }
-        let mut needed = FxHashSet::from_iter(reductions.iter().map(|reduction| Value::from(reduction.next)));
-        let (mut widened, mut accesses, mut widest) = (Vec::new(), FxHashMap::default(), 0);
-        for inst in blocks.iter().rev().flat_map(|&block| f.insts_reversed(block).skip(1)) {
-            let is_store = matches!(f.op(inst), Op::Store(_));
-            if f.is_phi(inst) && f.block_of(inst) == loops[id].header {
-                continue;
-            }
-            if !is_store && !needed.contains(&inst.into()) {
-                if f.view().is_pure(inst) || moved_type(f, inst).is_some() {
-                    continue;
-                }
-                return None;
-            }
-            let (ty, sources) = match moved_type(f, inst) {
-                Some(ty) if ty != Type::I1 && is_lane_type(ty) => {
-                    accesses.insert(inst, lay_out(&mut recurrences, id, inst, f.cx.store_size(ty).into())?);
-                    (ty, &f.operands(inst)[..usize::from(is_store)])
-                }
-                _ if has_vector_form(f, inst) => (f.type_of(inst), f.operands(inst)),
-                _ => return None,
-            };
-            if !is_lane_type(ty) || !sources.iter().all(|&source| is_lane_type(f.type_of(source))) {
-                return None;
-            }
-            needed.extend(sources);
-            widest = widest.max(f.cx.size_in_bits(ty) as u32).max(8);
-            widened.push(inst);
-        }
-        widened.reverse();
-        let lanes = (REGISTERS * f.cpu().register_bits().min(MAX_REGISTER_BITS)).checked_div(widest)?;
+        planner.plan.finishes = planner.can_finish();
+        planner.choose_widths()?;
+        Ok(planner.plan)
+    }
 
-        // All lanes of an access now come before any lane of a later one.
-        let in_order: Vec<&Access> = widened.iter().filter_map(|inst| accesses.get(inst)).map(|pair| &pair.0).collect();
-        let mut aliases = Aliases::default();
-        for (index, later) in in_order.iter().enumerate() {
-            let mut are_apart = |earlier: &&Access| recurrences.stay_apart(&mut aliases, earlier, later, lanes - 1);
-            if !in_order[..index].iter().all(&mut are_apart) || recurrences.conditions().len() > MAX_CONDITIONS {
-                return None;
-            }
-        }
-        Some(Plan { counters, reductions, widened, accesses, conditions: recurrences.conditions().to_vec(), lanes })
+    pub fn access(&self, inst: Inst) -> Option<&Planned> {
+        self.accesses.iter().find(|planned| planned.access.inst == inst)
     }
 }

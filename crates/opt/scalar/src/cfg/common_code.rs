@@ -1,13 +1,26 @@
 //! Merges what two arms both do: at their starts into the block above, at their ends into the block below.
 
-use lanewright_ir::{Block, Inst, Op, Position};
+use lanewright_ir::{Block, Inst, Intrinsic, Name, Op, Position, Value};
 use lanewright_transform::Editor;
+use smallvec::SmallVec;
+
+/// The most arms whose stores become one.
+const MAX_ARMS: usize = 4;
+
+fn streams_alike(f: &Editor, first: Inst, second: Inst) -> bool {
+    f.metadata(first, Name::NONTEMPORAL).is_some() == f.metadata(second, Name::NONTEMPORAL).is_some()
+}
 
 fn may_merge(f: &Editor, first: Inst, second: Inst) -> bool {
     let op = f.op(first);
-    let is_pinned = op.is_terminator() || op.is_pad() || matches!(op, Op::Phi | Op::Alloca { .. });
+    // A gather is worth more beside its neighbours, which it may join.
+    let is_pinned = matches!(op.intrinsic(), Some(Intrinsic::Gather | Intrinsic::Scatter))
+        || op.is_terminator()
+        || op.is_pad()
+        || matches!(op, Op::Phi | Op::Alloca { .. });
     op == f.op(second)
         && !is_pinned
+        && streams_alike(f, first, second)
         && f.type_of(first) == f.type_of(second)
         && f.operands(first).len() == f.operands(second).len()
         && f.view().may_copy(first)
@@ -34,31 +47,47 @@ pub(super) fn hoist(f: &mut Editor, head: Block) -> bool {
     has_changed
 }
 
-/// Two stores to one address, each last before a join, become one store of a phi.
+/// Whether two addresses are one, or are computed alike from the same values for their stores alone.
+fn is_same_address(f: &Editor, first: Value, second: Value) -> bool {
+    let is_private = |address: Value| f.has_one_use(address) && matches!(f.definition(address), Some((Op::Gep(_), _)));
+    first == second || (is_private(first) && is_private(second) && f.definition(first) == f.definition(second))
+}
+
+/// Stores to one address, each last before a join, become one store of a phi.
 pub(super) fn sink(f: &mut Editor, block: Block) -> bool {
     let join = f.successors(block)[0];
-    let &[left, right] = f.predecessors(join) else { return false };
-    let last_store = |from: Block| {
+    let last_store = |&from: &Block| {
         let jump = Some(f.terminator(from)).filter(|&jump| f.op(jump) == Op::Br && from != join)?;
         f.previous_inst(jump).filter(|&inst| matches!(f.op(inst), Op::Store(access) if access.is_plain()))
     };
-    let (Some(first), Some(second), Some(point)) = (last_store(left), last_store(right), f.insertion_point(join))
-    else {
-        return false;
-    };
-    let (values, address) = ([first, second].map(|store| f.operand(store, 0)), f.operand(first, 1));
-    let ty = f.type_of(values[0]);
-    if f.operand(second, 1) != address
-        || f.type_of(values[1]) != ty
-        || address.as_inst().is_some_and(|inst| f.block_of(inst) == join)
-    {
+    if !(2..=MAX_ARMS).contains(&f.predecessors(join).len()) {
         return false;
     }
-    let phi = f.at_end(join).phi(join, ty, &[(left, values[0]), (right, values[1])]);
-    f.merge_accesses(first, second);
-    f.body.erase(second);
+    let stores: Option<SmallVec<[Inst; MAX_ARMS]>> = f.predecessors(join).iter().map(last_store).collect();
+    let (Some(stores), Some(point)) = (stores, f.insertion_point(join)) else { return false };
+    let (first, address, ty) = (stores[0], f.operand(stores[0], 1), f.type_of(f.operand(stores[0], 0)));
+    let is_alike = |&store: &Inst| {
+        is_same_address(f, address, f.operand(store, 1))
+            && f.type_of(f.operand(store, 0)) == ty
+            && streams_alike(f, first, store)
+    };
+    // What all arms use is available at the join, unless the join is a loop's header and makes it anew.
+    let twin = address.as_inst().filter(|_| stores.iter().any(|&store| f.operand(store, 1) != address));
+    let parts = twin.map_or(std::slice::from_ref(&address), |twin| f.operands(twin));
+    let is_made_in_join = |part: &Value| part.as_inst().is_some_and(|inst| f.block_of(inst) == join);
+    if !stores[1..].iter().all(is_alike) || parts.iter().any(is_made_in_join) {
+        return false;
+    }
+    let entries: SmallVec<[_; MAX_ARMS]> =
+        stores.iter().map(|&store| (f.block_of(store), f.operand(store, 0))).collect();
+    let phi = f.at_end(join).phi(join, ty, &entries);
+    for &other in &stores[1..] {
+        twin.zip(f.operand(other, 1).as_inst()).inspect(|&(twin, own)| f.merge_promises(twin, own));
+        f.merge_accesses(first, other);
+        f.erase_with_operands(other);
+    }
     f.body.set_operand(first, 0, phi);
-    f.body.place(first, Position::Before(point));
+    twin.into_iter().chain([first]).for_each(|inst| f.body.place(inst, Position::Before(point)));
     true
 }
 

@@ -31,7 +31,7 @@ fn rewrites_for(terminator: Op) -> &'static [Rewrite] {
             switches::grow_from_comparisons,
             branches::join_with_predecessor,
         ],
-        Op::Switch => &[switches::simplify, switches::grow_from_comparisons],
+        Op::Switch => &[switches::simplify, switches::grow_from_comparisons, selects::flatten_switch],
         Op::Invoke(_) => &[unreachable::needless_invoke],
         Op::Unreachable => &[unreachable::cut_off],
         _ => &[],

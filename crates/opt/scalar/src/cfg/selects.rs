@@ -1,6 +1,6 @@
 //! Runs both arms of a small `if` and chooses among their values with `select`s.
 
-use lanewright_ir::{Block, Inst, Name, Op, Type};
+use lanewright_ir::{Block, Inst, IntPred, Name, Op, Type};
 use lanewright_transform::{Editor, size_of_inst};
 use smallvec::SmallVec;
 
@@ -8,11 +8,17 @@ use smallvec::SmallVec;
 const BUDGET: usize = 5;
 /// Where other edges lead to the join too, so that its phis stay.
 const SHARED_JOIN_BUDGET: usize = 2;
+const MAX_CASES: usize = 3;
 
 /// What it costs to run an instruction whose result may not be needed.
 pub(super) fn cost(f: &Editor, inst: Inst) -> usize {
     let is_slow = f.cpu().unit_cost(f.op(inst)).slots as usize > BUDGET;
     if is_slow { BUDGET } else { size_of_inst(f.view(), inst) }
+}
+
+/// A choice between vectors by a scalar would become a branch again.
+fn is_selectable(f: &Editor, phi: Inst) -> bool {
+    !f.cx.is_vector(f.type_of(phi)) && !f.cx.is_aggregate(f.type_of(phi)) && f.type_of(phi) != Type::TOKEN
 }
 
 pub(super) fn flatten(f: &mut Editor, head: Block) -> bool {
@@ -37,14 +43,10 @@ pub(super) fn flatten(f: &mut Editor, head: Block) -> bool {
     }
     let values = |f: &Editor, phi| ends.map(|end| f.incoming_from(phi, end).expect("a predecessor"));
     let differing: SmallVec<[Inst; 4]> = f.phis(join).filter(|&phi| values(f, phi)[0] != values(f, phi)[1]).collect();
-    // A choice between vectors by a scalar would become a branch again.
-    let is_selectable = |&phi: &Inst| {
-        !f.cx.is_vector(f.type_of(phi)) && !f.cx.is_aggregate(f.type_of(phi)) && f.type_of(phi) != Type::TOKEN
-    };
     let total = differing.len() + work.iter().map(|&inst| cost(f, inst)).sum::<usize>();
     let is_predictable = f.branch_weights(branch).is_some_and(|[a, b]| a.max(b) > super::PREDICTABLE * a.min(b));
     let budget = if f.predecessors(join).len() == 2 { BUDGET } else { SHARED_JOIN_BUDGET };
-    if total > budget || (is_predictable && total > 1) || !differing.iter().all(is_selectable) {
+    if total > budget || (is_predictable && total > 1) || !differing.iter().all(|&phi| is_selectable(f, phi)) {
         return false;
     }
     work.iter().for_each(|&inst| f.speculate(inst, branch));
@@ -63,5 +65,61 @@ pub(super) fn flatten(f: &mut Editor, head: Block) -> bool {
     if ends[1] != head {
         f.erase_blocks(&[ends[1]]);
     }
+    true
+}
+
+/// The same for a `switch` with few cases. One that only chooses constants is left to become a table.
+pub(super) fn flatten_switch(f: &mut Editor, head: Block) -> bool {
+    let switch = f.terminator(head);
+    if !(2..=MAX_CASES + 1).contains(&f.targets(switch).len()) || f.metadata(switch, Name::PROF).is_some() {
+        return false;
+    }
+    let sides: SmallVec<[Block; MAX_CASES + 1]> = f.targets(switch).into();
+    let is_arm = |side: Block| {
+        f.predecessors(side).iter().all(|&from| from == head)
+            && f.op(f.terminator(side)) == Op::Br
+            && !f.is_address_taken(side)
+            && side != head
+    };
+    let passes_to = |side: Block| if is_arm(side) { f.successors(side)[0] } else { side };
+    let join = passes_to(sides[0]);
+    let mut arms: SmallVec<[Block; MAX_CASES + 1]> = sides.iter().copied().filter(|&side| side != join).collect();
+    arms.sort_unstable();
+    arms.dedup();
+    if join == head || !arms.iter().all(|&arm| is_arm(arm) && passes_to(arm) == join) {
+        return false;
+    }
+    let work: SmallVec<[Inst; 8]> =
+        arms.iter().flat_map(|&arm| f.insts(arm).take(2 * BUDGET)).filter(|&inst| f.op(inst) != Op::Br).collect();
+    let value = |f: &Editor, phi: Inst, side: Block| {
+        f.incoming_from(phi, if side == join { head } else { side }).expect("a predecessor")
+    };
+    let differing: SmallVec<[Inst; 4]> =
+        f.phis(join).filter(|&phi| sides.iter().any(|&side| value(f, phi, side) != value(f, phi, sides[0]))).collect();
+    let is_table = |&phi: &Inst| sides.len() > MAX_CASES && sides.iter().all(|&side| value(f, phi, side).is_constant());
+    let total = (differing.len() + 1) * (sides.len() - 1) + work.iter().map(|&inst| cost(f, inst)).sum::<usize>();
+    let can_run = work.len() < 2 * BUDGET && work.iter().all(|&inst| f.view().is_speculatable(inst));
+    if total > 2 * BUDGET || !can_run || differing.iter().any(|phi| !is_selectable(f, *phi) || is_table(phi)) {
+        return false;
+    }
+    work.iter().for_each(|&inst| f.speculate(inst, switch));
+    let operands = f.operands(switch).to_vec();
+    let tests: SmallVec<[_; MAX_CASES]> =
+        operands[1..].iter().map(|&case| f.before(switch).icmp(IntPred::Eq, operands[0], case)).collect();
+    for phi in differing {
+        let mut chosen = value(f, phi, sides[0]);
+        for (&test, &side) in tests.iter().zip(&sides[1..]) {
+            let own = value(f, phi, side);
+            chosen = f.before(switch).select(test, own, chosen);
+        }
+        for index in 0..f.targets(phi).len() {
+            if f.targets(phi)[index] == head || arms.contains(&f.targets(phi)[index]) {
+                f.body.set_operand(phi, index, chosen);
+            }
+        }
+    }
+    f.end_with_jump(head, Some(sides[0]));
+    arms.retain(|arm| *arm != sides[0]);
+    f.erase_blocks(&arms);
     true
 }

@@ -55,6 +55,15 @@ fn step_back(f: &mut Editor, edge: Edge, pointer: Option<Value>, place: &Place) 
     Some(Cursor { block: edge.from, pointer, place })
 }
 
+/// Whether what a loop carries fills half the registers that could hold a `ty`. Loading a value again then costs less
+/// than keeping it for the next round.
+fn is_crowded(f: &Editor, header: Block, ty: Type) -> bool {
+    let is_integer = |ty: Type| !f.cx.is_vector(ty) && f.cx.float_kind(ty).is_none();
+    let alike = f.phis(header).map(|phi| f.type_of(phi)).filter(|&other| is_integer(other) == is_integer(ty));
+    let limit = f.cpu().vector_register_count() / 2;
+    alike.take(limit as usize).map(|ty| f.cpu().vector_registers_for(f.cx, ty).max(1)).sum::<u32>() >= limit
+}
+
 impl Loads {
     /// `last_write` is what may have written the place last, and does not give the value.
     pub(super) fn find_across_join(
@@ -182,6 +191,13 @@ impl Loads {
                 }
                 seen = kept;
             }
+        }
+        let is_earlier_round = |&(block, source): &(Block, Source)| {
+            matches!(source, Source::Access(other, _) if other != load && matches!(f.op(other), Op::Load(_)))
+                && dominators.dominates(join, block)
+        };
+        if seen.sources.iter().any(is_earlier_round) && is_crowded(f, join, f.type_of(load)) {
+            return None;
         }
         if let Some(from) = missing.filter(|&from| f.op(f.terminator(from)) == Op::CondBr) {
             if !is_anticipated && !f.view().is_speculatable(load) {

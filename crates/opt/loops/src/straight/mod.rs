@@ -1,0 +1,313 @@
+//! `slp-vectorizer`: does alike operations of one block together, in lanes.
+//!
+//! ```text
+//! to[0] = a[0] + b[0];  to[1] = a[1] + b[1];        to[0..2] = a[0..2] + b[0..2];
+//! ```
+//!
+//! A tree grows through operands that are alike: from stores to adjacent addresses, the lanes of a vector, the phis of a
+//! loop, the terms of a long sum or the two sides of an operation. It is made if it costs less than the scalars that it frees.
+
+mod tree;
+
+use lanewright_analysis::{Address, Aliases};
+use lanewright_ir::{AttrKind, BinOp, Block, Call, Flags, Inst, Intrinsic, Name, Op, Type, Value};
+use lanewright_transform::Editor;
+use rustc_hash::FxHashMap;
+use tree::{Places, Tree};
+
+/// The most terms of a sum that are looked at.
+const MAX_TERMS: usize = 64;
+const MIN_TERMS: usize = 4;
+/// Joining the lanes takes this much for each halving.
+const HALVING: i32 = 2;
+/// Two lanes that are taken apart again wait for the shuffles, so they must gain more than this.
+const TWIN_MARGIN: i32 = 4;
+const MAX_TWINS: usize = 16;
+
+/// The numbers of lanes to try, most first.
+fn widths(f: &Editor, ty: Type) -> impl Iterator<Item = usize> + Clone + use<> {
+    let most = (u64::from(f.cpu().preferred_register_bits()) / f.cx.size_in_bits(ty)) as usize;
+    std::iter::successors(Some(most), |lanes| Some(lanes / 2)).take_while(|&lanes| lanes >= 2)
+}
+
+/// The block's runs of stores to adjacent addresses, each from the lowest.
+fn runs_of_stores(f: &Editor, block: Block) -> Vec<Vec<Inst>> {
+    let is_seed = |&inst: &Inst| {
+        matches!(f.op(inst), Op::Store(access) if access.is_plain())
+            && tree::is_element(f, f.type_of(f.operand(inst, 0)))
+            && f.metadata(inst, Name::NONTEMPORAL).is_none()
+    };
+    let stores: Vec<Inst> = f.insts(block).filter(is_seed).collect();
+    if stores.len() < 2 {
+        return Vec::new();
+    }
+    let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<(i64, Inst)>>::new());
+    for store in stores {
+        let address = f.view().address(f.operand(store, 1));
+        let (offset, key) = (address.offset, (Address { offset: 0, ..address }, f.type_of(f.operand(store, 0))));
+        let number = *numbers.entry(key).or_insert(groups.len());
+        groups.resize(groups.len().max(number + 1), Vec::new());
+        groups[number].push((offset, store));
+    }
+    let mut runs = Vec::new();
+    for mut group in groups.into_iter().filter(|group| group.len() > 1) {
+        let size = f.cx.store_size(f.type_of(f.operand(group[0].1, 0))) as i64;
+        group.sort_by_key(|entry| entry.0);
+        let adjacent = group.chunk_by(|low, high| high.0.wrapping_sub(low.0) == size).filter(|run| run.len() > 1);
+        runs.extend(adjacent.map(|run| Vec::from_iter(run.iter().map(|entry| entry.1))));
+    }
+    runs
+}
+
+fn vectorize_stores(f: &mut Editor, places: &Places, aliases: &mut Aliases, stores: &[Inst]) -> bool {
+    let values: Vec<Value> = stores.iter().map(|&store| f.operand(store, 0)).collect();
+    let tree = Tree::grow(f, places, aliases, &values, stores);
+    let (gain, extracted) = tree.gain(f, places, stores);
+    if gain + stores.len() as i32 - 1 <= 0 || !places.may_meet_at_last(f, aliases, stores, stores) {
+        return false;
+    }
+    let (last, Op::Store(how)) = (places.last(stores), f.op(stores[0])) else { return false };
+    let (vector, pointer) = (tree.emit(f, places, last, &extracted, None), f.operand(stores[0], 1));
+    f.before(last).store(vector, pointer, how.align);
+    stores.iter().for_each(|&store| f.erase_with_operands(store));
+    true
+}
+
+/// The intrinsic that joins lanes as `inst` joins its operands, in any order.
+fn reduction(f: &Editor, inst: Inst) -> Option<Intrinsic> {
+    match f.op(inst) {
+        Op::Binary(BinOp::FAdd) => f.flags(inst).has(Flags::REASSOC | Flags::NSZ).then_some(Intrinsic::ReduceFAdd),
+        Op::Binary(BinOp::Add) => Some(Intrinsic::ReduceAdd),
+        Op::Binary(BinOp::Or) => Some(Intrinsic::ReduceOr),
+        Op::Binary(BinOp::And) => Some(Intrinsic::ReduceAnd),
+        Op::Binary(BinOp::Xor) => Some(Intrinsic::ReduceXor),
+        Op::Intrinsic(Intrinsic::SMin, _) => Some(Intrinsic::ReduceSMin),
+        Op::Intrinsic(Intrinsic::SMax, _) => Some(Intrinsic::ReduceSMax),
+        Op::Intrinsic(Intrinsic::UMin, _) => Some(Intrinsic::ReduceUMin),
+        Op::Intrinsic(Intrinsic::UMax, _) => Some(Intrinsic::ReduceUMax),
+        _ => None,
+    }
+}
+
+fn is_link(f: &Editor, inst: Inst, root: Inst) -> bool {
+    f.has_one_use(inst) && f.block_of(inst) == f.block_of(root) && reduction(f, inst) == reduction(f, root)
+}
+
+/// The terms of a sum from left to right, and the operations between them.
+fn terms(f: &Editor, root: Inst) -> (Vec<Value>, Vec<Inst>) {
+    let (mut work, mut terms, mut links) = (vec![Value::from(root)], Vec::new(), Vec::new());
+    while let Some(value) = work.pop() {
+        match value.as_inst().filter(|&inst| inst == root || (links.len() < MAX_TERMS && is_link(f, inst, root))) {
+            Some(link) => {
+                links.push(link);
+                work.extend(f.operands(link).iter().rev());
+            }
+            None => terms.push(value),
+        }
+    }
+    (terms, links)
+}
+
+fn vectorize_sum(f: &mut Editor, places: &Places, aliases: &mut Aliases, root: Inst, reduce: Intrinsic) {
+    let ((mut terms, links), ty) = (terms(f, root), f.type_of(root));
+    // Alike terms go side by side, in the order in which they are computed.
+    let kind =
+        |term: &Value| term.as_inst().filter(|&inst| f.block_of(inst) == f.block_of(root)).map(|inst| f.op(inst));
+    let Some(usual) =
+        terms.iter().map(kind).max_by_key(|&op| terms.iter().filter(|term| op.is_some() && kind(term) == op).count())
+    else {
+        return;
+    };
+    terms.sort_by_key(|term| (kind(term) != usual, term.as_inst().map(|inst| places.of(inst))));
+    let alike = terms.iter().filter(|term| usual.is_some() && kind(term) == usual).count();
+    let most = Some(alike).filter(|&alike| alike >= MIN_TERMS).map(|alike| 1 << alike.ilog2());
+    let Some(lanes) =
+        most.filter(|&lanes| lanes as u64 * f.cx.size_in_bits(ty) <= 4 * u64::from(f.cpu().preferred_register_bits()))
+    else {
+        return;
+    };
+    let tree = Tree::grow(f, places, aliases, &terms[..lanes], &links);
+    let (gain, extracted) = tree.gain(f, places, &links);
+    let registers = f.cpu().registers_for_lanes(f.cx.size_in_bits(ty) as u32, lanes as u32);
+    let joining = registers as i32 + HALVING * (lanes as u32 / registers).ilog2() as i32;
+    if gain + lanes as i32 - 1 - joining <= 0 {
+        return;
+    }
+    let (vector, op, flags) =
+        (tree.emit(f, places, root, &extracted, None), f.op(root), f.flags(root) & (Flags::REASSOC | Flags::NSZ));
+    let mut b = f.before(root);
+    let start = (reduce == Intrinsic::ReduceFAdd).then(|| b.cx.float(ty, -0.0).into());
+    let joined =
+        b.emit(Op::Intrinsic(reduce, Call::PLAIN), flags, ty, &Vec::from_iter(start.into_iter().chain([vector])));
+    let total =
+        terms[lanes..].iter().fold(joined, |total, &term| b.emit(op.with_call(Call::PLAIN), flags, ty, &[total, term]));
+    f.replace_with_operands(root, total);
+}
+
+/// The phis of a loop of one block that are computed alike, in groups, each in the order of that computation.
+fn runs_of_phis(f: &Editor, block: Block) -> Vec<Vec<Inst>> {
+    if f.predecessors(block).len() != 2 || !f.successors(block).contains(&block) {
+        return Vec::new();
+    }
+    let mut groups: Vec<Vec<Inst>> = Vec::new();
+    let next = |phi: Inst| f.incoming_from(phi, block).and_then(|next| next.as_inst());
+    for inst in f.insts(block).filter(|&inst| !f.is_phi(inst) && tree::is_element(f, f.type_of(inst))) {
+        // A counter is better left to addresses.
+        let is_counter =
+            f.operands(inst).iter().any(|operand| operand.is_constant()) && f.cx.float_kind(f.type_of(inst)).is_none();
+        let Some(phi) = f.users(inst).find(|&user| f.is_phi(user) && f.block_of(user) == block).filter(|_| !is_counter)
+        else {
+            continue;
+        };
+        let is_alike = |group: &&mut Vec<Inst>| {
+            next(group[0]).is_some_and(|other| (f.op(other), f.type_of(other)) == (f.op(inst), f.type_of(inst)))
+        };
+        match groups.iter_mut().find(is_alike) {
+            Some(group) => group.push(phi),
+            None => groups.push(vec![phi]),
+        }
+    }
+    groups.retain(|group| group.len() > 1);
+    groups
+}
+
+fn vectorize_phis(f: &mut Editor, places: &Places, aliases: &mut Aliases, phis: &[Inst]) -> bool {
+    let block = f.block_of(phis[0]);
+    let Some(&before) = f.predecessors(block).iter().find(|&&from| from != block) else { return false };
+    let entries = |f: &Editor, from: Block| Vec::from_iter(phis.iter().filter_map(|&phi| f.incoming_from(phi, from)));
+    let tree = Tree::grow(f, places, aliases, &entries(f, block), phis);
+    let (gain, extracted) = tree.gain(f, places, phis);
+    // What an `invoke` gives is not there yet before it.
+    if gain <= 0 || !matches!(f.op(f.terminator(before)), Op::Br | Op::CondBr) {
+        return false;
+    }
+    let (ty, starts) = (f.cx.vector_type(f.type_of(phis[0]), phis.len() as u32), entries(f, before));
+    let mut b = f.before_end(before);
+    let first =
+        (0..).zip(starts).fold(b.cx.poison(ty).into(), |vector, (lane, start)| b.insert_lane(vector, start, lane));
+    let carried = b.phi(block, ty, &[(before, first)]);
+    let next = tree.emit(f, places, f.terminator(block), &extracted, Some(carried.into()));
+    f.body.add_entry(carried, block, next);
+    let point = f.insertion_point(block).expect("a loop's header is no pad");
+    for (lane, &phi) in (0..).zip(phis) {
+        let scalar = f.before(point).extract_lane(carried.into(), lane);
+        f.body.replace_uses(phi, scalar);
+    }
+    phis.iter().for_each(|&phi| f.erase_with_operands(phi));
+    true
+}
+
+/// The scalars with which a chain of insertions that ends here fills a whole vector, and the chain.
+fn built_from(f: &Editor, last: Inst) -> Option<(Vec<Value>, Vec<Inst>)> {
+    let lanes =
+        f.cx.lanes(f.type_of(last)).filter(|lanes| f.op(last) == Op::InsertElement && lanes.is_power_of_two())?;
+    let fits = f.cx.size_in_bits(f.type_of(last)) <= f.cpu().preferred_register_bits().into();
+    if !fits || lanes < 2 || !tree::is_element(f, f.cx.scalar_type(f.type_of(last))) {
+        return None;
+    }
+    let (mut scalars, mut chain, mut link) = (vec![None; lanes as usize], Vec::new(), Value::from(last));
+    for _ in 0..lanes {
+        let (Op::InsertElement, &[rest, scalar, lane]) = f.definition(link)? else { return None };
+        *scalars.get_mut(usize::try_from(f.cx.as_int(lane)?).ok()?)? = Some(scalar);
+        chain.push(link.as_inst().filter(|&link| link == last || f.has_one_use(link))?);
+        link = rest;
+    }
+    Some((scalars.into_iter().collect::<Option<_>>()?, chain))
+}
+
+fn vectorize_insertions(f: &mut Editor, places: &Places, aliases: &mut Aliases, scalars: &[Value], chain: &[Inst]) {
+    let tree = Tree::grow(f, places, aliases, scalars, chain);
+    let (gain, extracted) = tree.gain(f, places, chain);
+    if gain + chain.len() as i32 - 1 > 0 {
+        let vector = tree.emit(f, places, chain[0], &extracted, None);
+        f.replace_with_operands(chain[0], vector);
+    }
+}
+
+/// The two operands of an operation on floats, if they are computed alike in its block.
+fn twins(f: &Editor, inst: Inst) -> Option<[Value; 2]> {
+    let (Op::Binary(_) | Op::FCmp(_), &[left, right]) = (f.op(inst), f.operands(inst)) else { return None };
+    let (first, second) = (left.as_inst()?, right.as_inst()?);
+    let is_alike =
+        matches!(f.type_of(first), Type::FLOAT | Type::DOUBLE) && first != second && f.op(first) == f.op(second);
+    let is_here = [first, second]
+        .iter()
+        .all(|&twin| f.block_of(twin) == f.block_of(inst) && !matches!(f.op(twin), Op::Load(_) | Op::Phi));
+    (is_alike && is_here).then_some([left, right])
+}
+
+fn vectorize_twins(f: &mut Editor, places: &Places, aliases: &mut Aliases, user: Inst, twins: [Value; 2]) {
+    let tree = Tree::grow(f, places, aliases, &twins, &[user]);
+    let (gain, extracted) = tree.gain(f, places, &[user]);
+    if gain > TWIN_MARGIN {
+        let vector = tree.emit(f, places, user, &extracted, None);
+        for lane in 0..2 {
+            let (old, new) = (f.operand(user, lane), f.before(user).extract_lane(vector, lane as u32));
+            f.body.set_operand(user, lane, new);
+            f.erase_if_dead(old);
+        }
+    }
+}
+
+/// Offers `try_lanes` the longest pieces of a run that it will take.
+fn by_pieces(f: &mut Editor, run: &[Inst], ty: Type, mut try_lanes: impl FnMut(&mut Editor, &[Inst]) -> bool) {
+    let (widths, mut rest) = (widths(f, ty), run);
+    while rest.len() > 1 {
+        let is_taken =
+            |&lanes: &usize| rest[..lanes].iter().all(|&inst| f.is_placed(inst)) && try_lanes(f, &rest[..lanes]);
+        rest = &rest[widths.clone().filter(|&lanes| lanes <= rest.len()).find(is_taken).unwrap_or(1)..];
+    }
+}
+
+fn vectorize_block(f: &mut Editor, aliases: &mut Aliases, block: Block) {
+    let is_root = |&inst: &Inst| {
+        let has_links =
+            || f.operands(inst).iter().filter_map(|operand| operand.as_inst()).any(|inner| is_link(f, inner, inst));
+        reduction(f, inst).is_some()
+            && has_links()
+            && !f.users(inst).any(|user| is_link(f, inst, user))
+            && tree::is_element(f, f.type_of(inst))
+            && terms(f, inst).0.len() >= MIN_TERMS
+    };
+    let (runs, sums) = (runs_of_stores(f, block), Vec::from_iter(f.insts(block).filter(is_root)));
+    let carried = runs_of_phis(f, block);
+    let pairs = Vec::from_iter(f.insts_reversed(block).filter(|&inst| twins(f, inst).is_some()).take(MAX_TWINS));
+    let built = Vec::from_iter(f.insts(block).filter(|&inst| built_from(f, inst).is_some()));
+    if runs.is_empty() && carried.is_empty() && [&sums, &pairs, &built].iter().all(|seeds| seeds.is_empty()) {
+        return;
+    }
+    let places = Places::new(f, block);
+    for last in built {
+        if let Some((scalars, chain)) = f.is_placed(last).then(|| built_from(f, last)).flatten() {
+            vectorize_insertions(f, &places, aliases, &scalars, &chain);
+        }
+    }
+    for run in runs {
+        let ty = f.type_of(f.operand(run[0], 0));
+        by_pieces(f, &run, ty, |f, stores| vectorize_stores(f, &places, aliases, stores));
+    }
+    for run in carried {
+        let ty = f.type_of(run[0]);
+        by_pieces(f, &run, ty, |f, phis| vectorize_phis(f, &places, aliases, phis));
+    }
+    for root in sums {
+        if let Some(reduce) = f.is_placed(root).then(|| reduction(f, root)).flatten() {
+            vectorize_sum(f, &places, aliases, root, reduce);
+        }
+    }
+    for user in pairs {
+        if let Some(twins) = f.is_placed(user).then(|| twins(f, user)).flatten() {
+            vectorize_twins(f, &places, aliases, user, twins);
+        }
+    }
+}
+
+pub fn vectorize_straight_code(f: &mut Editor) {
+    // SPMD code has its lanes already.
+    if f.gang().is_none() && f.cpu().has_vectors() && !f.view().has_attr(AttrKind::NoImplicitFloat) {
+        let mut aliases = Aliases::default();
+        for block in f.dominators().order().to_vec() {
+            vectorize_block(f, &mut aliases, block);
+        }
+    }
+}

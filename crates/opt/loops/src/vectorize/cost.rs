@@ -1,0 +1,112 @@
+//! What a round costs as it is, and what several cost in lanes.
+
+use super::accesses::{Guard, Layout, Planned};
+use super::plan::Plan;
+use lanewright_analysis::{LoopForest, LoopId};
+use lanewright_cpu::{LANE_MOVE, Lanewise, Operand};
+use lanewright_ir::{Inst, Op, Type, Value};
+use lanewright_transform::Editor;
+
+/// Counting, and the branch.
+const LOOP: u32 = 2;
+/// A branch inside the loop, which the data may well decide at random.
+const BRANCH: u32 = 3;
+/// Loops with at most this many vector operations fill four registers with each, or two.
+const TINY: usize = 10;
+const SMALL: usize = 32;
+const MAX_LANES: u32 = 128;
+
+/// `is_uniform` is asked of the last operand.
+pub(crate) fn operation(f: &Editor, inst: Inst, is_uniform: impl Fn(Value) -> bool) -> Lanewise {
+    let (op, operands, to) = (f.op(inst), f.operands(inst), f.type_of(inst));
+    let last = match operands.last() {
+        Some(last) if last.is_constant() && is_uniform(*last) => Operand::Constant,
+        Some(&last) if is_uniform(last) => Operand::Uniform,
+        _ => Operand::Varying,
+    };
+    let from = operands.get(usize::from(op == Op::Select)).map_or(to, |&first| f.type_of(first));
+    Lanewise { op, from, to, last }
+}
+
+/// In halves, as a conditional block counts half.
+fn of_scalar_round(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan) -> u32 {
+    let of_inst = |inst: Inst| {
+        let cost = match f.op(inst) {
+            Op::CondBr if plan.branches.contains(&inst) => BRANCH,
+            _ if !plan.widened.contains(&inst) => 0,
+            _ => f.cpu().scalar_cost(operation(f, inst, |value| loops.is_invariant(f, id, value))),
+        };
+        cost * if plan.conditional.contains(&f.block_of(inst)) { 1 } else { 2 }
+    };
+    loops.insts(f, id).map(of_inst).sum::<u32>() + LOOP
+}
+
+fn of_access(f: &Editor, planned: &Planned, lanes: u32) -> u32 {
+    let (bits, is_write) = (f.cx.size_in_bits(planned.ty) as u32, planned.access.is_write);
+    let registers = f.cpu().registers_for_lanes(bits, lanes);
+    let each = match planned.guard {
+        Guard::None => 1,
+        Guard::Blended => 3,
+        Guard::Masked if f.cpu().has_mask_registers() => 1,
+        Guard::Masked => 2 + 6 * u32::from(is_write),
+    };
+    // Bytes and halves have few shuffles without `pshufb`.
+    let is_clumsy = bits < 32 && f.cpu().triple.is_x86() && !f.cpu().has(lanewright_cpu::Feature::Ssse3);
+    match planned.layout {
+        Layout::Same => 2 * u32::from(is_write),
+        Layout::Forward => registers * each,
+        Layout::Backward => registers * (each + if is_clumsy { 5 } else { 1 }),
+        Layout::Interleaved { period, width, .. } => {
+            let shuffles = if is_clumsy && period > 2 { 4 * period } else { period };
+            registers * (period.div_ceil(width) + shuffles)
+        }
+        Layout::Strided => lanes * (1 + LANE_MOVE),
+        Layout::Scattered => lanes * (1 + 2 * LANE_MOVE),
+    }
+}
+
+fn of_vector_round(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan, lanes: u32) -> Option<u32> {
+    let cpu = f.cpu();
+    let masks = cpu.registers_for_lanes(32, lanes);
+    let of_inst = |&inst: &Inst| {
+        let lanewise = operation(f, inst, |value| loops.is_invariant(f, id, value));
+        let registers = || cpu.registers_for_lanes(f.cx.size_in_bits(lanewise.to) as u32, lanes);
+        match plan.access(inst) {
+            Some(planned) => Some(of_access(f, planned, lanes)),
+            None if plan.counters.contains_key(&inst) || plan.delayed.contains(&inst) => Some(registers()),
+            None if plan.reductions.iter().any(|reduction| reduction.phi == inst) => Some(0),
+            None if f.is_phi(inst) => {
+                let choice = cpu.lanewise_cost(f.cx, Lanewise { op: Op::Select, ..lanewise }, lanes)?;
+                Some(choice * (f.operands(inst).len() as u32 - 1))
+            }
+            None => cpu.lanewise_cost(f.cx, lanewise, lanes),
+        }
+    };
+    Some(plan.widened.iter().map(of_inst).sum::<Option<u32>>()? + masks * plan.branches.len() as u32 + LOOP)
+}
+
+/// Whether that many lanes are clearly quicker than the loop as it is.
+pub(super) fn pays(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan, lanes: u32) -> bool {
+    of_vector_round(f, loops, id, plan, lanes)
+        .is_some_and(|cost| 2 * cost * 9 <= lanes * of_scalar_round(f, loops, id, plan) * 8)
+}
+
+/// Several registers at a time hide the latency of a sum, and spread the loop's own cost. A long round needs its
+/// registers, and has work enough.
+pub(super) fn most_lanes(f: &Editor, plan: &Plan) -> u32 {
+    let bits = |ty: Type| (f.cx.size_in_bits(ty) as u32).max(8);
+    let moved = plan.accesses.iter().filter(|planned| planned.layout != Layout::Same).map(|planned| bits(planned.ty));
+    let carried = plan.reductions.iter().map(|reduction| bits(f.type_of(reduction.phi)));
+    let computed = plan.widened.iter().filter(|&&inst| plan.access(inst).is_none()).map(|&inst| bits(f.type_of(inst)));
+    let (stored, register) = (moved.chain(carried).max().unwrap_or(32), f.cpu().preferred_register_bits());
+    let is_plain =
+        plan.accesses.iter().all(|planned| matches!(planned.layout, Layout::Same | Layout::Forward | Layout::Backward));
+    let registers = match plan.widened.len() {
+        ..=TINY if is_plain && register > 128 => 4,
+        ..=SMALL if is_plain => 2,
+        _ => 1,
+    };
+    // What is only computed in wide lanes may fill twice as many.
+    let widest = computed.max().unwrap_or(8).max(stored);
+    (registers * register / stored).min(registers.max(2) * 2 * register / widest).min(MAX_LANES)
+}

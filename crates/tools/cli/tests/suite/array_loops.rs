@@ -1,0 +1,167 @@
+//! Seeded C loops and blocks over arrays, for the vectorizers: overlapping pointers, strides, conditions, sums, values of
+//! the round before, and early exits. After `-O2` each must leave what it leaves unoptimized.
+//!
+//! `LANEWRIGHT_SEEDS` asks for more seeds.
+
+use crate::support::{Outcome, Random, Run, Scratch, data, requested_seeds, runnable_targets};
+use libtest_mimic::Trial;
+
+const FUNCTIONS: usize = 60;
+const TYPES: [&str; 9] =
+    ["uint8_t", "int8_t", "uint16_t", "int16_t", "uint32_t", "int32_t", "uint64_t", "float", "double"];
+const ARRAYS: [&str; 3] = ["a", "b", "c"];
+const COUNTERS: [&str; 4] = ["int", "long", "unsigned", "size_t"];
+const LOOPS: [&str; 5] =
+    ["i = 0; i < n; i++", "i = 0; i < n; i++", "i = 1; i < n; i++", "i = n; i-- > 0;", "i = 0; i < n; i += 2"];
+
+pub fn trials() -> Vec<Trial> {
+    let seeds = requested_seeds().unwrap_or(0..4);
+    seeds.map(|seed| Trial::test(format!("peers/array loops/{seed}"), move || keeps_results(seed))).collect()
+}
+
+struct Writer {
+    random: Random,
+    types: [&'static str; 3],
+    /// Each array is indexed by `stride * i + offset`.
+    strides: [&'static str; 3],
+    /// What the sums are computed in.
+    number: &'static str,
+}
+
+impl Writer {
+    fn pick<T: Copy>(&mut self, choices: &[T]) -> T {
+        choices[self.random.below(choices.len())]
+    }
+
+    fn is_float(&self) -> bool {
+        matches!(self.number, "float" | "double")
+    }
+
+    /// `#` stands for the column, in a statement that is repeated for each.
+    fn element(&mut self, array: usize) -> String {
+        let offset = self.pick(&["#", "#", "#", "# + 1", "# + 2", "0", "(# ^ 1)", "# + 8"]);
+        match self.random.below(24) {
+            0 => format!("{}[(uint8_t)index[i] % 16]", ARRAYS[array]),
+            1 => format!("{}[{offset}]", ARRAYS[array]),
+            2 => format!("{}[n - i + {offset}]", ARRAYS[array]),
+            _ => format!("{}[{} * i + {offset}]", ARRAYS[array], self.strides[array]),
+        }
+    }
+
+    fn value(&mut self, depth: usize) -> String {
+        let number = self.number;
+        if depth == 0 || self.random.below(4) == 0 {
+            let array = self.random.below(ARRAYS.len());
+            let leaf = match self.random.below(10) {
+                0 => self.pick(&["i", "k", "3", "(# + 1)"]).to_owned(),
+                1 => self.pick(&["before", "k", "5"]).to_owned(),
+                _ => self.element(array),
+            };
+            return format!("({number}){leaf}");
+        }
+        let (left, right) = (self.value(depth - 1), self.value(depth - 1));
+        match self.random.below(if self.is_float() { 6 } else { 11 }) {
+            0..=2 => format!("({left} {} {right})", self.pick(&["+", "-", "+"])),
+            3 => format!("({left} * 3)"),
+            4 => format!("({} ? {left} : {right})", self.condition()),
+            5 => format!("(# & 1 ? {left} + {right} : {left} - {right})"),
+            6 | 7 => format!("({left} {} {right})", self.pick(&["&", "|", "^", "*"])),
+            8 => format!("({left} {})", self.pick(&[">> 3", "<< 2", "/ 7", "% 5"])),
+            _ => format!("{}({left}, {right})", self.pick(&["MIN", "MAX"])),
+        }
+    }
+
+    fn condition(&mut self) -> String {
+        format!("{} {} {}", self.value(0), self.pick(&["<", ">", "!="]), self.pick(&["40", "k", "100"]))
+    }
+
+    fn statement(&mut self, depth: usize) -> String {
+        let (array, value) = (self.pick(&[0, 0, 0, 1]), self.value(2));
+        match self.random.below(14) {
+            0 | 1 if depth > 0 => format!("if ({}) {{ {} }}", self.condition(), self.statement(depth - 1)),
+            2 if depth > 0 => {
+                format!(
+                    "if ({}) {{ {} }} else {{ {} }}",
+                    self.condition(),
+                    self.statement(depth - 1),
+                    self.statement(depth - 1)
+                )
+            }
+            3 => {
+                let (target, condition) = (self.element(array), self.condition());
+                format!("if ({condition}) {target} = {value}; else {target} = {};", self.value(1))
+            }
+            4 | 5 => format!("sums[# & 3] {} {value};", self.pick(&["+=", "-="])),
+            6 => format!("most = MAX(most, {value});"),
+            7 => format!("if ({}) found = 7;", self.condition()),
+            8 => format!("before = {value};"),
+            9 => format!("*total += {value};"),
+            10 => format!("{} = {};", self.element(array), self.element(array)),
+            _ => format!("{} = {value};", self.element(array)),
+        }
+    }
+
+    fn function(&mut self, index: usize) -> String {
+        let first = self.pick(&TYPES);
+        let is_float = matches!(first, "float" | "double");
+        let family = if is_float { &TYPES[7..] } else { &TYPES[..7] };
+        self.types = [first, first, if self.random.below(2) == 0 { first } else { self.pick(family) }];
+        self.number = if is_float { first } else { self.pick(&["uint32_t", "uint32_t", "uint64_t"]) };
+        let (columns, stride) =
+            self.pick(&[(1, "1"), (1, "1"), (1, "1"), (1, "2"), (1, "step"), (2, "2"), (3, "3"), (4, "4"), (8, "8")]);
+        self.strides = [stride, stride, self.pick(&["1", stride])];
+        let statements: Vec<String> = (0..=self.random.below(3)).map(|_| self.statement(2)).collect();
+        let repeated = |statement: &String| {
+            (0..columns).map(|column| statement.replace('#', &column.to_string())).collect::<String>()
+        };
+        let body: Vec<String> = statements.iter().map(repeated).collect();
+        let (head, exit) =
+            (self.pick(&LOOPS), self.pick(&["", "", "", "if (i >= limit) return 1;", "if (index[i] == 3) break;"]));
+        let (apart, counter, [a, b, c], number) =
+            (self.pick(&["", "restrict"]), self.pick(&COUNTERS), self.types, self.number);
+        let bound = self.pick(&["count", "count", "count", "37", "64"]);
+        format!(
+            "NOINLINE static double loop{index}({a} *{apart} a, {b} *b, {c} *c, {number} *total, ARGUMENTS) {{
+    {counter} i, n = {bound};
+    {number} sums[4] = {{1, 2, 3, 4}}, most = 9, before = 5, found = 0;
+    for ({head}) {{
+        {exit}
+        {}
+    }}
+    return (double)sums[0] + 2 * (double)sums[1] + 3 * (double)sums[2] + 5 * (double)sums[3] + most + before + found + i;
+}}
+CASE({index}, {a}, {b}, {c}, {number}, {})
+",
+            body.join("\n        "),
+            u8::from(apart.is_empty() && a == c)
+        )
+    }
+}
+
+fn keeps_results(seed: u64) -> Outcome {
+    let mut writer = Writer { random: Random(seed), types: [""; 3], strides: [""; 3], number: "" };
+    let functions: String = (0..FUNCTIONS).map(|index| writer.function(index)).collect();
+    let calls: String = (0..FUNCTIONS).map(|index| format!("case{index}(); ")).collect();
+    let (scratch, source) =
+        (Scratch::new(), format!("#include \"array_loops.h\"\n{functions}int main(void) {{ {calls}}}\n"));
+    scratch.write("a.c", &source);
+    let has_avx2 = runnable_targets().iter().any(|target| target.starts_with("avx2"));
+    let cpu = if has_avx2 && seed % 2 == 1 { "-march=x86-64-v3" } else { "" };
+    let clang = format!("clang-22 -w -fPIC -ffp-contract=off {cpu} a.c -I");
+    scratch.command(&clang).arg(data().join("generated")).args(["-O0", "-o", "plain"]).succeeds()?;
+    let unoptimized = ["-O2", "-Xclang", "-disable-llvm-passes", "-S", "-emit-llvm"];
+    scratch.command(&clang).arg(data().join("generated")).args(unoptimized).succeeds()?;
+    scratch.command("lanewright opt -O2 -verify-each -S a.ll -o b.ll").succeeds()?;
+    assert!(scratch.read("b.ll").contains("llvm.loop.isvectorized"), "no loop is vectorized");
+    scratch.command("llc-22 -O1 -relocation-model=pic -filetype=obj b.ll -o b.o").succeeds()?;
+    scratch.command("cc b.o -o optimized").succeeds()?;
+    let [expected, found] = ["./plain", "./optimized"].map(|program| scratch.command(program).succeeds());
+    let (expected, found) = (expected?, found?);
+    match expected.lines().zip(found.lines()).position(|(expected, found)| expected != found) {
+        None => Ok(()),
+        Some(index) => {
+            Err(format!("the results differ for\n{}", source.split("NOINLINE").nth(index + 1).unwrap_or_default())
+                .into())
+        }
+    }
+}

@@ -1,0 +1,57 @@
+; passes: inferattrs,instcombine
+; CHECK: call double @llvm.sqrt
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+declare double @sqrt(double)
+define double @f(double %x) {
+  %s = fmul double %x, %x
+  %y = call double @sqrt(double %s)
+  ret double %y
+}
+; -----
+; It may set `errno`.
+; CHECK: call double @sqrt
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+declare double @sqrt(double)
+define double @f(double %x) {
+  %y = call double @sqrt(double %x)
+  ret double %y
+}
+; -----
+; CHECK: ret double 0x3FE62E42FEFA39EF
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+declare double @log(double)
+define double @f(double %x) {
+  %y = call double @log(double 2.0)
+  ret double %y
+}
+; -----
+; CHECK: call double @log
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+declare double @log(double)
+define double @f(double %x) {
+  %y = call double @log(double 0.0)
+  ret double %y
+}
+; -----
+; It underflows.
+; CHECK: call double @exp
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+declare double @exp(double)
+define double @f(double %x) {
+  %y = call double @exp(double -800.0)
+  ret double %y
+}
+; -----
+; CHECK: ret x86_fp80 0xK4003B17217F7D1CF79AC
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+declare x86_fp80 @logl(x86_fp80)
+define x86_fp80 @f(x86_fp80 %x) {
+  %y = call x86_fp80 @logl(x86_fp80 0xK401F8000000000000000)
+  ret x86_fp80 %y
+}

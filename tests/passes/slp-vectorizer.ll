@@ -1,0 +1,104 @@
+; passes: slp-vectorizer
+; CHECK: load <2 x double>
+; CHECK: fmul <2 x double>
+; CHECK: store <2 x double>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr noalias %to, ptr %a, double %k) {
+  %x = load double, ptr %a
+  %y = fmul double %x, %k
+  store double %y, ptr %to
+  %a1 = getelementptr double, ptr %a, i64 1
+  %x1 = load double, ptr %a1
+  %y1 = fmul double %k, %x1
+  %to1 = getelementptr double, ptr %to, i64 1
+  store double %y1, ptr %to1
+  ret void
+}
+; -----
+; The first store may change the second load.
+; CHECK-NOT: load <2 x double>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %to, ptr %a, double %k) {
+  %x = load double, ptr %a
+  %y = fmul double %x, %k
+  store double %y, ptr %to
+  %a1 = getelementptr double, ptr %a, i64 1
+  %x1 = load double, ptr %a1
+  %y1 = fmul double %k, %x1
+  %to1 = getelementptr double, ptr %to, i64 1
+  store double %y1, ptr %to1
+  ret void
+}
+; -----
+; CHECK: load <8 x i32>
+; CHECK: reduce.add
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(ptr %p) {
+  %s0 = load i32, ptr %p
+  %p1 = getelementptr i32, ptr %p, i64 1
+  %x1 = load i32, ptr %p1
+  %s1 = add i32 %s0, %x1
+  %p2 = getelementptr i32, ptr %p, i64 2
+  %x2 = load i32, ptr %p2
+  %s2 = add i32 %s1, %x2
+  %p3 = getelementptr i32, ptr %p, i64 3
+  %x3 = load i32, ptr %p3
+  %s3 = add i32 %s2, %x3
+  %p4 = getelementptr i32, ptr %p, i64 4
+  %x4 = load i32, ptr %p4
+  %s4 = add i32 %s3, %x4
+  %p5 = getelementptr i32, ptr %p, i64 5
+  %x5 = load i32, ptr %p5
+  %s5 = add i32 %s4, %x5
+  %p6 = getelementptr i32, ptr %p, i64 6
+  %x6 = load i32, ptr %p6
+  %s6 = add i32 %s5, %x6
+  %p7 = getelementptr i32, ptr %p, i64 7
+  %x7 = load i32, ptr %p7
+  %s7 = add i32 %s6, %x7
+  ret i32 %s7
+}
+; -----
+; Two sums round a loop.
+; CHECK: phi <2 x double>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define double @f(ptr %p, i64 %n) "target-cpu"="x86-64-v3" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %a = phi double [ 0.0, %entry ], [ %a1, %loop ]
+  %b = phi double [ 0.0, %entry ], [ %b1, %loop ]
+  %at = getelementptr [2 x double], ptr %p, i64 %i
+  %x = load double, ptr %at
+  %second = getelementptr double, ptr %at, i64 1
+  %y = load double, ptr %second
+  %a1 = fadd double %a, %x
+  %b1 = fadd double %b, %y
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  %r = fdiv double %a1, %b1
+  ret double %r
+}
+; -----
+; A struct of two floats, as the ABI passes it.
+; CHECK: fadd <2 x float> %a, %b
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define <2 x float> @f(<2 x float> %a, <2 x float> %b) {
+  %a0 = extractelement <2 x float> %a, i64 0
+  %b0 = extractelement <2 x float> %b, i64 0
+  %s0 = fadd float %a0, %b0
+  %a1 = extractelement <2 x float> %a, i64 1
+  %b1 = extractelement <2 x float> %b, i64 1
+  %s1 = fadd float %a1, %b1
+  %one = insertelement <2 x float> poison, float %s0, i64 0
+  %both = insertelement <2 x float> %one, float %s1, i64 1
+  ret <2 x float> %both
+}
