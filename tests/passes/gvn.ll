@@ -92,3 +92,27 @@ define i8 @through_a_number() {
   %r = load i8, ptr %slot
   ret i8 %r
 }
+; -----
+; One of two tests holds, and either decides the first question. Neither decides the second.
+; CHECK: call void @use(i1 false, i1 %second)
+declare void @use(i1, i1)
+declare void @llvm.assume(i1)
+define void @f(i32 %x) {
+  %zero = icmp eq i32 %x, 0
+  %two = icmp eq i32 %x, 2
+  %either = or i1 %zero, %two
+  call void @llvm.assume(i1 %either)
+  %first = icmp eq i32 %x, 1
+  %second = icmp sgt i32 %x, 1
+  call void @use(i1 %first, i1 %second)
+  ret void
+}
+; -----
+; A sanitizer is to see a load of memory that nothing has written.
+; CHECK: load
+define i32 @f(i64 %i) sanitize_address {
+  %array = alloca [4 x i32]
+  %p = getelementptr i32, ptr %array, i64 %i
+  %x = load i32, ptr %p
+  ret i32 %x
+}

@@ -61,3 +61,26 @@ define void @may_overlap(ptr %to, ptr %from) {
   store [9 x i32] %whole, ptr %to
   ret void
 }
+; -----
+; Streaming stores stay.
+; CHECK-NOT: memset
+define void @f(ptr %p) {
+  %p0 = getelementptr i8, ptr %p, i64 0
+  store i64 0, ptr %p0, !nontemporal !0
+  %p1 = getelementptr i8, ptr %p, i64 8
+  store i64 0, ptr %p1, !nontemporal !0
+  %p2 = getelementptr i8, ptr %p, i64 16
+  store i64 0, ptr %p2, !nontemporal !0
+  %p3 = getelementptr i8, ptr %p, i64 24
+  store i64 0, ptr %p3, !nontemporal !0
+  %p4 = getelementptr i8, ptr %p, i64 32
+  store i64 0, ptr %p4, !nontemporal !0
+  %p5 = getelementptr i8, ptr %p, i64 40
+  store i64 0, ptr %p5, !nontemporal !0
+  %p6 = getelementptr i8, ptr %p, i64 48
+  store i64 0, ptr %p6, !nontemporal !0
+  %p7 = getelementptr i8, ptr %p, i64 56
+  store i64 0, ptr %p7, !nontemporal !0
+  ret void
+}
+!0 = !{i32 1}

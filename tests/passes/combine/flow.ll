@@ -154,3 +154,34 @@ j:
   %r = insertvalue { ptr, i32 } %h, i32 %q, 1
   ret { ptr, i32 } %r
 }
+; -----
+; passes: default<O2>
+; What is assumed of the result of a switch holds when it is asked again.
+; CHECK-NOT: call void @three
+declare void @three()
+declare void @llvm.assume(i1)
+define internal i32 @channels(i32 %format) {
+  switch i32 %format, label %none [ i32 0, label %four
+                                    i32 2, label %four
+                                    i32 1, label %three
+                                    i32 3, label %three ]
+four:
+  ret i32 4
+three:
+  ret i32 3
+none:
+  ret i32 0
+}
+define void @f(i32 %format) {
+  %count = call i32 @channels(i32 %format)
+  %is_four = icmp eq i32 %count, 4
+  call void @llvm.assume(i1 %is_four)
+  %again = call i32 @channels(i32 %format)
+  %is_three = icmp eq i32 %again, 3
+  br i1 %is_three, label %call, label %done
+call:
+  call void @three()
+  br label %done
+done:
+  ret void
+}

@@ -13,6 +13,9 @@ use lanewright_ir::{
 };
 use rustc_hash::FxHashMap;
 
+/// How many of a loop's instructions are searched for a declaration of a scope.
+const MAX_SCOPE_SCAN: usize = 300;
+
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Alias {
     No,
@@ -36,12 +39,27 @@ pub struct Place {
 }
 
 impl Place {
+    fn has_scopes(&self, cx: &lanewright_ir::Context) -> bool {
+        cx.attachment_items(self.metadata).iter().any(|item| item.0 == Name::ALIAS_SCOPE || item.0 == Name::NOALIAS)
+    }
+
+    /// The same as [`across_rounds`](Self::across_rounds), for one loop. Scopes hold for all its rounds unless it declares some.
+    pub fn across_rounds_of(self, f: View, loops: &crate::LoopForest, id: crate::LoopId) -> Place {
+        let declares = |inst| f.op(inst).intrinsic() == Some(lanewright_ir::Intrinsic::NoAliasScopeDecl);
+        let may_declare = |(count, inst)| count == MAX_SCOPE_SCAN || declares(inst);
+        if self.has_scopes(f.cx) && loops.insts(&f, id).enumerate().any(may_declare) {
+            self.across_rounds(f.cx)
+        } else {
+            self
+        }
+    }
+
     /// Without the scopes, which may hold for one round of a loop only.
     pub fn across_rounds(self, cx: &lanewright_ir::Context) -> Place {
-        let items = cx.attachment_items(self.metadata);
-        if items.iter().all(|item| item.0 != Name::ALIAS_SCOPE && item.0 != Name::NOALIAS) {
+        if !self.has_scopes(cx) {
             return self;
         }
+        let items = cx.attachment_items(self.metadata);
         Place { metadata: cx.attachments(items.iter().copied().filter(|item| item.0 == Name::TBAA)), ..self }
     }
 }

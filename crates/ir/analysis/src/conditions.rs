@@ -130,6 +130,10 @@ impl View<'_> {
                 return if answers.contains(&Some(!is_and)) { Some(!is_and) } else { answers[0].and(answers[1]) };
             }
         }
+        if let Some((left, right)) = self.as_logical(fact, !holds) {
+            let answer = self.implies_within(left, holds, question, depth)?;
+            return self.implies_within(right, holds, question, depth).filter(|&other| other == answer);
+        }
         let (Op::ICmp(known), &[a, b]) = self.definition(fact)? else { return None };
         let (Op::ICmp(asked), &[x, y]) = self.definition(question)? else { return None };
         let known = if holds { known } else { known.inverse() };

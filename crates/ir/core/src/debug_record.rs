@@ -34,4 +34,6 @@ pub(crate) struct DebugRecords {
     pub trailing: FxHashMap<Block, Vec<DebugRecord>>,
     /// What each replaced instruction became.
     pub replaced: FxHashMap<Inst, Value>,
+    /// The operands (weak) of the erased instructions that an expression can stand for.
+    pub former_operands: FxHashMap<Inst, SmallVec<[Value; 2]>>,
 }

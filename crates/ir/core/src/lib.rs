@@ -9,6 +9,7 @@ mod body;
 mod builder;
 mod constant;
 mod context;
+mod debug_info;
 mod debug_record;
 mod entity;
 mod fold;
@@ -31,6 +32,7 @@ pub use body::{Body, Position, Use};
 pub use builder::Builder;
 pub use constant::{Constant, ConstantKind, InlineAsm};
 pub use context::Context;
+pub use debug_info::DebugExpression;
 pub use debug_record::{DebugRecord, DebugRecordKind};
 pub use entity::{Block, Entity, EntityMap, GlobalId, Inst, Value, ValueKind};
 pub use global::{

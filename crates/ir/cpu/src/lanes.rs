@@ -25,9 +25,9 @@ pub struct Lanewise {
 }
 
 impl Cpu {
-    /// The registers that a vectorizer uses. Wider ones slow some CPUs down.
+    /// The registers that a vectorizer uses.
     pub fn preferred_register_bits(&self) -> u32 {
-        self.register_bits().min(256)
+        self.register_bits().min(self.preferred_bits)
     }
 
     /// How many of those hold this many lanes.

@@ -15,11 +15,15 @@ use lanewright_ir::{Attrs, Context, Mark, Type};
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Cpu {
+    preferred_bits: u32,
     pub triple: Triple,
     pub features: Features,
     /// What the code is tuned for.
     pub family: Family,
 }
+
+/// Wider registers slow some CPUs down.
+const DEFAULT_PREFERRED_BITS: u32 = 256;
 
 fn text_attr<'a>(cx: &'a Context, attrs: Attrs, key: &str) -> &'a str {
     cx.text_attr(attrs, key).and_then(|bytes| str::from_utf8(bytes).ok()).unwrap_or_default()
@@ -30,12 +34,20 @@ impl Cpu {
     pub fn new(triple: &str, name: &str, features: &str) -> Cpu {
         let triple = Triple::parse(triple);
         let (family, own) = models::find(triple, name);
-        Cpu { triple, family, features: models::baseline(triple).union(own.unwrap_or_default()).edited_by(features) }
+        Cpu {
+            triple,
+            family,
+            preferred_bits: DEFAULT_PREFERRED_BITS,
+            features: models::baseline(triple).union(own.unwrap_or_default()).edited_by(features),
+        }
     }
 
     /// What a function with these attributes is compiled for.
     pub fn of_function(cx: &Context, triple: &str, attrs: Attrs) -> Cpu {
         let cpu = Cpu::new(triple, text_attr(cx, attrs, "target-cpu"), text_attr(cx, attrs, "target-features"));
+        let preferred =
+            text_attr(cx, attrs, "prefer-vector-width").parse().ok().filter(|bits| [128, 512].contains(bits));
+        let cpu = Cpu { preferred_bits: preferred.unwrap_or(DEFAULT_PREFERRED_BITS), ..cpu };
         match text_attr(cx, attrs, "tune-cpu") {
             _ if Mark::AnyProcessor.is_in(cx, attrs) => Cpu { family: Family::Unknown, ..cpu },
             "" => cpu,

@@ -7,7 +7,8 @@ mod spelling;
 pub mod upgrade;
 
 pub use print::{
-    print, print_constant, print_function, print_instruction, print_instructions, print_operands, print_type,
+    print, print_constant, print_function, print_instruction, print_instructions, print_labels, print_operands,
+    print_type,
 };
 pub use read::{Error, MAX_INT_BITS, MAX_NESTING, Parsed, Platform, STACK_BYTES, parse, parse_for, shuffle_lanes};
 

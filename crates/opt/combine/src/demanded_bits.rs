@@ -6,7 +6,7 @@
 
 use crate::combiner::Change;
 use lanewright_analysis::View;
-use lanewright_ir::{BinOp, CastOp, Flags, Inst, Op, Value, int};
+use lanewright_ir::{BinOp, CastOp, EntityMap, Flags, Inst, Op, Value, int};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
@@ -106,4 +106,52 @@ pub(crate) fn prune(f: &mut Editor, inst: Inst) -> Option<Change> {
         return None;
     }
     with_simpler_operand(f, inst, mask(width), MAX_DEPTH).map(Change::Replace)
+}
+
+/// For each integer instruction, the bits that anything depends on, round loops too.
+fn demanded_everywhere(f: View) -> EntityMap<Inst, u64> {
+    let is_tracked = |inst: Inst| width_of(f, inst.into()).is_some() && !f.has_side_effects(inst);
+    let mut demanded = EntityMap::<Inst, u64>::with_len(f.inst_bound());
+    let mut work: Vec<Inst> = f.all_insts().filter(|&inst| !is_tracked(inst)).collect();
+    while let Some(user) = work.pop() {
+        for (index, operand) in f.operands(user).iter().enumerate() {
+            let Some(operand) = operand.as_inst().filter(|&operand| is_tracked(operand)) else { continue };
+            let bits = match is_tracked(user) {
+                true if f.is_phi(user) => Some(demanded[user]),
+                true => demanded_of_operand(f, user, index, demanded[user]),
+                false => None,
+            };
+            let bits = demanded[operand] | bits.unwrap_or(width_of(f, operand.into()).map_or(0, mask));
+            work.extend((std::mem::replace(&mut demanded[operand], bits) != bits).then_some(operand));
+        }
+    }
+    f.all_insts().filter(|&inst| !is_tracked(inst)).for_each(|inst| demanded[inst] = u64::MAX);
+    demanded
+}
+
+/// `bdce`: removes the operations that change only bits on which nothing in the function depends.
+pub fn remove_dead_bits(f: &mut Editor) {
+    f.remove_unreachable_blocks();
+    let demanded = demanded_everywhere(f.view());
+    let is_partial =
+        |f: &Editor, inst: Inst| width_of(f.view(), inst.into()).is_some_and(|width| demanded[inst] < mask(width));
+    for inst in f.inst_list() {
+        let simpler = match (f.op(inst), f.operands(inst)) {
+            _ if !is_partial(f, inst) => None,
+            _ if demanded[inst] == 0 => Some(f.cx.zero(f.type_of(inst)).into()),
+            // What is known of another operand's bits may change with this very pass.
+            (Op::Binary(_), [_, right]) if right.is_constant() => bypass(f.view(), inst, demanded[inst]),
+            _ => None,
+        };
+        let Some(simpler) = simpler else { continue };
+        // Flags also speak of the bits that now differ.
+        let (mut work, mut seen) = (Vec::from_iter(f.users(inst)), rustc_hash::FxHashSet::default());
+        while let Some(user) = work.pop() {
+            if seen.insert(user) {
+                f.drop_poison_flags(user);
+                work.extend(f.users(user).filter(|_| is_partial(f, user)));
+            }
+        }
+        f.body.replace(inst, simpler);
+    }
 }

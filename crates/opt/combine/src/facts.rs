@@ -62,13 +62,22 @@ impl Place<'_> {
         })
     }
 
+    /// An assumption that this test or another holds.
+    fn assumed_choice(self, test: Inst) -> Option<Fact> {
+        let f = self.f;
+        let either = f.users(test).next().filter(|&user| f.as_logical(user.into(), false).is_some())?;
+        let assumption = f.users(either).next().filter(|&user| f.op(user).intrinsic() == Some(Intrinsic::Assume))?;
+        (f.operand(assumption, 0) == either.into() && self.comes_after(assumption)).then_some((either.into(), true))
+    }
+
     /// What is known here of the tests of a value, and of those of its masked bits and its sums with constants.
     fn facts_about(self, value: Value) -> SmallVec<[Fact; 2]> {
         let (f, mut facts) = (self.f, SmallVec::new());
         let mut add = |test: Inst| {
             let is_test = matches!(f.op(test), Op::ICmp(_) | Op::FCmp(_) | Op::Cast(CastOp::Trunc));
             if is_test && test != self.inst && f.type_of(test) == Type::I1 {
-                facts.extend(self.outcome(test.into(), MAX_LOGIC_DEPTH).map(|holds| (test.into(), holds)));
+                let own = self.outcome(test.into(), MAX_LOGIC_DEPTH).map(|holds| (test.into(), holds));
+                facts.extend(own.or_else(|| self.assumed_choice(test)));
             }
         };
         for user in f.users(value).take(MAX_USERS) {

@@ -30,6 +30,7 @@ mod vectors;
 mod widths;
 
 pub use combiner::{apply_rules, combine, order_operands, simplify_instructions};
+pub use demanded_bits::remove_dead_bits;
 pub use simplify::{fold_constants, simplify};
 
 /// Whether it is fine to compute in integers of this width.

@@ -1,7 +1,7 @@
 //! `licm`: moves what is the same in every round of a loop to its preheader.
 
 use lanewright_analysis::{DominatorTree, LoopForest, LoopId, MemorySsa};
-use lanewright_ir::{Attachments, BinOp, Block, Inst, ModRef, Op, Position, Value};
+use lanewright_ir::{Attachments, BinOp, Block, Inst, ModRef, Op, Value};
 use lanewright_transform::Editor;
 
 /// An instruction leaves at most this many loops, which keeps deep nests cheap.
@@ -97,7 +97,7 @@ impl<'a> LoopState<'a> {
         }
         let end = f.terminator(self.preheader);
         if self.is_certain(f, inst) {
-            f.body.place(inst, Position::Before(end));
+            f.hoist(inst, end);
         } else if f.view().is_speculatable(inst) {
             f.speculate(inst, end);
         }

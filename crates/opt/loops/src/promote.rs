@@ -32,7 +32,7 @@ fn variable(f: &Editor, state: &LoopState, aliases: &mut Aliases, model: Inst) -
     let moved = |inst: Inst| f.type_of(if is_store(f, inst) { f.operand(inst, 0) } else { inst.into() });
     let (own, others): (Vec<Inst>, Vec<Inst>) =
         state.accesses.iter().partition(|&&inst| address_of(f, inst) == Some(pointer) && moved(inst) == ty);
-    let mut place = view.written_place(model)?.across_rounds(f.cx);
+    let mut place = view.written_place(model)?.across_rounds_of(view, state.loops, state.id);
     if own.iter().any(|&inst| f.attachments(inst) != f.attachments(model)) {
         place.metadata = lanewright_ir::Attachments::NONE;
     }

@@ -44,6 +44,19 @@ fn rotate(f: &mut Editor, loops: &LoopForest, id: LoopId) -> bool {
         f.add_copied_incoming(f.targets(branch)[side], header, preheader, &copies);
     }
     originals.iter().for_each(|&inst| f.reconcile_copies(inst, &[(preheader, copies.value(inst.into()))]));
+    if f.has_debug_records() {
+        // What the header computes is now for the next round.
+        let phis: Vec<_> = f.phis(body).map(|phi| (f.incoming_from(phi, header), phi)).collect();
+        let stale = |&inst: &Inst| {
+            let phi = phis.iter().find(|pair| pair.0 == Some(inst.into()));
+            (inst, phi.map_or(f.poison_like(inst), |pair| pair.1.into()))
+        };
+        let current = Copies { values: originals.iter().map(stale).collect(), ..Copies::default() };
+        f.map_debug_records(
+            &loops[id].blocks[1..].iter().copied().filter(|&block| f.has_block(block)).collect::<Vec<_>>(),
+            |value| current.value(value),
+        );
+    }
     f.body.set_metadata(branch, Name::LOOP, f.metadata(f.terminator(latch), Name::LOOP));
     f.body.set_metadata(f.terminator(latch), Name::LOOP, None);
     let guard = f.terminator(preheader);

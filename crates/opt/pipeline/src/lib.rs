@@ -2,12 +2,14 @@
 
 mod parse;
 mod passes;
+mod print;
 mod run;
 mod standard;
 
-pub use lanewright_ipo::refuse_unlowered_intrinsics;
+pub use lanewright_ipo::{ForcedAttribute, refuse_unlowered_intrinsics};
+pub use lanewright_transform::Remark;
 pub use parse::Pipeline;
-pub use passes::{PASSES, Pass};
+pub use passes::{PASSES, Pass, WITHOUT_JOB};
 pub use run::{Event, Failure, Observer, Options, panic_message};
 pub use standard::Level;
 

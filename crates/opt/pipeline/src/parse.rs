@@ -2,14 +2,21 @@
 
 use crate::passes::Action;
 use crate::standard::{self, Parts, Row};
-use crate::{Level, PASSES, Pass};
+use crate::{Level, PASSES, Pass, WITHOUT_JOB};
 use lanewright_transform::Goal;
 
 /// Words that only group passes. What kind of pass each is follows from its name.
 const GROUPS: [&str; 6] = ["module", "function", "loop", "loop-mssa", "devirt", "repeat"];
 /// Analyses are computed when they are needed, so asking for one does nothing.
 const ANALYSIS_REQUESTS: &str = "require invalidate basic-aa basicaa tbaa scoped-noalias-aa scoped-noalias domtree loops \
-    memdep memoryssa scalar-evolution globals-aa globalsmodref-aa no-op-module no-op-function no-op-cgscc no-op-loop";
+    memdep memoryssa scalar-evolution globals-aa globalsmodref-aa no-op-module no-op-function no-op-cgscc no-op-loop \
+    recompute-globalsaa";
+/// Parameters that ask for what the pass does anyway, or that only tune how LLVM's does it. So does each with `no-`.
+const TUNING: &str = "eager-inv rerun modify-cfg preserve-cfg memssa max-iterations verify-fixpoint header-duplication \
+    prepare-for-lto allowspeculation trivial nontrivial split-footer-bb interleave-forced-only vectorize-forced-only O1 O2 O3 \
+    bonus-inst-threshold forward-switch-cond switch-range-to-icmp switch-to-arithmetic switch-to-lookup keep-loops \
+    hoist-common-insts hoist-loads-stores-with-cond-faulting sink-common-insts speculate-blocks simplify-cond-branch \
+    speculate-unpredictables";
 const MAX_NESTING: usize = 64;
 /// A repetition counts as this many levels, so that two of them are the most that can nest.
 const REPEAT_NESTING: usize = 30;
@@ -66,6 +73,11 @@ fn items(text: &str) -> Result<Vec<Item<'_>>, String> {
         Item { name, parameters, inner }
     };
     Ok(pieces.into_iter().filter(|piece| !piece.is_empty()).map(item).collect())
+}
+
+fn is_tuning(parameter: &str) -> bool {
+    let key = parameter.trim_start_matches("no-").split('=').next().unwrap_or_default();
+    key.is_empty() || TUNING.split_whitespace().any(|known| known == key)
 }
 
 pub(crate) fn find_pass(name: &str) -> Result<usize, String> {
@@ -165,15 +177,23 @@ impl Pipeline {
         }
         for Item { name, parameters, inner } in items(text)? {
             let is_request = ANALYSIS_REQUESTS.split_whitespace().any(|request| request == name);
-            if !parameters.is_empty() && !is_request && !matches!(name, "default" | "lto" | "repeat") {
+            let whole_name = find_pass(&format!("{name}<{parameters}>"));
+            let level = || {
+                let level = Level::NAMES.iter().find(|row| row.0 == parameters).map(|row| row.1);
+                level.ok_or_else(|| format!("unknown level `{parameters}`; use O0 to O3, Os or Oz"))
+            };
+            // LLVM runs this before the function passes of a cycle, whose functions we finish one by one.
+            let is_early = (name, parameters) == ("function-attrs", "skip-non-recursive-function-attrs");
+            let is_idle = is_request || is_early || WITHOUT_JOB.iter().any(|row| row.0 == name);
+            let reads_them =
+                whole_name.is_ok() || matches!(name, "default" | "lto" | "level" | "repeat" | "devirt" | "print");
+            if !is_idle && !reads_them && !parameters.split(';').all(is_tuning) {
                 self.warn(format!("`{name}` ignores its parameters `<{parameters}>`"));
             }
             match (name, inner) {
-                ("default" | "lto", None) => {
-                    let level = Level::NAMES.iter().find(|row| row.0 == parameters);
-                    let level = level.ok_or_else(|| format!("unknown level `{parameters}`; use O0 to O3, Os or Oz"))?.1;
-                    self.add_standard(level.part(name == "lto"), level.goal());
-                }
+                ("default" | "lto", None) => self.add_standard(level()?.part(name == "lto"), level()?.goal()),
+                ("level", Some(inner)) => self.add(inner, level()?.goal(), in_cgscc, depth + 1)?,
+                ("tidy", None) => self.open_steps(goal, in_cgscc).push(Step::Tidy),
                 ("verify", None) => self.stages.push((goal, Stage::Verify)),
                 ("cgscc", Some(inner)) => self.add(inner, goal, true, depth + 1)?,
                 ("then", Some(inner)) => {
@@ -197,8 +217,12 @@ impl Pipeline {
                     })?;
                 }
                 (_, Some(_)) => return Err(format!("`{name}` takes no passes")),
-                _ if is_request => {}
-                _ => self.add_pass(find_pass(name)?, goal, in_cgscc),
+                _ if is_idle => {}
+                ("print", None) if !parameters.is_empty() => self.add_pass(whole_name?, goal, in_cgscc),
+                ("simplifycfg", None) if parameters.split(';').any(|parameter| parameter == "switch-to-lookup") => {
+                    self.add("simplifycfg,switch-to-lookup", goal, in_cgscc, depth)?;
+                }
+                _ => self.add_pass(whole_name.or_else(|_| find_pass(name))?, goal, in_cgscc),
             }
         }
         Ok(())

@@ -47,6 +47,8 @@ pub struct Pass {
     pub(crate) leaves: Mess,
     /// Whether it runs only on code that came from ISPC.
     pub(crate) is_spmd: bool,
+    /// Whether it changes nothing, and is there for an [`Observer`](crate::Observer) to print something.
+    pub is_report: bool,
 }
 
 impl Pass {
@@ -72,7 +74,11 @@ const fn configured(names: &'static [&'static str], run: fn(&mut Module, &Option
 }
 
 const fn special(names: &'static [&'static str], action: Action, summary: &'static str) -> Pass {
-    Pass { names, summary, action, leaves: 0, is_spmd: false }
+    Pass { names, summary, action, leaves: 0, is_spmd: false, is_report: false }
+}
+
+const fn report(names: &'static [&'static str], summary: &'static str) -> Pass {
+    Pass { is_report: true, ..function(names, |_| {}, summary) }
 }
 
 fn attributor(module: &mut Module, scope: Scope, options: &Options) {
@@ -80,20 +86,36 @@ fn attributor(module: &mut Module, scope: Scope, options: &Options) {
     options.on_dependences.into_iter().zip(graph).for_each(|(report, graph)| report(graph));
 }
 
+/// Passes of LLVM's standard pipelines that have nothing to do here, and why. They are accepted.
+#[rustfmt::skip]
+pub static WITHOUT_JOB: &[(&str, &str)] = &[
+    ("annotation2metadata", "it serves only `annotation-remarks`"),
+    ("annotation-remarks", "annotations are not counted"),
+    ("callsite-splitting", "no call is copied into the blocks before it"),
+    ("cg-profile", "profiles are not used"),
+    ("chr", "profiles are not used"),
+    ("coro-elide", "a coroutine's frame is always allocated"),
+    ("coro-annotation-elide", "a coroutine's frame is always allocated"),
+    ("inject-tli-mappings", "no library of vector functions is called"),
+    ("loop-distribute", "LLVM too divides a loop only when a hint asks; `transform-warning` reports that hint"),
+    ("openmp-opt", "calls of OpenMP's library stay as they are"),
+    ("openmp-opt-cgscc", "calls of OpenMP's library stay as they are"),
+    ("alloc-token", "`llvm.alloc.token.id` is refused before machine code"),
+];
+
 #[rustfmt::skip]
 pub static PASSES: &[Pass] = &[
-    function(&["instcombine"], combine::combine, "rewrite instructions by rules, folds and a search"),
+    function(&["instcombine", "aggressive-instcombine"], combine::combine, "rewrite instructions by rules, folds and a search"),
     function(&["peephole"], combine::apply_rules, "the same, but the search is left to the next `instcombine`"),
-    function(&["instsimplify", "constprop"], combine::simplify_instructions, "peepholes that make no instruction"),
+    function(&["instsimplify", "constprop", "loop-instsimplify"], combine::simplify_instructions, "peepholes that make no instruction"),
     function(&["mem2reg"], scalar::promote_allocas, "promote whole allocas to SSA values"),
     function(&["sroa", "scalarrepl", "scalarrepl-ssa"], scalar::split_allocas, "split allocas, and promote the parts").leaves(FOLDS),
-    function(&["simplifycfg", "simplify-cfg"], scalar::simplify_cfg, "simplify the flow graph"),
+    function(&["simplifycfg", "simplify-cfg", "loop-simplifycfg"], scalar::simplify_cfg, "simplify the flow graph"),
     function(&["early-cse", "early-cse-memssa"], scalar::number_values_locally, "merge equal values and nearby loads"),
     function(&["gvn", "newgvn"], scalar::number_values, "merge equal values, and forward loads across joins"),
     function(&["correlated-propagation"], scalar::propagate_conditions, "apply what dominating branches show"),
     function(&["sccp"], scalar::propagate_constants, "propagate constants, optimistically").leaves(BRANCHES),
     function(&["reassociate"], scalar::reassociate, "order sums and products so that what varies least meets first"),
-    function(&["aa-eval"], |_| {}, "print what alias analysis says of each pair of accesses"),
     function(&["jump-threading"], scalar::thread_jumps, "skip the branches that an edge decides"),
     function(&["memcpyopt"], scalar::optimize_copies, "shorten chains of copies, and form fills"),
     function(&["dse"], scalar::remove_dead_stores, "remove writes that nothing reads"),
@@ -105,12 +127,39 @@ pub static PASSES: &[Pass] = &[
     function(&["lower-constant-intrinsics"], scalar::lower_constant_intrinsics, "answer is.constant and objectsize")
         .leaves(BRANCHES | FOLDS),
     function(&["drop-unnecessary-assumes"], scalar::drop_assumptions, "remove llvm.assume").leaves(BRANCHES | FOLDS),
+    function(&["bdce"], combine::remove_dead_bits, "remove the operations on bits that nothing depends on"),
+    function(&["mldst-motion"], scalar::merge_stores, "store once what the arms of a branch each store"),
+    function(&["div-rem-pairs"], scalar::pair_divisions, "divide once for a quotient and its remainder"),
+    function(&["float2int"], scalar::compute_on_integers, "compute on integers what floats hold exactly").leaves(FOLDS),
+    function(&["libcalls-shrinkwrap"], scalar::guard_errno_calls, "skip the math calls that only might set errno"),
+    function(&["infer-alignment"], scalar::infer_alignment, "align accesses as their addresses are"),
+    function(&["alignment-from-assumptions"], scalar::align_by_assumptions, "align accesses as llvm.assume says"),
+    function(&["move-auto-init"], scalar::delay_automatic_initialization, "fill a variable only on the way to its use"),
+    function(&["speculative-execution"], scalar::speculate_arms, "run the cheap start of an arm before its branch"),
+    function(&["speculative-execution<only-if-divergent-target>"], scalar::speculate_divergent_arms, "the same, only on a GPU"),
+    function(&["loop-sink"], scalar::sink_into_cold_blocks, "move invariants into the cold block that uses them"),
+    function(&["transform-warning"], loops::report_unmet_requests, "warn of the loop hints that no pass has met"),
+    function(&["lcssa"], scalar::close_loops, "let values leave loops only through phis"),
+    function(&["instnamer"], scalar::name_values, "name the values and blocks that have no name"),
+    function(&["reg2mem"], scalar::demote_registers, "pass values between blocks through the stack"),
+    function(&["lower-switch", "lowerswitch"], scalar::lower_switches, "make switches trees of branches"),
+    function(&["break-crit-edges"], scalar::split_critical_edges, "put a block on each critical edge"),
+    function(&["mergereturn"], scalar::merge_returns, "return from one block"),
+    function(&["unreachableblockelim"], |f| f.remove_unreachable_blocks(), "remove the blocks that cannot be reached"),
+    report(&["aa-eval"], "print what alias analysis says of each pair of accesses"),
+    report(&["print"], "print each function"),
+    report(&["print<domtree>"], "print the tree of dominators"),
+    report(&["print<loops>"], "print the loops"),
+    report(&["print<scalar-evolution>"], "print the recurrences, and how often each loop goes round"),
+    report(&["dot-cfg"], "write each flow graph for Graphviz, to `.FUNCTION.dot`"),
+    report(&["dot-cfg-only"], "the same, without the instructions"),
     function(&["loop-simplify"], |f| drop(f.simplify_loops()), "give loops a preheader, one latch and their own exits"),
     function(&["loop-rotate"], loops::rotate_loops, "make loops test at their foot").leaves(BRANCHES | FOLDS),
     function(&["licm"], loops::hoist_invariants, "hoist invariants, and keep memory in registers through loops"),
     function(&["indvars"], loops::simplify_inductions, "widen loop counters, and remove those that have a closed form").leaves(FOLDS),
     function(&["constraint-elimination"], loops::eliminate_constraints, "decide the tests that a loop's bounds imply").leaves(BRANCHES),
-    function(&["simple-loop-unswitch", "loop-unswitch"], loops::unswitch_loops, "test invariant conditions before loops").leaves(BRANCHES),
+    function(&["simple-loop-unswitch", "loop-unswitch", "extra-simple-loop-unswitch-passes"], loops::unswitch_loops,
+        "test invariant conditions before loops").leaves(BRANCHES),
     function(&["loop-idiom"], loops::recognize_idioms, "make loops that fill or copy calls of the library").leaves(FOLDS),
     function(&["loop-vectorize"], loops::vectorize_loops, "do several rounds of a counted loop at once, in lanes")
         .leaves(BRANCHES | FOLDS | COPIES),
@@ -167,6 +216,14 @@ pub static PASSES: &[Pass] = &[
     module(&["deadargelim"], ipo::remove_dead_arguments, "remove unused arguments"),
     module(&["argpromotion"], ipo::promote_arguments, "pass by value what is only read through a pointer"),
     module(&["elim-avail-extern"], ipo::drop_available_externally, "drop definitions that were lent for inlining"),
+    module(&["constmerge"], link::merge_constants, "merge equal constants"),
+    module(&["rel-lookup-table-converter"], link::make_tables_relative, "make tables of pointers tables of distances"),
+    module(&["rpo-function-attrs"], ipo::deduce_from_callers, "deduce norecurse, callers first"),
+    module(&["called-value-propagation"], ipo::list_callees, "list what each call through a pointer can reach"),
+    module(&["memprof-remove-attributes"], link::remove_heap_profile, "remove the notes of a heap profile"),
+    module(&["strip"], link::strip, "remove debug info and local names"),
+    module(&["strip-debug"], Module::strip_debug_info, "remove debug info"),
+    configured(&["forceattrs"], |m, o| ipo::force_attributes(m, o.forced_attributes), "apply -force-attribute"),
     configured(&["attributor"], |m, o| attributor(m, Scope::Module, o), "deduce attributes by one fixpoint, and simplify"),
     configured(&["attributor-cgscc"], |m, o| attributor(m, Scope::BottomUp, o), "the same, but nothing goes from callers to callees"),
     configured(&["internalize"], |m, o| link::internalize(m, o.public_names), "make definitions local"),

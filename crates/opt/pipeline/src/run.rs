@@ -6,9 +6,9 @@ use crate::passes::{Action, CLEANERS, Mess};
 use crate::standard::NEW_CONSTANTS;
 use crate::{PASSES, Pipeline};
 use lanewright_attributor::DependenceGraph;
-use lanewright_ipo::{CallGraph, Inliner, deduce_attributes};
+use lanewright_ipo::{CallGraph, ForcedAttribute, Inliner, deduce_attributes};
 use lanewright_ir::{AttrKind, Bodies, Body, Gang, GlobalId, Globals, Module};
-use lanewright_transform::{Editor, FruitlessSearches, Goal};
+use lanewright_transform::{Editor, FruitlessSearches, Goal, Listener};
 use rayon::prelude::*;
 use std::time::{Duration, Instant};
 
@@ -35,6 +35,9 @@ pub trait Observer: Sync {
         false
     }
 
+    /// A pass is about to run on this function, or on its module.
+    fn before_pass(&self, _pass: &'static str, _globals: &Globals, _id: GlobalId, _body: &Body) {}
+
     fn after_pass(&self, event: Event) -> Result<(), String>;
 
     /// The pipeline has come to `verify`.
@@ -53,6 +56,11 @@ pub struct Options<'a> {
     pub merge_with_aliases: bool,
     /// Address space 0 holds all others, whatever the target.
     pub default_is_flat: bool,
+    /// In LLVM's units, five to an instruction.
+    pub inline_threshold: Option<i32>,
+    pub forced_attributes: &'a [ForcedAttribute],
+    /// Is told what passes did, and did not do.
+    pub listener: Option<Listener<'a>>,
     /// Is given the dependences of each run of the attributor.
     pub on_dependences: Option<&'a (dyn Fn(DependenceGraph) + Sync)>,
 }
@@ -81,6 +89,7 @@ impl From<Failure> for String {
 #[derive(Clone, Copy)]
 struct Runner<'a> {
     observer: Option<&'a dyn Observer>,
+    options: &'a Options<'a>,
     goal: Goal,
     /// The pass for each of [`CLEANERS`].
     cleaners: [usize; CLEANERS.len()],
@@ -97,6 +106,7 @@ struct Progress {
     /// For each pass, the function's edit count when that pass last finished with it.
     last_seen: Vec<Option<u64>>,
     mess: Mess,
+    may_change: bool,
 }
 
 /// The text that a panic was raised with.
@@ -124,6 +134,7 @@ impl Runner<'_> {
         if !observer.permits(name, Some((f.globals, f.id))) {
             return Ok(());
         }
+        observer.before_pass(name, f.globals, f.id, f.body);
         let (before, edits, start) =
             (observer.wants_bodies_before().then(|| f.body.clone()), f.edit_count(), Instant::now());
         guarded_on(row, f, pass)?;
@@ -141,7 +152,9 @@ impl Runner<'_> {
 
     fn function_pass(self, f: &mut Editor, row: usize, progress: &mut Progress) -> Result<(), String> {
         let (pass, edits) = (&PASSES[row], f.edit_count());
-        if progress.last_seen[row] != Some(edits) && (!pass.is_spmd || f.gang().is_some()) {
+        let has_work =
+            progress.may_change && progress.last_seen[row] != Some(edits) && (!pass.is_spmd || f.gang().is_some());
+        if has_work || pass.is_report {
             let Action::Function(run) = pass.action else { unreachable!("steps are function passes") };
             self.observed(row, f, run)?;
             progress.last_seen[row] = Some(f.edit_count());
@@ -174,9 +187,15 @@ impl Runner<'_> {
     }
 
     fn optimize(self, f: &mut Editor, steps: &[Step]) -> Result<(), String> {
-        if !f.view().has_attr(AttrKind::OptNone) {
-            self.steps(f, steps, &mut Progress { last_seen: vec![None; PASSES.len()], mess: 0 })?;
+        let (may_change, flow_edits) = (!f.view().has_attr(AttrKind::OptNone), f.flow_edit_count());
+        self.steps(f, steps, &mut Progress { last_seen: vec![None; PASSES.len()], mess: 0, may_change })?;
+        if may_change {
+            let has_new_joins = f.flow_edit_count() != flow_edits;
             f.body.compact();
+            if f.has_debug_records() && has_new_joins {
+                f.drop_overridden_records();
+                f.describe_phis();
+            }
         }
         Ok(())
     }
@@ -191,16 +210,17 @@ impl Runner<'_> {
         let mut taken: Vec<(GlobalId, Box<Body>)> =
             ids.iter().filter_map(|&id| Some((id, module.bodies.take(id)?))).collect();
         // The largest go first, so that no thread is left with one at the end.
-        taken.sort_by_key(|(_, body)| std::cmp::Reverse(body.inst_count()));
+        let is_parallel = rayon::current_num_threads() > 1;
+        taken.sort_by_key(|(_, body)| std::cmp::Reverse(if is_parallel { body.inst_count() } else { 0 }));
         let Module { cx, globals, bodies, triple, .. } = &*module;
         let run = |(id, body): &mut (GlobalId, Box<Body>)| {
             let mut f = Editor::new(cx, globals, *id, body, triple, self.goal);
-            f.fruitless_searches = Some(self.fruitless_searches);
+            (f.fruitless_searches, f.listener) = (Some(self.fruitless_searches), self.options.listener);
             Ok((*id, work(&mut f, bodies)?))
         };
         let is_worth_threads =
             taken.iter().skip(1).map(|(_, body)| body.inst_count()).sum::<usize>() > MIN_PARALLEL_SIZE;
-        let results = if is_worth_threads {
+        let results = if is_parallel && is_worth_threads {
             taken.iter_mut().par_bridge().map(run).collect()
         } else {
             taken.iter_mut().map(run).collect()
@@ -219,7 +239,7 @@ impl Runner<'_> {
         let graph = CallGraph::new(module);
         let mut inliner = inline.and_then(|row| {
             if let Action::Inline(policy) = PASSES[row].action {
-                Some((row, Inliner::new(&graph, policy)))
+                Some((row, Inliner::new(&graph, policy, self.options.inline_threshold)))
             } else {
                 None
             }
@@ -270,6 +290,7 @@ impl Runner<'_> {
             let (start, edits) = (Instant::now(), f.edit_count());
             let is_permitted =
                 self.observer.is_none_or(|observer| observer.permits(PASSES[row].names[0], Some((f.globals, f.id))));
+            self.observer.inspect(|observer| observer.before_pass(PASSES[row].names[0], f.globals, f.id, f.body));
             let inlined = is_permitted.then(|| guarded_on(row, f, |f| inliner.inline_into(f, bodies, is_first)));
             Ok((inlined.transpose()?, f.edit_count() != edits, start.elapsed()))
         };
@@ -300,12 +321,18 @@ impl Runner<'_> {
         })
     }
 
-    fn module_pass(self, module: &mut Module, row: usize, options: &Options) -> Result<(), Failure> {
+    fn module_pass(self, module: &mut Module, row: usize) -> Result<(), Failure> {
         let is_spmd =
             |id| module.globals[id].function().is_some_and(|info| Gang::of(&module.cx, info.attrs.function).is_some());
         let applies = !PASSES[row].is_spmd || module.bodies.iter().any(|(id, _)| is_spmd(id));
         if !applies || self.observer.is_some_and(|observer| !observer.permits(PASSES[row].names[0], None)) {
             return Ok(());
+        }
+        if let Some(observer) = self.observer {
+            module
+                .bodies
+                .iter()
+                .for_each(|(id, body)| observer.before_pass(PASSES[row].names[0], &module.globals, id, body));
         }
         let edits: std::collections::HashMap<GlobalId, u64> = module
             .bodies
@@ -317,7 +344,7 @@ impl Runner<'_> {
         if let Action::Module(pass) = PASSES[row].action {
             guarded(row, || "the module".to_owned(), || pass(module))?;
         } else if let Action::Configured(pass) = PASSES[row].action {
-            guarded(row, || "the module".to_owned(), || pass(module, options))?;
+            guarded(row, || "the module".to_owned(), || pass(module, self.options))?;
         } else if let Action::Lowering(pass) = PASSES[row].action {
             guarded(row, || "the module".to_owned(), || pass(module))?.map_err(Failure::Unsupported)?;
         } else if let Action::Rounds(pass) = PASSES[row].action {
@@ -344,7 +371,7 @@ impl Pipeline {
         let cleaners = CLEANERS.map(|row| find_pass(row.1).expect("the table names passes"));
         let fruitless_searches = &FruitlessSearches::default();
         for (goal, stage) in &self.stages {
-            let runner = Runner { observer: options.observer, goal: *goal, cleaners, fruitless_searches };
+            let runner = Runner { observer: options.observer, options, goal: *goal, cleaners, fruitless_searches };
             match *stage {
                 Stage::Functions(ref steps) => {
                     let ids: Vec<GlobalId> = module.bodies.iter().map(|(id, _)| id).collect();
@@ -353,7 +380,7 @@ impl Pipeline {
                 Stage::BottomUp { inline, ref steps, attributes } => {
                     runner.bottom_up(module, inline, steps, attributes)?
                 }
-                Stage::Module(row) => runner.module_pass(module, row, options)?,
+                Stage::Module(row) => runner.module_pass(module, row)?,
                 Stage::Verify => options.observer.map_or(Ok(()), |observer| observer.verify(module))?,
             }
         }

@@ -19,6 +19,5 @@ pub fn remove_dead_code(f: &mut Editor) {
         work.extend(operands.filter(|&operand| !std::mem::replace(&mut is_live[operand], true)));
     }
     let dead: Vec<Inst> = insts.into_iter().filter(|&inst| !is_live[inst]).collect();
-    dead.iter().for_each(|&inst| f.body.set_operands(inst, &[]));
-    dead.iter().for_each(|&inst| f.body.erase(inst));
+    f.body.erase_all(&dead);
 }

@@ -4,7 +4,7 @@ use lanewright_combine::{order_operands, simplify};
 use lanewright_ir::{Inst, Intrinsic, Op, Value};
 use lanewright_transform::Editor;
 
-const LIKELY: u64 = 2000;
+pub(crate) const LIKELY: u64 = 2000;
 /// The weight that stands for a probability of one.
 const CERTAIN: f64 = 1e9;
 
@@ -50,6 +50,15 @@ pub fn drop_assumptions(f: &mut Editor) {
     let assumptions: Vec<Inst> =
         f.all_insts().filter(|&inst| f.op(inst).intrinsic() == Some(Intrinsic::Assume)).collect();
     assumptions.into_iter().for_each(|inst| f.erase_with_operands(inst));
+    // A scope that holds for one round says nothing of the next, and its declaration would keep the loop as it is.
+    let declares = |f: &Editor, inst| f.op(inst).intrinsic() == Some(Intrinsic::NoAliasScopeDecl);
+    if f.all_insts().any(|inst| declares(f, inst)) {
+        let loops = f.loops();
+        for id in loops.ids().filter(|&id| loops[id].children.is_empty()) {
+            f.forget_scopes_declared_in(&loops[id].blocks);
+            f.body.erase_all(&loops.insts(f, id).filter(|&inst| declares(f, inst)).collect::<Vec<_>>());
+        }
+    }
 }
 
 /// `lower-constant-intrinsics`: gives `llvm.is.constant` and `llvm.objectsize` the answers that can be had by now.

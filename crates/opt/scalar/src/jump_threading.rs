@@ -155,6 +155,7 @@ impl Edge<'_, '_> {
 
 /// Leads the edges from `sources` through a copy of `block` to `target`.
 fn thread(f: &mut Editor, block: Block, sources: &[Block], target: Block) {
+    f.forget_scopes_declared_in(&[block]);
     let entry = f.split_predecessors(block, sources);
     let (jump, mut copies) = (f.terminator(entry), Copies::default());
     let originals: Vec<Inst> = f.insts(block).filter(|&inst| inst != f.terminator(block)).collect();

@@ -32,9 +32,10 @@ impl Editor<'_> {
             self.body.set_targets(copy, &targets);
         }
         self.body.place(copy, position);
-        for mut record in self.debug_records(inst).to_vec() {
+        for record in self.debug_records(inst).to_vec() {
+            let mut record = self.current_record(&record);
             let address = record.assignment.as_mut().and_then(|assignment| assignment.1.as_mut());
-            record.values.iter_mut().chain(address).for_each(|value| *value = copies.value(self.resolve_weak(*value)));
+            record.values.iter_mut().chain(address).for_each(|value| *value = copies.value(*value));
             self.body.add_debug_record(Position::Before(copy), record);
         }
         copies.values.insert(inst, copy.into());

@@ -2,7 +2,7 @@
 
 use lanewright_analysis::{DominatorTree, LoopForest, MemorySsa, View};
 use lanewright_cpu::Cpu;
-use lanewright_ir::{Block, Body, Builder, Context, Gang, GlobalId, Globals, Inst, Value};
+use lanewright_ir::{Block, Body, Builder, Context, Gang, GlobalId, Globals, Inst, Md, Value};
 use smallvec::SmallVec;
 use std::cell::OnceCell;
 use std::rc::Rc;
@@ -26,6 +26,16 @@ impl Goal {
 /// time and changes no result, so threads may share them.
 pub type FruitlessSearches = std::sync::Mutex<rustc_hash::FxHashSet<u64>>;
 
+/// What a pass says that it did, or why it did not.
+pub struct Remark {
+    pub pass: &'static str,
+    pub is_missed: bool,
+    pub location: Option<Md>,
+    pub text: String,
+}
+
+pub type Listener<'a> = &'a (dyn Fn(Remark) + Sync);
+
 pub struct Editor<'a> {
     pub cx: &'a Context,
     pub globals: &'a Globals,
@@ -36,6 +46,7 @@ pub struct Editor<'a> {
     /// What the combiner remembers from its last run on this function.
     pub combiner_memory: Option<Box<dyn std::any::Any>>,
     pub fruitless_searches: Option<&'a FruitlessSearches>,
+    pub listener: Option<Listener<'a>>,
     cpu: OnceCell<Cpu>,
     gang: OnceCell<Option<Gang>>,
     dominators: Option<(u64, Rc<DominatorTree>)>,
@@ -77,6 +88,7 @@ impl<'a> Editor<'a> {
             gang: OnceCell::new(),
             combiner_memory: None,
             fruitless_searches: None,
+            listener: None,
             dominators: None,
             loops: None,
             pruned_at: None,
@@ -87,6 +99,14 @@ impl<'a> Editor<'a> {
     #[inline]
     pub fn view(&self) -> View<'_> {
         View { cx: self.cx, globals: self.globals, id: self.id, body: self.body }
+    }
+
+    /// Tells whoever listens what was done at `location`, or with an error why not.
+    pub fn remark(&self, pass: &'static str, location: Option<Md>, outcome: impl FnOnce() -> Result<String, String>) {
+        if let Some(listener) = self.listener {
+            let outcome = outcome();
+            listener(Remark { pass, is_missed: outcome.is_err(), location, text: outcome.unwrap_or_else(|why| why) });
+        }
     }
 
     /// What the function is compiled for. The triple and its attributes say so, and IR needs no flags.

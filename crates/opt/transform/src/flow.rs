@@ -196,11 +196,7 @@ impl Editor<'_> {
 
     /// The profile's weights for the two ways of a branch or a `select`.
     pub fn branch_weights(&self, inst: Inst) -> Option<[u64; 2]> {
-        use MdValue::Constant;
-        let &[.., Constant(first), Constant(second)] = self.cx.node_items(self.metadata(inst, Name::PROF)?) else {
-            return None;
-        };
-        Some([self.cx.as_int(first)? as u64, self.cx.as_int(second)? as u64])
+        self.view().branch_weights(inst)
     }
 
     pub fn set_branch_weights(&mut self, inst: Inst, weights: &[u64]) {

@@ -98,6 +98,16 @@ impl Editor<'_> {
         self.metadata(branch, Name::LOOP).is_some_and(|node| self.cx.node_items(node).iter().skip(1).any(is_hint))
     }
 
+    /// Where the source has the loop, as well as that is known.
+    pub fn loop_location(&self, loops: &LoopForest, id: LoopId) -> Option<lanewright_ir::Md> {
+        let hints = loops.latch(self, id).and_then(|latch| self.metadata(self.terminator(latch), Name::LOOP));
+        let stated = hints.into_iter().flat_map(|node| self.cx.node_items(node)).find_map(|item| match *item {
+            lanewright_ir::MdValue::Node(node) => self.cx.location(node).map(|_| node),
+            _ => None,
+        });
+        stated.or_else(|| self.insts_reversed(loops[id].header).find_map(|inst| self.location(inst)))
+    }
+
     /// The value of a hint such as `llvm.loop.unroll.count`; 1 for a hint that has none.
     pub fn loop_hint(&self, latch: Block, hint: &str) -> Option<u64> {
         use lanewright_ir::MdValue;

@@ -43,6 +43,15 @@ impl Editor<'_> {
             });
             self.body.set_op(inst, self.op(inst).with_call(call));
         }
+        self.hoist(inst, before);
+    }
+
+    /// Moves an instruction to another block, where a debugger is not to stop for its line. A call must keep its own.
+    pub fn hoist(&mut self, inst: Inst, before: Inst) {
+        let is_for_debugger = self.location(inst).and_then(|node| self.cx.location(node)?.scope).is_some();
+        if is_for_debugger && self.callee(inst).is_none() && self.block_of(inst) != self.block_of(before) {
+            self.body.set_location(inst, None);
+        }
         self.body.place(inst, Position::Before(before));
     }
 

@@ -174,7 +174,11 @@ impl Recurrences<'_> {
             Op::Intrinsic(Memset | LifetimeStart | LifetimeEnd, _) => (f.written_place(inst)?, 0, true),
             _ => return None,
         };
-        let whole = Place { metadata: place.metadata, ..f.place(place.object, None) }.across_rounds(f.cx);
+        let whole = Place { metadata: place.metadata, ..f.place(place.object, None) };
+        let whole = match self.scope {
+            super::Scope::Nest(loops, id) => whole.across_rounds_of(f, loops, id),
+            _ => whole.across_rounds(f.cx),
+        };
         Some(Access { inst, is_write, pointer: self.pointer(f.operand(inst, index))?, size: place.size, whole })
     }
 

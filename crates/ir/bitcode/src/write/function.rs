@@ -33,7 +33,12 @@ fn metadata_arguments(body: &Body, inst: Inst) -> impl Iterator<Item = Value> {
         Some(TypeKind::Function { parameters, .. }) => &parameters[..],
         _ => &[],
     };
-    parameters.iter().zip(body.operands(inst)).filter(|pair| *pair.0 == Type::METADATA).map(|pair| *pair.1)
+    // An intrinsic that a pass has made has no type of its own.
+    let is_metadata = move |&(index, value): &(usize, Value)| {
+        parameters.get(index).copied().unwrap_or_else(|| body.type_of(value)) == Type::METADATA
+    };
+    let operands = if body.op(inst).call().is_some() { body.operands(inst) } else { &[] };
+    operands.iter().copied().enumerate().filter(is_metadata).map(|pair| pair.1)
 }
 
 /// As the printer has it, a value whose instruction is gone is poison.

@@ -8,6 +8,7 @@ impl Body {
     /// If much has been erased, renumbers the instructions, and the blocks unless a `blockaddress` names one. Every
     /// walk is quicker afterwards, and every side table smaller.
     pub fn compact(&mut self) {
+        self.salvage_debug_records();
         if 2 * self.inst_bound() <= 3 * self.inst_count() + 16 {
             return;
         }

@@ -281,11 +281,22 @@ impl Body {
 
     /// Erases an instruction that nothing else uses.
     pub fn erase(&mut self, inst: Inst) {
+        self.remember_operands(inst);
         self.unplace(inst);
         self.drop_operands(inst);
         debug_assert!(self.is_unused(inst), "an erased instruction has no uses");
         let data = self.data_mut(inst);
         (data.erased, data.targets) = (true, NONE);
+    }
+
+    /// Erases instructions that only each other use.
+    #[doc(hidden)]
+    pub fn erase_all(&mut self, insts: &[Inst]) {
+        for &inst in insts {
+            self.remember_operands(inst);
+            self.set_operands(inst, &[]);
+        }
+        insts.iter().for_each(|&inst| self.erase(inst));
     }
 
     /// Makes every use of `old` a use of `new`.
@@ -303,6 +314,8 @@ impl Body {
         if let (Some(debug), Some(inst)) = (&mut self.debug, old.as_inst()) {
             new.as_inst().inspect(|new| _ = debug.replaced.remove(new));
             debug.replaced.insert(inst, new);
+        } else if new.is_constant() && old.as_argument().is_some() {
+            self.map_weak_values(|value| if value == old { new } else { value });
         }
     }
 
@@ -491,6 +504,7 @@ impl Body {
             let address = record.assignment.as_mut().and_then(|assignment| assignment.1.as_mut());
             record.values.iter_mut().chain(address).for_each(|value| *value = map(*value));
         }
-        debug.replaced.values_mut().for_each(|value| *value = map(*value));
+        let former = debug.former_operands.values_mut().flatten();
+        debug.replaced.values_mut().chain(former).for_each(|value| *value = map(*value));
     }
 }

@@ -4,6 +4,7 @@
 
 mod compact;
 mod edit;
+mod salvage;
 
 use crate::debug_record::DebugRecords;
 use crate::{

@@ -68,6 +68,17 @@ pub fn print_operands(globals: &Globals, body: &Body, values: &[lanewright_ir::V
     values.iter().map(spell).collect()
 }
 
+/// How each block is spelled as an operand.
+pub fn print_labels(globals: &Globals, body: &Body) -> EntityMap<lanewright_ir::Block, String> {
+    let (mut printer, mut labels) = (Printer::new(body.cx(), globals, None, LLVM_VERSION), EntityMap::default());
+    printer.enter(body);
+    for block in body.blocks() {
+        put!(&mut printer, block);
+        labels[block] = std::mem::take(&mut printer.out);
+    }
+    labels
+}
+
 /// With its type before it.
 pub fn print_constant(cx: &Context, globals: &Globals, constant: lanewright_ir::Constant) -> String {
     let mut printer = Printer::new(cx, globals, None, LLVM_VERSION);

@@ -1,7 +1,6 @@
 //! Debug info. From LLVM 4 on it can be brought up to date. Anything older, or malformed, is dropped whole.
 
-use lanewright_ir::{Body, Context, DebugRecord, DebugRecordKind, Inst, Md, MdNode, MdValue, Module, Name};
-use rustc_hash::FxHashMap;
+use lanewright_ir::{Context, DebugRecord, DebugRecordKind, Md, MdNode, MdValue, Module, Name};
 
 const CURRENT_VERSION: u128 = 3;
 
@@ -115,39 +114,8 @@ impl DebugInfo {
         if version == Some(CURRENT_VERSION) && !self.is_unusable {
             return None;
         }
-        module.named_metadata.retain(|list| !is_debug_list(list.0));
-        for id in module.globals.ids().collect::<Vec<_>>() {
-            module.globals[id].metadata.retain(|attachment| attachment.0 != Name::DBG);
-        }
-        let mut loops = FxHashMap::default();
-        module.bodies.iter_mut().for_each(|(_, body)| strip(&cx, body, &mut loops));
+        module.strip_debug_info();
         let cause = if version.is_none() { "it names no version" } else { "it is too old to upgrade, or malformed" };
         Some(format!("the debug info is dropped: {cause}"))
     }
-}
-
-fn strip(cx: &Context, body: &mut Body, loops: &mut FxHashMap<Md, Md>) {
-    let allocation_site = cx.name("heapallocsite");
-    for inst in body.all_insts().collect::<Vec<Inst>>() {
-        body.set_location(inst, None);
-        body.take_debug_records(inst);
-        body.retain_metadata(inst, |kind, _| kind != Name::ASSIGN_ID && kind != allocation_site);
-        if let Some(node) = body.metadata(inst, Name::LOOP) {
-            let stripped = *loops.entry(node).or_insert_with(|| loop_without_locations(cx, node));
-            body.set_metadata(inst, Name::LOOP, Some(stripped));
-        }
-    }
-}
-
-fn loop_without_locations(cx: &Context, node: Md) -> Md {
-    let is_location = |item: &MdValue| matches!(*item, MdValue::Node(node) if cx.location(node).is_some());
-    let items = cx.node_items(node);
-    if !items.iter().any(is_location) {
-        return node;
-    }
-    let stripped = cx.reserve_node();
-    let properties = items[1..].iter().copied().filter(|item| !is_location(item));
-    let items = std::iter::once(MdValue::Node(stripped)).chain(properties).collect();
-    cx.define_node(stripped, MdNode::Tuple { distinct: true, items });
-    stripped
 }

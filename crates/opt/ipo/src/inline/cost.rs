@@ -6,6 +6,8 @@ use lanewright_ir::{AttrKind, Block, EntityMap, Inst, IntPred, Op, Value};
 use lanewright_transform::{Editor, Goal, size_of_inst};
 use smallvec::SmallVec;
 
+/// The unit of `-inline-threshold`.
+const UNITS_PER_INSTRUCTION: usize = 5;
 const LEAST_SIZE_BUDGET: usize = 1;
 const COLD_BUDGET: usize = 9;
 const SIZE_BUDGET: usize = 10;
@@ -14,8 +16,11 @@ const MOST_SPEED_BUDGET: usize = 50;
 const HINTED_BUDGET: usize = 65;
 /// For the only call of a local function, which then goes.
 const LAST_CALL_BONUS: usize = 3000;
-/// A branch is seldom taken if the other way is this many times as likely.
-const SELDOM: u64 = 50;
+/// Frequencies of a call. `-O3` gives more to the hottest.
+const COLD: f32 = 0.015;
+const HOT: f32 = 6.0;
+const HOTTEST: f32 = 60.0;
+const HOTTEST_BUDGET: usize = 105;
 const MAX_RECURSIVE_FRAME_BYTES: u64 = 1024;
 /// How many of a caller's instructions are searched for a call of itself.
 const MAX_RECURSION_SCAN: usize = 2000;
@@ -25,27 +30,28 @@ pub(super) struct Site {
     pub call: Inst,
     /// How many inlinings brought the call here.
     pub depth: u32,
-    pub is_in_loop: bool,
-    pub is_cold: bool,
+    /// How often it runs in one call of the caller.
+    pub frequency: f32,
 }
 
-/// Whether a block ends the program, handles an exception, or is behind a branch that is seldom taken.
-pub(super) fn is_cold(f: &Editor, block: Block) -> bool {
-    let is_seldom = |from: Block| {
-        let (branch, side) = (f.terminator(from), usize::from(f.successors(from)[0] != block));
-        f.op(branch) == Op::CondBr
-            && f.branch_weights(branch).is_some_and(|weights| SELDOM * weights[side] < weights[1 - side])
-    };
-    f.first_non_phi(block).is_some_and(|first| f.op(first).is_pad())
-        || f.op(f.terminator(block)) == Op::Unreachable
-        || matches!(*f.predecessors(block), [from] if is_seldom(from))
+impl Site {
+    pub fn is_hot(self) -> bool {
+        self.frequency >= HOT
+    }
 }
 
-fn budget(f: &Editor, callee: View, site: Site) -> usize {
+fn budget(f: &Editor, callee: View, site: Site, threshold: Option<i32>) -> usize {
     let budget = match f.goal {
+        _ if threshold.is_some() => threshold.map_or(0, |units| units.max(0) as usize / UNITS_PER_INSTRUCTION),
         Goal::LeastSize => LEAST_SIZE_BUDGET,
         Goal::Size => SIZE_BUDGET,
-        _ if site.is_cold || callee.has_attr(AttrKind::Cold) => return COLD_BUDGET,
+        _ if site.frequency < COLD
+            || f.op(f.terminator(f.block_of(site.call))) == Op::Unreachable
+            || callee.has_attr(AttrKind::Cold) =>
+        {
+            return COLD_BUDGET;
+        }
+        Goal::MostSpeed if site.frequency >= HOTTEST => HOTTEST_BUDGET,
         _ if callee.has_attr(AttrKind::InlineHint) => HINTED_BUDGET,
         Goal::Speed => SPEED_BUDGET,
         Goal::MostSpeed => MOST_SPEED_BUDGET,
@@ -53,7 +59,7 @@ fn budget(f: &Editor, callee: View, site: Site) -> usize {
     let is_straight = callee.next_block(callee.entry()).is_none();
     // A call spills every vector register, and hides which lanes are on and which values are uniform.
     let is_spmd = f.gang().is_some();
-    budget * (2 + usize::from(is_straight) + usize::from(site.is_in_loop) + 3 * usize::from(is_spmd)) / 2
+    budget * (2 + usize::from(is_straight) + usize::from(site.is_hot()) + 3 * usize::from(is_spmd)) / 2
 }
 
 /// What a value of the callee would be in the caller.
@@ -65,10 +71,11 @@ enum Known {
     Local,
 }
 
-pub(super) fn pays(f: &Editor, callee: View, site: Site, is_last_call: bool) -> bool {
+pub(super) fn pays(f: &Editor, callee: View, site: Site, is_last_call: bool, threshold: Option<i32>) -> bool {
     let (view, arguments) = (f.view(), f.call_arguments(site.call));
-    let limit =
-        budget(f, callee, site) + size_of_inst(view, site.call) + if is_last_call { LAST_CALL_BONUS } else { 0 };
+    let saved = size_of_inst(view, site.call) + if is_last_call { LAST_CALL_BONUS } else { 0 };
+    let debt = threshold.map_or(0, |units| (units.min(0).unsigned_abs() as usize).div_ceil(UNITS_PER_INSTRUCTION));
+    let Some(limit) = (budget(f, callee, site, threshold) + saved).checked_sub(debt) else { return false };
     let mut known = EntityMap::<Inst, Known>::filled(0, Known::Nothing);
     let of_argument = |&value: &Value| match value.is_constant() {
         true => Known::Constant(value),

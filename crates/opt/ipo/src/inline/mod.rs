@@ -6,12 +6,13 @@ mod exceptions;
 mod funclets;
 mod legality;
 mod locations;
+mod scopes;
 mod splice;
 
 use crate::CallGraph;
 use crate::attribute_table::{self, Inlinable};
 use cost::Site;
-use lanewright_analysis::View;
+use lanewright_analysis::{DominatorTree, Frequencies, LoopForest, View};
 use lanewright_ir::{AttrKind, Attrs, Bodies, Body, Constant, ConstantKind, EntityMap, GlobalId, Inst, Module, Value};
 use lanewright_transform::Editor;
 
@@ -35,6 +36,8 @@ pub enum Policy {
 pub struct Inliner<'a> {
     graph: &'a CallGraph,
     policy: Policy,
+    /// In place of the goal's own budget, and in LLVM's units.
+    threshold: Option<i32>,
     /// A function that is not finished is never inlined.
     inlinable: EntityMap<GlobalId, Inlinable>,
     /// How many functions, one inside the next, each function has absorbed.
@@ -61,8 +64,8 @@ fn gained_knowledge(f: &Editor, copy: Inst, callee: &Body, original: Inst) -> bo
 }
 
 impl<'a> Inliner<'a> {
-    pub fn new(graph: &'a CallGraph, policy: Policy) -> Self {
-        Inliner { graph, policy, inlinable: EntityMap::default(), heights: EntityMap::default() }
+    pub fn new(graph: &'a CallGraph, policy: Policy, threshold: Option<i32>) -> Self {
+        Inliner { graph, policy, threshold, inlinable: EntityMap::default(), heights: EntityMap::default() }
     }
 
     /// From now on the function may be inlined.
@@ -109,22 +112,53 @@ impl<'a> Inliner<'a> {
     }
 
     fn is_last_call(&self, f: View, site: Site, callee: GlobalId) -> bool {
-        site.depth == 0 && self.graph.reference_counts[callee] == 1 && f.globals[callee].linkage.is_local()
+        // A caller that insists on being copied would multiply it.
+        let is_multiplied = f.has_attr(AttrKind::AlwaysInline) && self.graph.reference_counts[f.id] > 1;
+        site.depth == 0
+            && !is_multiplied
+            && self.graph.reference_counts[callee] == 1
+            && f.globals[callee].linkage.is_local()
     }
 
-    fn should_inline(&self, f: &Editor, site: Site, callee: View, so_far: &Inlined) -> bool {
+    /// An error says why the call stays.
+    fn judge(&self, f: &Editor, site: Site, callee: View, so_far: &Inlined) -> Result<(), &'static str> {
         let (view, size) = (f.view(), f.inst_count() + callee.inst_count());
-        if !legality::is_possible(view, site.call, callee, so_far.personality, f.triple) {
-            return false;
-        }
+        let unless = |holds: bool, why| if holds { Ok(()) } else { Err(why) };
+        let is_possible = legality::is_possible(view, site.call, callee, so_far.personality, f.triple);
+        unless(is_possible, "the call or the caller rules it out")?;
         if legality::is_forced(view, site.call) {
-            return size <= MAX_FORCED_CALLER_SIZE;
+            return unless(size <= MAX_FORCED_CALLER_SIZE, "the caller is too large");
         }
+        unless(size <= MAX_CALLER_SIZE || callee.inst_count() <= TINY_SIZE, "the caller is too large")?;
+        unless(!view.has_attr(AttrKind::OptNone), "the caller is not optimized")?;
+        let are_compatible =
+            attribute_table::are_compatible(f.cx, view.info().attrs.function, callee.info().attrs.function);
+        unless(are_compatible, "their attributes conflict")?;
         let absorbs = self.is_last_call(view, site, callee.id) && self.heights[callee.id] < MAX_HEIGHT;
-        (size <= MAX_CALLER_SIZE || callee.inst_count() <= TINY_SIZE)
-            && !view.has_attr(AttrKind::OptNone)
-            && attribute_table::are_compatible(f.cx, view.info().attrs.function, callee.info().attrs.function)
-            && cost::pays(f, callee, site, absorbs)
+        unless(cost::pays(f, callee, site, absorbs, self.threshold), "too costly to inline")
+    }
+
+    fn remark(f: &Editor, call: Inst, callee: GlobalId, verdict: Result<(), &str>) {
+        f.remark("inline", f.location(call), || {
+            let [callee, caller] = [callee, f.id].map(|id| f.cx.name_text(f.globals[id].name));
+            verdict
+                .map(|()| format!("'{callee}' inlined into '{caller}'"))
+                .map_err(|why| format!("'{callee}' not inlined into '{caller}' because {why}"))
+        });
+    }
+
+    /// The calls that are not even judged.
+    fn remark_on_unwanted(&self, f: &Editor) {
+        for call in f.all_insts().filter(|&inst| !self.is_wanted(f.view(), inst)) {
+            let Some(callee) = f.view().called_function(call) else { continue };
+            let why = match f.globals[callee].is_declaration() {
+                true if f.cx.name_bytes(f.globals[callee].name).starts_with(b"llvm.") => continue,
+                true => "its definition is unavailable",
+                false if self.graph.is_in_cycle[callee] => "it is recursive",
+                false => "it should never be inlined",
+            };
+            Self::remark(f, call, callee, Err(why));
+        }
     }
 
     /// After the first round some calls are copies, so that none can be taken for the only one.
@@ -132,17 +166,17 @@ impl<'a> Inliner<'a> {
         let (cx, globals, info) = (f.cx, f.globals, f.view().info());
         let (personality, attrs) = (info.personality, info.attrs.function);
         let mut inlined = Inlined { personality, attrs, mixes_float_modes: false, absorbed: Vec::new() };
+        if f.listener.is_some() && is_first_round && self.policy == Policy::ByCost {
+            self.remark_on_unwanted(f);
+        }
         if !f.all_insts().any(|inst| self.is_wanted(f.view(), inst)) {
             return inlined;
         }
         f.remove_unreachable_blocks();
-        let loops = f.loops();
-        let site = |call: Inst| Site {
-            call,
-            depth: u32::from(!is_first_round),
-            is_in_loop: loops.depth(f.block_of(call)) > 0,
-            is_cold: cost::is_cold(f, f.block_of(call)),
-        };
+        let (dominators, loops) = (f.dominators(), f.loops());
+        let frequencies = Frequencies::new(f.view(), &dominators, &loops);
+        let site =
+            |call: Inst| Site { call, depth: u32::from(!is_first_round), frequency: frequencies.of(f.block_of(call)) };
         let mut work: Vec<Site> = f.all_insts().filter(|&inst| self.is_wanted(f.view(), inst)).map(site).collect();
         // Splitting a block moves what follows the call, so the last calls go first.
         while let Some(site) = work.pop() {
@@ -154,7 +188,9 @@ impl<'a> Inliner<'a> {
                 continue;
             };
             let callee = View { cx, globals, id, body };
-            if !self.should_inline(f, site, callee, &inlined) {
+            let verdict = self.judge(f, site, callee, &inlined);
+            Self::remark(f, call, id, verdict);
+            if verdict.is_err() {
                 continue;
             }
             inlined.personality = inlined.personality.or(callee.info().personality);
@@ -165,13 +201,18 @@ impl<'a> Inliner<'a> {
             // the callee could not judge it as the caller does.
             let judges_otherwise =
                 self.graph.is_in_cycle[id] || legality::is_forced(view, call) || !legality::has_same_cpu(view, callee);
+            let in_callee = std::cell::LazyCell::new(|| {
+                let dominators = DominatorTree::new(body);
+                Frequencies::new(callee, &dominators, &LoopForest::new(body, &dominators))
+            });
             for (copy, original) in splice::inline_call(f, call, callee) {
                 if site.depth < MAX_DEPTH
                     && f.is_placed(copy)
-                    && (judges_otherwise || site.is_in_loop || gained_knowledge(f, copy, body, original))
+                    && self.is_wanted(f.view(), copy)
+                    && (judges_otherwise || site.is_hot() || gained_knowledge(f, copy, body, original))
                 {
-                    let is_cold = site.is_cold || cost::is_cold(f, f.block_of(copy));
-                    work.push(Site { call: copy, depth: site.depth + 1, is_cold, ..site });
+                    let frequency = site.frequency * in_callee.of(body.block_of(original));
+                    work.push(Site { call: copy, depth: site.depth + 1, frequency });
                 }
             }
         }

@@ -1,6 +1,7 @@
 //! Copies a callee into the place of a call. Constants are folded on the way, and blocks that they cut off are skipped.
 
 use super::locations::Relocator;
+use super::scopes::Scopes;
 use super::{exceptions, funclets};
 use lanewright_analysis::View;
 use lanewright_combine::fold_constants;
@@ -21,6 +22,9 @@ struct Splice<'a> {
     /// The block that the copies go before.
     after: Block,
     relocator: Relocator<'a>,
+    scopes: Option<Scopes<'a>>,
+    /// The operands of the copied declarations of scopes.
+    declared: Vec<Value>,
     keeps_tail_calls: bool,
     /// Each is the copy and its original.
     phis: Vec<(Inst, Inst)>,
@@ -89,8 +93,11 @@ impl Splice<'_> {
             }
         }
         match op {
-            // Scopes would need new names in each copy, so they are dropped.
-            Op::Intrinsic(Intrinsic::NoAliasScopeDecl, _) => return,
+            Op::Intrinsic(Intrinsic::NoAliasScopeDecl, _) => {
+                let Some(list) = self.scopes.as_mut().and_then(|scopes| scopes.redeclare(operands[0])) else { return };
+                operands[0] = list;
+                self.declared.push(list);
+            }
             Op::Intrinsic(Intrinsic::LifetimeStart | Intrinsic::LifetimeEnd, _) if !f.view().is_alloca(operands[0]) => {
                 return;
             }
@@ -117,6 +124,7 @@ impl Splice<'_> {
                 callee.metadata(inst, Name::LOOP).map(|hints| self.relocator.loop_hints(hints)),
             );
         }
+        self.scopes.iter_mut().for_each(|scopes| scopes.annotate(f, inst, copy));
         if !targets.is_empty() {
             let targets: SmallVec<[Block; 4]> = targets.iter().map(|&target| self.block(f, target)).collect();
             f.body.set_targets(copy, &targets);
@@ -195,6 +203,8 @@ pub(super) fn inline_call(f: &mut Editor, call: Inst, callee: View) -> Vec<(Inst
         reached: Vec::new(),
         after,
         relocator: Relocator::new(callee.cx, f.location(call)),
+        scopes: Scopes::new(f, callee),
+        declared: Vec::new(),
         keeps_tail_calls: allocas.is_empty() && f.call_info(call).is_some_and(|info| info.tail == Tail::Tail),
         phis: Vec::new(),
         calls: Vec::new(),
@@ -208,6 +218,7 @@ pub(super) fn inline_call(f: &mut Editor, call: Inst, callee: View) -> Vec<(Inst
         exceptions::route_exceptions(f, call, &blocks, &splice.calls);
     }
     funclets::nest(f, call, &blocks, &splice.calls);
+    splice.scopes.into_iter().for_each(|scopes| scopes.declare(f, call, &splice.declared));
 
     let resume_point = f.first_inst(after).expect("a block has a terminator");
     let mut start = first_setup.and_then(|inst| f.next_inst(inst)).or(f.first_inst(block)).unwrap_or(call);

@@ -307,7 +307,11 @@ pub fn vectorize_straight_code(f: &mut Editor) {
     if f.gang().is_none() && f.cpu().has_vectors() && !f.view().has_attr(AttrKind::NoImplicitFloat) {
         let mut aliases = Aliases::default();
         for block in f.dominators().order().to_vec() {
+            let (edits, location) = (f.edit_count(), f.location(f.terminator(block)));
             vectorize_block(f, &mut aliases, block);
+            if f.edit_count() != edits {
+                f.remark("slp-vectorizer", location, || Ok("SLP vectorized a block".to_owned()));
+            }
         }
     }
 }

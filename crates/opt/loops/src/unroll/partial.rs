@@ -16,7 +16,10 @@ fn factor(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<u64> {
         return Some(asked.min((MAX_FORCED_SIZE / size()?) as u64)).filter(|&factor| factor > 1);
     }
     // A search has an exit that no counter decides, and little else.
-    let is_search = loops[id].blocks.len() == 2 && loops.exits(f, id).len() == 2 && size()? <= MAX_SIZE / 4;
+    let is_search = f.goal == lanewright_transform::Goal::MostSpeed
+        && loops[id].blocks.len() == 2
+        && loops.exits(f, id).len() == 2
+        && size()? <= MAX_SIZE / 4;
     let is_simple =
         (loops[id].blocks.len() == 1 || is_search) && !loops.insts(f, id).any(|inst| f.callee(inst).is_some());
     if !is_simple || !f.goal.is_speed() || f.loop_hint(latch, "llvm.loop.unroll.runtime.disable").is_some() {
@@ -40,9 +43,16 @@ fn stay_in_loop(f: &mut Editor, block: Block, exit: Block) {
 
 pub(super) fn unroll(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> bool {
     let Some(factor) = factor(f, loops, id) else { return false };
-    let counted = CountedLoop::new(f, &Ranges::new(f.view(), dominators, loops), loops, id);
+    let ranges = Ranges::new(f.view(), dominators, loops);
+    let counted = CountedLoop::new(f, &ranges, loops, id);
     let Some(counted) = counted.filter(|counted| counted.trips.counts_exit_of(counted.latch)) else { return false };
-    if !f.close_loop(loops, id) {
+    // A count that takes work to find is that of a loop written with pointers, which is often short.
+    let is_plain = |test| {
+        let count = ranges.simplest_count(id, test);
+        count.stride.as_number() == Some(1) || count.guard.is_none() && count.distance.terms().len() <= 2
+    };
+    let is_asked = f.gang().is_some() || f.loop_hint(counted.latch, "llvm.loop.unroll.count").is_some();
+    if !(is_asked || counted.trips.tests.iter().all(is_plain)) || !f.close_loop(loops, id) {
         return false;
     }
     let CountedLoop { preheader, header, latch, .. } = counted;

@@ -192,6 +192,8 @@ pub(super) fn unroll(f: &mut Editor, dominators: &DominatorTree, loops: &LoopFor
     if !is_worth_it(f, loops, id, latch, trips) || !f.close_loop(loops, id) {
         return false;
     }
+    let location = f.listener.and_then(|_| f.loop_location(loops, id));
+    f.remark("loop-unroll", location, || Ok(format!("completely unrolled loop with {trips} iterations")));
     let latches = chain_copies(f, loops, id, latch, trips - 1);
     let (&last, others) = latches.split_last().expect("the original is one");
     others.iter().filter(|_| is_exact).for_each(|&latch| always_continue(f, latch, exit));

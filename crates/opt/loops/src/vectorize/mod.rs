@@ -53,7 +53,16 @@ fn vectorize(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id:
 pub fn vectorize_loops(f: &mut Editor) {
     if f.goal.is_speed() && f.cpu().has_vectors() && !f.view().has_attr(AttrKind::NoImplicitFloat) {
         crate::rewrite_loops(f, |f, dominators, loops, id| {
-            loops[id].children.is_empty() && vectorize(f, dominators, loops, id).is_ok()
+            if !loops[id].children.is_empty() {
+                return false;
+            }
+            let location = f.listener.and_then(|_| f.loop_location(loops, id));
+            let outcome = vectorize(f, dominators, loops, id);
+            f.remark("loop-vectorize", location, || match outcome {
+                Ok(lanes) => Ok(format!("vectorized loop (vectorization width: {lanes})")),
+                Err(why) => Err(format!("loop not vectorized: {why}")),
+            });
+            outcome.is_ok()
         });
     }
 }

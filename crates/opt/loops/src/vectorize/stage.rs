@@ -243,8 +243,8 @@ pub(super) fn vectorize(f: &mut Editor, loops: &LoopForest, counted: &CountedLoo
         f.body.add_entry(phi, resume.block, value);
     }
     end_with_jump(f, resume.block, header);
-    // Where the conditions fail, the old loop does all the work, and is worth unrolling.
-    if plan.conditions.is_empty() {
+    // Where the conditions fail, the old loop does all the work, and `-O3` unrolls it.
+    if plan.conditions.is_empty() || f.goal != lanewright_transform::Goal::MostSpeed {
         mark_vectorized(f, latch)
     } else {
         f.add_loop_hint(latch, "llvm.loop.isvectorized")

@@ -202,7 +202,9 @@ const TABLE: &[(Parts, Row)] = &[
     (O1, Run("adce")),
     (O1, Run("simplifycfg")),
     (O1, Run("sink")),
+    (O2, Run("div-rem-pairs")),
     (O1, Run("tailcallelim")),
+    (O2, Run("constmerge")),
     (LINK_O2, Run("mergefunc")),
     (LINK_O2, Run("globaldce")),
 

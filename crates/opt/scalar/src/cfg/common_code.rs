@@ -1,11 +1,13 @@
 //! Merges what two arms both do: at their starts into the block above, at their ends into the block below.
 
-use lanewright_ir::{Block, Inst, Intrinsic, Name, Op, Position, Value};
+use lanewright_ir::{Block, Inst, Intrinsic, ModRef, Name, Op, Position, Value};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
 /// The most arms whose stores become one.
 const MAX_ARMS: usize = 4;
+/// How many instructions such a store moves past.
+const MAX_PASSED: usize = 4;
 
 fn streams_alike(f: &Editor, first: Inst, second: Inst) -> bool {
     f.metadata(first, Name::NONTEMPORAL).is_some() == f.metadata(second, Name::NONTEMPORAL).is_some()
@@ -40,7 +42,11 @@ pub(super) fn hoist(f: &mut Editor, head: Block) -> bool {
         && f.operands(first) == f.operands(second)
     {
         f.merge_promises(first, second);
-        f.body.place(first, Position::Before(branch));
+        if f.location(first) == f.location(second) {
+            f.body.place(first, Position::Before(branch));
+        } else {
+            f.hoist(first, branch);
+        }
         f.body.replace(second, first);
         has_changed = true;
     }
@@ -53,12 +59,28 @@ fn is_same_address(f: &Editor, first: Value, second: Value) -> bool {
     first == second || (is_private(first) && is_private(second) && f.definition(first) == f.definition(second))
 }
 
+/// The last store of a block, if all that follows it may go first.
+fn last_movable_store(f: &Editor, from: Block) -> Option<Inst> {
+    let is_passed = |&inst: &Inst| f.view().memory_effect(inst) == ModRef::NONE && f.view().always_continues(inst);
+    let mut before_jump = f.insts_reversed(from).skip(1).take(MAX_PASSED + 1);
+    before_jump
+        .find(|inst| !is_passed(inst))
+        .filter(|&inst| matches!(f.op(inst), Op::Store(access) if access.is_plain()))
+}
+
+/// `mldst-motion`: only the stores of [`sink`].
+pub fn merge_stores(f: &mut Editor) {
+    f.remove_unreachable_blocks();
+    for block in f.blocks().collect::<Vec<Block>>() {
+        while f.op(f.terminator(block)) == Op::Br && sink(f, block) {}
+    }
+}
+
 /// Stores to one address, each last before a join, become one store of a phi.
 pub(super) fn sink(f: &mut Editor, block: Block) -> bool {
     let join = f.successors(block)[0];
     let last_store = |&from: &Block| {
-        let jump = Some(f.terminator(from)).filter(|&jump| f.op(jump) == Op::Br && from != join)?;
-        f.previous_inst(jump).filter(|&inst| matches!(f.op(inst), Op::Store(access) if access.is_plain()))
+        last_movable_store(f, Some(from).filter(|&from| f.op(f.terminator(from)) == Op::Br && from != join)?)
     };
     if !(2..=MAX_ARMS).contains(&f.predecessors(join).len()) {
         return false;
@@ -91,7 +113,7 @@ pub(super) fn sink(f: &mut Editor, block: Block) -> bool {
     true
 }
 
-fn must_precede_return(f: &Editor, inst: Inst) -> bool {
+pub(crate) fn must_precede_return(f: &Editor, inst: Inst) -> bool {
     let deoptimizes = |id| f.cx.name_bytes(f.globals[id].name).starts_with(b"llvm.experimental.deoptimize");
     f.call_info(inst).is_some_and(|info| info.tail == lanewright_ir::Tail::MustTail)
         || f.called_global(inst).is_some_and(deoptimizes)

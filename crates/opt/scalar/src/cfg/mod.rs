@@ -6,6 +6,9 @@ mod selects;
 mod switches;
 mod unreachable;
 
+pub use common_code::merge_stores;
+pub(crate) use common_code::must_precede_return;
+
 use lanewright_ir::{Block, EntityMap, Op};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;

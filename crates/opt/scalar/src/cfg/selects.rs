@@ -13,7 +13,9 @@ const MAX_CASES: usize = 3;
 /// What it costs to run an instruction whose result may not be needed.
 pub(super) fn cost(f: &Editor, inst: Inst) -> usize {
     let is_slow = f.cpu().unit_cost(f.op(inst)).slots as usize > BUDGET;
-    if is_slow { BUDGET } else { size_of_inst(f.view(), inst) }
+    // An offset that a `select` takes is no longer part of an access.
+    let is_chosen = matches!(f.op(inst), Op::Gep(_)) && f.users(inst).any(|user| f.is_phi(user));
+    if is_slow { BUDGET } else { size_of_inst(f.view(), inst).max(is_chosen.into()) }
 }
 
 /// A choice between vectors by a scalar would become a branch again.
@@ -49,6 +51,7 @@ pub(super) fn flatten(f: &mut Editor, head: Block) -> bool {
     if total > budget || (is_predictable && total > 1) || !differing.iter().all(|&phi| is_selectable(f, phi)) {
         return false;
     }
+    f.forget_assignments(&SmallVec::<[Block; 2]>::from_iter(arms), branch);
     work.iter().for_each(|&inst| f.speculate(inst, branch));
     let (condition, attachments) = (f.operand(branch, 0), f.attachments(branch));
     for phi in differing {
@@ -102,6 +105,7 @@ pub(super) fn flatten_switch(f: &mut Editor, head: Block) -> bool {
     if total > 2 * BUDGET || !can_run || differing.iter().any(|phi| !is_selectable(f, *phi) || is_table(phi)) {
         return false;
     }
+    f.forget_assignments(&arms, switch);
     work.iter().for_each(|&inst| f.speculate(inst, switch));
     let operands = f.operands(switch).to_vec();
     let tests: SmallVec<[_; MAX_CASES]> =

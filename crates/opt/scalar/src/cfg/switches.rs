@@ -4,6 +4,21 @@ use lanewright_ir::{BinOp, Block, Inst, IntPred, Name, Op, Value};
 use lanewright_transform::Editor;
 use rustc_hash::FxHashSet;
 
+/// How far before a `switch` an assumption is looked for, and how deep in it the subject may stand.
+const MAX_DISTANCE: usize = 8;
+const MAX_DEPTH: u32 = 4;
+
+/// What `value` is if `subject` is `case`.
+fn value_in_case(f: &Editor, value: Value, subject: Value, case: Value, depth: u32) -> Option<Value> {
+    if value == subject || value.is_constant() {
+        return Some(if value == subject { case } else { value });
+    }
+    let inst = value.as_inst().filter(|&inst| matches!(f.op(inst), Op::Binary(_) | Op::ICmp(_) | Op::Select))?;
+    let of_operand = |&operand: &Value| value_in_case(f, operand, subject, case, depth.checked_sub(1)?);
+    let operands: smallvec::SmallVec<[Value; 3]> = f.operands(inst).iter().map(of_operand).collect::<Option<_>>()?;
+    lanewright_combine::fold_constants(f.view(), f.op(inst), f.flags(inst), f.type_of(inst), &operands).map(Value::from)
+}
+
 fn is_unreachable(f: &Editor, block: Block) -> bool {
     f.first_inst(block).is_some_and(|first| f.op(first) == Op::Unreachable)
 }
@@ -18,11 +33,17 @@ pub(super) fn simplify(f: &mut Editor, block: Block) -> bool {
         return true;
     }
     let (range, before) = (f.view().range(subject), f.operands(switch).len());
+    let mut nearby = f.insts_reversed(block).take(MAX_DISTANCE);
+    let assumed =
+        nearby.find_map(|inst| f.view().as_intrinsic(inst.into(), lanewright_ir::Intrinsic::Assume)?.first().copied());
+    drop(nearby);
     for index in (1..before).rev() {
+        let assumption =
+            assumed.and_then(|condition| value_in_case(f, condition, subject, f.operand(switch, index), MAX_DEPTH));
         let (case, target) = (f.cx.as_i64(f.operand(switch, index)), f.targets(switch)[index]);
         let is_impossible =
             range.zip(case).is_some_and(|(range, case)| !(range.least..=range.most).contains(&case.into()));
-        if target == default || is_impossible || is_unreachable(f, target) {
+        if target == default || is_impossible || assumption == Some(Value::FALSE) || is_unreachable(f, target) {
             f.drop_incoming(block, target);
             f.body.remove_entry(switch, index);
             f.body.set_metadata(switch, Name::PROF, None);

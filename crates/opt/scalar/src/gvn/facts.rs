@@ -54,6 +54,13 @@ impl Facts {
     fn learn(&mut self, f: &Editor, dominators: &DominatorTree, block: Block, condition: Value, holds: bool) {
         f.view().for_each_implied(condition, holds, &mut |part, holds| {
             self.add(dominators, part, block, Claim::Equals(if holds { Value::TRUE } else { Value::FALSE }));
+            // One of two tests holds, which says something if both are of one value.
+            let either = f.view().as_logical(part, !holds);
+            if let Some((subject, _)) =
+                either.and_then(|sides| f.view().as_interval_test(sides.0).or(f.view().as_interval_test(sides.1)))
+            {
+                self.add(dominators, subject, block, Claim::Tested(part, holds));
+            }
             let Some((Op::ICmp(pred), &[left, right])) = f.definition(part) else { return };
             let shifted = f.view().as_interval_test(part).map(|test| test.0).filter(|&subject| subject != left);
             for subject in [left, right].into_iter().chain(shifted) {

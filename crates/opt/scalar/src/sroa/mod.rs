@@ -8,6 +8,7 @@ mod partition;
 mod rewrite;
 mod shadow;
 mod slices;
+mod variables;
 
 use crate::promote::{promotable_type, promote};
 use lanewright_ir::{Inst, Op, Type};
@@ -32,6 +33,7 @@ pub fn split_allocas(f: &mut Editor) {
             return;
         }
         f.remove_unreachable_blocks();
+        let mut declarations = variables::Declarations::of(f);
         let mut fuel = REWRITES_PER_ALLOCA * work.len();
         while let Some(alloca) = work.pop().filter(|_| fuel > 0) {
             if f.is_placed(alloca)
@@ -41,7 +43,7 @@ pub fn split_allocas(f: &mut Editor) {
                 if uses.is_shown_to_calls {
                     shadow::mirror_fields(f, uses.slices);
                 } else if let Some(parts) = partition::choose(f, alloca, &uses.slices) {
-                    rewrite::rewrite(f, alloca, uses, parts, &mut work);
+                    rewrite::rewrite(f, alloca, uses, parts, &mut declarations, &mut work);
                     fuel -= 1;
                 }
             }

@@ -2,6 +2,7 @@
 
 use super::partition::{Part, overlapped};
 use super::slices::{Kind, Slice, Uses};
+use super::variables::Declarations;
 use lanewright_ir::{Align, BinOp, Builder, CastOp, Flags, Inst, Intrinsic, List, Op, Type, Value};
 use lanewright_transform::{Editor, reinterpret};
 
@@ -165,7 +166,14 @@ fn rewrite_slice(f: &mut Editor, slice: &Slice, overlaps: &[Overlap]) {
 }
 
 /// Adds to `work` the `alloca`s that are worth another look.
-pub(super) fn rewrite(f: &mut Editor, alloca: Inst, uses: Uses, parts: Vec<Part>, work: &mut Vec<Inst>) {
+pub(super) fn rewrite(
+    f: &mut Editor,
+    alloca: Inst,
+    uses: Uses,
+    parts: Vec<Part>,
+    declarations: &mut Declarations,
+    work: &mut Vec<Inst>,
+) {
     let (cx, Op::Alloca { align, .. }) = (f.cx, f.op(alloca)) else { return };
     let mut make_home = |part: &Part| {
         let ty = part.ty.unwrap_or_else(|| cx.array_type(Type::I8, part.end - part.start));
@@ -195,6 +203,9 @@ pub(super) fn rewrite(f: &mut Editor, alloca: Inst, uses: Uses, parts: Vec<Part>
             let is_static = |&other: &Inst| f.view().is_alloca(other.into()) && f.block_of(other) == f.entry();
             work.extend(other.as_inst().filter(is_static).filter(|other| work.last() != Some(other)));
         }
+        if overlaps.is_empty() && matches!(slice.kind, Kind::Store(ty) if !cx.is_aggregate(ty)) {
+            declarations.keep_stored(f, alloca, slice.start..slice.end, slice.inst);
+        }
         rewrite_slice(f, slice, &overlaps);
     }
     for marker in uses.lifetime_markers {
@@ -210,6 +221,10 @@ pub(super) fn rewrite(f: &mut Editor, alloca: Inst, uses: Uses, parts: Vec<Part>
     {
         // The one part is the whole variable, so debug records may follow it.
         f.body.replace_uses(alloca, home);
+        home.as_inst().into_iter().for_each(|home| declarations.move_whole(alloca, home));
+    }
+    for (part, home) in parts.iter().zip(homes).filter_map(|(part, home)| Some((part, home?.as_inst()?))) {
+        declarations.move_part(f, alloca, part.start..part.end, home);
     }
     f.body.erase(alloca);
 }

@@ -1,5 +1,7 @@
 //! The flags of `opt`. As in LLVM's tools, each takes one dash or two, and its value after `=` or as the next word.
 
+use lanewright_pipeline::ForcedAttribute;
+use regex_lite::Regex;
 use std::ffi::OsString;
 use std::path::PathBuf;
 
@@ -15,6 +17,13 @@ pub struct Flags {
     pub disable_verify: bool,
     pub verify_each: bool,
     pub validate_each: bool,
+    pub print_before: Vec<String>,
+    pub print_before_all: bool,
+    /// The functions that are printed; all if there is none.
+    pub printed_functions: Vec<String>,
+    pub print_pipeline: bool,
+    /// The passes that say what they did, and those that say what they did not do.
+    pub remarks: [Vec<Regex>; 2],
     pub print_after: Vec<String>,
     pub print_after_all: bool,
     pub print_changed: bool,
@@ -25,6 +34,11 @@ pub struct Flags {
     pub bisect_limit: Option<u64>,
     pub triple: Option<String>,
     pub layout: Option<String>,
+    pub cpu: Option<String>,
+    pub features: Vec<String>,
+    pub inline_threshold: Option<i32>,
+    pub strip_debug: bool,
+    pub forced_attributes: Vec<ForcedAttribute>,
     pub threads: usize,
     pub whole_program_visibility: bool,
     pub merge_with_aliases: bool,
@@ -40,7 +54,10 @@ pub struct Flags {
 impl Flags {
     /// Whether passes are numbered or printed, which must happen in one order.
     pub fn needs_one_thread(&self) -> bool {
-        self.bisect_limit.is_some() || self.print_after_all || self.print_changed || !self.print_after.is_empty()
+        let prints_all = self.print_before_all || self.print_after_all || self.print_changed;
+        let has_report = self.passes.iter().any(|list| list.contains("print") || list.contains("dot-cfg"));
+        let prints_some = !self.print_before.is_empty() || !self.print_after.is_empty() || has_report;
+        self.bisect_limit.is_some() || prints_all || prints_some || self.remarks.iter().any(|list| !list.is_empty())
     }
 }
 
@@ -77,6 +94,21 @@ fn add(list: &mut Vec<String>, value: OsString) -> Result<(), String> {
     Ok(())
 }
 
+fn add_each(list: &mut Vec<String>, value: OsString) -> Result<(), String> {
+    list.extend(text(value).split(',').filter(|item| !item.is_empty()).map(str::to_owned));
+    Ok(())
+}
+
+fn add_pattern(list: &mut Vec<Regex>, value: OsString) -> Result<(), String> {
+    list.push(Regex::new(&text(value)).map_err(|error| format!("not a regular expression: {error}"))?);
+    Ok(())
+}
+
+fn force(flags: &mut Flags, value: OsString, is_added: bool) -> Result<(), String> {
+    flags.forced_attributes.push(ForcedAttribute::parse(&text(value), is_added)?);
+    Ok(())
+}
+
 fn add_names(flags: &mut Flags, list: &str, separator: char) -> Result<(), String> {
     let names = list.trim_start_matches('\u{feff}').split(separator).map(str::trim);
     flags.public_names.extend(names.filter(|name| !name.is_empty()).map(str::to_owned));
@@ -99,7 +131,14 @@ const FLAGS: &[(&str, Action, &str)] = &[
     ("disable-verify", Switch(|f| f.disable_verify = true), "Verify neither the input nor the output"),
     ("verify-each", Switch(|f| f.verify_each = true), "Verify after each pass"),
     ("validate-each", Switch(|f| f.validate_each = true), "Run each changed function before and after each pass"),
-    ("print-after", Value("PASSES", |f, v| add(&mut f.print_after, v)), "Print each function after these passes"),
+    ("pass-remarks", Value("REGEX", |f, v| add_pattern(&mut f.remarks[0], v)), "Say what these passes inlined, unrolled or vectorized"),
+    ("pass-remarks-missed pass-remarks-analysis", Value("REGEX", |f, v| add_pattern(&mut f.remarks[1], v)),
+        "Say what they did not, and why"),
+    ("print-pipeline-passes", Switch(|f| f.print_pipeline = true), "Print the pipeline as a list for `-passes`, and do not run it"),
+    ("filter-print-funcs", Value("NAMES", |f, v| add_each(&mut f.printed_functions, v)), "Print only these functions as passes run"),
+    ("print-before", Value("PASSES", |f, v| add_each(&mut f.print_before, v)), "Print each function before these passes"),
+    ("print-before-all", Switch(|f| f.print_before_all = true), "Print each function before each pass"),
+    ("print-after", Value("PASSES", |f, v| add_each(&mut f.print_after, v)), "Print each function after these passes"),
     ("print-after-all", Switch(|f| f.print_after_all = true), "Print each function after each pass"),
     ("print-changed", Switch(|f| f.print_changed = true), "Print a function whenever a pass has changed it"),
     ("print-all-alias-modref-info", Switch(|f| f.printed_answers = u8::MAX), "With aa-eval, print every answer"),
@@ -116,6 +155,13 @@ const FLAGS: &[(&str, Action, &str)] = &[
     ("opt-bisect-limit", Value("N", |f, v| set(&mut f.bisect_limit, number::<i64>(v)?.try_into().ok())),
         "Stop optimizing after N runs of a pass"),
     ("mtriple", Value("TRIPLE", |f, v| set(&mut f.triple, Some(text(v)))), "Override the module's target triple"),
+    ("mcpu", Value("CPU", |f, v| set(&mut f.cpu, Some(text(v)))), "Give this processor to the functions that name none"),
+    ("mattr", Value("FEATURES", |f, v| add_each(&mut f.features, v)), "Give each function these features, such as `+avx2,-fma`"),
+    ("inline-threshold", Value("N", |f, v| set(&mut f.inline_threshold, Some(number(v)?))),
+        "Inline callees up to this cost, at 5 an instruction; -O2 has 225"),
+    ("strip-debug", Switch(|f| f.strip_debug = true), "Remove debug info before any pass runs"),
+    ("force-attribute", Value("[FUNCTION:]NAME", |f, v| force(f, v, true)), "Add an attribute before any pass runs"),
+    ("force-remove-attribute", Value("[FUNCTION:]NAME", |f, v| force(f, v, false)), "Remove one"),
     ("data-layout default-data-layout", Value("LAYOUT", |f, v| set(&mut f.layout, Some(text(v)))),
         "Override the module's data layout"),
     ("attributor-print-dep", Switch(|f| f.print_dependences = true), "Print the attributor's attributes, and what each updates"),

@@ -3,6 +3,8 @@
 mod alias_report;
 mod flags;
 mod passes;
+mod reports;
+mod target;
 
 use crate::compile::print;
 use crate::tell;
@@ -38,6 +40,9 @@ pub fn main(arguments: Vec<OsString>) -> Result<ExitCode, Error> {
 
 fn optimize(flags: &Flags) -> Result<(), Error> {
     let pipeline = passes::Plan::new(flags)?;
+    if flags.print_pipeline {
+        return print(format!("{}\n", pipeline.text())).map(drop);
+    }
     let output = flags.output.as_deref().unwrap_or(Path::new("-"));
     let is_readable = flags.as_text || flags.disable_output;
     if !is_readable && !flags.force && output == Path::new("-") && io::stdout().is_terminal() {
@@ -57,6 +62,10 @@ fn optimize(flags: &Flags) -> Result<(), Error> {
     });
     tell(&messages.to_string());
     let (mut module, mut outputs) = (outcome?, Outputs::default());
+    target::apply(&mut module, flags)?;
+    if flags.strip_debug {
+        module.strip_debug_info();
+    }
     if !pipeline.is_empty() {
         pipeline.run(&mut module, flags, &mut outputs)?;
         if !flags.disable_verify {

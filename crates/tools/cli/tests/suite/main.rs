@@ -29,6 +29,7 @@ mod lsp;
 mod masked;
 mod objects;
 mod opt;
+mod opt_tool;
 mod optimized;
 mod portable;
 mod programs;
@@ -72,6 +73,7 @@ fn main() {
         ir_properties::trials,
         objects::trials,
         opt::trials,
+        opt_tool::trials,
         optimized::trials,
         portable::trials,
         programs::trials,

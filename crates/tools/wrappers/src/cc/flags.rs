@@ -25,7 +25,7 @@ pub const NEED_PASSES: &str = "-fsanitize=* -fsanitize-coverage* -fexperimental-
     -fmemory-profile* -fpseudo-probe-for-profiling -fdebug-info-for-profiling -forder-file-instrumentation -flto*
     -fthinlto-index* -fembed-bitcode* -fembed-offload-object* -fopenmp-targets* --offload-targets* -fsycl* -fpass-plugin*
     -load -fveclib* -fmerge-functions -fsplit-cold-code -floop-interchange -fexperimental-loop-fusion
-    -finline-max-stacksize* -mprefer-vector-width=128 -opt-record-file -Rpass* -fobjc-arc";
+    -finline-max-stacksize* -opt-record-file -Rpass* -fobjc-arc";
 /// Clang before 21 forgets these when its input is IR.
 const LOST_ON_IR: &str = "-exception-model=sjlj -exception-model=wasm -mthread-model";
 /// The values of `-mllvm` that only the code generator reads. The driver itself passes on most of them.
