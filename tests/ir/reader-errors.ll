@@ -88,3 +88,9 @@ define void @f(ptr %p, i32 %x, i1 %c) {
   %y = getelementptr { i8 }, ptr %p, i32 0, i32 1
   ret void
 }
+; -----
+; ERROR: the mask of scalable vectors must be zero or poison
+define void @f(<vscale x 4 x i8> %s) {
+  %r = shufflevector <vscale x 4 x i8> %s, <vscale x 4 x i8> poison, <2 x i32> <i32 2, i32 poison>
+  ret void
+}

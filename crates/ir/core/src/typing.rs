@@ -111,6 +111,8 @@ impl Context {
                 let (count, scalable) = self.vector_shape(vector).ok_or("the operands must be vectors")?;
                 let lanes = self.list_items(list);
                 let exists = |&lane: &u32| lane == List::POISON_LANE || u64::from(lane) < 2 * u64::from(count);
+                let is_splat = [0, List::POISON_LANE].iter().any(|&only| lanes.iter().all(|&lane| lane == only));
+                require(!scalable || is_splat, "the mask of scalable vectors must be zero or poison")?;
                 let kind = TypeKind::Vector { element: self.scalar_type(vector), count: lanes.len() as u32, scalable };
                 (
                     "the mask names a lane that is not there",
