@@ -4,8 +4,9 @@ use crate::code::Cell;
 use lanewright_ir::{AttrKind, AttrList, Body, Context, Flags, GlobalId, Globals, Inst, MemoryEffects, Name, Op};
 
 /// Passes know what the C functions do whose names start so.
-const KNOWN_PREFIXES: &str = "llvm. str mem bcmp free malloc calloc aligned_alloc _Zn _Zd __mem realloc valloc abs labs llabs fabs floor ceil \
-    trunc round rint nearbyint copysign fmin fmax cos pow";
+const KNOWN_PREFIXES: &str = "llvm. str mem bcmp free malloc calloc aligned_alloc _Zn _Zd __mem realloc valloc abs labs \
+    llabs fabs floor ceil sqrt cbrt sin cos tan asin acos atan exp log pow \
+    trunc round rint nearbyint copysign fmin fmax";
 
 pub struct Callee<'a> {
     cx: &'a Context,
