@@ -79,3 +79,15 @@ define <8 x float> @f(<8 x ptr> %at) "lanewright-mask-bits"="32" "lanewright-add
   %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> splat (i1 true), <8 x float> poison)
   ret <8 x float> %x
 }
+; -----
+; An index that may come from NaN is scaled in 32 bits, so that the least integer names the first element.
+; CHECK: mul <8 x i32> %index, splat (i32 8)
+; CHECK: getelementptr i8, ptr %table
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define <8 x i64> @f(ptr %table, <8 x float> %level) "lanewright-mask-bits"="32" "lanewright-addressing"="32" "target-features"="+avx2" {
+  %index = fptosi <8 x float> %level to <8 x i32>
+  %p = getelementptr i64, ptr %table, <8 x i32> %index
+  %x = call <8 x i64> @llvm.masked.gather.v8i64.v8p0(<8 x ptr> align 8 %p, <8 x i1> splat (i1 true), <8 x i64> poison)
+  ret <8 x i64> %x
+}

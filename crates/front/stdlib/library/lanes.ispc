@@ -79,15 +79,26 @@ static inline T __from_earlier(T value, uniform int distance, uniform T identity
 
 #if IS_INTEGER
 #define ADD(a, b) ((T)((UNSIGNED)(a) + (UNSIGNED)(b)))
-#else
-#define ADD(a, b) ((a) + (b))
-#endif
 #define AND(a, b) ((a) & (b))
 #define OR(a, b) ((a) | (b))
 
 SCAN(exclusive_scan_add, ADD, ZERO)
-#if IS_INTEGER
 SCAN(exclusive_scan_and, AND, (uniform T)ALL_ONES)
 SCAN(exclusive_scan_or, OR, ZERO)
+#else
+// In the order of the lanes, so that it rounds as a serial loop does.
+static inline T exclusive_scan_add(T value) {
+    T terms = __select(__mask, value, ZERO);
+    unmasked {
+        T sums = ZERO;
+        uniform T sum = ZERO;
+#pragma unroll
+        for (uniform int lane = 1; lane < programCount; lane++) {
+            sum += __extract(terms, lane - 1);
+            sums = __insert(sums, lane, sum);
+        }
+        return sums;
+    }
+}
 #endif
 #endif

@@ -6,6 +6,8 @@ use lanewright_transform::Editor;
 
 /// An instruction leaves at most this many loops, which keeps deep nests cheap.
 const MAX_HEIGHT: usize = 8;
+/// How much more often a block must run than the one before its loop, for `hoist-arithmetic` to take from it.
+const MIN_GAIN: f32 = 3.0;
 /// How many blocks, and how many instructions of the header, are looked at to see that an instruction is sure to run.
 const MAX_CERTAIN: usize = 64;
 
@@ -189,5 +191,30 @@ pub fn hoist_invariants(f: &mut Editor) {
             }
         }
         memory.take_if(|_| has_moved_stores);
+    }
+}
+
+/// `hoist-arithmetic`: for a code generator that hoists little itself, from the blocks that most rounds run.
+pub fn hoist_arithmetic(f: &mut Editor) {
+    let (dominators, loops) = (f.dominators(), f.loops());
+    if loops.loops.is_empty() {
+        return;
+    }
+    let frequencies = lanewright_analysis::Frequencies::new(f.view(), &dominators, &loops);
+    for id in loops.ids().filter(|&id| loops[id].depth as usize <= MAX_HEIGHT) {
+        let is_plain = |&above: &Block| matches!(f.op(f.terminator(above)), Op::Br | Op::CondBr);
+        let Some(above) = dominators.parent(loops[id].header).filter(is_plain) else { continue };
+        let is_frequent = |&&block: &&Block| {
+            loops.loop_of(block) == Some(id) && frequencies.of(block) > MIN_GAIN * frequencies.of(above)
+        };
+        for inst in loops[id].blocks.iter().filter(is_frequent).flat_map(|&block| f.insts(block)).collect::<Vec<Inst>>()
+        {
+            // A gather takes its addresses apart.
+            let is_movable = !(f.is_phi(inst) || f.cx.is_vector(f.type_of(inst)) && matches!(f.op(inst), Op::Gep(_)));
+            let is_invariant = f.operands(inst).iter().all(|&operand| loops.is_invariant(f, id, operand));
+            if is_movable && is_invariant && f.view().is_pure(inst) && f.view().is_speculatable(inst) {
+                f.speculate(inst, f.terminator(above));
+            }
+        }
     }
 }

@@ -33,7 +33,7 @@ pub fn prepare_for_llvm(module: &mut Module, options: &Options) -> Result<(), St
 
 /// The last passes before our code generator, which shape the IR for the CPU.
 pub fn prepare_for_native(module: &mut Module, options: &Options) -> Result<(), String> {
-    Ok(Pipeline::standard(standard::NATIVE, Goal::Speed).run(module, options)?)
+    Ok(Pipeline::standard(standard::NATIVE | standard::OWN, Goal::Speed).run(module, options)?)
 }
 
 /// The last passes before C++ is written, which do what C++ compilers would not.

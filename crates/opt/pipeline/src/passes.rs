@@ -156,6 +156,8 @@ pub static PASSES: &[Pass] = &[
     function(&["loop-simplify"], |f| drop(f.simplify_loops()), "give loops a preheader, one latch and their own exits"),
     function(&["loop-rotate"], loops::rotate_loops, "make loops test at their foot").leaves(BRANCHES | FOLDS),
     function(&["licm"], loops::hoist_invariants, "hoist invariants, and keep memory in registers through loops"),
+    function(&["hoist-arithmetic"], loops::hoist_arithmetic, "hoist only the invariants that read no memory"),
+    function(&["loop-reduce"], loops::reduce_strength, "step addresses by counters of bytes"),
     function(&["indvars"], loops::simplify_inductions, "widen loop counters, and remove those that have a closed form").leaves(FOLDS),
     function(&["constraint-elimination"], loops::eliminate_constraints, "decide the tests that a loop's bounds imply").leaves(BRANCHES),
     function(&["simple-loop-unswitch", "loop-unswitch", "extra-simple-loop-unswitch-passes"], loops::unswitch_loops,

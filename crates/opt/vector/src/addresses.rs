@@ -9,6 +9,8 @@ use lanewright_transform::{Editor, Expander};
 /// Accesses this near to one pointer share its choice between the lane's own address and the scratch slot.
 const SCRATCH_BYTES: u64 = 64;
 const SCRATCH_ALIGN: u64 = 16;
+/// An addressing mode reaches the others with the step, or with one multiple of it.
+const LANES_PER_POINTER: usize = 4;
 
 /// Where inactive lanes go. The slot that they read holds zeros, as a stale bit pattern may be a subnormal, and slow.
 #[derive(Default)]
@@ -62,7 +64,7 @@ enum Form {
         offsets: Vec<i64>,
     },
     /// `base + distances[lane] + offsets[lane]`, where each distance exceeds the one before it by `step`. Distances as
-    /// wide as an address are pointers, and include the base.
+    /// wide as an address are pointers, include the base, and serve [`LANES_PER_POINTER`] lanes each.
     Stepped {
         base: Value,
         step: Value,
@@ -95,24 +97,25 @@ impl LaneAddresses {
         let can_read_first = |f: &Editor, table: &Indexed| {
             !access.is_store && f.view().is_dereferenceable(table.base, bytes, access.align.at_offset(shift as u64))
         };
-        let (whole, (root, offset)) = match footprint.and_then(|footprint| Indexed::of(f, access, footprint)) {
-            Some(table) if is_all_on || can_read_first(f, &table) => {
-                let mut b = f.before(access.inst);
-                let indices = b.select(access.mask, table.indices, b.int(b.type_of(table.indices), 0));
-                return LaneAddresses(Form::Indexed(Indexed { indices, ..table }));
-            }
-            Some(table) => {
-                let (base, offset) = f.view().strip_offsets(table.base);
-                let mut b = f.before(access.inst);
-                (table.pointers(&mut b), (Indexed { base, ..table }.pointers(&mut b), offset))
-            }
-            None => {
-                let (root, offset) = without_constant(f.view(), access.pointers);
-                let mut b = f.before(access.inst);
-                let whole = b.gep(Flags::NONE, Type::I8, access.pointers, &[b.int(Type::I64, shift)]);
-                (whole, (root, offset.wrapping_add(shift)))
-            }
-        };
+        let (whole, (root, offset)) =
+            match footprint.and_then(|footprint| Some(Indexed::of(f, access, footprint)?.wrapping(f, access))) {
+                Some(table) if is_all_on || can_read_first(f, &table) => {
+                    let mut b = f.before(access.inst);
+                    let indices = b.select(access.mask, table.indices, b.int(b.type_of(table.indices), 0));
+                    return LaneAddresses(Form::Indexed(Indexed { indices, ..table }));
+                }
+                Some(table) => {
+                    let (base, offset) = f.view().strip_offsets(table.base);
+                    let mut b = f.before(access.inst);
+                    (table.pointers(&mut b), (Indexed { base, ..table }.pointers(&mut b), offset))
+                }
+                None => {
+                    let (root, offset) = without_constant(f.view(), access.pointers);
+                    let mut b = f.before(access.inst);
+                    let whole = b.gep(Flags::NONE, Type::I8, access.pointers, &[b.int(Type::I64, shift)]);
+                    (whole, (root, offset.wrapping_add(shift)))
+                }
+            };
         if is_all_on {
             f.erase_if_dead(whole);
             return LaneAddresses(Form::Own { pointers: root, offset });
@@ -157,16 +160,20 @@ impl LaneAddresses {
         let at = lane as usize;
         match &mut self.0 {
             Form::Fixed { first, offsets } => b.offset(Flags::NONE, *first, offsets[at]),
-            Form::Stepped { base, step, distances, offsets } => {
-                let is_pointer = b.cx.is_pointer(b.type_of(distances[0]));
-                while let Some(&last) = distances.last().filter(|_| distances.len() <= at) {
-                    distances.push(match is_pointer {
-                        true => b.gep(Flags::NONE, Type::I8, last, &[*step]),
-                        false => b.binary(BinOp::Add, last, *step),
-                    });
+            Form::Stepped { step, distances, offsets, .. } if b.cx.is_pointer(b.type_of(distances[0])) => {
+                let stepped = |b: &mut Builder, from: Value, steps: usize| match steps {
+                    0 => from,
+                    _ => b.gep(Flags::NONE, b.cx.array_type(Type::I8, steps as u64), from, &[*step]),
+                };
+                while let Some(&last) = distances.last().filter(|_| distances.len() <= at / LANES_PER_POINTER) {
+                    distances.push(stepped(b, last, LANES_PER_POINTER));
                 }
-                if is_pointer {
-                    return b.offset(Flags::NONE, distances[at], offsets[at]);
+                let pointer = stepped(b, distances[at / LANES_PER_POINTER], at % LANES_PER_POINTER);
+                b.offset(Flags::NONE, pointer, offsets[at])
+            }
+            Form::Stepped { base, step, distances, offsets } => {
+                while let Some(&last) = distances.last().filter(|_| distances.len() <= at) {
+                    distances.push(b.binary(BinOp::Add, last, *step));
                 }
                 let distance = b.binary_int(BinOp::Add, distances[at], offsets[at]);
                 b.gep(Flags::NONE, Type::I8, *base, &[distance])

@@ -71,7 +71,8 @@ fn lower(f: &mut Editor, access: LaneAccess, scratch: &mut Scratch) {
             return access.finish(f, Some(loaded));
         }
         if has_instruction(f, &access) {
-            let pointers = indexed.map_or(access.pointers, |table| table.pointers(&mut f.before(access.inst)));
+            let pointers = indexed
+                .map_or(access.pointers, |table| table.wrapping(f, &access).pointers(&mut f.before(access.inst)));
             return access.set_pointers(f, pointers);
         }
     }

@@ -111,11 +111,13 @@ fn branch(f: &mut Editor, Guess { record, conditions }: &Guess) {
     let branch = f.before(jump).cond_br(test, likely, other);
     f.body.erase(jump);
     f.set_branch_weights(branch, &WEIGHTS);
+    let mut b = f.at_end(likely);
+    b.location = location;
+    let first = uniform_pointer(&mut b, &record.site().footprint, 0);
     for member in &record.members {
         let (access, footprint) = (LaneAccess::of(f, member.access.inst).expect("it is a member"), &member.footprint);
         let mut b = f.at_end(likely);
         b.location = location;
-        let first = uniform_pointer(&mut b, footprint, 0);
         let offsets = cx.int_vector(cx.index_type(b.type_of(first)), footprint.offsets.iter().copied());
         let pointers = b.gep(Flags::NONE, Type::I8, first, &[offsets.into()]);
         if access.is_store {

@@ -2,7 +2,7 @@
 
 use crate::access::{LaneAccess, uniform_pointer};
 use lanewright_analysis::{Extension, Factor, Footprint, Product, View};
-use lanewright_ir::{BinOp, Builder, Flags, Type, Value};
+use lanewright_ir::{BinOp, Builder, CastOp, Flags, Intrinsic, Op, Type, Value};
 use lanewright_transform::{Editor, Expander};
 
 const INDEX_BITS: u32 = 32;
@@ -10,6 +10,8 @@ const INDEX_BITS: u32 = 32;
 const MAX_SCALE: i64 = 8;
 /// A constant below this, such as a member's offset, goes on the base, so that the members share their indices.
 const MAX_PEELED: u64 = 4096;
+/// How far before an index a conversion is looked for.
+const MAX_DEPTH: u32 = 4;
 
 /// Lane `i` is at `base + scale * indices[i]`.
 #[derive(Clone, Copy)]
@@ -48,7 +50,33 @@ fn varies_little(f: View, footprint: &Footprint) -> bool {
     footprint.offsets.iter().all(|&offset| fits(least, offset) && fits(most, offset))
 }
 
+/// Whether a float has been converted on the way to this integer.
+fn comes_from_float(f: View, value: Value, depth: u32) -> bool {
+    match f.definition(value) {
+        Some((Op::Cast(CastOp::FPToSI | CastOp::FPToUI), _)) => true,
+        Some((
+            Op::Binary(_) | Op::Select | Op::Freeze | Op::Phi | Op::Intrinsic(Intrinsic::SMin | Intrinsic::SMax, _),
+            operands,
+        )) => {
+            let is_alike = |operand: &&Value| f.type_of(**operand) == f.type_of(value);
+            depth > 0
+                && operands.iter().filter(is_alike).take(2).any(|&operand| comes_from_float(f, operand, depth - 1))
+        }
+        _ => false,
+    }
+}
+
 impl Indexed {
+    /// NaN and infinity convert to the least integer. Programs that index with it work with ispc, where the offset
+    /// wraps to 0 in 32 bits, so here it does too.
+    pub fn wrapping(self, f: &mut Editor, access: &LaneAccess) -> Indexed {
+        let may_be_least = f.view().range(self.indices).is_none_or(|range| range.least == i32::MIN.into());
+        if !self.is_short || self.scale == 1 || !may_be_least || !comes_from_float(f.view(), self.indices, MAX_DEPTH) {
+            return self;
+        }
+        Indexed { indices: f.before(access.inst).binary_int(BinOp::Mul, self.indices, self.scale), scale: 1, ..self }
+    }
+
     pub fn of(f: &mut Editor, access: &LaneAccess, footprint: &Footprint) -> Option<Indexed> {
         let (view, first, is_short) = (f.view(), footprint.offsets[0], footprint.is_short);
         let ty = f.cx.vector_type(Type::I32, access.lanes);

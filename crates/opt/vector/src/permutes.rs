@@ -58,6 +58,20 @@ fn draw(b: &mut Builder, sources: &[Value], indices: Value) -> Value {
     b.select(is_high, high, low)
 }
 
+/// One instruction permutes `each` lanes.
+fn by_pieces(b: &mut Builder, values: Value, indices: Value, each: u32) -> Value {
+    let (cx, ty) = (b.cx, b.type_of(values));
+    let integers = cx.with_scalar(ty, cx.int_type(cx.size_in_bits(cx.scalar_type(ty)) as u32));
+    let (indices, pieces) = (b.resize(indices, integers, false), cx.lanes(ty).unwrap_or(1) / each);
+    let sources: Vec<Value> = (0..pieces).map(|piece| part(b, values, piece * each, each)).collect();
+    let result = |piece: u32| {
+        let own = part(b, indices, piece * each, each);
+        draw(b, &sources, own)
+    };
+    let results: Vec<Value> = (0..pieces).map(result).collect();
+    concatenate(b, &results)
+}
+
 fn through_memory(b: &mut Builder, values: Value, indices: Value, lanes: u32) -> Value {
     let (ty, element) = (b.type_of(values), b.cx.scalar_type(b.type_of(values)));
     let (align, indices) = (b.cx.abi_align(element), b.freeze(indices));
@@ -97,16 +111,19 @@ fn split(b: &mut Builder, cpu: &Cpu, register_bits: u32, values: Value, indices:
     if pieces * pieces * LANES_PER_PIECE > lanes {
         return Some(through_memory(b, values, indices, lanes));
     }
+    if bits == 64 && !cpu.has_mask_registers() {
+        // No instruction picks such lanes from a whole register, so each moves as its two halves.
+        let words = cx.vector_type(if cx.float_kind(ty).is_some() { Type::FLOAT } else { Type::I32 }, 2 * lanes);
+        let (values, doubled) = (reinterpreted(b, values, words), b.binary_int(BinOp::Shl, indices, 1));
+        let copies = b.swizzle(doubled, &Vec::from_iter((0..2 * lanes).map(|word| word / 2)));
+        let halves = cx.int_vector(cx.scalar_type(b.type_of(copies)), (0..2 * i64::from(lanes)).map(|word| word % 2));
+        let indices = b.binary(BinOp::Or, copies, halves.into());
+        let moved = by_pieces(b, values, indices, 2 * each);
+        return Some(reinterpreted(b, moved, ty));
+    }
     // Floats stay floats, as the CPU has a delay between the two kinds of instruction.
     let values = if bits >= 32 && cx.float_kind(ty).is_some() { values } else { reinterpreted(b, values, integers) };
-    let indices = b.resize(indices, integers, false);
-    let sources: Vec<Value> = (0..pieces).map(|piece| part(b, values, piece * each, each)).collect();
-    let result = |piece: u32| {
-        let own = part(b, indices, piece * each, each);
-        draw(b, &sources, own)
-    };
-    let results: Vec<Value> = (0..pieces).map(result).collect();
-    let whole = concatenate(b, &results);
+    let whole = by_pieces(b, values, indices, each);
     Some(reinterpreted(b, whole, ty))
 }
 

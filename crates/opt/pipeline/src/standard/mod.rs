@@ -61,6 +61,9 @@ pub(crate) const CPP: Parts = 1 << 9;
 /// With [`NATIVE`], where the code generator is LLVM's.
 pub(crate) const LLVM: Parts = 1 << 10;
 
+/// With [`NATIVE`], where it is ours, and optimizes.
+pub(crate) const OWN: Parts = 1 << 11;
+
 const O1_ONLY: Parts = PLAIN_O1 | LINK_O1;
 const O2: Parts = PLAIN_O2 | LINK_O2;
 const O1: Parts = O1_ONLY | O2;
@@ -227,6 +230,9 @@ const TABLE: &[(Parts, Row)] = &[
     (NATIVE, Run("lower-masked-accesses")),
     (LLVM, Run("widen-masks")),
     (NATIVE, Again("dce")),
+    (OWN, Run("hoist-arithmetic")),
+    (OWN, Run("loop-reduce")),
+    (OWN, Again("adce")),
     (CPP, Run("globaldce")),
 
     (NEW_CONSTANTS, Run("peephole")),

@@ -199,15 +199,16 @@ pub(super) fn interleave(f: &mut Editor, loops: &LoopForest, counted: &CountedLo
 
     let Emitter { f, gangs: mut copies, .. } = e;
     let mut last = copies.pop().expect("there are gangs");
-    last.blocks.insert(header, check);
-    f.copy_inst(f.terminator(latch), Position::End(foot), &mut last);
-    f.add_copied_incoming(counted.trips.tests[0].exit, latch, foot, &last);
-    f.at_end(check).br(header);
-    // The last gang makes the loop's own test, so the last round is available too.
+    f.at_end(foot).br(header);
+    // The loop's own test comes after the fast loop, so the last round is available too.
     let back_edges = counted.back_edges(f);
     let available = f.before_end(counted.preheader).binary_int(BinOp::Add, back_edges, 1);
     let fast = counted.start_fast_loop(f, head, available, gangs as u64);
-    counted.finish_fast_loop(f, &fast, check, Value::TRUE);
+    counted.finish_fast_loop(f, &fast, foot, Value::TRUE);
+    f.body.set_target(f.terminator(foot), 1, check);
+    last.blocks.insert(header, header);
+    f.copy_inst(f.terminator(latch), Position::End(check), &mut last);
+    f.add_copied_incoming(counted.trips.tests[0].exit, latch, check, &last);
     // Few rounds are left for the original.
     for inner in loops[id].children.iter().filter_map(|&inner| loops.latch(f, inner)).collect::<Vec<_>>() {
         f.add_loop_hint(inner, "llvm.loop.unroll.runtime.disable");
@@ -215,6 +216,6 @@ pub(super) fn interleave(f: &mut Editor, loops: &LoopForest, counted: &CountedLo
     for phi in f.phi_list(header) {
         let value = last.value(f.incoming_from(phi, latch).expect("an entry"));
         f.body.add_entry(phi, check, value);
-        f.body.add_entry(copies[0].values[&phi].as_inst().expect("a phi"), check, value);
+        f.body.add_entry(copies[0].values[&phi].as_inst().expect("a phi"), foot, value);
     }
 }

@@ -1,0 +1,63 @@
+; passes: loop-reduce
+; CHECK: loop:
+; CHECK-NOT: mul
+; CHECK: getelementptr [1 x i8]
+define float @f(ptr %a, i64 %row, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi float [ 0.0, %entry ], [ %new, %loop ]
+  %start = mul i64 %i, %n
+  %index = add i64 %start, %row
+  %p = getelementptr float, ptr %a, i64 %index
+  %x = load float, ptr %p
+  %new = fadd float %sum, %x
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret float %new
+}
+; -----
+; The address is an addressing mode already.
+; CHECK: getelementptr float, ptr %a, i64 %i
+define void @f(ptr %a, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %p = getelementptr float, ptr %a, i64 %i
+  store float 0.0, ptr %p
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: hoist-arithmetic
+; CHECK: %often = mul
+; CHECK: loop:
+; CHECK: %seldom = add
+declare void @use(i64)
+define void @f(i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %often = mul i64 %n, %n
+  %is_odd = icmp eq i64 %i, %often
+  br i1 %is_odd, label %rare, label %latch, !prof !0
+rare:
+  %seldom = add i64 %n, 7
+  call void @use(i64 %seldom)
+  br label %latch
+latch:
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+!0 = !{!"branch_weights", i32 1, i32 100}
