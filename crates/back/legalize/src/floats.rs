@@ -1,7 +1,8 @@
 //! Float intrinsics and conversions, in terms of arithmetic, comparisons and bits.
 
 use crate::{Site, as_bits, compare_int, float_like};
-use lanewright_ir::{BinOp, Builder, CastOp, Flags, FloatPred, IntPred, Intrinsic, Op, Type, Value, int};
+use lanewright_analysis::View;
+use lanewright_ir::{BinOp, Builder, CastOp, Flags, FloatPred, Inst, IntPred, Intrinsic, Op, Type, Value, int};
 
 /// The bits of the fraction and of the whole.
 fn format(b: &Builder, ty: Type) -> Option<(u32, u32)> {
@@ -98,15 +99,37 @@ fn intrinsic(b: &mut Builder, intrinsic: Intrinsic, site: &Site) -> Option<Value
     })
 }
 
+/// `2^power + bits * 2^(power - 52)`, for bits that fit in the fraction.
+fn as_fraction(b: &mut Builder, bits: Value, power: i32, ty: Type) -> Value {
+    let biased = b.binary_int(BinOp::Or, bits, 2f64.powi(power).to_bits());
+    b.cast(CastOp::BitCast, biased, ty)
+}
+
+/// Each half becomes the fraction of a double, and only their sum rounds.
+fn doubles_of_longs(b: &mut Builder, is_signed: bool, value: Value, ty: Type) -> Value {
+    let bias = if is_signed { 1u64 << 63 } else { 0 };
+    let (biased, low) = (b.binary_int(BinOp::Xor, value, bias), b.binary_int(BinOp::And, value, u32::MAX));
+    let high = b.binary_int(BinOp::LShr, biased, 32);
+    let (high, low) = (as_fraction(b, high, 84, ty), as_fraction(b, low, 52, ty));
+    let high = b.binary(BinOp::FSub, high, float_like(b, high, 2f64.powi(84) + 2f64.powi(52) + bias as f64));
+    b.binary(BinOp::FAdd, high, low)
+}
+
 fn from_integer(b: &mut Builder, is_signed: bool, value: Value, ty: Type) -> Option<Value> {
     let (cx, own, bits) = (b.cx, b.type_of(value), b.cx.int_bits(b.type_of(value))?);
-    let is_vector = cx.is_vector(own);
+    let (is_vector, is_doubles) = (cx.is_vector(own), cx.is_vector(own) && cx.scalar_type(ty) == Type::DOUBLE);
     Some(match bits {
         ..=31 | 33..=63 => {
             let wide = b.resize(value, cx.with_scalar(own, if bits < 32 { Type::I32 } else { Type::I64 }), is_signed);
             b.cast(CastOp::SIToFP, wide, ty)
         }
+        64 if is_doubles => doubles_of_longs(b, is_signed, value, ty),
         _ if is_signed => return None,
+        32 if is_doubles => {
+            let wide = b.cast(CastOp::ZExt, value, cx.with_scalar(own, Type::I64));
+            let biased = as_fraction(b, wide, 52, ty);
+            b.binary(BinOp::FSub, biased, float_like(b, biased, 2f64.powi(52)))
+        }
         32 if !is_vector => {
             let wide = b.cast(CastOp::ZExt, value, Type::I64);
             b.cast(CastOp::SIToFP, wide, ty)
@@ -140,6 +163,13 @@ fn to_integer(b: &mut Builder, is_signed: bool, value: Value, ty: Type) -> Optio
     if is_signed || bits > 64 {
         return None;
     }
+    if bits == 32 && cx.scalar_type(b.type_of(value)) == Type::DOUBLE {
+        // Added to a number whose last bit counts ones, it lands in the low bits.
+        let whole = b.intrinsic(Intrinsic::Trunc, b.type_of(value), &[value]);
+        let sum = b.binary(BinOp::FAdd, whole, float_like(b, value, 1.5 * 2f64.powi(52)));
+        let sum = as_bits(b, sum);
+        return Some(b.cast(CastOp::Trunc, sum, ty));
+    }
     let top = float_like(b, value, 2f64.powi(bits as i32 - 1));
     let (is_large, rest) = (b.fcmp(FloatPred::Oge, value, top), b.binary(BinOp::FSub, value, top));
     let (small, top_bit) =
@@ -148,9 +178,28 @@ fn to_integer(b: &mut Builder, is_signed: bool, value: Value, ty: Type) -> Optio
     Some(b.binary(BinOp::Xor, converted, top_bit))
 }
 
+/// An estimate, and one step of Newton's method.
+fn reciprocal_root(b: &mut Builder, value: Value) -> Value {
+    let product = |b: &mut Builder, left, right| b.binary_with(BinOp::FMul, Flags::CONTRACT, left, right);
+    let estimate = b.intrinsic(Intrinsic::RsqrtEstimate, b.type_of(value), &[value]);
+    let (root, half) = (product(b, value, estimate), product(b, estimate, float_like(b, value, 0.5)));
+    let nearly_one = product(b, root, estimate);
+    let error = b.binary_with(BinOp::FSub, Flags::CONTRACT, float_like(b, value, 3.0), nearly_one);
+    product(b, half, error)
+}
+
+/// For `1 / sqrt(x)` of vectors of floats, where the flags allow an estimate: `x`.
+pub fn estimable_root(f: View, inst: Inst) -> Option<Value> {
+    let (one, root) = f.as_binary(inst.into(), BinOp::FDiv).filter(|_| f.flags(inst).has(Flags::ARCP))?;
+    let (ty, operands) = (f.type_of(inst), f.as_intrinsic(root, Intrinsic::Sqrt)?);
+    let is_floats = f.cx.is_vector(ty) && f.cx.scalar_type(ty) == Type::FLOAT;
+    (is_floats && f.cx.as_f64(one) == Some(1.0) && f.has_one_use(root)).then_some(operands[0])
+}
+
 pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
     match (site.op, site.operands) {
         (Op::Intrinsic(id, _), _) => intrinsic(b, id, site),
+        (Op::Binary(BinOp::FDiv), _) => estimable_root(site.view(b), site.inst).map(|value| reciprocal_root(b, value)),
         (Op::FNeg, &[value]) => {
             format(b, site.ty).map(|(_, bits)| with_bits(b, value, BinOp::Xor, int::sign_bit(bits) as i128))
         }

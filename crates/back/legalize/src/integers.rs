@@ -22,6 +22,31 @@ fn count_ones(b: &mut Builder, value: Value, bits: u32) -> Value {
     b.binary_int(BinOp::And, count, u8::MAX)
 }
 
+/// The exponent of a lane as a float tells its highest bit. With a zero below that bit, rounding cannot reach it.
+fn leading_zeros_of_words(b: &mut Builder, value: Value) -> Value {
+    const EXPONENT_OF_TOP_BIT: i32 = 127 + 31;
+    let (ty, lower) = (b.type_of(value), b.binary_int(BinOp::LShr, value, 8));
+    let kept = b.not(lower);
+    let sparse = b.binary(BinOp::And, value, kept);
+    let float = b.cast(CastOp::SIToFP, sparse, b.cx.with_scalar(ty, Type::FLOAT));
+    let bits = b.cast(CastOp::BitCast, float, ty);
+    let exponent = b.binary_int(BinOp::LShr, bits, 23);
+    let count = b.binary(BinOp::Sub, b.int(ty, EXPONENT_OF_TOP_BIT), exponent);
+    let count = b.intrinsic(Intrinsic::SMax, ty, &[count, b.int(ty, 0)]);
+    b.intrinsic(Intrinsic::SMin, ty, &[count, b.int(ty, 32)])
+}
+
+fn leading_zeros_by_halves(b: &mut Builder, value: Value, lanes: u32) -> Value {
+    let (ty, words) = (b.type_of(value), b.cast(CastOp::BitCast, value, b.cx.vector_type(Type::I32, 2 * lanes)));
+    let counts = leading_zeros_of_words(b, words);
+    let counts = b.cast(CastOp::BitCast, counts, ty);
+    let high = b.binary_int(BinOp::LShr, counts, 32);
+    let is_empty = compare_int(b, IntPred::Eq, high, 32);
+    let low = b.binary_int(BinOp::And, counts, u8::MAX);
+    let rest = b.select(is_empty, low, b.int(ty, 0));
+    b.binary(BinOp::Add, high, rest)
+}
+
 /// Exchanges neighbouring groups of bits, for each size from `least` up.
 fn reverse(b: &mut Builder, value: Value, bits: u32, least: u32) -> Value {
     (least.ilog2()..bits.ilog2()).map(|power| 1 << power).fold(value, |value, size: u32| {
@@ -124,6 +149,8 @@ fn intrinsic(b: &mut Builder, intrinsic: Intrinsic, ty: Type, operands: &[Value]
             let zeros = b.binary(BinOp::And, below, clear);
             b.intrinsic(Ctpop, ty, &[zeros])
         }
+        Ctlz if bits == 32 && b.cx.is_vector(own) => leading_zeros_of_words(b, x),
+        Ctlz if bits == 64 && b.cx.is_vector(own) => leading_zeros_by_halves(b, x, b.cx.lanes(own)?),
         Ctlz => {
             let smeared = (0..bits.next_power_of_two().ilog2()).fold(x, |value, power| {
                 let lower = b.binary_int(BinOp::LShr, value, 1 << power);
@@ -137,13 +164,25 @@ fn intrinsic(b: &mut Builder, intrinsic: Intrinsic, ty: Type, operands: &[Value]
     })
 }
 
-/// A shift of lanes by counts that differ.
-fn varying_shift(b: &mut Builder, op: BinOp, value: Value, count: Value, bits: u32) -> Value {
-    (0..bits.ilog2()).fold(value, |value, power| {
+/// A shift of lanes by counts that differ, in a step for each bit that a count may have.
+fn varying_shift(b: &mut Builder, op: BinOp, value: Value, count: Value, possible: u64) -> Value {
+    (0..u64::BITS).filter(|power| possible >> power & 1 != 0).fold(value, |value, power| {
         let (bit, shifted) = (b.binary_int(BinOp::And, count, 1 << power), b.binary_int(op, value, 1 << power));
         let stays = compare_int(b, IntPred::Eq, bit, 0);
         b.select(stays, value, shifted)
     })
+}
+
+/// The even and the odd lanes of 16 bits, each as lanes of 32.
+fn shift_in_words(b: &mut Builder, op: BinOp, value: Value, count: Value, lanes: u32) -> Value {
+    let (ty, words) = (b.type_of(value), b.cx.vector_type(Type::I32, lanes / 2));
+    let [value, count] = [value, count].map(|side| b.cast(CastOp::BitCast, side, words));
+    let odd = (b.binary_int(BinOp::And, value, -0x10000), b.binary_int(BinOp::LShr, count, 16));
+    let even = (b.binary_int(BinOp::Shl, value, 16), b.binary_int(BinOp::And, count, u16::MAX));
+    let [odd, even] = [odd, even].map(|(value, count)| b.binary(op, value, count));
+    let (odd, even) = (b.binary_int(BinOp::And, odd, -0x10000), b.binary_int(BinOp::LShr, even, 16));
+    let both = b.binary(BinOp::Or, odd, even);
+    b.cast(CastOp::BitCast, both, ty)
 }
 
 pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
@@ -154,6 +193,8 @@ pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
         _ => return None,
     };
     let (bits, is_splat) = (cx.int_bits(ty)?, cx.as_int(right).is_some());
+    let is_paired = cx.lanes(ty)?.is_multiple_of(2);
+    let count_bits = site.view(b).known_bits(right).possible() & u64::from(bits.next_power_of_two() - 1);
     Some(match op {
         // Zeros come in, and the sign, flipped and then taken away, fills them.
         BinOp::AShr if bits == 64 || (bits == 8 && is_splat) => {
@@ -164,7 +205,7 @@ pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
             let flipped = b.binary(BinOp::Xor, shifted, sign);
             b.binary(BinOp::Sub, flipped, sign)
         }
-        BinOp::Shl | BinOp::LShr if bits == 8 && is_splat && cx.lanes(ty)?.is_multiple_of(2) => {
+        BinOp::Shl | BinOp::LShr if bits == 8 && is_splat && is_paired => {
             let pairs = b.cast(CastOp::BitCast, left, cx.vector_type(Type::I16, cx.lanes(ty)? / 2));
             let shifted = b.binary_int(op, pairs, cx.as_int(right)? as i128);
             let (shifted, own_bits) = (b.cast(CastOp::BitCast, shifted, ty), b.binary(op, b.int(ty, -1), right));
@@ -178,13 +219,22 @@ pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
             let powers = b.binary(BinOp::Shl, b.int(ty, 1), right);
             b.binary(BinOp::Mul, left, powers)
         }
+        // Registers of 256 bits came with varying shifts of 32-bit lanes.
+        _ if op.is_shift() && bits == 16 && is_paired && site.register_bits >= 256 => {
+            shift_in_words(b, op, left, right, cx.lanes(ty)?)
+        }
+        _ if op.is_shift() && bits == 8 && is_paired && site.register_bits <= 256 => {
+            varying_shift(b, op, left, right, count_bits)
+        }
         BinOp::Mul | BinOp::Shl | BinOp::LShr | BinOp::AShr if bits == 8 => {
             let [left, right] =
                 [left, right].map(|side| b.resize(side, cx.with_scalar(ty, Type::I16), op == BinOp::AShr));
             let wide = b.binary(op, left, right);
             b.cast(CastOp::Trunc, wide, ty)
         }
-        BinOp::Shl | BinOp::LShr | BinOp::AShr if bits < 64 && !is_splat => varying_shift(b, op, left, right, bits),
+        BinOp::Shl | BinOp::LShr | BinOp::AShr if bits < 64 && !is_splat => {
+            varying_shift(b, op, left, right, count_bits)
+        }
         _ => return None,
     })
 }

@@ -135,6 +135,19 @@ pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
     }
 }
 
+/// A lane that has just been put in need not be taken out again.
+fn lane_of(b: &mut Builder, vector: Value, lane: u32) -> Value {
+    let mut rest = vector;
+    while let Some(insertion) = rest.as_inst().filter(|&inst| b.body.op(inst) == Op::InsertElement) {
+        match b.cx.as_int(b.body.operand(insertion, 2)) {
+            Some(index) if index == lane.into() => return b.body.operand(insertion, 1),
+            Some(_) => rest = b.body.operand(insertion, 0),
+            None => break,
+        }
+    }
+    b.extract_lane(vector, lane)
+}
+
 pub(crate) fn one_by_one(b: &mut Builder, site: &Site) -> Option<Value> {
     let (cx, &Site { op, flags, ty, operands, .. }) = (b.cx, site);
     let is_lanewise = match op {
@@ -147,7 +160,7 @@ pub(crate) fn one_by_one(b: &mut Builder, site: &Site) -> Option<Value> {
     let element = if cx.int_bits(ty) == Some(1) { site.mask_lane } else { cx.scalar_type(ty) };
     let result = (0..lanes).fold(cx.poison(cx.vector_type(element, lanes)).into(), |result, lane| {
         let mut of_lane =
-            |&operand: &Value| if cx.is_vector(b.type_of(operand)) { b.extract_lane(operand, lane) } else { operand };
+            |&operand: &Value| if cx.is_vector(b.type_of(operand)) { lane_of(b, operand, lane) } else { operand };
         let scalars: Vec<Value> = operands.iter().map(&mut of_lane).collect();
         let value = b.emit(op, flags, cx.scalar_type(ty), &scalars);
         let value = b.cast(CastOp::SExt, value, element);

@@ -11,6 +11,7 @@ mod integers;
 mod lanes;
 mod masks;
 
+pub use floats::estimable_root;
 use lanewright_analysis::View;
 use lanewright_ir::{
     Body, Builder, Constant, ConstantKind, Context, Entity, Flags, GlobalId, Globals, Inst, Op, Type, Value,
@@ -27,6 +28,8 @@ pub trait Target {
 
 /// An instruction that is being replaced.
 struct Site<'a> {
+    globals: &'a Globals,
+    function: GlobalId,
     inst: Inst,
     op: Op,
     flags: Flags,
@@ -34,6 +37,12 @@ struct Site<'a> {
     operands: &'a [Value],
     mask_lane: Type,
     register_bits: u64,
+}
+
+impl Site<'_> {
+    fn view<'b>(&'b self, b: &'b Builder) -> View<'b> {
+        View { cx: b.cx, globals: self.globals, id: self.function, body: b.body }
+    }
 }
 
 /// Gives the value that stands for the instruction, having made it at the builder's position; or else makes nothing.
@@ -108,6 +117,8 @@ pub fn legalize(
         let lanes = cx.lanes(ty).or_else(|| operands.iter().find_map(|&operand| cx.lanes(body.type_of(operand))));
         let mask_lane = target.mask_lane(cx, lanes.unwrap_or(1));
         let site = Site {
+            globals,
+            function: id,
             inst,
             op: body.op(inst),
             flags: body.flags(inst),

@@ -1,5 +1,6 @@
 //! What code generators share: the order of blocks, the bytes of constants, and the writing of objects and assembly.
 
+mod allocate;
 mod assembly;
 mod data;
 mod debug;
@@ -9,6 +10,7 @@ mod object_file;
 mod order;
 mod relocatable;
 
+pub use allocate::{BlockGuess, allocate};
 pub use assembly::{Disassembler, write_assembly};
 pub use data::constant_bytes;
 pub use names::VECTORCALL;

@@ -1,6 +1,6 @@
 //! The order in which blocks are compiled and laid out: each after its dominators, and those of a loop together.
 
-use lanewright_analysis::{DominatorTree, LoopForest, LoopId, View};
+use lanewright_analysis::{DominatorTree, Frequencies, LoopForest, LoopId, View};
 use lanewright_ir::{AttrKind, Block, Body, EntityMap, Inst, MdValue, Name, Op};
 
 /// An edge is cold if the other one weighs this many times as much.
@@ -11,6 +11,7 @@ pub struct BlockOrder {
     pub blocks: Vec<Block>,
     pub loops: LoopForest,
     pub dominators: DominatorTree,
+    pub frequencies: Frequencies,
     /// Whether a block seldom runs, beside the code around it.
     pub is_cold: EntityMap<Block, bool>,
 }
@@ -56,6 +57,6 @@ impl BlockOrder {
                 _ => {}
             }
         }
-        BlockOrder { blocks, loops, dominators, is_cold }
+        BlockOrder { blocks, frequencies: Frequencies::new(f, &dominators, &loops), loops, dominators, is_cold }
     }
 }

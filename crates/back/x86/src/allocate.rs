@@ -1,13 +1,11 @@
-//! Register allocation, by `regalloc2`.
+//! Describes a function and the registers of x86 to the allocator.
 
 use crate::Settings;
 use crate::convention::Convention;
 use crate::isa::{CHUNK, GENERAL, Isa, MASK, RBP, RBX, RSP, VECTOR, WRITE_MASKS, register_set as set};
-use crate::mir::{Action, Function, Instruction};
-use lanewright_machine::Unsupported;
-use regalloc2::{
-    Algorithm, Block, Inst, InstRange, MachineEnv, Operand, Output, PReg, PRegSet, RegClass, RegallocOptions, VReg,
-};
+use crate::mir::{Action, Function, Instruction, MachineBlock};
+use lanewright_machine::BlockGuess;
+use regalloc2::{Block, Inst, InstRange, MachineEnv, Operand, Output, PReg, PRegSet, RegClass, VReg};
 
 /// The unit in which spill slots are counted.
 pub(crate) const SLOT_BYTES: u32 = 8;
@@ -18,7 +16,6 @@ pub(crate) struct Allocated {
     pub output: Output,
     /// The bytes of the widest vector register in use. Every move or spill of one is so wide.
     pub vector_size: u32,
-    pub lost_in_calls: PRegSet,
 }
 
 struct Problem<'a> {
@@ -76,7 +73,7 @@ impl regalloc2::Function for Problem<'_> {
 
     fn inst_clobbers(&self, inst: Inst) -> PRegSet {
         let instruction = &self.function.instructions[inst.index()];
-        let Action::Call { keeps_registers: false, .. } = instruction.action else { return PRegSet::empty() };
+        let Action::Call { .. } = instruction.action else { return PRegSet::empty() };
         let mut lost = instruction.destroyed();
         lost.union_from(self.lost_in_calls);
         instruction.without_results(lost)
@@ -93,13 +90,9 @@ impl regalloc2::Function for Problem<'_> {
     fn spillslot_size(&self, class: RegClass) -> usize {
         if class == VECTOR { (self.vector_size / SLOT_BYTES) as usize } else { 1 }
     }
-
-    fn is_block_cold(&self, block: Block) -> bool {
-        self.function.blocks[block.index()].is_cold
-    }
 }
 
-pub(crate) fn allocate(function: &Function, isa: &Isa, settings: Settings) -> Result<Allocated, Unsupported> {
+pub(crate) fn allocate(function: &Function, isa: &Isa, settings: Settings) -> Allocated {
     let vector_size = function.instructions.iter().map(Instruction::vector_size).fold(CHUNK, u32::max);
     let align = function.slots.iter().chain(&function.outgoing).map(|slot| slot.align).fold(vector_size, u32::max);
     let may_need_frame_pointer = align > STACK_ALIGN || function.allocates_at_run_time || function.keeps_frame_pointer;
@@ -134,14 +127,17 @@ pub(crate) fn allocate(function: &Function, isa: &Isa, settings: Settings) -> Re
     lost_in_calls.union_from(set(VECTOR, 0..vectors));
     lost_in_calls.union_from(set(MASK, WRITE_MASKS));
     let problem = Problem { function, vector_size, lost_in_calls, variable_ranges: function.variable_ranges() };
-    let algorithm = if settings.optimizes { Algorithm::Ion } else { Algorithm::Fastalloc };
-    let options = RegallocOptions { verbose_log: false, validate_ssa: settings.checks_allocation, algorithm };
-    let output = regalloc2::run(&problem, &environment, &options)
-        .map_err(|error| Unsupported(format!("a function whose registers cannot be allocated ({error})")))?;
+    let guess = |block: &MachineBlock| BlockGuess {
+        frequency: block.frequency,
+        loop_depth: block.loop_depth,
+        is_cold: block.is_cold,
+    };
+    let output =
+        lanewright_machine::allocate(&problem, &environment, &Vec::from_iter(function.blocks.iter().map(guess)));
     if settings.checks_allocation {
         let mut checker = regalloc2::checker::Checker::new(&problem, &environment);
         checker.prepare(&output);
         checker.run().expect("the allocation keeps every value");
     }
-    Ok(Allocated { output, vector_size, lost_in_calls })
+    Allocated { output, vector_size }
 }

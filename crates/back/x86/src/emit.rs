@@ -153,15 +153,7 @@ impl Emitter<'_> {
                 self.out.encode(opcode, size, fields);
             }
             Action::Bytes(bytes) => self.out.bytes(bytes),
-            Action::Call { callee, keeps_registers, .. } => {
-                let (lost, all) =
-                    (instruction.without_results(self.allocated.lost_in_calls), &self.frame.kept_in_calls);
-                let kept = || {
-                    all.iter()
-                        .filter(|pair| keeps_registers && lost.contains(pair.0))
-                        .map(|pair| (Allocation::reg(pair.0), Allocation::stack(pair.1)))
-                };
-                kept().for_each(|(register, slot)| self.copy(register, slot));
+            Action::Call { callee, .. } => {
                 self.clean_upper_halves(instruction);
                 match callee {
                     Some(symbol) => {
@@ -170,7 +162,6 @@ impl Emitter<'_> {
                     }
                     None => self.out.encode(CALL_INDIRECT, 4, fields),
                 }
-                kept().for_each(|(register, slot)| self.copy(slot, register));
             }
             Action::CheckGuard if self.frame.is_windows => {
                 self.out.bytes(&[0x70 + code::EQUAL, FAIL_FAST.len() as u8]);

@@ -5,10 +5,10 @@
 use crate::allocate::{Allocated, SLOT_BYTES, STACK_ALIGN};
 use crate::encode::{Encoder, Fields, Place};
 use crate::isa::{CHUNK, GENERAL, Isa, RAX, RBP, RBX, RSP, VECTOR};
-use crate::mir::{Action, Function};
+use crate::mir::Function;
 use crate::opcodes::*;
 use lanewright_machine::{FrameStep, Unsupported};
-use regalloc2::{Edit, PReg, PRegSet, SpillSlot};
+use regalloc2::{Edit, PReg, PRegSet};
 
 const WORD: u32 = 8;
 /// Windows commits the stack a page at a time, and each must be touched in turn.
@@ -40,8 +40,6 @@ pub(crate) struct Frame {
     pub base: u8,
     pub slots: Vec<i32>,
     pub spills: i32,
-    /// What a call that keeps registers saves, each with its spill slot.
-    pub kept_in_calls: Vec<(PReg, SpillSlot)>,
 }
 
 impl Frame {
@@ -50,18 +48,7 @@ impl Frame {
         let moved = output.edits.iter().map(|(_, Edit::Move { to, .. })| to);
         let used =
             output.allocs.iter().chain(moved).filter_map(|place| place.as_reg()).fold(PRegSet::empty(), PRegSet::with);
-        let (mut spill_count, mut kept_in_calls) = (output.num_spillslots, Vec::new());
-        if function
-            .instructions
-            .iter()
-            .any(|instruction| matches!(instruction.action, Action::Call { keeps_registers: true, .. }))
-        {
-            for register in used.into_iter().filter(|&register| allocated.lost_in_calls.contains(register)) {
-                let size = if register.class() == VECTOR { (allocated.vector_size / SLOT_BYTES) as usize } else { 1 };
-                kept_in_calls.push((register, SpillSlot::new(spill_count.next_multiple_of(size))));
-                spill_count = spill_count.next_multiple_of(size) + size;
-            }
-        }
+        let spill_count = output.num_spillslots;
         let spill_align = if spill_count > 0 { allocated.vector_size } else { 1 };
         let align = function.slots.iter().chain(&function.outgoing).map(|slot| slot.align).fold(spill_align, u32::max);
         let has_frame_pointer = align > STACK_ALIGN || function.allocates_at_run_time || function.keeps_frame_pointer;
@@ -103,7 +90,6 @@ impl Frame {
             base,
             slots,
             spills,
-            kept_in_calls,
         })
     }
 

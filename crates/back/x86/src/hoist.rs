@@ -1,8 +1,8 @@
-//! Keeps the vector and mask constants of an inner loop in registers, as far as the loop leaves any free.
+//! Keeps the invariants and the vector and mask constants of an inner loop in registers, as far as it leaves any free.
 
-use crate::isa::MASK;
+use crate::isa::{GENERAL, MASK, VECTOR};
 use crate::mir::{Action, Address, Base, Function, Instruction, Reg, Rm};
-use crate::opcodes::{KMOV, MOVAPS};
+use crate::opcodes::{KMOV, LEA, MOVAPS};
 use lanewright_machine::{Reach, Symbol};
 use regalloc2::{Operand, OperandKind, RegClass};
 use rustc_hash::FxHashMap;
@@ -10,6 +10,8 @@ use std::ops::Range;
 
 /// Left free for the allocator's moves.
 const SPARE_REGISTERS: usize = 1;
+/// Without the stack pointer and the frame pointer.
+const GENERAL_REGISTERS: usize = 14;
 
 /// The constant that an instruction reads, if a register could stand in for it.
 fn constant_of(function: &Function, instruction: &Instruction) -> Option<u32> {
@@ -36,7 +38,7 @@ fn pressure(function: &Function, labels: Range<usize>, class: RegClass) -> Optio
         for (instruction, at) in
             function.instructions[block.instructions.clone()].iter().zip(block.instructions.start..)
         {
-            if matches!(instruction.action, Action::Call { keeps_registers: false, .. }) && !block.is_cold {
+            if matches!(instruction.action, Action::Call { .. }) && !block.is_cold {
                 return None;
             }
             instruction.operands.iter().for_each(|operand| note(operand.vreg(), operand.kind(), at));
@@ -52,23 +54,75 @@ fn pressure(function: &Function, labels: Range<usize>, class: RegClass) -> Optio
     running.max().map(isize::unsigned_abs)
 }
 
+/// For each, the one block that leads there, and its own blocks.
+fn inner_loops(function: &Function) -> Vec<(usize, Range<usize>)> {
+    let extent = |header: usize| {
+        let (entries, latches): (Vec<_>, Vec<_>) =
+            function.blocks[header].predecessors.iter().map(|from| from.index()).partition(|&from| from < header);
+        let &[entry] = &entries[..] else { return None };
+        Some((entry, header..latches.into_iter().max()? + 1))
+    };
+    (0..function.blocks.len()).filter(|&label| function.blocks[label].starts_inner_loop).filter_map(extent).collect()
+}
+
+fn hot_instructions(function: &Function, labels: Range<usize>) -> impl Iterator<Item = usize> {
+    function.blocks[labels].iter().filter(|block| !block.is_cold).flat_map(|block| block.instructions.clone())
+}
+
+/// Those that selection has made: extensions, copies into vectors, and the addresses of symbols.
+pub(crate) fn hoist_invariants(function: &mut Function, vector_registers: usize) {
+    let (mut hoisted, mut is_kept) = (Vec::new(), vec![true; function.instructions.len()]);
+    let mut made_in = vec![usize::MAX; function.register_count];
+    for (entry, labels) in inner_loops(function) {
+        for block in &function.blocks[labels.clone()] {
+            let results = function.instructions[block.instructions.clone()]
+                .iter()
+                .flat_map(|own| own.registers(OperandKind::Def));
+            results.chain(block.parameters.iter().copied()).for_each(|reg| made_in[reg.vreg()] = entry);
+        }
+        let mut rooms = [(GENERAL, GENERAL_REGISTERS, None), (VECTOR, vector_registers, None)];
+        for index in hot_instructions(function, labels.clone()) {
+            let instruction = &function.instructions[index];
+            let Some(result) = instruction.pure_result() else { continue };
+            let is_symbol = instruction.opcode == LEA
+                && matches!(instruction.rm, Some(Rm::Mem(Address { base: Base::Symbol(..), .. })));
+            let is_long = instruction.immediate.is_some_and(|number| i32::try_from(number).is_err());
+            let mut inputs = instruction.registers(OperandKind::Use).peekable();
+            let is_invariant =
+                (is_symbol || is_long || inputs.peek().is_some()) && inputs.all(|input| made_in[input.vreg()] != entry);
+            let Some((class, count, room)) = rooms.iter_mut().find(|row| is_invariant && row.0 == result.class())
+            else {
+                continue;
+            };
+            let free = || {
+                pressure(function, labels.clone(), *class)
+                    .map_or(0, |used| count.saturating_sub(used + SPARE_REGISTERS))
+            };
+            if let Some(left) = room.get_or_insert_with(free).checked_sub(1) {
+                (*room, is_kept[index], made_in[result.vreg()]) = (Some(left), false, usize::MAX);
+                hoisted.push((
+                    function.blocks[entry].instructions.end - 1,
+                    Instruction { location: None, ..instruction.clone() },
+                ));
+            }
+        }
+    }
+    if !hoisted.is_empty() {
+        hoisted.sort_by_key(|pair| pair.0);
+        function.edit(&is_kept, hoisted);
+    }
+}
+
 pub(crate) fn hoist_constants(function: &mut Function, class: RegClass, register_count: usize) {
     let load = if class == MASK { KMOV } else { MOVAPS };
     let (mut loads, mut renamed) = (Vec::new(), FxHashMap::<Reg, Reg>::default());
     let mut is_kept = vec![true; function.instructions.len()];
-    for header in (0..function.blocks.len()).filter(|&label| function.blocks[label].starts_inner_loop) {
-        let (entries, latches): (Vec<_>, Vec<_>) =
-            function.blocks[header].predecessors.iter().map(|from| from.index()).partition(|&from| from < header);
-        let (&[entry], Some(last)) = (&entries[..], latches.into_iter().max()) else { continue };
-        let hot = function.blocks[header..=last]
-            .iter()
-            .filter(|block| !block.is_cold)
-            .flat_map(|block| block.instructions.clone())
+    for (entry, labels) in inner_loops(function) {
+        let hot = hot_instructions(function, labels.clone())
             .filter(|&index| (function.instructions[index].opcode == KMOV) == (class == MASK));
         let mut readers: Vec<(u32, usize)> =
             hot.filter_map(|index| Some((constant_of(function, &function.instructions[index])?, index))).collect();
-        let Some(pressure) = (!readers.is_empty()).then(|| pressure(function, header..last + 1, class)).flatten()
-        else {
+        let Some(pressure) = (!readers.is_empty()).then(|| pressure(function, labels, class)).flatten() else {
             continue;
         };
         readers.sort_unstable();

@@ -11,8 +11,10 @@ mod frame;
 mod hoist;
 mod isa;
 mod layout;
+mod merge;
 mod mir;
 mod opcodes;
+mod schedule;
 mod select;
 
 pub use disassemble::Syntax;
@@ -56,14 +58,19 @@ fn compile_function(module: &Module, id: GlobalId, body: &Body, settings: Settin
         Unsupported(format!("`{}`", lanewright_text::print_instruction(globals, &body, inst).trim()))
     })?;
     let mut function = select::select(View { cx, globals, id, body: &body }, &isa)?;
+    if settings.optimizes {
+        merge::merge_equal(&mut function);
+    }
     function.remove_unused();
     if settings.optimizes {
+        schedule::lower_pressure(&mut function, isa.cpu.vector_register_count() as usize);
+        hoist::hoist_invariants(&mut function, isa.cpu.vector_register_count() as usize);
         hoist::hoist_constants(&mut function, isa::VECTOR, isa.cpu.vector_register_count() as usize);
         if isa.has_masks() {
             hoist::hoist_constants(&mut function, isa::MASK, isa::WRITE_MASKS.len());
         }
     }
-    let allocated = allocate::allocate(&function, &isa, settings)?;
+    let allocated = allocate::allocate(&function, &isa, settings);
     let frame = frame::Frame::new(&function, &allocated, &isa)?;
     Ok(emit::emit(&function, &allocated, &frame, &isa))
 }

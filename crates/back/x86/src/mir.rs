@@ -1,7 +1,7 @@
 //! Machine instructions on virtual registers, in SSA form with block parameters.
 
 use crate::convention::Convention;
-use crate::opcodes::{NO_MEMORY, Opcode, SIZED, general};
+use crate::opcodes::{LEA, NO_MEMORY, Opcode, SIZED, general};
 use lanewright_ir::Md;
 use lanewright_machine::{Reach, Symbol};
 use regalloc2::{Block, Inst, Operand, OperandConstraint, OperandKind, PRegSet, VReg};
@@ -10,7 +10,7 @@ use std::ops::Range;
 
 pub(crate) type Reg = VReg;
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Base<R> {
     None,
     Reg(R),
@@ -25,7 +25,7 @@ pub(crate) enum Base<R> {
 }
 
 /// `R` is a register, or the number of an operand.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Address<R = Reg> {
     pub base: Base<R>,
     /// With its scale.
@@ -44,7 +44,7 @@ impl Address {
 }
 
 /// A register or memory.
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, PartialEq)]
 pub(crate) enum Rm<R = Reg> {
     Reg(R),
     Mem(Address<R>),
@@ -73,8 +73,6 @@ pub(crate) enum Action {
         /// Or else the register.
         callee: Option<Symbol>,
         convention: Convention,
-        /// A rare call saves and restores the registers, so that the code around it may use them freely.
-        keeps_registers: bool,
     },
     /// Stops the program unless the flags say equal.
     CheckGuard,
@@ -208,6 +206,25 @@ impl Instruction {
         })
     }
 
+    /// Its one result, if that follows from its operands alone, and it does nothing else that matters.
+    pub fn pure_result(&self) -> Option<Reg> {
+        let reads_memory = match self.rm {
+            Some(Rm::Mem(Address { base: Base::Symbol(Symbol::Constant(_), _), index: None, .. })) => false,
+            rm => matches!(rm, Some(Rm::Mem(_))) && self.opcode != LEA,
+        };
+        let is_fixed =
+            self.operands.iter().any(|operand| matches!(operand.constraint(), OperandConstraint::FixedReg(_)));
+        let is_plain =
+            self.action == Action::Encode && !self.is_kept && self.flags_from.is_none() && !reads_memory && !is_fixed;
+        let mut results = self.registers(OperandKind::Def);
+        results.next().filter(|_| is_plain && results.next().is_none())
+    }
+
+    pub fn registers(&self, kind: OperandKind) -> impl Iterator<Item = Reg> {
+        let is_wanted = move |operand: &&Operand| operand.kind() == kind && operand.as_fixed_nonallocatable().is_none();
+        self.operands.iter().filter(is_wanted).map(|operand| operand.vreg())
+    }
+
     pub fn vector_size(&self) -> u32 {
         if self.opcode.has(SIZED) && self.action == Action::Encode { 0 } else { self.size }
     }
@@ -222,6 +239,8 @@ pub(crate) struct MachineBlock {
     pub successors: SmallVec<[Block; 2]>,
     pub predecessors: SmallVec<[Block; 2]>,
     pub is_cold: bool,
+    pub frequency: f32,
+    pub loop_depth: u32,
     pub starts_inner_loop: bool,
 }
 
@@ -284,24 +303,22 @@ impl Function {
     pub fn remove_unused(&mut self) {
         let (mut is_used, mut is_needed) = (vec![false; self.register_count], vec![false; self.instructions.len()]);
         self.blocks.iter().flat_map(|block| &block.arguments).for_each(|reg| is_used[reg.vreg()] = true);
-        let mut is_slot_used = vec![false; self.slots.len()];
+        let (mut is_slot_used, mut setters) = (vec![false; self.slots.len()], Vec::new());
         for (index, instruction) in self.instructions.iter().enumerate().rev() {
-            let registers = |kind| {
-                instruction
-                    .operands
-                    .iter()
-                    .filter(move |operand| operand.kind() == kind && operand.as_fixed_nonallocatable().is_none())
-                    .map(|operand| operand.vreg().vreg())
-            };
+            let registers = |kind| instruction.registers(kind).map(|reg| reg.vreg());
             is_needed[index] |= instruction.is_kept || registers(OperandKind::Def).any(|reg| is_used[reg]);
             if is_needed[index] {
                 registers(OperandKind::Use).for_each(|reg| is_used[reg] = true);
-                instruction.flags_from.inspect(|&setter| is_needed[setter as usize] = true);
+                if let Some(setter) = instruction.flags_from {
+                    is_needed[setter as usize] = true;
+                    setters.push(setter as usize);
+                }
                 if let Some(Rm::Mem(Address { base: Base::Slot(slot), .. })) = instruction.rm {
                     is_slot_used[slot as usize] = true;
                 }
             }
         }
+        setters.into_iter().for_each(|setter| self.instructions[setter].is_kept = true);
         self.slots
             .iter_mut()
             .zip(is_slot_used)

@@ -159,6 +159,7 @@ pub(crate) const PADDD: Opcode = packed(0x0ffe);
 pub(crate) const PADDQ: Opcode = packed(0x0fd4).with(EW);
 pub(crate) const PSUBQ: Opcode = packed(0x0ffb).with(EW);
 pub(crate) const PMULLD: Opcode = packed(0x0f3840);
+pub(crate) const PMADDWD: Opcode = packed(0x0ff5);
 pub(crate) const PMULUDQ: Opcode = packed(0x0ff4).with(EW);
 pub(crate) const PMULDQ: Opcode = packed(0x0f3828).with(EW);
 pub(crate) const PSHUFD: Opcode = packed(0x0f70);

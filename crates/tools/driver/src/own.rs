@@ -6,11 +6,14 @@ use lanewright_native::Llvm;
 use lanewright_target::{Arch, Os, Target};
 use lanewright_x86::{Settings, Syntax, Unsupported};
 
+/// The instruction sets for which our optimized code has been measured to keep up with LLVM's.
+const AS_FAST_AS_LLVM: [&str; 2] = ["avx2", "avx2vnni"];
+
 /// Whether it is tried even if there is an LLVM.
 pub fn is_first_choice(target: &Target, options: &Options) -> bool {
     // Our CodeView has no variables.
     let lacks_variables = target.os == Os::Windows && options.debug_info && options.dwarf_version.is_none();
-    let is_default = options.level() == 0
+    let is_default = (options.level() == 0 || AS_FAST_AS_LLVM.contains(&target.isa.name))
         && matches!(target.os, Os::Linux | Os::Windows | Os::MacOs)
         && !lacks_variables
         && refusal(target, options).is_none();

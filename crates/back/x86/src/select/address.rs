@@ -146,7 +146,7 @@ impl Selector<'_> {
                 [_] => sum.terms.is_empty() && self.local(pointer).is_some() && !self.f.operand(gep, 0).is_constant(),
                 _ => false,
             };
-            if !is_free {
+            if !is_free || !is_near(own.offset) {
                 break;
             }
             sum.terms.extend(own.terms);

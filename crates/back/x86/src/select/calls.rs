@@ -273,16 +273,10 @@ impl Selector<'_> {
             values.extend(self.parts_to_units(convention, *ty, parts));
         }
         let placed = convention.place_arguments(&units);
-        let block = self.f.block_of(self.current);
-        let keeps_registers =
-            self.order.is_cold[block] && self.order.loops.loop_of(block).is_some() && !convention.is_regcall();
         let mut call = match callee {
-            Callee::Symbol(symbol) => {
-                Instruction::special(Action::Call { callee: Some(symbol), convention, keeps_registers })
-            }
+            Callee::Symbol(symbol) => Instruction::special(Action::Call { callee: Some(symbol), convention }),
             Callee::Pointer(pointer) => {
-                Instruction::special(Action::Call { callee: None, convention, keeps_registers })
-                    .source(Rm::Reg(pointer))
+                Instruction::special(Action::Call { callee: None, convention }).source(Rm::Reg(pointer))
             }
         };
         self.reserve_outgoing(placed.stack_bytes, STACK_ALIGN);

@@ -153,7 +153,24 @@ impl Selector<'_> {
         if let Some(opposite) = self.f.as_not(value).filter(|&opposite| self.f.as_not(opposite).is_none()) {
             return self.condition(opposite).inverse();
         }
-        self.local(value).and_then(|(op, operands)| self.comparison(op, operands)).unwrap_or_else(|| {
+        let definition = match self.f.definition(value) {
+            Some((Op::Freeze, &[inner])) if matches!(self.f.definition(inner), Some((Op::ICmp(_), _))) => {
+                return self.condition(inner);
+            }
+            // To compare again costs no more than to test what the comparison gave.
+            Some((Op::ICmp(_), &[left, right]))
+                if right.is_constant() && self.local(value).is_none() && self.bits(left) <= 64 =>
+            {
+                self.f.body.definition(value)
+            }
+            _ => self.local(value),
+        };
+        if let Some((Op::Binary(BinOp::And), &[left, right])) = definition {
+            let (left, right) = (self.reg(left), self.reg(right));
+            return self
+                .set_flags(Instruction::new(TEST, 4).first(Operand::reg_use(left)).source(right), code::NOT_EQUAL);
+        }
+        definition.and_then(|(op, operands)| self.comparison(op, operands)).unwrap_or_else(|| {
             let reg = self.reg(value);
             self.test(reg, 4)
         })
@@ -182,7 +199,15 @@ impl Selector<'_> {
             (Kind::Mask(_), Kind::Mask(_)) => return self.select_masks(condition, arms),
             (Kind::Mask(_), Kind::Vector(shape)) => {
                 let mask = self.mask(condition, shape.lane);
-                return self.blend_values(&mask, arms, shape);
+                let mut parts = self.blend_values(&mask, arms, shape);
+                // A constant mask may take a whole register from one side.
+                let lanes = condition.as_constant().and_then(|constant| self.cx.members(constant)).unwrap_or_default();
+                for (part, lanes) in lanes.chunks(shape.lanes_per_part() as usize).enumerate() {
+                    if lanes.iter().all(|&lane| lane == lanes[0]) {
+                        parts[part] = self.parts(arms[usize::from(self.cx.is_zero(lanes[0]))])[part];
+                    }
+                }
+                return parts;
             }
             (_, Kind::Integer(bits @ ..=64)) => {
                 let ([if_true, if_false], keeps_false) =

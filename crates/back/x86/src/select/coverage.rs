@@ -1,6 +1,7 @@
 //! Which instructions selection takes. The legalizer spells out the rest.
 
 use super::address::{is_near, is_scale, steps};
+use super::counts::extended_bytes;
 use super::rules::{Operation, conversion, integer_rule};
 use crate::isa::{CHUNK, Isa, Kind, Shape};
 use lanewright_analysis::View;
@@ -88,6 +89,7 @@ impl Isa {
         let has = |operation| integer_rule(self, operation, shape.lane).is_some();
         match op {
             Op::Binary(BinOp::Mul) => shape.lane > 1,
+            Op::Intrinsic(Intrinsic::Ctpop, _) => self.has(Feature::Ssse3),
             Op::Intrinsic(id @ (Intrinsic::Fshl | Intrinsic::Fshr), _) => {
                 operands[0] == operands[1] && has(Operation::Intrinsic(id))
             }
@@ -164,6 +166,9 @@ impl lanewright_legalize::Target for Isa {
         };
         let first_type = operands.first().map_or(Type::VOID, |&first| f.type_of(first));
         let first = self.kind(cx, first_type).unwrap_or(Kind::Aggregate);
+        if op.intrinsic() == Some(Intrinsic::ReduceAdd) {
+            return extended_bytes(f, operands[0]).is_some();
+        }
         if let Some(has) = op.intrinsic().and_then(|id| self.has_intrinsic(id, result, first)) {
             return has;
         }
@@ -188,6 +193,7 @@ impl lanewright_legalize::Target for Isa {
             (Op::FCmp(FloatPred::True | FloatPred::False), ..) => false,
             (Op::FCmp(FloatPred::One | FloatPred::Ueq), Kind::Mask(_), _) if !self.has(Feature::Avx) => false,
             (Op::FCmp(_), _, Kind::Vector(shape)) => shape.lane >= 4,
+            (Op::Binary(BinOp::FDiv), ..) if lanewright_legalize::estimable_root(f, inst).is_some() => false,
             (Op::Binary(op), Kind::Mask(_), _) => op.is_bitwise(),
             (_, Kind::Vector(shape), _) if cx.float_kind(ty).is_some() => self.has_float_operation(op, shape),
             (_, Kind::Vector(shape), _) => self.has_vector_operation(f, op, operands, shape),

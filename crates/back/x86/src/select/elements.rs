@@ -2,7 +2,7 @@
 
 use super::{Parts, Selector};
 use crate::isa::{CHUNK, GENERAL, Kind, Shape};
-use crate::mir::{Instruction, Reg, Rm};
+use crate::mir::{Address, Instruction, Reg, Rm};
 use crate::opcodes::*;
 use lanewright_cpu::Feature;
 use lanewright_ir::{BinOp, Inst, Op, Value};
@@ -10,7 +10,7 @@ use regalloc2::Operand;
 use smallvec::smallvec;
 
 const INSERTPS: Opcode = opcode(0x66, 0x0f3a21);
-const PINSR: [Opcode; 4] =
+pub(super) const PINSR: [Opcode; 4] =
     [opcode(0x66, 0x0f3a20), opcode(0x66, 0x0fc4), opcode(0x66, 0x0f3a22), opcode(0x66, 0x0f3a22).with(W)];
 const PEXTR: [Opcode; 4] =
     [opcode(0x66, 0x0f3a14), opcode(0x66, 0x0f3a15), opcode(0x66, 0x0f3a16), opcode(0x66, 0x0f3a16).with(W)];
@@ -29,22 +29,61 @@ impl Selector<'_> {
         self.shift_by(BinOp::LShr, 4, word, 8 * (within % 4))
     }
 
-    pub(super) fn extract_element(&mut self, vector: Value, index: Value) -> Parts {
-        let (shape, parts, ty) = (self.shape(vector), self.parts(vector), self.f.type_of(self.current));
-        let last = shape.lanes.next_power_of_two() - 1;
-        let Some(index) = self.cx.as_int(index).map(|index| index as u32 & last) else {
-            let slot = self.stored.get(&vector).copied().unwrap_or_else(|| {
-                let slot = self.new_slot(shape.size * shape.parts as u32, CHUNK);
+    /// Stores a lane of a register's first chunk.
+    pub(super) fn store_lane(&mut self, chunk: Reg, lane: u32, index: u32, address: Address) {
+        let instruction = Instruction::new(PEXTR[lane.ilog2() as usize], CHUNK).first(Operand::reg_use(chunk));
+        self.push(instruction.source(address).immediate(i64::from(index)).kept());
+    }
+
+    /// Says whether the value is a lane that could be stored straight from its vector.
+    pub(super) fn store_extracted(&mut self, value: Value, address: Address) -> bool {
+        let Some((Op::ExtractElement, &[vector, index])) = self.owned(value) else { return false };
+        let (Kind::Vector(shape), Some(index)) = (self.kind(vector), self.cx.as_int(index)) else { return false };
+        if !self.isa.has(Feature::Sse41) || index >= shape.lanes.into() {
+            return false;
+        }
+        let (offset, parts) = (index as u32 * shape.lane, self.parts(vector));
+        let chunk = self.cached(super::Form::Chunk(vector, offset / CHUNK), |s| {
+            smallvec![s.piece_of(&parts, shape.size, offset / CHUNK * CHUNK, CHUNK)]
+        });
+        match offset % CHUNK {
+            0 if shape.lane >= 4 => self.store_vector(chunk[0], address, shape.lane),
+            within => self.store_lane(chunk[0], shape.lane, within / shape.lane, address),
+        }
+        true
+    }
+
+    /// Where a lane can be read from memory: where its vector has just been loaded from, or for a lane that is chosen at run
+    /// time, on the stack.
+    pub(super) fn lane_address(&mut self, vector: Value, index: Value) -> Option<Address> {
+        let Kind::Vector(shape) = self.kind(vector) else { return None };
+        let only_lanes_are_used = || self.f.users(vector).all(|user| self.f.op(user) == Op::ExtractElement);
+        let start = match self.unchanged_load(vector).filter(|_| shape.lanes.is_power_of_two()) {
+            Some((pointer, _)) if !index.is_constant() || only_lanes_are_used() => self.address(pointer),
+            _ if self.cx.as_int(index).is_some() => return None,
+            _ => self.stored.get(&vector).copied().unwrap_or_else(|| {
+                let (parts, slot) = (self.parts(vector), self.new_slot(shape.size * shape.parts as u32, CHUNK));
                 self.store(self.f.type_of(vector), &parts, slot);
                 *self.stored.entry(vector).or_insert(slot)
-            });
-            // An index that is out of range gives poison, but must not fault.
-            let (is_in_range, index) =
-                (self.f.known_bits(index).possible() <= last.into(), self.extended(index, false, 8));
-            let index = if is_in_range { index } else { self.alu_number(Alu::And, 4, index, last.into()) };
-            let address = self.indexed(slot, index, shape.lane as u8);
-            return self.load(ty, address);
+            }),
         };
+        // An index that is out of range gives poison, but must not fault.
+        let last = shape.lanes.next_power_of_two() - 1;
+        if let Some(index) = self.cx.as_int(index) {
+            return Some(start.plus((index as u32 & last) * shape.lane));
+        }
+        let (is_in_range, index) = (self.f.known_bits(index).possible() <= last.into(), self.extended(index, false, 8));
+        let index = if is_in_range { index } else { self.alu_number(Alu::And, 4, index, last.into()) };
+        Some(self.indexed(start, index, shape.lane as u8))
+    }
+
+    pub(super) fn extract_element(&mut self, vector: Value, index: Value) -> Parts {
+        let (shape, ty) = (self.shape(vector), self.f.type_of(self.current));
+        if let Some(address) = self.lane_address(vector, index) {
+            return self.load(ty, address);
+        }
+        let (parts, last) = (self.parts(vector), shape.lanes.next_power_of_two() - 1);
+        let index = self.cx.as_int(index).expect("a constant lane") as u32 & last;
         let (offset, is_float) = (index * shape.lane, matches!(self.kind_of(ty), Kind::Vector(_)));
         // The lanes of a chunk are often taken one after another.
         let chunk = self.cached(super::Form::Chunk(vector, offset / CHUNK), |s| {

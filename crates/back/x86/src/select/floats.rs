@@ -79,6 +79,8 @@ impl Selector<'_> {
         let (variant, (left, right)) =
             (4 * u8::from(left.1 != right.1) + 2 * u8::from(subtracts), self.commuted(left.0, right.0));
         let (form, [old, second, last]) = match (self.is_in_memory(addend), self.is_in_memory(right)) {
+            // A result that goes round a loop should stay in its register, which a broadcast's is not.
+            (false, false) if self.dies(left) && self.f.as_splat(addend).is_some() => (FMA_213, [left, right, addend]),
             (false, _) if self.dies(addend) || !(self.dies(left) || self.dies(right)) => {
                 (FMA_231, [addend, left, right])
             }
@@ -129,6 +131,9 @@ impl Selector<'_> {
         match op {
             Op::FNeg => self.with_sign_bits(XORPS, x, false, shape),
             Op::Binary(BinOp::FRem) => self.call_math(["fmodf", "fmod"], operands, shape),
+            Op::Binary(BinOp::FMul) if self.cx.as_f64(operands[1]) == Some(2.0) && self.owned(x).is_none() => {
+                self.float_arithmetic(Op::Binary(BinOp::FAdd), &[x, x], shape)
+            }
             Op::Binary(binary) => self.contracted(binary, x, operands[1], shape).unwrap_or_else(|| {
                 let (left, right) = if op.is_commutative() { self.commuted(x, operands[1]) } else { (x, operands[1]) };
                 self.binary_floats(

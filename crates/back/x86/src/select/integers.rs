@@ -198,7 +198,9 @@ impl Selector<'_> {
             Intrinsic::Cttz => (BSF, Feature::Bmi, bits),
             _ => (BSR, Feature::Lzcnt, 2 * bits - 1),
         };
-        if self.isa.has(feature) {
+        let is_never_zero = self.f.operands(self.current).get(1) == Some(&Value::TRUE) && id == Intrinsic::Cttz;
+        // Older processors run `tzcnt` as `bsf`.
+        if self.isa.has(feature) || is_never_zero {
             return self.unary(Opcode { prefix: 0xf3, ..scan }, size, value);
         }
         let (if_zero, found) = (self.number(if_zero), self.unary(scan, size, value));

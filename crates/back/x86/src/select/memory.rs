@@ -47,6 +47,10 @@ impl Selector<'_> {
                 let word = self.load_general(address, bytes);
                 self.general_to_vector(word, bytes)
             }
+            8 if bytes == 12 && self.isa.has(Feature::Sse41) => {
+                let lower = self.load_vector(address, 8);
+                self.binary_with(super::elements::PINSR[2], CHUNK, lower, address.plus(8), 2)
+            }
             low if low < bytes => {
                 let (lower, upper) = (self.load_vector(address, low), self.load_vector(address.plus(low), bytes - low));
                 self.join(lower, upper, low)
@@ -68,7 +72,9 @@ impl Selector<'_> {
             8 => self.write(MOVQ_STORE, CHUNK, value, address),
             _ => self.write(MOVUPS_STORE, low, value, address),
         }
-        if low < bytes {
+        if bytes == 12 && self.isa.has(Feature::Sse41) {
+            self.store_lane(value, 4, 2, address.plus(8));
+        } else if low < bytes {
             let upper = self.piece(value, (2 * low).max(CHUNK), low, low);
             self.store_vector(upper, address.plus(low), bytes - low);
         }
@@ -145,6 +151,7 @@ impl Selector<'_> {
                     self.write(MOVNTPS, shape.size, part, address.plus(index * shape.size));
                 }
             }
+            _ if access.is_plain() && self.store_extracted(value, address) => {}
             _ => {
                 let parts = self.parts(value);
                 self.store(ty, &parts, address);

@@ -9,6 +9,7 @@ mod build;
 mod calls;
 mod conditions;
 mod constants;
+mod counts;
 mod coverage;
 mod elements;
 mod floats;
@@ -35,6 +36,9 @@ use lanewright_ir::{BinOp, Block, Context, Entity, EntityMap, Inst, Intrinsic, M
 use lanewright_machine::{BlockOrder, Unsupported};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+
+/// How much less often a cold block runs than its branches suggest.
+const COLD_SHARE: f32 = 0.1;
 
 /// The registers of a value. See [`Kind`].
 type Parts = SmallVec<[Reg; 2]>;
@@ -96,11 +100,18 @@ impl Selector<'_> {
         self.f.predecessors(target).len() > 1 || self.f.phis(target).next().is_some()
     }
 
-    fn begin_block(&mut self, is_cold: bool) {
+    /// `like` is a block that runs as often, in the same loop.
+    fn begin_block(&mut self, like: Block, is_cold: bool) {
         self.block_start = self.out.instructions.len();
         self.epoch += 1;
         (self.halves, self.stored) = Default::default();
-        self.out.blocks.push(MachineBlock { is_cold, ..MachineBlock::default() });
+        let frequency = self.order.frequencies.of(like) * if is_cold { COLD_SHARE } else { 1.0 };
+        self.out.blocks.push(MachineBlock {
+            is_cold,
+            frequency,
+            loop_depth: self.order.loops.depth(like),
+            ..MachineBlock::default()
+        });
     }
 
     fn end_block(&mut self, successors: &[usize]) -> &mut MachineBlock {
@@ -160,14 +171,17 @@ impl Selector<'_> {
             let (order, target) = (self.order, targets[side]);
             let leaves_loop = order.loops.loop_of(from).is_some_and(|id| !order.loops.contains(id, target));
             let stays_in_loop = self.labels[targets[1 - side]] > self.labels[from];
-            self.begin_block(order.is_cold[from] || order.is_cold[target] || (leaves_loop && stays_in_loop));
+            self.begin_block(
+                if leaves_loop { target } else { from },
+                order.is_cold[from] || order.is_cold[target] || (leaves_loop && stays_in_loop),
+            );
             self.jump(from, target, incoming);
         }
     }
 
     fn block(&mut self, block: Block, incoming: &Incoming) -> Result<(), Unsupported> {
         let (body, loops) = (self.f.body, &self.order.loops);
-        self.begin_block(self.order.is_cold[block]);
+        self.begin_block(block, self.order.is_cold[block]);
         let starts_inner_loop =
             loops.loop_of(block).is_some_and(|id| loops[id].header == block && loops[id].children.is_empty());
         self.out.blocks[self.labels[block]].starts_inner_loop = starts_inner_loop;
@@ -251,6 +265,7 @@ impl Selector<'_> {
                 self.effectful_intrinsic(id, operands)
             }
             Op::Intrinsic(Intrinsic::Permute, _) => self.permute(operands[0], operands[1]),
+            Op::Intrinsic(Intrinsic::ReduceAdd, _) => self.sum_of_bytes(operands[0]),
             Op::Intrinsic(Intrinsic::Compress, _) => self.compress(operands[0], operands[1]),
             _ => match self.kind(inst.into()) {
                 Kind::Mask(_) => self.mask_logic(op, operands[0], operands[1]),

@@ -6,7 +6,7 @@ use crate::isa::{CHUNK, GENERAL, Kind, Shape};
 use crate::mir::{Reg, Rm};
 use crate::opcodes::*;
 use lanewright_cpu::Feature;
-use lanewright_ir::{BinOp, CastOp, Type, Value};
+use lanewright_ir::{BinOp, CastOp, Op, Type, Value};
 use smallvec::smallvec;
 
 /// The immediate of `vcvtps2ph` that rounds to the nearest.
@@ -144,6 +144,42 @@ impl Selector<'_> {
         self.resize_lanes(parts, self.isa.shape(next, from.lanes), lane, cast)
     }
 
+    /// An extension of lanes that were as wide before, or that a shuffle of bytes can as well put in place.
+    fn fused_extension(&mut self, cast: CastOp, value: Value, to: Shape) -> Option<Parts> {
+        let narrow = self.shape(value).lane;
+        match self.local(value)? {
+            (Op::Cast(CastOp::Trunc), &[wide])
+                if self.shape(wide).lane == to.lane && (cast == CastOp::ZExt || to.lane < 8) =>
+            {
+                let (parts, is_clean) = (self.parts(wide), self.f.known_bits(wide).possible() >> (8 * narrow) == 0);
+                let extend = |part: Reg| match cast {
+                    CastOp::ZExt if is_clean => part,
+                    CastOp::ZExt => {
+                        let low = self.repeated((1 << (8 * narrow)) - 1, to.lane, to.size);
+                        self.binary(PAND, to.size, part, low)
+                    }
+                    _ => [BinOp::Shl, BinOp::AShr]
+                        .into_iter()
+                        .fold(part, |part, op| self.shift_lanes(op, to.lane, to.size, part, 8 * (to.lane - narrow))),
+                };
+                Some(parts.into_iter().map(extend).collect())
+            }
+            (Op::Shuffle(list), &[source, _])
+                if cast == CastOp::ZExt && to.size == CHUNK && self.isa.has(Feature::Ssse3) =>
+            {
+                let (from, lanes) = (self.shape(source), self.cx.list_items(list));
+                let is_simple = (from.size, from.parts) == (CHUNK, 1)
+                    && lanes.iter().all(|&lane| lane < from.lanes)
+                    && to.is_full();
+                let source = is_simple.then(|| self.reg(source))?;
+                let bytes = |&lane: &u32| (0..to.lane).map(move |byte| (byte < narrow).then_some(lane * narrow + byte));
+                let pattern = Vec::from_iter(lanes.iter().flat_map(bytes));
+                Some(pattern.chunks(CHUNK as usize).map(|part| self.shuffle_bytes(source, CHUNK, part)).collect())
+            }
+            _ => None,
+        }
+    }
+
     fn reinterpret(&mut self, value: Value, ty: Type) -> Parts {
         let bits = self.bits(value);
         match (self.kind(value), self.kind_of(ty)) {
@@ -191,6 +227,12 @@ impl Selector<'_> {
                 self.unary_floats(float(0x0f5a, from.lane, true), value, None)
             }
             (_, Kind::Vector(from), Kind::Vector(to)) => {
+                if let Some(parts) = (matches!(cast, ZExt | SExt) && to.lane > from.lane)
+                    .then(|| self.fused_extension(cast, value, to))
+                    .flatten()
+                {
+                    return parts;
+                }
                 let is_truncation = cast == ZExt && to.lane < from.lane;
                 if let Some(opcode) = conversion(self.isa, cast, [from.lane, to.lane]).filter(|_| !is_truncation) {
                     return self.convert_value(opcode, value, from, to);

@@ -6,7 +6,7 @@ use crate::isa::{CHUNK, Shape, VECTOR};
 use crate::mir::{Instruction, Reg};
 use crate::opcodes::*;
 use lanewright_cpu::Feature;
-use lanewright_ir::{BinOp, CastOp, Inst, List, Value};
+use lanewright_ir::{BinOp, CastOp, Inst, List, Op, Value};
 use regalloc2::Operand;
 use smallvec::{SmallVec, smallvec};
 
@@ -16,6 +16,7 @@ type Pattern = [Option<u32>];
 /// The byte of `pshufb`'s indices that gives zero.
 const ZERO_BYTE: i64 = 0x80;
 const BLENDPS: Opcode = packed(0x0f3a0c);
+const PBLENDW: Opcode = packed(0x0f3a0e);
 const VPERM2F128: Opcode = packed(0x0f3a06);
 const VSHUFF64X2: Opcode = packed(0x0f3a23).with(EVEX | W);
 const EXCHANGE_MIDDLE: i64 = 0xd8;
@@ -47,6 +48,12 @@ fn chunk_immediate(pattern: &Pattern, source: impl Fn(u32) -> u32) -> Option<i64
     fits.then(|| (0..4).map(|position| i64::from(pick(position)) << (2 * position)).sum())
 }
 
+/// A pattern of `count` lanes from pairs of a position and a lane, unless two differ for one position.
+fn by_position(count: u32, mut pairs: impl Iterator<Item = (u32, u32)>) -> Option<Vec<Option<u32>>> {
+    let mut pattern = vec![None; count as usize];
+    pairs.all(|(position, from)| *pattern[position as usize].get_or_insert(from) == from).then_some(pattern)
+}
+
 /// `vperm` takes one source, and `vpermt2` two.
 fn permutation(lane: u32, has_two_sources: bool) -> Opcode {
     by_lane(0x66, if has_two_sources { [0x0f387d, 0x0f387e] } else { [0x0f388d, 0x0f3836] }, lane)
@@ -62,12 +69,37 @@ impl Selector<'_> {
         self.cached(Form::Reordered(source, order), |s| smallvec![s.unary_with(VPERMQ, 32, source, order)])[0]
     }
 
+    fn has_cheap_blends(&self, size: u32, lane: u32) -> bool {
+        self.isa.has(Feature::Sse41) && !self.isa.has_masks() && (lane >= 4 || lane == 2 && size == CHUNK)
+    }
+
+    /// If each source's lanes go to different positions in the results, as when three vectors are interleaved, each source
+    /// is permuted once and each result is a blend.
+    fn permute_then_blend(&mut self, sources: &[Reg], from: Shape, pattern: &Pattern) -> Option<Parts> {
+        let count = from.size / from.lane;
+        let moves = || (0..).zip(pattern).filter_map(move |(index, own)| Some((index % count, (*own)?)));
+        let own = |source: u32| {
+            by_position(count, moves().filter(|pair| pair.1 / count == source).map(|pair| (pair.0, pair.1 % count)))
+        };
+        let orders: Vec<_> = (0..sources.len() as u32).map(own).collect::<Option<_>>()?;
+        let moved: Parts = sources
+            .iter()
+            .zip(orders)
+            .map(|(&source, order)| self.shuffle(&[source], from.size, from.lane, &order))
+            .collect();
+        let blend = |part: &Pattern| {
+            let picks = Vec::from_iter((0..).zip(part).map(|(index, own)| own.map(|own| own / count * count + index)));
+            self.shuffle(&moved, from.size, from.lane, &picks)
+        };
+        Some(pattern.chunks(count as usize).map(blend).collect())
+    }
+
     fn has_permutations(&self, lane: u32) -> bool {
         self.isa.has_masks() && (lane > 1 || self.isa.has(Feature::Avx512vbmi))
     }
 
-    /// `pshufb` stays within chunks, so each rotation of them gives the bytes that it can.
-    fn shuffle_bytes(&mut self, source: Reg, size: u32, bytes: &Pattern) -> Reg {
+    /// `pshufb` stays within chunks, so each rotation of them gives the bytes that it can. The others are zero.
+    pub(super) fn shuffle_bytes(&mut self, source: Reg, size: u32, bytes: &Pattern) -> Reg {
         let rotation = |index: u32, from: u32| (from / CHUNK + size / CHUNK - index / CHUNK) % (size / CHUNK);
         let is_used = |&turn: &u32| {
             bytes.iter().zip(0..).any(|(from, index)| from.is_some_and(|from| rotation(index, from) == turn))
@@ -118,6 +150,14 @@ impl Selector<'_> {
             let bits =
                 (0..size / 4).map(|word| i64::from(takes_second[(4 * word / lane) as usize]) << word).sum::<i64>();
             return self.binary_with(BLENDPS, size, first, second, bits);
+        }
+        if lane == 2
+            && self.isa.has(Feature::Sse41)
+            && !self.isa.has_masks()
+            && takes_second.chunks(8).all(|chunk| *chunk == takes_second[..8])
+        {
+            let bits = (0..8).map(|index| i64::from(takes_second[index]) << index).sum::<i64>();
+            return self.binary_with(PBLENDW, size, first, second, bits);
         }
         let mask = self.constant_mask(takes_second, self.isa.shape(lane, size / lane))[0];
         self.blend(mask, lane, size, second.into(), first)
@@ -212,6 +252,21 @@ impl Selector<'_> {
             [first, second] if !is_blend => self.shuffle_two([first, second], size, lane, &pattern),
             _ => None,
         };
+        // If no two sources give the same lane, they can be blended first, and then only one register is permuted.
+        let has_blends = self.has_cheap_blends(size, lane) && !is_blend;
+        if let Some(picks) = has_blends
+            .then(|| by_position(count, pattern.iter().flatten().map(|&from| (from % count, from))))
+            .flatten()
+            .filter(|_| special.is_none())
+        {
+            let blended = self.shuffle(&used, size, lane, &picks);
+            return self.shuffle(
+                &[blended],
+                size,
+                lane,
+                &Vec::from_iter(pattern.iter().map(|from| from.map(|from| from % count))),
+            );
+        }
         special.unwrap_or_else(|| {
             if lane < 4 && !is_blend && self.isa.has(Feature::Ssse3) && !self.has_permutations(lane) {
                 let shares: Parts = used
@@ -283,10 +338,42 @@ impl Selector<'_> {
                 .map(|&lane| if lane < from.lanes { lane } else { lane - from.lanes + second })
         };
         let pattern: Vec<_> = (0..to.lanes.next_power_of_two()).map(place).collect();
+        if self.cx.is_zero(operands[1])
+            && (from.size, from.parts, to.size, to.parts) == (CHUNK, 1, CHUNK, 1)
+            && self.isa.has(Feature::Ssse3)
+        {
+            let mut own = Vec::from_iter(pattern.iter().map(|lane| lane.filter(|&lane| lane < second)));
+            own.resize((CHUNK / to.lane) as usize, None);
+            if own.iter().any(Option::is_some) {
+                return smallvec![self.shuffle_bytes(sources[0], CHUNK, &narrowed(&own, to.lane))];
+            }
+        }
+        // Halves cross chunks only at great cost, so they are permuted chunk by chunk.
+        if to.lane == 2 && from.size > CHUNK && to.lanes * to.lane > 2 * CHUNK && self.has_cheap_blends(CHUNK, 2) {
+            let chunks: Parts = (0..sources.len() as u32 * from.size / CHUNK)
+                .map(|chunk| self.piece_of(&sources, from.size, chunk * CHUNK, CHUNK))
+                .collect();
+            if let Some(pieces) = self.permute_then_blend(&chunks, Shape { size: CHUNK, ..from }, &pattern) {
+                return self.concatenate(pieces, CHUNK, to.parts);
+            }
+        }
+        let is_spread = to.parts > 2 && to.size == from.size && self.has_cheap_blends(to.size, to.lane);
+        if let Some(parts) = is_spread.then(|| self.permute_then_blend(&sources, from, &pattern)).flatten() {
+            return parts;
+        }
         pattern.chunks(to.lanes_per_part() as usize).map(|part| self.gather_lanes(&sources, from, part)).collect()
     }
 
     pub(super) fn permute(&mut self, values: Value, indices: Value) -> Parts {
+        // Only their lowest bits count.
+        let indices = match self.f.definition(indices) {
+            Some((Op::Cast(CastOp::ZExt | CastOp::SExt), &[narrow]))
+                if matches!(self.cx.int_bits(self.f.type_of(narrow)), Some(8 | 16)) =>
+            {
+                narrow
+            }
+            _ => indices,
+        };
         let (shape, sources, wide) = (self.shape(values), self.parts(values), self.parts(indices));
         let (Shape { mut lane, size, .. }, mut indices) =
             (shape, self.resize_lanes(wide, self.shape(indices), shape.lane, CastOp::ZExt));

@@ -115,14 +115,24 @@ impl<'a> Selector<'a> {
         loop_of(inst) == loop_of(self.current) && self.f.users(value).enumerate().all(is_done)
     }
 
-    /// The pointer of a load that only this instruction uses, and that could as well happen here.
-    pub(super) fn movable_load(&self, value: Value) -> Option<(Value, u64)> {
-        let (Op::Load(access), &[pointer]) = self.owned(value)? else { return None };
+    /// The pointer and alignment of a load that could as well happen here.
+    pub(super) fn unchanged_load(&self, value: Value) -> Option<(Value, u64)> {
+        let (Op::Load(access), &[pointer]) = self.local(value)? else { return None };
         (access.is_plain() && self.epochs[value.as_inst()?] == self.epoch).then_some((pointer, access.align.bytes()))
+    }
+
+    /// The same, if only this instruction uses it.
+    pub(super) fn movable_load(&self, value: Value) -> Option<(Value, u64)> {
+        self.unchanged_load(value).filter(|_| self.f.has_one_use(value))
     }
 
     /// Where the value lies in memory, if it has just so many bytes.
     pub(super) fn folded(&mut self, value: Value, bytes: u32) -> Option<Address> {
+        if let Some((Op::ExtractElement, &[vector, index])) =
+            self.owned(value).filter(|_| self.bits(value) == 8 * bytes)
+        {
+            return self.lane_address(vector, index);
+        }
         let (pointer, align) = self.movable_load(value).filter(|_| self.bits(value) == 8 * bytes)?;
         (bytes < CHUNK || align >= CHUNK.into() || self.isa.has(Feature::Avx)).then(|| self.address(pointer))
     }
@@ -145,7 +155,8 @@ impl<'a> Selector<'a> {
     }
 
     pub(super) fn is_in_memory(&self, value: Value) -> bool {
-        value.is_constant() || self.movable_load(value).is_some()
+        let can_fold = |align: u64| self.bits(value) < 8 * CHUNK || align >= CHUNK.into() || self.isa.has(Feature::Avx);
+        value.is_constant() || self.movable_load(value).is_some_and(|load| can_fold(load.1))
     }
 
     /// Orders the operands of a commutative operation: the second may be in memory, and the first may be overwritten.

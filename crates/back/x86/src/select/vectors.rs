@@ -14,7 +14,6 @@ const SHIFT_DIGITS: [(BinOp, u8); 3] = [(BinOp::Shl, 6), (BinOp::LShr, 2), (BinO
 /// The immediates of `pshufd` that copy the odd lanes onto the even ones, and that exchange them.
 const ODD_LANES: i64 = 0xf5;
 const SWAP_PAIRS: i64 = 0xb1;
-const PMADDWD: Opcode = packed(0x0ff5);
 
 impl Selector<'_> {
     pub(super) fn rule(&self, operation: Operation, lane: u32) -> Opcode {
@@ -85,6 +84,18 @@ impl Selector<'_> {
                     .map(|part| self.shift_lanes(BinOp::Shl, shape.lane, size, part, factor.ilog2()))
                     .collect(),
             );
+        }
+        let factor = self.cx.as_int(right).filter(|&factor| factor > 2 && shape.lane >= 4 && factor < 1 << 31);
+        let beside = |factor: u128| {
+            [(factor - 1, BinOp::Add), (factor + 1, BinOp::Sub)].into_iter().find(|row| row.0.is_power_of_two())
+        };
+        if let Some((power, op)) = factor.and_then(beside).filter(|_| !self.fits_in(left, 15, false)) {
+            let parts = self.parts(left);
+            let part = |part: Reg| {
+                let shifted = self.shift_lanes(BinOp::Shl, shape.lane, size, part, power.ilog2());
+                self.binary(self.rule(Operation::Binary(op), shape.lane), size, shifted, part)
+            };
+            return Some(parts.into_iter().map(part).collect());
         }
         // The width of the lanes, the bits that both sides must fit in, and whether as signed numbers.
         let cheaper = [
@@ -220,6 +231,9 @@ impl Selector<'_> {
 
     pub(super) fn vector_arithmetic(&mut self, op: Op, operands: &[Value], shape: Shape) -> Parts {
         let operation = Operation::of(op).expect("the operation is legal");
+        if op.intrinsic() == Some(Intrinsic::Ctpop) && integer_rule(self.isa, operation, shape.lane).is_none() {
+            return self.count_ones(operands[0], shape);
+        }
         if let Op::Intrinsic(Intrinsic::Abs | Intrinsic::Ctlz | Intrinsic::Ctpop, _) = op {
             return self
                 .sources(operands[0])

@@ -58,8 +58,11 @@ fn what_it_does_not_cover_is_named_or_goes_to_llvm(scratch: &Scratch) -> Outcome
         ("plain.ispc -O0 --target-os=windows -g", true),
         ("plain.ispc -O0 --backend=llvm", true),
         ("pause.ispc -O0", true),
+        ("plain.ispc -O2", true),
+        ("plain.ispc -O2 --target=avx2", false),
     ] {
-        compile(&format!("{flags} --target=sse2")).succeeds()?;
+        let target = if flags.contains("--target=") { "" } else { " --target=sse2" };
+        compile(&format!("{flags}{target}")).succeeds()?;
         assert_eq!(scratch.read("a.o.json").contains("\"generate code\""), is_by_llvm, "{flags}");
     }
     Ok(())

@@ -73,7 +73,8 @@ fn large_files_keep_their_static_symbols_apart(scratch: &Scratch) -> Outcome {
         "#include <stdio.h>\nunsigned a(unsigned), b(unsigned);\nint main() { printf(\"%u %u\", a(1), b(2)); }",
     );
     let compile = |name, seed, threads| {
-        let line = format!("lanewright large.ispc --pic -DNAME={name} -DSEED={seed} -o {name}{threads}.o");
+        let line =
+            format!("lanewright large.ispc --backend=llvm --pic -DNAME={name} -DSEED={seed} -o {name}{threads}.o");
         scratch.command(&line).env("RAYON_NUM_THREADS", threads).succeeds()
     };
     [("a", 1, "1"), ("a", 1, "4"), ("b", 7, "4")]

@@ -67,7 +67,7 @@ fn flags_come_from_files_and_the_environment(scratch: &Scratch) -> Outcome {
 
 fn a_time_trace_has_stages_and_passes(scratch: &Scratch) -> Outcome {
     scratch.write("k.ispc", "export uniform int twice(uniform int x) { return x + x; }");
-    scratch.command("lanewright k.ispc -o k.o --time-trace").succeeds()?;
+    scratch.command("lanewright k.ispc -o k.o --time-trace --backend=llvm").succeeds()?;
     ["preprocess", "peephole", "generate code"]
         .iter()
         .try_for_each(|span| contains(&scratch.read("k.o.json"), &format!("\"name\":\"{span}\"")))

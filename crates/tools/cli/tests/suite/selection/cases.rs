@@ -141,6 +141,11 @@ impl Subject {
         for name in ["add", "mul", "and", "or", "xor", "smin", "umax"].into_iter().filter(|_| self.lanes > 0) {
             cases.push(self.case("$E", &format!("%r = call $E @llvm.vector.reduce.{name}($T %a)")));
         }
+        for cast in ["zext", "sext"].into_iter().filter(|_| self.lanes > 0 && self.element == "i8") {
+            let wide = self.of("i32");
+            let sum = format!("%y = {cast} $T %a to {wide}; %r = call i32 @llvm.vector.reduce.add({wide} %y)");
+            cases.push(self.case("i32", &sum));
+        }
     }
 
     fn float_cases(self, cases: &mut Vec<Case>) {
@@ -302,6 +307,12 @@ impl Subject {
             "$T",
             "%i = urem i64 %word, $N; %y = extractelement $T %b, i64 %i; %j = urem i64 %i, 2; \
             %r = insertelement $T %c, $E %y, i64 %j"
+                .into(),
+        );
+        add(
+            "$T",
+            "%i = urem i64 %word, $N; %y = extractelement $T %b, i64 %i; %z = insertelement $T poison, $E %y, i64 0; \
+            %r = shufflevector $T %z, $T poison, <$N x i32> zeroinitializer"
                 .into(),
         );
         for _ in 0..4 {
