@@ -79,3 +79,18 @@ loop:
 done:
   ret i64 %new
 }
+; -----
+; passes: indvars
+; CHECK: icmp ne i64 %next, 100
+define void @f(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  store volatile i64 %i, ptr %p
+  %next = add nuw i64 %i, 1
+  %more = icmp ult i64 %i, 99
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

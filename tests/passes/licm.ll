@@ -37,7 +37,8 @@ done:
 ; -----
 ; The inner loop's store moves to its exit, where it still changes what the outer loop reads.
 ; CHECK: outer:
-; CHECK: load i64, ptr %p
+; CHECK: [ %i, %foot ]
+; CHECK: store i64 %i, ptr %p
 define void @f(ptr %p, ptr noalias %out, i64 %n) {
 entry:
   br label %outer
@@ -69,6 +70,72 @@ entry:
 loop:
   %i = phi i64 [ 0, %entry ], [ %next, %loop ]
   %x = load volatile i64, ptr %q
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; The store may never happen, so it stays. The load need not.
+; CHECK: load i32, ptr %p
+; CHECK: loop:
+; CHECK-NOT: load
+; CHECK: store i32
+; CHECK: foot:
+define void @f(ptr dereferenceable(4) align 4 %p, i64 %n, i64 %m) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %foot ]
+  %ok = icmp ult i64 %i, %m
+  br i1 %ok, label %add, label %done
+add:
+  %x = load i32, ptr %p
+  %y = add i32 %x, 3
+  store i32 %y, ptr %p
+  br label %foot
+foot:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; A store of the loaded value leaves it as it is.
+; CHECK: load i32
+; CHECK: loop:
+define void @f(ptr %p, ptr %q, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %foot ]
+  %x = load i32, ptr %p, align 4
+  %at = getelementptr i32, ptr %q, i64 %i
+  store i32 %x, ptr %at, align 4
+  br label %foot
+foot:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Not one that may overlap it in part.
+; CHECK: loop:
+; CHECK: load i32
+define void @f(ptr %p, ptr %q, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %foot ]
+  %x = load i32, ptr %p, align 4
+  %at = getelementptr i32, ptr %q, i64 %i
+  store i32 %x, ptr %at, align 1
+  br label %foot
+foot:
   %next = add nuw nsw i64 %i, 1
   %more = icmp ult i64 %next, %n
   br i1 %more, label %loop, label %done

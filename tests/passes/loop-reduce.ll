@@ -61,3 +61,28 @@ done:
   ret void
 }
 !0 = !{!"branch_weights", i32 1, i32 100}
+; -----
+; The loop's own counter serves.
+; CHECK: loop:
+; CHECK: phi i64
+; CHECK-NOT: phi
+; CHECK-NOT: add nsw i64 %i, %row
+; CHECK: foot:
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i64 %n, i64 %row) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %foot ]
+  %index = add nsw i64 %i, %row
+  %at = getelementptr i32, ptr %p, i64 %index
+  store i32 0, ptr %at
+  br label %foot
+foot:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

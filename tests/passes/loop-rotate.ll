@@ -66,3 +66,23 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: loop-rotate
+; A search tests its counter last, although its foot may leave too.
+; CHECK: entry:
+; CHECK: icmp eq ptr %p, %end
+define i1 @f(ptr %p, ptr %end) {
+entry:
+  br label %head
+head:
+  %at = phi ptr [ %p, %entry ], [ %next, %body ]
+  %is_end = icmp eq ptr %at, %end
+  br i1 %is_end, label %done, label %body
+body:
+  %next = getelementptr i8, ptr %at, i64 1
+  %x = load i8, ptr %at
+  %is_zero = icmp eq i8 %x, 0
+  br i1 %is_zero, label %done, label %head
+done:
+  ret i1 %is_end
+}

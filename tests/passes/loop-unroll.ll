@@ -88,3 +88,77 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: loop-unroll-full,simplifycfg
+; What only the first round does comes before the loop.
+; CHECK: call void @g
+; CHECK: phi i64
+; CHECK-NOT: call void @g
+; CHECK: ret void
+declare void @g()
+define void @f(i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %foot ]
+  %first = phi i1 [ true, %entry ], [ false, %foot ]
+  br i1 %first, label %once, label %foot
+once:
+  call void @g()
+  br label %foot
+foot:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: loop-unroll-full,simplifycfg
+; CHECK: phi i1
+; CHECK: call void @g
+declare void @g()
+define void @f(i64 %n, i1 %again) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %foot ]
+  %first = phi i1 [ true, %entry ], [ %again, %foot ]
+  br i1 %first, label %once, label %foot
+once:
+  call void @g()
+  br label %foot
+foot:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: loop-unroll,simplifycfg
+; 7 divides the count, so no loop does a rest.
+; CHECK: store
+; CHECK: store
+; CHECK: store
+; CHECK: store
+; CHECK: store
+; CHECK: store
+; CHECK: store
+; CHECK-NOT: store
+; CHECK: ret void
+define void @f(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %foot ]
+  %at = getelementptr i64, ptr %p, i64 %i
+  store i64 %i, ptr %at
+  br label %foot
+foot:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, 343
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -384,3 +384,51 @@ loop:
 done:
   ret void
 }
+; -----
+; The last index at which something holds is the greatest.
+; CHECK: llvm.vector.reduce.smax
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %foot ]
+  %old = phi i32 [ -7, %entry ], [ %last, %foot ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %hit = icmp slt i32 %x, 0
+  %index = trunc i64 %i to i32
+  %last = select i1 %hit, i32 %index, i32 %old
+  br label %foot
+foot:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, 1000
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %last
+}
+; -----
+; Not if the index may wrap.
+; CHECK-NOT: x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %foot ]
+  %old = phi i32 [ -7, %entry ], [ %last, %foot ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %hit = icmp slt i32 %x, 0
+  %index = trunc i64 %i to i32
+  %last = select i1 %hit, i32 %index, i32 %old
+  br label %foot
+foot:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %last
+}

@@ -86,7 +86,18 @@ impl<'a> LoopState<'a> {
             return true;
         }
         let memory = self.memory.get_or_insert_with(|| f.memory_ssa());
-        !memory.is_written_in_loop(f.view(), self.loops[self.id].header, &place)
+        !memory.is_written_in_loop(f.view(), self.loops[self.id].header, &place) || self.is_only_copied(f, inst)
+    }
+
+    /// Whether all that the loop writes is the value of this load. Aligned alike, a store meets all its bytes or none.
+    fn is_only_copied(&self, f: &Editor, load: Inst) -> bool {
+        let size = || f.cx.store_size(f.type_of(load));
+        let is_whole = |inst: Inst| matches!(f.op(inst), Op::Load(access) | Op::Store(access) if access.is_plain() && access.align.bytes() >= size());
+        let is_copy =
+            |inst: Inst| matches!(f.op(inst), Op::Store(_)) && f.operand(inst, 0) == load.into() && is_whole(inst);
+        f.cx.scalar_type(f.type_of(load)) == f.type_of(load)
+            && is_whole(load)
+            && self.accesses.iter().all(|&inst| is_copy(inst) || !f.view().memory_effect(inst).writes())
     }
 
     fn try_hoist(&mut self, f: &mut Editor, inst: Inst) {

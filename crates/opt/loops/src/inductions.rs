@@ -3,7 +3,7 @@
 
 use crate::final_values::{ClosedForms, final_uses};
 use lanewright_analysis::{DominatorTree, Extension, Factor, LoopForest, LoopId, Ranges, Recurrences};
-use lanewright_ir::{BinOp, CastOp, Flags, Inst, Op, Type, Value};
+use lanewright_ir::{BinOp, CastOp, Flags, Inst, IntPred, Op, Type, Value, int};
 use lanewright_transform::{CountedLoop, Editor, Expander};
 use rustc_hash::FxHashMap;
 
@@ -162,6 +162,31 @@ fn remove_idle_counters(f: &mut Editor, dominators: &DominatorTree, loops: &Loop
     }
 }
 
+/// A latch that compares a counter with a constant compares its next value instead, so that one register serves both.
+fn test_next_value(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> Option<()> {
+    let branch = Some(f.terminator(loops.latch(f, id)?)).filter(|&branch| f.op(branch) == Op::CondBr)?;
+    let (condition, header) = (f.operand(branch, 0), loops[id].header);
+    let (Op::ICmp(_), &[counter, bound]) = f.definition(condition)? else { return None };
+    let phi = counter.as_inst().filter(|&phi| f.is_phi(phi) && f.block_of(phi) == header && bound.is_constant())?;
+    let (start, next) = loops.entries(f, id, phi)?;
+    let step = f.view().as_binary(next, BinOp::Add).filter(|sides| sides.0 == counter)?.1;
+    let (start, step, ty) = (f.cx.as_i64(start)?, f.cx.as_i64(step)?, f.type_of(phi));
+    let counted = CountedLoop::new(f, &Ranges::new(f.view(), dominators, loops), loops, id)?;
+    let is_alone = counted.trips.tests.len() == 1 && counted.trips.counts_exit_of(counted.latch);
+    let rounds = i64::try_from(counted.most_back_edges().filter(|_| is_alone)?).ok()?.checked_add(1)?;
+    // Where nothing wraps, the last value comes once, and is no poison.
+    let last = start.checked_add(step.checked_mul(rounds)?)?;
+    let fits = start >= 0 && last >= 0 && step != 0 && int::fits_signed(last.into(), f.cx.int_bits(ty)?);
+    if !fits || (step < 0 && f.flags(next.as_inst()?).has(Flags::NUW)) {
+        return None;
+    }
+    let (pred, last) = (if f.targets(branch)[0] == header { IntPred::Ne } else { IntPred::Eq }, f.cx.int(ty, last));
+    let test = f.before(branch).icmp(pred, next, last.into());
+    f.body.set_operand(branch, 0, test);
+    f.erase_if_dead(condition);
+    Some(())
+}
+
 pub fn simplify_inductions(f: &mut Editor) {
     if f.loops().loops.is_empty() {
         return;
@@ -174,5 +199,6 @@ pub fn simplify_inductions(f: &mut Editor) {
                 widen(f, &loops, id, phi, Extension::Unsigned);
             }
         }
+        test_next_value(f, &dominators, &loops, id);
     }
 }

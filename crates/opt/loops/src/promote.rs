@@ -1,4 +1,5 @@
 //! Keeps a place that a loop both reads and writes in a register: one load before the loop, a store at each exit.
+//! Where the stores cannot wait, they stay, and only the loads go.
 
 use crate::hoist::LoopState;
 use lanewright_analysis::{Aliases, Place};
@@ -8,11 +9,12 @@ use lanewright_transform::{Definitions, Editor};
 /// Each candidate is compared with every access, so a loop with more has none.
 const MAX_ACCESSES: usize = 250;
 
-/// The accesses that move one value at one address, where nothing else in the loop touches those bytes.
+/// The accesses that move one value at one address, where nothing else in the loop writes those bytes.
 struct Variable {
     accesses: Vec<Inst>,
     place: Place,
     align: Align,
+    keeps_stores: bool,
 }
 
 /// The address of a plain load or store.
@@ -48,13 +50,26 @@ fn variable(f: &Editor, state: &LoopState, aliases: &mut Aliases, model: Inst) -
         && view.is_dereferenceable(pointer, place.size?, align);
     let may_store = is_private
         || (state.always_continues && own.iter().any(|&inst| is_store(f, inst) && state.is_certain(f, inst)));
-    // A second return from `setjmp` would find the register, not the memory.
-    let is_alone = |&inst: &Inst| aliases.effect_on(view, inst, &place) == ModRef::NONE && !view.returns_twice(inst);
-    (may_store && others.iter().all(is_alone)).then_some(Variable { accesses: own, place, align })
+    let mut is_read = false;
+    for &inst in &others {
+        let effect = aliases.effect_on(view, inst, &place);
+        // A second return from `setjmp` would find the register, not the memory.
+        if effect.writes() || view.returns_twice(inst) {
+            return None;
+        }
+        is_read |= effect != ModRef::NONE;
+    }
+    let keeps_stores = is_read || !may_store;
+    let may_load = || {
+        own.iter().any(|&inst| state.is_certain(f, inst))
+            || !view.is_sanitized() && place.size.is_some_and(|size| view.is_dereferenceable(pointer, size, align))
+    };
+    let pays = !keeps_stores || own.iter().any(|&inst| !is_store(f, inst)) && may_load();
+    pays.then_some(Variable { accesses: own, place, align, keeps_stores })
 }
 
 fn promote(f: &mut Editor, state: &LoopState, exits: &[Block], model: Inst, variable: &Variable) {
-    let (&Variable { accesses: ref own, ref place, align }, pointer, ty) =
+    let (&Variable { accesses: ref own, ref place, align, keeps_stores }, pointer, ty) =
         (variable, f.operand(model, 1), f.type_of(f.operand(model, 0)));
     let initial = f.before_end(state.preheader).load(ty, pointer, align);
     f.body.set_attachments(initial.as_inst().expect("a load"), place.metadata);
@@ -69,7 +84,9 @@ fn promote(f: &mut Editor, state: &LoopState, exits: &[Block], model: Inst, vari
             let holder = f.before(inst).insert(Op::Freeze, ty, &[value]);
             holders.push(holder);
             at_end.push((block, holder.into()));
-            f.body.erase(inst);
+            if !keeps_stores {
+                f.body.erase(inst);
+            }
         } else if let Some(latest) = latest {
             f.body.replace(inst, latest);
         } else {
@@ -81,7 +98,7 @@ fn promote(f: &mut Editor, state: &LoopState, exits: &[Block], model: Inst, vari
         let value = definitions.at_start(f, f.block_of(load));
         f.body.replace(load, value);
     }
-    for &exit in exits {
+    for &exit in exits.iter().filter(|_| !keeps_stores) {
         let (value, point) = (definitions.at_start(f, exit), f.insertion_point(exit).expect("the exits have room"));
         let store = f.before(point).store(value, pointer, align);
         f.body.set_attachments(store, place.metadata);

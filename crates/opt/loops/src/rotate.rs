@@ -2,18 +2,38 @@
 
 use lanewright_analysis::{LoopForest, LoopId};
 use lanewright_combine::simplify;
-use lanewright_ir::{Block, Inst, Name, Op, Position};
+use lanewright_ir::{Block, Inst, Name, Op, Position, Value};
 use lanewright_transform::{Copies, Editor, Goal, size_of_blocks};
 
 const MAX_HEADER_SIZE: usize = 16;
 /// When size matters most, a header that is little more than its test.
 const MAX_TINY_HEADER_SIZE: usize = 2;
 
+/// Whether the header tests one of its phis against a bound, and the latch something that it has loaded or called for.
+fn is_better_last(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block) -> bool {
+    let sides = |block: Block| match f.operands(f.terminator(block)) {
+        &[condition] => f
+            .definition(condition)
+            .filter(|test| matches!(test.0, Op::ICmp(_) | Op::FCmp(_)))
+            .map_or(&[][..], |test| test.1),
+        _ => &[],
+    };
+    let is_inside = |side: &&Value| !loops.is_invariant(f, id, **side);
+    let made_by = |block| sides(block).iter().filter(is_inside).filter_map(|side| side.as_inst());
+    let (header, mut counters) = (loops[id].header, made_by(loops[id].header));
+    f.goal.is_speed()
+        && counters.next().is_some_and(|phi| f.is_phi(phi) && f.block_of(phi) == header && counters.next().is_none())
+        && made_by(latch).any(|inst| matches!(f.op(inst), Op::Load(_) | Op::Call(_)) && f.block_of(inst) != header)
+}
+
 /// The block after the header, if the header is a test that is worth moving to the foot.
 fn first_of_body(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block) -> Option<Block> {
     let header = loops[id].header;
     let leaves = |block| f.successors(block).iter().any(|&next| !loops.contains(id, next));
-    if f.op(f.terminator(header)) != Op::CondBr || !leaves(header) || leaves(latch) {
+    if f.op(f.terminator(header)) != Op::CondBr
+        || !leaves(header)
+        || (leaves(latch) && !is_better_last(f, loops, id, latch))
+    {
         return None;
     }
     let limit = if f.goal == Goal::LeastSize { MAX_TINY_HEADER_SIZE } else { MAX_HEADER_SIZE };

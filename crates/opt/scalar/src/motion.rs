@@ -37,8 +37,13 @@ pub fn speculate_divergent_arms(f: &mut Editor) {
 /// `div-rem-pairs`: a remainder stands beside its quotient on x86, where one instruction gives both. Elsewhere it is
 /// computed from the quotient.
 pub fn pair_divisions(f: &mut Editor) {
+    let is_costly = |f: &Editor, divisor: Value| {
+        let is_product =
+            !f.cx.is_vector(f.type_of(divisor)) && f.cx.as_int(divisor).is_some_and(|number| !number.is_power_of_two());
+        is_product || !divisor.is_constant()
+    };
     let key = |f: &Editor, inst: Inst, ops: [BinOp; 2]| match (f.op(inst), f.operands(inst)) {
-        (Op::Binary(op), &[left, right]) if ops.contains(&op) && !right.is_constant() => {
+        (Op::Binary(op), &[left, right]) if ops.contains(&op) && is_costly(f, right) => {
             Some((op == ops[0], left, right))
         }
         _ => None,

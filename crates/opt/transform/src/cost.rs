@@ -17,6 +17,7 @@ pub fn size_of_inst(f: View, inst: Inst) -> usize {
             _,
         ) => 0,
         Op::Intrinsic(Gather | Scatter | Memcpy | Memmove | Memset, _) => 4,
+        Op::Call(_) if is_machine_instruction(f, inst) => 1,
         Op::Call(_) | Op::Invoke(_) | Op::CallBr(_) => 5 + operands.len(),
         Op::Switch if operands.len() <= 4 => 2 * (operands.len() - 1),
         Op::Switch => 4 + operands.len(),
@@ -34,4 +35,11 @@ pub fn size_of_blocks(f: View, blocks: &[Block]) -> Option<usize> {
         .flat_map(|&block| f.body.insts(block))
         .map(|inst| f.may_copy(inst).then(|| size_of_inst(f, inst)))
         .sum()
+}
+
+/// Whether it calls an intrinsic of a processor.
+pub fn is_machine_instruction(f: View, inst: Inst) -> bool {
+    const PREFIXES: [&[u8]; 4] = [b"llvm.x86.", b"llvm.aarch64.", b"llvm.arm.", b"llvm.wasm."];
+    let name = f.called_global(inst).map(|id| f.cx.name_bytes(f.globals[id].name));
+    name.is_some_and(|name| PREFIXES.iter().any(|prefix| name.starts_with(prefix)))
 }

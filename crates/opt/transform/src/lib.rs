@@ -15,7 +15,7 @@ mod vectors;
 mod version;
 
 pub use copy::Copies;
-pub use cost::{size_of_blocks, size_of_inst};
+pub use cost::{is_machine_instruction, size_of_blocks, size_of_inst};
 pub use counted::{CountedLoop, FastLoop};
 pub use editor::{Editor, FruitlessSearches, Goal, Listener, Remark};
 pub use expand::Expander;

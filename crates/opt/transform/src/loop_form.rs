@@ -123,10 +123,15 @@ impl Editor<'_> {
     }
 
     pub fn add_loop_hint(&mut self, latch: Block, hint: &str) {
+        self.add_loop_hint_with(latch, hint, None);
+    }
+
+    pub fn add_loop_hint_with(&mut self, latch: Block, hint: &str, number: Option<u32>) {
         use lanewright_ir::{MdNode, MdValue};
         let (cx, branch, node) = (self.cx, self.terminator(latch), self.cx.reserve_node());
         let old = self.metadata(branch, Name::LOOP).and_then(|old| cx.node_items(old).get(1..)).unwrap_or_default();
-        let new = MdValue::Node(cx.tuple(&[MdValue::String(cx.name(hint))]));
+        let number = number.map(|number| MdValue::Constant(cx.int(lanewright_ir::Type::I32, number)));
+        let new = MdValue::Node(cx.tuple(&Vec::from_iter([MdValue::String(cx.name(hint))].into_iter().chain(number))));
         let items = [&[MdValue::Node(node)], old, &[new]].concat().into();
         cx.define_node(node, MdNode::Tuple { distinct: true, items });
         self.body.set_metadata(branch, Name::LOOP, Some(node));

@@ -26,6 +26,8 @@ const TINY_SIZE: usize = 8;
 const MAX_DEPTH: u32 = 6;
 /// Code is optimized again in each function that absorbs it, so a longer chain of those is cut.
 const MAX_HEIGHT: u32 = 8;
+/// A function of this many instructions adds nothing to that.
+const LIGHT_SIZE: usize = 200;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Policy {
@@ -82,7 +84,9 @@ impl<'a> Inliner<'a> {
             crate::strict::constrain_floats(module, caller);
         }
         for id in absorbed {
-            self.heights[caller] = self.heights[caller].max(self.heights[id] + 1);
+            self.heights[caller] = self.heights[caller].max(
+                self.heights[id] + u32::from(module.bodies.get(id).is_some_and(|body| body.inst_count() > LIGHT_SIZE)),
+            );
             if module.globals[id].comdat.is_none() {
                 module.remove(id);
             }

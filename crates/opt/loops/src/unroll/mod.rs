@@ -1,6 +1,7 @@
-//! `loop-unroll-full` and `loop-unroll`: run a loop's rounds one after another, all of them or several at a time.
+//! `loop-unroll-full` and `loop-unroll`: run a loop's rounds one after another, all of them, the first, or several at a time.
 
 mod partial;
+mod peel;
 mod whole;
 
 use lanewright_ir::Block;
@@ -14,11 +15,15 @@ fn may_unroll(f: &Editor, latch: Block) -> bool {
 }
 
 pub fn unroll_fully(f: &mut Editor) {
-    crate::rewrite_loops(f, whole::unroll);
+    crate::rewrite_loops(f, |f, dominators, loops, id| {
+        whole::unroll(f, dominators, loops, id) || peel::peel(f, dominators, loops, id)
+    });
 }
 
 pub fn unroll_partly(f: &mut Editor) {
     crate::rewrite_loops(f, |f, dominators, loops, id| {
-        whole::unroll(f, dominators, loops, id) || partial::unroll(f, dominators, loops, id)
+        whole::unroll(f, dominators, loops, id)
+            || partial::unroll_exactly(f, dominators, loops, id)
+            || partial::unroll(f, dominators, loops, id)
     });
 }

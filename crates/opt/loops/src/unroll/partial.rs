@@ -1,13 +1,58 @@
 //! Puts before a counted loop a copy that does several rounds at a time, without their counted tests.
 
+use super::whole::{always_continue, chain_copies};
 use super::{MAX_FORCED_SIZE, may_unroll};
 use lanewright_analysis::{DominatorTree, LoopForest, LoopId, Ranges};
 use lanewright_ir::{Block, Inst, Name, Value};
-use lanewright_transform::{Copies, CountedLoop, Editor, size_of_blocks};
+use lanewright_transform::{Copies, CountedLoop, Editor, is_machine_instruction, size_of_blocks};
 
 /// Of all copies together, unless a pragma asks.
 const MAX_SIZE: usize = 32;
 const FACTORS: [u64; 2] = [4, 2];
+/// For a known count of rounds, which leaves none over and needs no second loop.
+const MAX_EXACT_SIZE: usize = 48;
+const MAX_EXACT_BLOCKS: usize = 4;
+const MAX_EXACT_FACTOR: u64 = 8;
+
+fn has_call(f: &Editor, loops: &LoopForest, id: LoopId) -> bool {
+    loops.insts(f, id).any(|inst| f.callee(inst).is_some() && !is_machine_instruction(f.view(), inst))
+}
+
+/// Repeats the body of a short loop inside it, by a factor of its count of rounds.
+pub(super) fn unroll_exactly(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> bool {
+    let is_short = loops[id].children.is_empty() && loops[id].blocks.len() <= MAX_EXACT_BLOCKS;
+    let Some(latch) = loops.latch(f, id).filter(|&latch| is_short && f.goal.is_speed() && may_unroll(f, latch)) else {
+        return false;
+    };
+    let size = size_of_blocks(f.view(), &loops[id].blocks).filter(|&size| 2 * size <= MAX_EXACT_SIZE);
+    // The vectorizers have chosen how much a round does.
+    let has_vectors = || loops.insts(f, id).any(|inst| f.cx.is_vector(f.type_of(inst)));
+    if size.is_none()
+        || f.loop_hint(latch, "llvm.loop.unroll.count").is_some()
+        || has_call(f, loops, id)
+        || has_vectors()
+    {
+        return false;
+    }
+    let counted = CountedLoop::new(f, &Ranges::new(f.view(), dominators, loops), loops, id);
+    let Some(counted) = counted.filter(|counted| counted.trips.tests.len() == 1 && counted.trips.counts_exit_of(latch))
+    else {
+        return false;
+    };
+    let fits = |&factor: &u64| {
+        size.is_some_and(|size| factor as usize * size <= MAX_EXACT_SIZE)
+            && counted.most_back_edges().is_some_and(|back_edges| back_edges % factor == factor - 1)
+    };
+    let Some(factor) = (2..=MAX_EXACT_FACTOR).rev().find(fits).filter(|_| f.close_loop(loops, id)) else {
+        return false;
+    };
+    let exit =
+        f.successors(latch).iter().copied().find(|&next| next != counted.header).expect("a counted loop has an exit");
+    let latches = chain_copies(f, loops, id, latch, factor - 1);
+    latches[..latches.len() - 1].iter().for_each(|&latch| always_continue(f, latch, exit));
+    f.mark_loop_finished(latches[latches.len() - 1]);
+    true
+}
 
 fn factor(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<u64> {
     let latch = loops.latch(f, id).filter(|&latch| may_unroll(f, latch))?;
@@ -20,8 +65,7 @@ fn factor(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<u64> {
         && loops[id].blocks.len() == 2
         && loops.exits(f, id).len() == 2
         && size()? <= MAX_SIZE / 4;
-    let is_simple =
-        (loops[id].blocks.len() == 1 || is_search) && !loops.insts(f, id).any(|inst| f.callee(inst).is_some());
+    let is_simple = (loops[id].blocks.len() == 1 || is_search) && !has_call(f, loops, id);
     if !is_simple || !f.goal.is_speed() || f.loop_hint(latch, "llvm.loop.unroll.runtime.disable").is_some() {
         return None;
     }

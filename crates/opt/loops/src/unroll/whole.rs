@@ -26,7 +26,7 @@ const UNFOLDED_FACTOR: usize = 4;
 
 /// Makes `count` copies of the loop's body, each leading to the next and the last back to the header. Returns the
 /// latches, the original's first. The loop must be closed.
-fn chain_copies(f: &mut Editor, loops: &LoopForest, id: LoopId, latch: Block, count: u64) -> Vec<Block> {
+pub(super) fn chain_copies(f: &mut Editor, loops: &LoopForest, id: LoopId, latch: Block, count: u64) -> Vec<Block> {
     let (header, blocks) = (loops[id].header, &loops[id].blocks);
     f.forget_scopes_declared_in(blocks);
     let carried: Vec<(Inst, Value)> =
@@ -52,7 +52,7 @@ fn chain_copies(f: &mut Editor, loops: &LoopForest, id: LoopId, latch: Block, co
 }
 
 /// Takes the exit out of a latch that is known to go on.
-fn always_continue(f: &mut Editor, latch: Block, exit: Block) {
+pub(super) fn always_continue(f: &mut Editor, latch: Block, exit: Block) {
     f.end_with_jump(latch, f.successors(latch).iter().copied().find(|&next| next != exit));
 }
 

@@ -57,7 +57,13 @@ fn of_access(f: &Editor, planned: &Planned, lanes: u32) -> u32 {
         Layout::Forward => registers * each,
         Layout::Backward => registers * (each + if is_clumsy { 5 } else { 1 }),
         Layout::Interleaved { period, width, .. } => {
-            let shuffles = if is_clumsy && period > 2 { 4 * period } else { period };
+            let shuffles = if is_clumsy && period > 2 {
+                4 * period
+            } else if period > 4 && !period.is_power_of_two() {
+                3 * period
+            } else {
+                period
+            };
             registers * (period.div_ceil(width) + shuffles)
         }
         Layout::Strided => lanes * (1 + LANE_MOVE),

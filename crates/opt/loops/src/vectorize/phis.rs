@@ -31,6 +31,8 @@ pub(super) enum Kind {
     Joined(Intrinsic),
     /// `found ? value : phi`, with a value that does not change.
     Flag(Value),
+    /// `found ? counter : phi`, with a counter that rises and is never negative. A lane that has found nothing holds -1.
+    Last(Value),
 }
 
 /// A phi that sums, in some sense, what the rounds give. Nothing else in the loop looks at the sum so far.
@@ -60,13 +62,14 @@ fn step(f: &Editor, inst: Inst, index: usize) -> Option<Intrinsic> {
 }
 
 impl Reduction {
-    /// `may_use` is asked of a user of the next value that is no part of the sum.
+    /// `may_use` is asked of a user of the next value that is no part of the sum, and `rises` of a value that is chosen.
     pub fn of(
         f: &Editor,
         loops: &LoopForest,
         id: LoopId,
         phi: Inst,
         may_use: impl Fn(Inst) -> bool,
+        rises: impl Fn(Value) -> bool,
     ) -> Option<Reduction> {
         let next = loops.entries(f, id, phi)?.1.as_inst().filter(|&next| !loops.is_invariant(f, id, next.into()))?;
         let (mut chain, mut done) = (vec![phi], 0);
@@ -93,6 +96,7 @@ impl Reduction {
                 {
                     Kind::Flag(value)
                 }
+                Some(&value) if is_select && rises(value) => Kind::Last(value),
                 _ if operands.iter().filter(|operand| is_link(operand)).count() != 1 => return None,
                 _ => Kind::Joined(step(f, inst, operands.iter().position(is_link)?)?),
             };

@@ -3,8 +3,8 @@
 use super::accesses::{self, Layout, Planned};
 use super::phis::{Counter, Reduction};
 use super::{Refusal, cost};
-use lanewright_analysis::{Condition, DominatorTree, LoopForest, LoopId, Recurrences};
-use lanewright_ir::{Block, CastOp, Inst, Intrinsic, Name, Op, Type, Value};
+use lanewright_analysis::{Condition, DominatorTree, Factor, LoopForest, LoopId, Ranges, Recurrences};
+use lanewright_ir::{Block, CastOp, Inst, IntPred, Intrinsic, Name, Op, Type, Value};
 use lanewright_transform::{CountedLoop, Editor};
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -137,7 +137,32 @@ impl Planner<'_> {
         Ok(last)
     }
 
-    fn classify_phis(&mut self) {
+    /// Whether it is a counter that rises in small steps and is never negative, so that it cannot wrap.
+    fn rises(&self, dominators: &DominatorTree, value: Value) -> bool {
+        let (f, id, latch) = (self.f, self.counted.trips.id, self.counted.latch);
+        let Some(Counter::Integer(sum)) = Counter::of(f, &mut Recurrences::in_loop(f.view(), self.loops, id), value)
+        else {
+            return false;
+        };
+        let (round, greatest) = (Factor::round(id), lanewright_ir::int::mask(sum.bits - 1) as i128);
+        let Some(step) = sum.step(round).as_number().filter(|step| (1..=i8::MAX.into()).contains(step)) else {
+            return false;
+        };
+        let ends = sum.without(round).as_number().zip(self.counted.most_back_edges());
+        let is_in_range = || {
+            let wide =
+                f.definition(value).filter(|made| made.0 == Op::Cast(CastOp::Trunc)).map_or(value, |made| made.1[0]);
+            let ranges = Ranges::new(f.view(), dominators, self.loops);
+            let holds = |(pred, bound)| ranges.holds(pred, wide, f.cx.int(f.type_of(wide), bound).into(), latch);
+            [(IntPred::Sge, 0), (IntPred::Sle, greatest)].into_iter().all(holds)
+        };
+        sum.bits >= 16
+            && value.as_inst().is_some_and(|inst| dominators.dominates(f.block_of(inst), latch))
+            && (ends.is_some_and(|(first, rounds)| first >= 0 && first + step * i128::from(rounds) <= greatest)
+                || is_in_range())
+    }
+
+    fn classify_phis(&mut self, dominators: &DominatorTree) {
         let (f, loops, id) = (self.f, self.loops, self.counted.trips.id);
         for phi in f.phis(self.counted.header) {
             let is_final_store = |user: Inst| {
@@ -147,7 +172,9 @@ impl Planner<'_> {
             };
             if let Some(counter) = Counter::of(f, &mut self.recurrences, phi.into()) {
                 self.plan.counters.insert(phi, counter);
-            } else if let Some(reduction) = Reduction::of(f, loops, id, phi, is_final_store) {
+            } else if let Some(reduction) =
+                Reduction::of(f, loops, id, phi, is_final_store, |value| self.rises(dominators, value))
+            {
                 let stores =
                     f.users(reduction.next).filter(|&user| self.places.contains_key(&user) && is_final_store(user));
                 self.plan.final_stores.extend(stores.collect::<Vec<_>>());
@@ -245,7 +272,7 @@ impl Plan {
         let (recurrences, places) =
             (Recurrences::in_loop(f.view(), loops, id).with_conditions(), loops.insts(f, id).zip(1..).collect());
         let mut planner = Planner { f, loops, counted, recurrences, plan, places, ready: FxHashMap::default() };
-        planner.classify_phis();
+        planner.classify_phis(dominators);
         let carried = planner.plan.delayed.iter().copied().chain(planner.plan.reductions.iter().map(|sum| sum.next));
         let carried: Vec<Inst> = carried.collect();
         planner.plan_accesses()?;

@@ -14,6 +14,10 @@ use lanewright_ir::{BinOp, Block, Builder, Call, Flags, Inst, IntPred, Intrinsic
 use lanewright_transform::{CountedLoop, Editor, Expander};
 use rustc_hash::FxHashMap;
 
+/// A loop of so few operations fits in one line that the CPU fetches, and takes twice as long if it lies in two.
+const MAX_ALIGNED_SIZE: usize = 6;
+const FETCH_BYTES: u32 = 64;
+
 /// Where one loop hands over to the next.
 struct State {
     block: Block,
@@ -42,6 +46,7 @@ fn start_reduction(b: &mut Builder, kind: Kind, start: Value, lanes: u32) -> Val
         Kind::Joined(Intrinsic::ReduceMul) => b.int(ty, 1),
         Kind::Joined(Intrinsic::ReduceFAdd) => b.cx.float(ty, -0.0).into(),
         Kind::Joined(Intrinsic::ReduceFMul) => b.cx.float(ty, 1.0).into(),
+        Kind::Last(_) => return b.int(b.cx.vector_type(ty, lanes), -1),
         _ => return b.splat(start, lanes),
     };
     let rest = b.splat(neutral, lanes);
@@ -52,6 +57,12 @@ fn finish_reduction(b: &mut Builder, reduction: &Reduction, start: Value, vector
     let ty = b.type_of(start);
     let reduce = match reduction.kind {
         Kind::Joined(reduce) => reduce,
+        Kind::Last(_) => {
+            let frozen = b.freeze(vector);
+            let last = b.intrinsic(Intrinsic::ReduceSMax, ty, &[frozen]);
+            let is_found = b.icmp(IntPred::Sge, last, b.int(ty, 0));
+            return b.select(is_found, last, start);
+        }
         Kind::Flag(value) => {
             let starts = b.splat(start, b.cx.lanes(b.type_of(vector)).unwrap_or(1));
             let has_changed = b.icmp(IntPred::Ne, vector, starts);
@@ -186,6 +197,9 @@ impl Stages<'_> {
         let repeats = b.icmp(IntPred::Ne, following, end);
         end_with_branch(f, block, repeats, [block, after]);
         mark_vectorized(f, block);
+        if lanes == plan.widths[0] && plan.widened.len() <= MAX_ALIGNED_SIZE && f.cpu().triple.is_x86() {
+            f.add_loop_hint_with(block, "llvm.loop.align", Some(FETCH_BYTES));
+        }
         end_with_jump(f, before, block);
         if plan.finishes {
             let is_done = f.before_end(after).icmp(IntPred::Eq, end, available);

@@ -197,6 +197,7 @@ const TABLE: &[(Parts, Row)] = &[
     (O1, Again("loop-deletion")),
     (O1, Run("loop-vectorize")),
     (O1, Again("vector-combine")),
+    (O2, Again("simplifycfg")),
     (O2, Run("loop-load-elim")),
     (O2, Run("slp-vectorizer")),
     (O1, Run("interleave-gangs")),

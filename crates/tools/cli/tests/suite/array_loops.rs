@@ -77,7 +77,7 @@ impl Writer {
 
     fn statement(&mut self, depth: usize) -> String {
         let (array, value) = (self.pick(&[0, 0, 0, 1]), self.value(2));
-        match self.random.below(14) {
+        match self.random.below(16) {
             0 | 1 if depth > 0 => format!("if ({}) {{ {} }}", self.condition(), self.statement(depth - 1)),
             2 if depth > 0 => {
                 format!(
@@ -97,6 +97,8 @@ impl Writer {
             8 => format!("before = {value};"),
             9 => format!("*total += {value};"),
             10 => format!("{} = {};", self.element(array), self.element(array)),
+            11 => format!("if ({}) last = i;", self.condition()),
+            12 => format!("if ({}) before = {value}; else started = 1;", self.pick(&["started", "i == 0"])),
             _ => format!("{} = {value};", self.element(array)),
         }
     }
@@ -124,11 +126,12 @@ impl Writer {
             "NOINLINE static double loop{index}({a} *{apart} a, {b} *b, {c} *c, {number} *total, ARGUMENTS) {{
     {counter} i, n = {bound};
     {number} sums[4] = {{1, 2, 3, 4}}, most = 9, before = 5, found = 0;
+    int last = -3, started = 0;
     for ({head}) {{
         {exit}
         {}
     }}
-    return (double)sums[0] + 2 * (double)sums[1] + 3 * (double)sums[2] + 5 * (double)sums[3] + most + before + found + i;
+    return (double)sums[0] + 2 * (double)sums[1] + 3 * (double)sums[2] + 5 * (double)sums[3] + most + before + found + last + i;
 }}
 CASE({index}, {a}, {b}, {c}, {number}, {})
 ",

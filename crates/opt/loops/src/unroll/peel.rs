@@ -1,0 +1,139 @@
+//! Runs the first round before the loop, where a test goes one way in that round and the other way ever after.
+
+use super::may_unroll;
+use lanewright_analysis::{DominatorTree, LoopForest, LoopId};
+use lanewright_combine::fold_constants;
+use lanewright_ir::{AttrKind, Block, Inst, IntPred, Name, Op, Type, Value};
+use lanewright_transform::{Copies, Editor, size_of_blocks};
+
+const MAX_SIZE: usize = 60;
+const MAX_USERS: usize = 8;
+/// The phis between a value and the latch.
+const MAX_DEPTH: u32 = 3;
+
+/// A condition that is a phi of the header, or is computed from one and from constants.
+struct Test<'a, 'f> {
+    f: &'a Editor<'f>,
+    dominators: &'a DominatorTree,
+    phi: Inst,
+    condition: Inst,
+}
+
+impl Test<'_, '_> {
+    fn outcome_for(&self, value: Value) -> Option<bool> {
+        let (f, test) = (self.f, self.condition);
+        let result = if test == self.phi {
+            value
+        } else {
+            let operands =
+                f.operands(test).iter().map(|&operand| if operand == self.phi.into() { value } else { operand });
+            fold_constants(f.view(), f.op(test), f.flags(test), f.type_of(test), &Vec::from_iter(operands))?.into()
+        };
+        f.cx.as_int(result).map(|bit| bit != 0)
+    }
+
+    /// Whether a branch on the condition has gone that way before the edge.
+    fn has_been(&self, outcome: bool, (from, to): (Block, Block)) -> bool {
+        let f = self.f;
+        f.users(self.condition).take(MAX_USERS).filter(|&user| f.op(user) == Op::CondBr).any(|branch| {
+            let (head, [taken, other]) =
+                (f.block_of(branch), [!outcome, outcome].map(|side| f.targets(branch)[usize::from(side)]));
+            taken != other && ((head, taken) == (from, to) || self.dominators.edge_dominates(f, head, taken, from))
+        })
+    }
+
+    /// Whether the value is a pointer that is not null at the end of the block.
+    fn is_non_null(&self, value: Value, block: Block) -> bool {
+        let f = self.f;
+        let is_read = |user: Inst| {
+            matches!(f.op(user), Op::Load(access) if access.is_plain())
+                && self.dominators.dominates(f.block_of(user), block)
+        };
+        let may_read_null = f.type_of(value) != Type::PTR || f.view().has_attr(AttrKind::NullPointerIsValid);
+        f.view().is_nonzero(value)
+            || !may_read_null && !value.is_constant() && f.users(value).take(MAX_USERS).any(is_read)
+    }
+
+    /// Whether the test has that outcome if the phi takes the value that comes over the edge.
+    fn is_sure(&self, outcome: bool, value: Value, edge: (Block, Block), depth: u32) -> bool {
+        let f = self.f;
+        let for_non_null = match (f.op(self.condition), f.operands(self.condition)) {
+            (Op::ICmp(pred), &[_, null]) if pred.is_equality() && f.cx.is_zero(null) => Some(pred == IntPred::Ne),
+            _ => None,
+        };
+        match value.as_inst() {
+            _ if for_non_null == Some(outcome) && self.is_non_null(value, edge.0) => true,
+            None => value.is_constant() && self.outcome_for(value) == Some(outcome),
+            Some(inst) if inst == self.phi => self.has_been(outcome, edge),
+            Some(phi) if f.is_phi(phi) && depth > 0 => {
+                // A phi of a header has its values from an earlier round.
+                let is_forward =
+                    |from: Block| self.dominators.position(from) < self.dominators.position(f.block_of(phi));
+                self.dominators.dominates(f.block_of(self.phi), f.block_of(phi))
+                    && f.incoming(phi).all(|(from, own)| {
+                        is_forward(from) && self.is_sure(outcome, own, (from, f.block_of(phi)), depth - 1)
+                    })
+            }
+            Some(_) => false,
+        }
+    }
+}
+
+/// Those conditions, each with its value in the later rounds.
+fn first_round_tests(
+    f: &Editor,
+    dominators: &DominatorTree,
+    loops: &LoopForest,
+    id: LoopId,
+    latch: Block,
+) -> Vec<(Inst, bool)> {
+    let (header, mut found) = (loops[id].header, Vec::new());
+    for phi in f.phis(header) {
+        let Some((start, next)) = loops.entries(f, id, phi).filter(|entries| entries.0.is_constant()) else { continue };
+        let decides = |condition: Inst| {
+            let is_choice =
+                |user: Inst| matches!(f.op(user), Op::CondBr | Op::Select) && loops.contains(id, f.block_of(user));
+            f.type_of(condition) == Type::I1
+                && loops.contains(id, f.block_of(condition))
+                && (condition == phi || matches!(f.op(condition), Op::ICmp(_) | Op::Cast(_)))
+                && f.users(condition).take(MAX_USERS).any(is_choice)
+        };
+        for condition in f.users(phi).take(MAX_USERS).chain([phi]).filter(|&condition| decides(condition)) {
+            let test = Test { f, dominators, phi, condition };
+            let later = test.outcome_for(start).map(|first| !first);
+            found.extend(
+                later
+                    .filter(|&later| test.is_sure(later, next, (latch, header), MAX_DEPTH))
+                    .map(|later| (condition, later)),
+            );
+        }
+    }
+    found
+}
+
+pub(super) fn peel(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> bool {
+    let (Some(preheader), Some(latch), header) = (loops.preheader(f, id), loops.latch(f, id), loops[id].header) else {
+        return false;
+    };
+    if !f.goal.is_speed() || !loops[id].children.is_empty() || !may_unroll(f, latch) {
+        return false;
+    }
+    let tests = first_round_tests(f, dominators, loops, id, latch);
+    let is_small = || size_of_blocks(f.view(), &loops[id].blocks).is_some_and(|size| size <= MAX_SIZE);
+    if tests.is_empty() || !is_small() || !f.close_loop(loops, id) {
+        return false;
+    }
+    f.forget_scopes_declared_in(&loops[id].blocks);
+    let mut copies = Copies::default();
+    let entries = Vec::from_iter(f.phis(header).filter_map(|phi| Some((phi, loops.entries(f, id, phi)?))));
+    copies.values.extend(entries.iter().map(|&(phi, (start, _))| (phi, start)));
+    f.copy_blocks(&loops[id].blocks, Some(header), &mut copies);
+    let (first_header, first_latch) = (copies.block(header), copies.block(latch));
+    f.redirect(first_latch, first_header, header);
+    f.body.set_metadata(f.terminator(first_latch), Name::LOOP, None);
+    f.drop_incoming(preheader, header);
+    f.redirect(preheader, header, first_header);
+    entries.iter().for_each(|&(phi, (_, next))| f.body.add_entry(phi, first_latch, copies.value(next)));
+    tests.into_iter().for_each(|(condition, later)| f.body.replace_uses(condition, f.cx.bool(later)));
+    true
+}
