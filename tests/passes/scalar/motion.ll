@@ -170,3 +170,24 @@ join:
   %r = phi i32 [ %x, %left ], [ 0, %right ]
   ret i32 %r
 }
+; -----
+; passes: div-rem-pairs
+; A constant divisor becomes a product, which the two share as well. A power of two costs too little to matter.
+; CHECK: udiv i32 %a, 10
+; CHECK-NEXT: urem i32 %a, 10
+; CHECK: more:
+; CHECK-NEXT: srem i32 %a, 8
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(i32 noundef %a, i1 %c) {
+  %tens = udiv i32 %a, 10
+  %eights = sdiv i32 %a, 8
+  %q = add i32 %tens, %eights
+  br i1 %c, label %more, label %done
+more:
+  %ones = urem i32 %a, 10
+  %rest = srem i32 %a, 8
+  %r = add i32 %ones, %rest
+  ret i32 %r
+done:
+  ret i32 %q
+}
