@@ -116,3 +116,84 @@ define i32 @f(i64 %i) sanitize_address {
   %x = load i32, ptr %p
   ret i32 %x
 }
+; -----
+; passes: gvn
+; The round before has stored what only some rounds load.
+; CHECK: phi i16
+; CHECK-NOT: load i16
+define void @f(ptr noalias %row, ptr %flags, i64 %n) {
+entry:
+  store i16 0, ptr %row
+  br label %loop
+loop:
+  %j = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %next = add i64 %j, 1
+  %flag = load volatile i1, ptr %flags
+  br i1 %flag, label %carry, label %latch
+carry:
+  %from = getelementptr i16, ptr %row, i64 %j
+  %left = load i16, ptr %from
+  %more = add i16 %left, 1
+  br label %latch
+latch:
+  %new = phi i16 [ %more, %carry ], [ 7, %loop ]
+  %to = getelementptr i16, ptr %row, i64 %next
+  store i16 %new, ptr %to
+  %goes_on = icmp ne i64 %next, %n
+  br i1 %goes_on, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: gvn
+; A call cannot reach a variable that escapes only later.
+; CHECK: ret i32 1
+declare void @g()
+declare void @keep(ptr)
+define i32 @f(i1 %c) {
+  %v = alloca i32
+  store i32 1, ptr %v
+  call void @g()
+  %r = load i32, ptr %v
+  br i1 %c, label %later, label %done
+later:
+  call void @keep(ptr %v)
+  br label %done
+done:
+  ret i32 %r
+}
+; -----
+; passes: gvn
+; A loop, or a second return, leads from there back to the call.
+; CHECK: load i32
+; CHECK: load i32
+declare void @g()
+declare void @keep(ptr)
+declare i1 @setjmp(ptr) returns_twice
+define i32 @round(i1 %c) {
+  %v = alloca i32
+  br label %loop
+loop:
+  store i32 1, ptr %v
+  call void @g()
+  %r = load i32, ptr %v
+  br i1 %c, label %later, label %done
+later:
+  call void @keep(ptr %v)
+  br label %loop
+done:
+  ret i32 %r
+}
+define i32 @twice(ptr %buffer) {
+  %v = alloca i32
+  %again = call i1 @setjmp(ptr %buffer)
+  br i1 %again, label %second, label %first
+second:
+  store i32 1, ptr %v
+  call void @g()
+  %r = load i32, ptr %v
+  ret i32 %r
+first:
+  call void @keep(ptr %v)
+  unreachable
+}

@@ -162,3 +162,42 @@ foot:
 done:
   ret void
 }
+; -----
+; passes: loop-unroll-full,simplifycfg,instsimplify
+; An exit before the latch bounds the rounds.
+; CHECK: call void @g(i64 0)
+; CHECK: call void @g(i64 1)
+; CHECK: call void @g(i64 2)
+declare void @g(i64)
+declare i1 @more()
+define void @f() {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %stays = icmp ne i64 %i, 3
+  br i1 %stays, label %latch, label %done
+latch:
+  call void @g(i64 %i)
+  %next = add i64 %i, 1
+  %again = call i1 @more()
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: loop-unroll-full,instsimplify
+; The step is a constant from the second round on.
+; CHECK: call i1 @more(i32 0)
+; CHECK: call i1 @more(i32 6)
+declare i1 @more(i32)
+define void @f() {
+entry:
+  br label %loop
+loop:
+  %step = phi i32 [ 0, %entry ], [ 6, %loop ]
+  %again = call i1 @more(i32 %step)
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}

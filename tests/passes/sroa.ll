@@ -81,3 +81,23 @@ define void @huge_copy(ptr %to, ptr %from, i32 %x) {
   call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %all, i64 17179869184, i1 false)
   ret void
 }
+; -----
+; passes: sroa
+; A piece of a copy has the type of its fields, if they have only one.
+; CHECK: store <2 x float> %xy, ptr %to, align 1, !tbaa
+; CHECK: store i64 %mixed
+; CHECK-NOT: !tbaa
+define void @f(ptr %to, <2 x float> %xy, i64 %mixed) {
+  %v = alloca [16 x i8], align 8
+  store <2 x float> %xy, ptr %v
+  %rest = getelementptr i8, ptr %v, i64 8
+  store i64 %mixed, ptr %rest
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %v, i64 16, i1 false), !tbaa.struct !0
+  ret void
+}
+!0 = !{i64 0, i64 4, !1, i64 4, i64 4, !1, i64 8, i64 4, !1, i64 12, i64 4, !2}
+!1 = !{!3, !3, i64 0}
+!2 = !{!4, !4, i64 0}
+!3 = !{!"float", !5, i64 0}
+!4 = !{!"int", !5, i64 0}
+!5 = !{!"root"}

@@ -115,3 +115,18 @@ define ptr @f() "no-builtin-strchr" {
   %r = call ptr @strchr(ptr @s, i32 97)
   ret ptr %r
 }
+; -----
+; passes: instcombine
+; No object is at null, so a field past the start of one is not either.
+; CHECK: ret i1 true
+; CHECK: icmp
+define i1 @field(ptr %p) {
+  %at = getelementptr inbounds i8, ptr %p, i64 8
+  %is = icmp ne ptr %at, null
+  ret i1 %is
+}
+define i1 @anywhere(ptr %p) {
+  %at = getelementptr i8, ptr %p, i64 8
+  %is = icmp ne ptr %at, null
+  ret i1 %is
+}

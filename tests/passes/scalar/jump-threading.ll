@@ -72,3 +72,28 @@ yes:
 no:
   ret i1 %flag
 }
+; -----
+; passes: jump-threading
+; Each arm branches on its own comparison.
+; CHECK-NOT: phi i1
+; CHECK: br i1 %a
+; CHECK: br i1 %b
+declare void @g()
+define void @f(ptr %p, i64 %n, i1 %c) {
+  br i1 %c, label %left, label %right
+left:
+  %byte = load i8, ptr %p
+  %a = icmp sgt i8 %byte, -65
+  br label %join
+right:
+  %b = icmp eq i64 %n, 0
+  br label %join
+join:
+  %is = phi i1 [ %a, %left ], [ %b, %right ]
+  br i1 %is, label %more, label %done
+more:
+  call void @g()
+  br label %done
+done:
+  ret void
+}

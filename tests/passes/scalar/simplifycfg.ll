@@ -118,3 +118,47 @@ pad:
 done:
   ret void
 }
+; -----
+; passes: simplifycfg
+; No program takes the edge that brings null to the load.
+; CHECK-NOT: phi
+; CHECK-NOT: select
+; CHECK: load i8
+define i8 @f(ptr %p, i1 %c) {
+  br i1 %c, label %join, label %some
+some:
+  store i8 0, ptr %p
+  br label %join
+join:
+  %at = phi ptr [ null, %0 ], [ %p, %some ]
+  %field = getelementptr inbounds i8, ptr %at, i64 4
+  %r = load i8, ptr %field
+  ret i8 %r
+}
+; -----
+; passes: simplifycfg
+; The call may end the program first, and a volatile load may be meant to fault.
+; CHECK: phi ptr [ null
+; CHECK: phi ptr [ null
+declare void @g()
+define i8 @f(ptr %p, i1 %c) {
+  br i1 %c, label %join, label %some
+some:
+  call void @g()
+  br label %join
+join:
+  %at = phi ptr [ null, %0 ], [ %p, %some ]
+  call void @g()
+  %r = load i8, ptr %at
+  ret i8 %r
+}
+define i8 @h(ptr %p, i1 %c) {
+  br i1 %c, label %join, label %some
+some:
+  call void @g()
+  br label %join
+join:
+  %at = phi ptr [ null, %0 ], [ %p, %some ]
+  %r = load volatile i8, ptr %at
+  ret i8 %r
+}

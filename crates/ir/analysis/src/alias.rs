@@ -3,6 +3,7 @@
 //! An answer holds where each SSA value in the two addresses means one and the same evaluation. A caller that looks
 //! across a back edge must first see to that.
 
+use crate::capture::Escapes;
 use crate::choices::Choices;
 use crate::offsets::{compare_offsets, starts_past};
 use crate::type_alias::{is_immutable, metadata_separates};
@@ -143,9 +144,31 @@ impl View<'_> {
 #[derive(Default)]
 pub struct Aliases {
     captured: FxHashMap<Value, bool>,
+    /// Only where control follows the flow graph, which `setjmp` does not.
+    escapes: Option<FxHashMap<Value, Option<Escapes>>>,
 }
 
 impl Aliases {
+    /// For a function without calls that return twice. It also tells the code before an object escapes from that after.
+    pub(crate) fn following_control() -> Aliases {
+        Aliases { escapes: Some(FxHashMap::default()), ..Aliases::default() }
+    }
+
+    /// After an edit that may capture the object.
+    pub fn forget(&mut self, object: Value) {
+        self.captured.remove(&object);
+        self.escapes.as_mut().and_then(|known| known.remove(&object));
+    }
+
+    /// Whether the object is local, and cannot have escaped when `inst` has run.
+    fn is_private_at(&mut self, f: View, object: Value, inst: Inst) -> bool {
+        self.is_private(f, object)
+            || self.escapes.as_mut().filter(|_| f.is_local_object(object) && f.is_placed(inst)).is_some_and(|known| {
+                let escapes = known.entry(object).or_insert_with(|| Escapes::of(f, object));
+                escapes.as_ref().is_some_and(|escapes| !escapes.may_precede(f.block_of(inst)))
+            })
+    }
+
     /// Whether the object is local, and reached only through pointers derived from it here.
     pub fn is_private(&mut self, f: View, object: Value) -> bool {
         f.is_local_object(object)
@@ -218,7 +241,7 @@ impl Aliases {
                 matches!(
                     f.op(inst),
                     Op::Load(_) | Op::Call(_) | Op::Invoke(_) | Op::Cast(IntToPtr) | Op::ExtractValue(_)
-                ) && self.is_private(f, object)
+                ) && self.is_private_at(f, object, inst)
             }
         }
     }
@@ -264,7 +287,7 @@ impl Aliases {
             return ModRef::BOTH;
         }
         let is_tail = f.call_info(call).is_some_and(|info| info.tail == Tail::Tail);
-        let is_out_of_reach = (is_tail && f.is_alloca(place.object)) || self.is_private(f, place.object);
+        let is_out_of_reach = (is_tail && f.is_alloca(place.object)) || self.is_private_at(f, place.object, call);
         if is_out_of_reach && !f.call_has(call, AttrKind::ReturnsTwice) {
             result = ModRef::NONE;
         }

@@ -1,17 +1,49 @@
 //! Capture tracking: whether a pointer can be reached other than through the values derived from it.
 
 use crate::View;
-use lanewright_ir::{AttrKind, Captures, CastOp, Effect, Flags, Inst, Op, Value};
+use lanewright_ir::{AttrKind, Block, Captures, CastOp, Effect, Entity, Flags, Inst, Op, Value};
 use rustc_hash::FxHashSet;
 
 const MAX_USES: usize = 4000;
 const MAX_OFFSETS: usize = 8;
+const MAX_BLOCKS_AFTER_ESCAPE: usize = 128;
 
 /// The bit of `provenance` that `read_provenance` lacks.
 const WRITE_PROVENANCE: Captures = Captures(0x88);
 
 fn all_if(captures: bool) -> Captures {
     if captures { Captures::ALL } else { Captures::NONE }
+}
+
+/// The blocks in which an object may have escaped.
+pub(crate) struct Escapes {
+    blocks: FxHashSet<Block>,
+    /// Nothing is known of the blocks that were made later.
+    block_bound: usize,
+}
+
+impl Escapes {
+    /// Nothing if that is in many.
+    pub(crate) fn of(f: View, object: Value) -> Option<Escapes> {
+        let (mut work, mut blocks) = (Vec::new(), FxHashSet::default());
+        let has_too_many = f.find_escape(object, |by| {
+            work.extend((f.op(by) != Op::Ret).then(|| f.block_of(by)));
+            work.len() > MAX_BLOCKS_AFTER_ESCAPE
+        });
+        while let Some(block) = work.pop() {
+            if blocks.len() + f.successors(block).len() > MAX_BLOCKS_AFTER_ESCAPE {
+                return None;
+            }
+            if blocks.insert(block) {
+                work.extend(f.successors(block));
+            }
+        }
+        (!has_too_many).then_some(Escapes { blocks, block_bound: f.block_bound() })
+    }
+
+    pub(crate) fn may_precede(&self, block: Block) -> bool {
+        block.index() >= self.block_bound || self.blocks.contains(&block)
+    }
 }
 
 impl View<'_> {

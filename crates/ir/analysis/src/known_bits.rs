@@ -258,6 +258,13 @@ impl View<'_> {
         self.is_nonzero_within(value, MAX_NONZERO_DEPTH)
     }
 
+    /// Whether a `getelementptr` stays in its object and moves by some bytes, which no object at null allows.
+    fn leaves_null(self, gep: Inst) -> bool {
+        let is_step_of_bytes = self.op(gep) == Op::Gep(lanewright_ir::Type::I8) && self.flags(gep).has(Flags::INBOUNDS);
+        is_step_of_bytes
+            && matches!(self.operands(gep), &[_, bytes] if self.cx.as_int(bytes).is_some_and(|bytes| bytes as u32 != 0))
+    }
+
     /// Whether all that reaches a phi of pointers, also round loops, comes from pointers that are not null.
     fn is_never_null(self, phi: Inst, depth: u32) -> bool {
         let (mut seen, mut done) = (smallvec::SmallVec::<[Value; MAX_NONZERO_WEB]>::from_slice(&[phi.into()]), 0);
@@ -266,6 +273,7 @@ impl View<'_> {
             let sources = match self.definition(value) {
                 Some((Op::Phi, incoming)) => incoming,
                 Some((Op::Select, [_, arms @ ..])) => arms,
+                Some((Op::Gep(_), _)) if value.as_inst().is_some_and(|gep| self.leaves_null(gep)) => continue,
                 Some((Op::Gep(_), operands))
                     if value.as_inst().is_some_and(|gep| self.flags(gep).has(Flags::INBOUNDS)) =>
                 {
@@ -306,6 +314,7 @@ impl View<'_> {
                 let flags = self.flags(inst);
                 match self.op(inst) {
                     Op::Alloca { .. } => null_is_invalid,
+                    Op::Gep(_) if null_is_invalid && self.leaves_null(inst) => true,
                     Op::Gep(_) => {
                         (flags.has(Flags::NUW) || (null_is_invalid && flags.has(Flags::INBOUNDS))) && operand(0)
                     }

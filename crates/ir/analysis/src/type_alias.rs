@@ -1,6 +1,8 @@
 //! What `tbaa`, `alias.scope` and `noalias` metadata say about two accesses.
 
-use lanewright_ir::{Attachments, Context, Md, MdValue, Name};
+use crate::View;
+use lanewright_ir::{Attachments, Context, Inst, Md, MdValue, Name};
+use std::ops::Range;
 
 const MAX_DEPTH: usize = 32;
 
@@ -85,4 +87,28 @@ pub(crate) fn metadata_separates(cx: &Context, first: Attachments, second: Attac
 /// Whether a `tbaa` tag says that its memory never changes.
 pub(crate) fn is_immutable(cx: &Context, node: Md) -> bool {
     number(cx, cx.node_items(node).get(3)) == Some(1) && tag(cx, node).is_some()
+}
+
+impl View<'_> {
+    /// What a copy or a fill says about aliasing, for a load or a store that takes over some of its bytes.
+    pub fn aliasing_of_part(self, transfer: Inst, bytes: Range<u64>) -> Attachments {
+        let cx = self.cx;
+        let of_fields = |fields: Md| {
+            let (mut end, mut shared) = (u128::from(bytes.start), None);
+            for field in cx.node_items(fields).chunks(3) {
+                let (start, size, own) = (number(cx, field.first())?, number(cx, field.get(1))?, node(field.get(2))?);
+                if start < bytes.end.into() && start.saturating_add(size) > bytes.start.into() {
+                    (start == end && *shared.get_or_insert(own) == own).then_some(())?;
+                    end = start.saturating_add(size);
+                }
+            }
+            shared.filter(|&shared| end == bytes.end.into() && tag(cx, shared).is_some())
+        };
+        let kept = |&(kind, value): &(Name, Md)| match kind {
+            Name::TBAA | Name::ALIAS_SCOPE | Name::NOALIAS => Some((kind, value)),
+            Name::TBAA_STRUCT if self.metadata(transfer, Name::TBAA).is_none() => Some((Name::TBAA, of_fields(value)?)),
+            _ => None,
+        };
+        cx.attachments(cx.attachment_items(self.attachments(transfer)).iter().filter_map(kept))
+    }
 }

@@ -161,9 +161,7 @@ pub(crate) fn transfer(f: &mut Editor, inst: Inst) -> Option<Change> {
         _ => f.before(inst).load(ty, source, aligns[1]),
     };
     let store = f.before(inst).store(value, destination, aligns[0]);
-    for access in value.as_inst().into_iter().chain([store]) {
-        f.body.set_attachments(access, f.attachments(inst));
-        f.body.retain_metadata(access, |kind, _| matches!(kind, Name::TBAA | Name::ALIAS_SCOPE | Name::NOALIAS));
-    }
+    let aliasing = f.view().aliasing_of_part(inst, 0..size as u64);
+    value.as_inst().into_iter().chain([store]).for_each(|access| f.body.set_attachments(access, aliasing));
     Some(Change::Erase)
 }

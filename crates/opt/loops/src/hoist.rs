@@ -16,7 +16,7 @@ pub(crate) struct LoopState<'a> {
     pub id: LoopId,
     pub preheader: Block,
     /// It is built when it is first asked, and loads move without its knowing.
-    memory: &'a mut Option<MemorySsa>,
+    pub memory: &'a mut Option<MemorySsa>,
     /// The instructions that read or write memory.
     pub accesses: Vec<Inst>,
     has_writes: bool,

@@ -119,7 +119,8 @@ pub(crate) fn promote_places(f: &mut Editor, state: &mut LoopState) -> bool {
     let has_room =
         |exits: &Vec<Block>| !exits.is_empty() && exits.iter().all(|&exit| f.insertion_point(exit).is_some());
     let Some(exits) = f.dedicated_exits(state.loops, state.id).filter(has_room) else { return false };
-    let (mut aliases, count) = (Aliases::default(), state.accesses.len());
+    let mut aliases = state.memory.as_mut().map(|memory| std::mem::take(&mut memory.aliases)).unwrap_or_default();
+    let count = state.accesses.len();
     for store in stores {
         if f.is_placed(store)
             && let Some(variable) = variable(f, state, &mut aliases, store)
@@ -127,6 +128,9 @@ pub(crate) fn promote_places(f: &mut Editor, state: &mut LoopState) -> bool {
             promote(f, state, &exits, store, &variable);
             state.accesses.retain(|&inst| f.is_placed(inst));
         }
+    }
+    if let Some(memory) = state.memory {
+        memory.aliases = aliases;
     }
     state.accesses.len() < count
 }

@@ -153,8 +153,8 @@ impl Edge<'_, '_> {
     }
 }
 
-/// Leads the edges from `sources` through a copy of `block` to `target`.
-fn thread(f: &mut Editor, block: Block, sources: &[Block], target: Block) {
+/// Leads the edges from `sources` through a copy of `block` to `target`. Without one the copy branches as the block does.
+fn thread(f: &mut Editor, block: Block, sources: &[Block], target: Option<Block>) {
     f.forget_scopes_declared_in(&[block]);
     let entry = f.split_predecessors(block, sources);
     let (jump, mut copies) = (f.terminator(entry), Copies::default());
@@ -166,8 +166,17 @@ fn thread(f: &mut Editor, block: Block, sources: &[Block], target: Block) {
         }
     }
     f.drop_incoming(entry, block);
-    f.add_copied_incoming(target, block, entry, &copies);
-    f.body.set_target(jump, 0, target);
+    if let Some(target) = target {
+        f.add_copied_incoming(target, block, entry, &copies);
+        f.body.set_target(jump, 0, target);
+    } else {
+        let branch = f.terminator(block);
+        for target in SmallVec::<[Block; 2]>::from(f.targets(branch)) {
+            f.add_copied_incoming(target, block, entry, &copies);
+        }
+        f.copy_inst(branch, Position::Before(jump), &mut copies);
+        f.body.erase(jump);
+    }
     originals.iter().for_each(|&inst| f.reconcile_copies(inst, &[(entry, copies.value(inst.into()))]));
     for inst in f.insts_reversed(entry).collect::<Vec<_>>() {
         if let Some(constant) = fold_constants(f.view(), f.op(inst), f.flags(inst), f.type_of(inst), f.operands(inst)) {
@@ -188,6 +197,18 @@ fn is_small(f: &Editor, block: Block) -> bool {
         if f.view().may_copy(inst) && !is_pinned { size_of_inst(f.view(), inst) } else { budget + 1 }
     });
     sizes.try_fold(0, |sum, size| Some(sum + size).filter(|&sum| sum <= budget)).is_some()
+}
+
+/// Where a block only branches on a phi, the predecessors that make a comparison for it, and could branch on that.
+fn sources_of_comparisons(f: &Editor, block: Block) -> SmallVec<[Block; 4]> {
+    let branch = f.terminator(block);
+    let is_lone = |&phi: &Inst| f.first_inst(block) == Some(phi) && f.next_inst(phi) == Some(branch);
+    let is_two_way = f.op(branch) == Op::CondBr && f.targets(branch)[0] != f.targets(branch)[1];
+    let phi = f.operand(branch, 0).as_inst().filter(|&phi| is_two_way && f.is_phi(phi)).filter(is_lone);
+    let compares = |&(from, value): &(Block, Value)| {
+        f.op(f.terminator(from)) == Op::Br && matches!(f.definition(value), Some((Op::ICmp(_) | Op::FCmp(_), _)))
+    };
+    phi.into_iter().flat_map(|phi| f.incoming(phi)).filter(compares).map(|entry| entry.0).collect()
 }
 
 pub fn thread_jumps(f: &mut Editor) {
@@ -216,10 +237,14 @@ pub fn thread_jumps(f: &mut Editor) {
         } else if !threads.is_empty() && is_small(f, block) {
             let keeps_loops = |target: Block| !is_header[target] || dominators.dominates(target, block);
             for group in threads.chunk_by(|a, b| a.0 == b.0).filter(|group| keeps_loops(group[0].0)) {
-                thread(f, block, &Vec::from_iter(group.iter().map(|thread| thread.1)), group[0].0);
+                thread(f, block, &Vec::from_iter(group.iter().map(|thread| thread.1)), Some(group[0].0));
             }
             if f.predecessors(block).is_empty() {
                 f.erase_blocks(&[block]);
+            }
+        } else if f.goal.is_speed() && f.successors(block).iter().all(|&next| !is_header[next]) {
+            for from in sources_of_comparisons(f, block) {
+                thread(f, block, &[from], None);
             }
         }
     }

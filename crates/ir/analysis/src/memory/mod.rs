@@ -61,7 +61,7 @@ impl MemorySsa {
     pub fn new(f: View, dominators: Rc<DominatorTree>) -> MemorySsa {
         let mut links: EntityMap<Inst, Link> = EntityMap::with_len(f.inst_bound());
         let mut lists: EntityMap<Block, List> = EntityMap::with_len(f.block_bound());
-        let mut order = InstOrder::empty(&f);
+        let (mut order, mut returns_twice) = (InstOrder::empty(&f), false);
         for &block in dominators.order() {
             // A back edge has no state yet, so every header gets a phi. A walk passes a needless one at once.
             let mut incoming = f.predecessors(block).iter().filter(|&&from| dominators.is_reachable(from));
@@ -77,6 +77,7 @@ impl MemorySsa {
                 ) {
                     continue;
                 }
+                returns_twice |= f.returns_twice(inst);
                 let (effect, is_alloca) = (f.memory_effect(inst), matches!(f.op(inst), Op::Alloca { .. }));
                 if effect == ModRef::NONE && !is_alloca && f.always_continues(inst) {
                     continue;
@@ -90,7 +91,7 @@ impl MemorySsa {
             }
             lists[block] = List { at_end: Some(state), ..list };
         }
-        let aliases = Aliases::default();
+        let aliases = if returns_twice { Aliases::default() } else { Aliases::following_control() };
         MemorySsa { aliases, order, dominators, links, lists, places: EntityMap::default(), walks: Default::default() }
     }
 

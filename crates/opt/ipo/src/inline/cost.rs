@@ -16,6 +16,9 @@ const MOST_SPEED_BUDGET: usize = 50;
 const HINTED_BUDGET: usize = 65;
 /// For the only call of a local function, which then goes.
 const LAST_CALL_BONUS: usize = 3000;
+/// For a callback that can then be inlined in turn.
+const DIRECT_CALL_BONUS: usize = 60;
+const MAX_USERS: usize = 8;
 /// Frequencies of a call. `-O3` gives more to the hottest.
 const COLD: f32 = 0.015;
 const HOT: f32 = 6.0;
@@ -71,9 +74,22 @@ enum Known {
     Local,
 }
 
+/// Whether the call passes a function with a body to a parameter that the callee calls.
+fn makes_call_direct(caller: View, call: Inst, callee: View) -> bool {
+    caller.call_arguments(call).iter().enumerate().any(|(index, &argument)| {
+        let function = argument.as_constant().and_then(|constant| caller.cx.as_global(constant));
+        let parameter = Value::argument(index);
+        function.is_some_and(|id| caller.globals[id].function().is_some() && !caller.globals[id].is_declaration())
+            && index < callee.argument_count()
+            && callee.users(parameter).take(MAX_USERS).any(|user| callee.callee(user) == Some(parameter))
+    })
+}
+
 pub(super) fn pays(f: &Editor, callee: View, site: Site, is_last_call: bool, threshold: Option<i32>) -> bool {
     let (view, arguments) = (f.view(), f.call_arguments(site.call));
     let saved = size_of_inst(view, site.call) + if is_last_call { LAST_CALL_BONUS } else { 0 };
+    let saved =
+        saved + if f.goal.is_speed() && makes_call_direct(view, site.call, callee) { DIRECT_CALL_BONUS } else { 0 };
     let debt = threshold.map_or(0, |units| (units.min(0).unsigned_abs() as usize).div_ceil(UNITS_PER_INSTRUCTION));
     let Some(limit) = (budget(f, callee, site, threshold) + saved).checked_sub(debt) else { return false };
     let mut known = EntityMap::<Inst, Known>::filled(0, Known::Nothing);

@@ -1,4 +1,5 @@
-//! Runs the first round before the loop, where a test goes one way in that round and the other way ever after.
+//! Runs the first round before the loop, where a test goes one way in that round and the other way ever after,
+//! or where a variable is a constant from the second round on.
 
 use super::may_unroll;
 use lanewright_analysis::{DominatorTree, LoopForest, LoopId};
@@ -120,7 +121,9 @@ pub(super) fn peel(f: &mut Editor, dominators: &DominatorTree, loops: &LoopFores
     }
     let tests = first_round_tests(f, dominators, loops, id, latch);
     let is_small = || size_of_blocks(f.view(), &loops[id].blocks).is_some_and(|size| size <= MAX_SIZE);
-    if tests.is_empty() || !is_small() || !f.close_loop(loops, id) {
+    let settles =
+        |phi: Inst| loops.entries(f, id, phi).is_some_and(|(start, next)| start != next && f.cx.as_int(next).is_some());
+    if (tests.is_empty() && !f.phis(header).any(settles)) || !is_small() || !f.close_loop(loops, id) {
         return false;
     }
     f.forget_scopes_declared_in(&loops[id].blocks);

@@ -1,7 +1,7 @@
 //! Runs all rounds of a short loop one after another.
 
 use super::{MAX_FORCED_SIZE, may_unroll};
-use lanewright_analysis::{DominatorTree, Factor, LoopForest, LoopId, Ranges, Recurrences};
+use lanewright_analysis::{DominatorTree, ExitTest, Factor, LoopForest, LoopId, Ranges, Recurrences};
 use lanewright_combine::fold_constants;
 use lanewright_ir::{Block, Inst, Name, Op, Value};
 use lanewright_transform::{Copies, Editor, Goal, size_of_blocks};
@@ -14,6 +14,7 @@ const MAX_SIMULATED_PHIS: usize = 16;
 const MAX_SIMULATED_DEPTH: u32 = 5;
 /// The most rounds that are unrolled because an array has room for no more.
 const MAX_TRIPS_BY_ARRAY: u64 = 4;
+const MAX_TRIPS_BY_EARLIER_EXIT: u64 = 9;
 
 /// The sizes that all rounds may have once constants are folded. Before that they may have several times as much.
 const SPEED_BUDGET: usize = 150;
@@ -147,9 +148,11 @@ fn trips(
     let ranges = Ranges::new(f.view(), dominators, loops);
     let tests = ranges.trips(id).tests;
     let at_latch = || tests.iter().filter(|test| test.block == latch);
-    let counted =
-        at_latch().filter_map(|test| Some((ranges.constant_count(id, test)?.checked_add(1)?, test.decides_branch)));
-    match counted.min() {
+    let count = |test: &ExitTest| ranges.constant_count(id, test)?.checked_add(1);
+    let counted = at_latch().filter_map(|test| Some((count(test)?, test.decides_branch))).min();
+    let earlier = tests.iter().filter(|test| test.block != latch).filter_map(count).min();
+    let earlier = earlier.filter(|&trips| trips <= MAX_TRIPS_BY_EARLIER_EXIT && counted.is_none());
+    match counted.or(earlier.map(|trips| (trips, false))) {
         Some((trips, decides_branch)) => Some((trips, decides_branch && at_latch().count() == 1)),
         None => {
             let simulated =

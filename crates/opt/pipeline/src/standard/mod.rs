@@ -154,6 +154,7 @@ const TABLE: &[(Parts, Row)] = &[
     (O2, Run("globalopt")),
     (O2, Run("deadargelim")),
     (O2, Run("globaldce")),
+    (O2, Run("argpromotion")),
 
     // What would mislead the inliner, or is wasted on a function that is then inlined.
     (O1, Run("switch-to-lookup")),

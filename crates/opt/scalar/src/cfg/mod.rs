@@ -66,6 +66,7 @@ fn simplify_block(f: &mut Editor, block: Block, edges_seen: &mut usize) -> bool 
 
 pub fn simplify_cfg(f: &mut Editor) {
     unreachable::end_blocks_early(f);
+    unreachable::cut_edges_to_faults(f);
     f.remove_unreachable_blocks();
     let mut work: Vec<Block> = f.dominators().order().iter().rev().copied().collect();
     let mut is_listed = EntityMap::filled(f.block_bound(), true);

@@ -18,7 +18,7 @@ struct Search {
     load: Inst,
     /// The first block above the load that has several predecessors.
     join: Block,
-    pointer: Option<Value>,
+    pointer: Value,
     /// Whether the load is sure to run once the join is reached.
     is_anticipated: bool,
 }
@@ -74,7 +74,7 @@ impl Loads {
         place: &Place,
         last_write: State,
     ) -> Option<Value> {
-        let (mut block, mut pointer, mut is_anticipated) = (f.block_of(load), f.operand(load, 0), true);
+        let (mut block, pointer, mut is_anticipated) = (f.block_of(load), f.operand(load, 0), true);
         let mut latest = Some(load);
         loop {
             if self.memory.block_written(last_write) == Some(block) || self.steps_left <= 0 {
@@ -90,10 +90,6 @@ impl Loads {
             }
             self.steps_left -= STEPS_PER_BLOCK;
             let &[from] = f.predecessors(block) else { break };
-            if pointer.as_inst().is_some_and(|inst| f.block_of(inst) == block) {
-                // The place stays what it is, so only a join needs the pointer's name there.
-                pointer = Edge { dominators, from, to: block }.translate(f, pointer, false).unwrap_or(pointer);
-            }
             is_anticipated &= f.successors(from).len() == 1;
             (block, latest) = (from, self.memory.last_access(f, from));
         }
@@ -105,7 +101,7 @@ impl Loads {
         if !has_address || f.predecessors(block).is_empty() || f.cx.fixed_size(f.type_of(load)).is_none() {
             return None;
         }
-        let search = Search { load, join: block, pointer: is_available(pointer).then_some(pointer), is_anticipated };
+        let search = Search { load, join: block, pointer, is_anticipated };
         self.across_join(f, dominators, &search, place)
     }
 
@@ -184,7 +180,7 @@ impl Loads {
         let (mut seen, mut missing) = (Seen::default(), None);
         for from in SmallVec::<[Block; 4]>::from(f.predecessors(join)) {
             let kept = seen.clone();
-            let start = step_back(f, Edge { dominators, from, to: join }, pointer, place);
+            let start = step_back(f, Edge { dominators, from, to: join }, Some(pointer), place);
             if !start.is_some_and(|start| self.cover(f, dominators, load, start, &mut seen)) {
                 if missing.replace(from).is_some() || self.steps_left <= 0 {
                     return None;
@@ -203,7 +199,7 @@ impl Loads {
             if !is_anticipated && !f.view().is_speculatable(load) {
                 return None;
             }
-            let address = Edge { dominators, from, to: join }.translate(f, pointer?, false)?;
+            let address = Edge { dominators, from, to: join }.translate(f, pointer, false)?;
             let twin = self.hoist_twin(f, load, from, address, &mut seen)?;
             seen.sources.push((from, Source::Access(twin, 0)));
         } else if let Some(from) = missing {
@@ -217,7 +213,7 @@ impl Loads {
             {
                 return None;
             }
-            let address = Edge { dominators, from, to: join }.translate(f, pointer?, true)?;
+            let address = Edge { dominators, from, to: join }.translate(f, pointer, true)?;
             let early = f.body.create_like(None, load, &[address]);
             f.body.place(early, Position::Before(f.terminator(from)));
             if !is_anticipated {

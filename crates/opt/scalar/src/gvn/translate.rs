@@ -1,8 +1,8 @@
-//! Phi translation: what a value of one block is called at the end of a predecessor.
+//! Phi translation: what a value of one block, or of those below it, is called at the end of a predecessor.
 
 use lanewright_analysis::DominatorTree;
 use lanewright_combine::fold_constants;
-use lanewright_ir::{Block, Op, Position, Value};
+use lanewright_ir::{Block, Inst, Op, Position, Value};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
@@ -34,9 +34,10 @@ impl Edge<'_> {
     }
 
     fn translate_within(&self, f: &mut Editor, value: Value, may_create: bool, depth: u32) -> Option<Value> {
-        let Some(inst) = value.as_inst().filter(|&inst| f.block_of(inst) == self.to) else { return Some(value) };
+        let is_later = |&inst: &Inst| self.dominators.dominates(self.to, f.block_of(inst));
+        let Some(inst) = value.as_inst().filter(is_later) else { return Some(value) };
         let op = f.op(inst);
-        if op == Op::Phi {
+        if op == Op::Phi && f.block_of(inst) == self.to {
             return f.incoming_from(inst, self.from);
         }
         if depth == 0 || !matches!(op, Op::Gep(_) | Op::Cast(_) | Op::Binary(_)) || !f.view().is_speculatable(inst) {

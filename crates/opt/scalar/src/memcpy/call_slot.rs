@@ -119,6 +119,7 @@ pub(super) fn fill_in_place(f: &mut Editor, memory: &mut MemorySsa, copy: &Trans
         }
     }
     f.body.set_operand(call, index, copy.destination);
+    memory.aliases.forget(f.view().underlying_object(copy.destination));
     f.body.retain_metadata(call, |kind, _| !matches!(kind, Name::TBAA | Name::NOALIAS | Name::ALIAS_SCOPE));
     copy.erase(f);
     true

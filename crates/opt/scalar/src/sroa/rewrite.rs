@@ -5,6 +5,7 @@ use super::slices::{Kind, Slice, Uses};
 use super::variables::Declarations;
 use lanewright_ir::{Align, BinOp, Builder, CastOp, Flags, Inst, Intrinsic, List, Op, Type, Value};
 use lanewright_transform::{Editor, reinterpret};
+use smallvec::SmallVec;
 
 /// How far up in an integer of `whole` bytes lie the `size` bytes at `offset`.
 fn bit_position(b: &Builder, whole: u64, offset: u64, size: u64) -> u64 {
@@ -119,7 +120,7 @@ fn rewrite_slice(f: &mut Editor, slice: &Slice, overlaps: &[Overlap]) {
     let other_side = usize::from(slice.kind == Kind::CopyTo);
     let other_align = f.argument_align(inst, other_side);
     let mut b = f.before(inst);
-    let mut loaded = None;
+    let (mut loaded, mut moves) = (None, SmallVec::<[(Inst, &Overlap); 4]>::new());
     for overlap in overlaps {
         let (ty, length) = (overlap.piece_type(&b), b.int(Type::I64, overlap.size));
         match slice.kind {
@@ -154,13 +155,20 @@ fn rewrite_slice(f: &mut Editor, slice: &Slice, overlaps: &[Overlap]) {
                     b.memcpy(sides[1 - other_side], sides[other_side], length);
                 } else if slice.kind == Kind::CopyTo {
                     let piece = b.load(ty, other.0, other.1);
+                    moves.extend(piece.as_inst().map(|load| (load, overlap)));
                     overlap.write(&mut b, piece);
                 } else {
                     let piece = overlap.read(&mut b, ty);
-                    b.store(piece, other.0, other.1);
+                    moves.push((b.store(piece, other.0, other.1), overlap));
                 }
             }
         }
+    }
+    for (access, overlap) in moves {
+        f.body.set_attachments(
+            access,
+            f.view().aliasing_of_part(inst, overlap.in_slice..overlap.in_slice + overlap.size),
+        );
     }
     f.body.replace(inst, loaded.unwrap_or_else(|| f.poison_like(inst)));
 }
