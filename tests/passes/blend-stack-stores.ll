@@ -44,3 +44,18 @@ define void @g(ptr %p, <8 x float> %x, <8 x i1> %mask) "lanewright-mask-bits"="3
   call void @f(ptr %p, <8 x float> %x, <8 x i1> %mask)
   ret void
 }
+; -----
+; passes: blend-stack-stores
+; A load has shown that the element is there.
+; CHECK-NOT: call void @llvm.masked.store
+declare void @use(ptr)
+define void @f(i64 %i, <8 x float> %x, <8 x i1> %mask) "lanewright-mask-bits"="32" {
+  %array = alloca [4 x <8 x float>]
+  call void @use(ptr %array)
+  %at = getelementptr <8 x float>, ptr %array, i64 %i
+  %old = load <8 x float>, ptr %at
+  %new = fadd <8 x float> %old, %x
+  call void @llvm.masked.store.v8f32.p0(<8 x float> %new, ptr align 4 %at, <8 x i1> %mask)
+  call void @use(ptr %array)
+  ret void
+}

@@ -201,3 +201,32 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: default<O2>
+; The inner loops have constant counts once the outer one is unrolled, and the array then leaves memory.
+; CHECK-NOT: alloca
+declare i32 @next(i32)
+define i32 @f() {
+entry:
+  %v = alloca [4 x i32]
+  store <4 x i32> zeroinitializer, ptr %v
+  br label %outer
+outer:
+  %a = phi i64 [ 0, %entry ], [ %a.next, %latch ]
+  br label %inner
+inner:
+  %b = phi i64 [ %a, %outer ], [ %b.next, %inner ]
+  %at = getelementptr inbounds i32, ptr %v, i64 %b
+  %old = load i32, ptr %at
+  %new = call i32 @next(i32 %old)
+  store i32 %new, ptr %at
+  %b.next = add nsw i64 %b, 1
+  %more = icmp slt i64 %b.next, 4
+  br i1 %more, label %inner, label %latch
+latch:
+  %a.next = add nsw i64 %a, 1
+  %again = icmp slt i64 %a.next, 3
+  br i1 %again, label %outer, label %done
+done:
+  ret i32 %new
+}

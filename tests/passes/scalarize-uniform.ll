@@ -42,3 +42,49 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: scalarize-uniform,instsimplify
+; All lanes leave together, so the mask stays as it is.
+; CHECK: @work(<8 x i1> %entry.mask)
+; CHECK: br i1 %more
+declare void @work(<8 x i1>)
+define void @f(<8 x i1> %entry.mask, i32 %n) "lanewright-mask-bits"="32" {
+entry:
+  %any = call i1 @llvm.vector.reduce.or.v8i1(<8 x i1> %entry.mask)
+  br i1 %any, label %loop, label %done
+loop:
+  %mask = phi <8 x i1> [ %entry.mask, %entry ], [ %narrowed, %loop ]
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @work(<8 x i1> %mask)
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  %all.one = insertelement <8 x i1> poison, i1 %more, i64 0
+  %all = shufflevector <8 x i1> %all.one, <8 x i1> poison, <8 x i32> zeroinitializer
+  %narrowed = and <8 x i1> %mask, %all
+  %again = call i1 @llvm.vector.reduce.or.v8i1(<8 x i1> %narrowed)
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; With no lane on, it runs only once.
+; CHECK: br i1 %again
+declare void @work(<8 x i1>)
+define void @f(<8 x i1> %entry.mask, i32 %n) "lanewright-mask-bits"="32" {
+entry:
+  %any = call i1 @llvm.vector.reduce.or.v8i1(<8 x i1> %entry.mask)
+  br i1 true, label %loop, label %done
+loop:
+  %mask = phi <8 x i1> [ %entry.mask, %entry ], [ %narrowed, %loop ]
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  call void @work(<8 x i1> %mask)
+  %next = add i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  %all.one = insertelement <8 x i1> poison, i1 %more, i64 0
+  %all = shufflevector <8 x i1> %all.one, <8 x i1> poison, <8 x i32> zeroinitializer
+  %narrowed = and <8 x i1> %mask, %all
+  %again = call i1 @llvm.vector.reduce.or.v8i1(<8 x i1> %narrowed)
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}

@@ -102,3 +102,37 @@ define <4 x i32> @arms(<4 x i1> %mask, <4 x i1> %test, <4 x i32> %old, <4 x i32>
   %else = select <4 x i1> %left, <4 x i32> %sum, <4 x i32> %then
   ret <4 x i32> %else
 }
+; -----
+; passes: unmask-loads
+; An earlier gather has read these lanes.
+; CHECK: fadd <8 x float> %x, %x
+define <8 x float> @f(<8 x ptr> %at, ptr %p, <8 x i1> %mask, <8 x i1> %other) "lanewright-mask-bits"="32" {
+  %fewer = and <8 x i1> %mask, %other
+  %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> %mask, <8 x float> poison)
+  %y = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> %fewer, <8 x float> poison)
+  %sum = fadd <8 x float> %x, %y
+  ret <8 x float> %sum
+}
+; -----
+; passes: unmask-loads
+; It has read only some.
+; CHECK: fadd <8 x float> %x, %y
+define <8 x float> @f(<8 x ptr> %at, ptr %p, <8 x i1> %mask, <8 x i1> %other) "lanewright-mask-bits"="32" {
+  %fewer = and <8 x i1> %mask, %other
+  %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> %fewer, <8 x float> poison)
+  %y = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> %mask, <8 x float> poison)
+  %sum = fadd <8 x float> %x, %y
+  ret <8 x float> %sum
+}
+; -----
+; passes: unmask-loads
+; They may have changed.
+; CHECK: fadd <8 x float> %x, %y
+define <8 x float> @f(<8 x ptr> %at, ptr %p, <8 x i1> %mask, <8 x i1> %other) "lanewright-mask-bits"="32" {
+  %fewer = and <8 x i1> %mask, %other
+  %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> %mask, <8 x float> poison)
+  store float 0.0, ptr %p
+  %y = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> %fewer, <8 x float> poison)
+  %sum = fadd <8 x float> %x, %y
+  ret <8 x float> %sum
+}

@@ -37,3 +37,17 @@ define <8 x float> @f(ptr %p, <8 x i32> %index, <8 x i1> %mask) "lanewright-mask
   %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> splat (i1 true), <8 x float> poison)
   ret <8 x float> %x
 }
+; -----
+; A setting chooses between clamping and wrapping.
+; CHECK: load <8 x float>
+define <8 x float> @f(ptr %p, i32 %k, i1 %wraps) "lanewright-mask-bits"="32" "lanewright-addressing"="32" {
+  %first.one = insertelement <8 x i32> poison, i32 %k, i64 0
+  %first = shufflevector <8 x i32> %first.one, <8 x i32> poison, <8 x i32> zeroinitializer
+  %index = add nsw <8 x i32> %first, <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %clamped = call <8 x i32> @llvm.smax.v8i32(<8 x i32> %index, <8 x i32> zeroinitializer)
+  %wrapped = and <8 x i32> %index, splat (i32 1023)
+  %chosen = select i1 %wraps, <8 x i32> %wrapped, <8 x i32> %clamped
+  %at = getelementptr float, ptr %p, <8 x i32> %chosen
+  %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> splat (i1 true), <8 x float> poison)
+  ret <8 x float> %x
+}

@@ -53,3 +53,26 @@ define i8 @f(i32 %x) {
   %r = extractelement <4 x i8> %a, i32 0
   ret i8 %r
 }
+; -----
+; passes: instcombine
+; Eight lanes from a multiple of eight are in one byte of a bitmap.
+; CHECK-NOT: lshr <8 x i32>
+define <8 x i32> @f(i32 %row) {
+  %k = shl i32 %row, 3
+  %first.one = insertelement <8 x i32> poison, i32 %k, i64 0
+  %first = shufflevector <8 x i32> %first.one, <8 x i32> poison, <8 x i32> zeroinitializer
+  %index = add nsw <8 x i32> %first, <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %byte = lshr <8 x i32> %index, splat (i32 3)
+  ret <8 x i32> %byte
+}
+; -----
+; passes: instcombine
+; CHECK: lshr <8 x i32>
+define <8 x i32> @f(i32 %row) {
+  %k = shl i32 %row, 2
+  %first.one = insertelement <8 x i32> poison, i32 %k, i64 0
+  %first = shufflevector <8 x i32> %first.one, <8 x i32> poison, <8 x i32> zeroinitializer
+  %index = add nsw <8 x i32> %first, <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %byte = lshr <8 x i32> %index, splat (i32 3)
+  ret <8 x i32> %byte
+}

@@ -220,6 +220,12 @@ pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
             b.binary(BinOp::Mul, left, powers)
         }
         // Registers of 256 bits came with varying shifts of 32-bit lanes.
+        _ if op.is_shift() && bits < 32 && site.register_bits >= 256.max(32 * u64::from(cx.lanes(ty)?)) => {
+            let [left, right] =
+                [left, right].map(|side| b.resize(side, cx.with_scalar(ty, Type::I32), op == BinOp::AShr));
+            let wide = b.binary(op, left, right);
+            b.cast(CastOp::Trunc, wide, ty)
+        }
         _ if op.is_shift() && bits == 16 && is_paired && site.register_bits >= 256 => {
             shift_in_words(b, op, left, right, cx.lanes(ty)?)
         }

@@ -1,10 +1,15 @@
 //! Operations on vectors of `i1`, other than logic. They work on wider lanes, or on the bits of an integer.
 
 use crate::{Site, compare_int};
+use lanewright_analysis::View;
 use lanewright_ir::{BinOp, Builder, CastOp, IntPred, Intrinsic, Op, Type, Value};
 
 fn is_mask(b: &Builder, ty: Type) -> bool {
     b.cx.is_vector(ty) && b.cx.int_bits(ty) == Some(1)
+}
+
+fn is_uniform(f: View, mask: Value) -> bool {
+    matches!(f.definition(mask), Some((Op::ICmp(_), sides)) if sides.iter().all(|&side| f.as_splat(side).is_some() || f.cx.is_zero(side)))
 }
 
 /// Lane `i` is on if bit `i` is. Each lane tests its bit in a copy of the piece of the integer that holds it.
@@ -86,6 +91,17 @@ pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
         (Op::ICmp(pred), &[left, right]) if is_mask(b, b.type_of(left)) => {
             let [left, right] = [left, right].map(|side| widened(b, side, mask_lane, pred.is_signed()));
             b.icmp(pred, left, right)
+        }
+        // The other lanes may be anything, and a splat then has nothing left to do.
+        (Op::InsertElement, &[rest, bit, _]) if cx.is_poison(rest) => {
+            let wide = b.resize(bit, mask_lane, true);
+            let copies = b.splat(wide, cx.lanes(ty)?);
+            compare_int(b, IntPred::Slt, copies, 0)
+        }
+        (Op::Shuffle(_), &[mask, rest])
+            if cx.is_poison(rest) && b.type_of(mask) == ty && is_uniform(site.view(b), mask) =>
+        {
+            mask
         }
         (Op::Shuffle(_) | Op::InsertElement | Op::Intrinsic(Intrinsic::Permute | Intrinsic::Compress, _), _)
             if is_mask(b, ty) =>

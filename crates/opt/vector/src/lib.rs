@@ -26,6 +26,7 @@ mod stack_stores;
 mod stores;
 mod strided;
 mod uniform;
+mod uniform_tests;
 mod unmask;
 mod versions;
 mod widen_masks;

@@ -113,4 +113,5 @@ pub fn scalarize_uniform_values(f: &mut Editor) {
         splats.push(whole);
     }
     splats.into_iter().for_each(|splat| f.erase_if_dead(splat));
+    crate::uniform_tests::test_conditions_alone(f, &dominators);
 }

@@ -4,6 +4,7 @@ use super::liveness::{NEVER, STEP, is_tracked};
 use super::places::{Place, Set, has, members, number_of, of_class, set_of};
 use super::{Allocator, Move, Phase, value_of};
 use regalloc2::{Function, Inst, Operand, OperandConstraint, OperandKind, OperandPos, RegClass};
+use smallvec::SmallVec;
 
 /// The first register of a class is the one that instructions most often insist on.
 const OFTEN_FIXED: Set = 1 | 1 << 32;
@@ -20,6 +21,8 @@ struct Claims {
     read: Set,
     fixed: Set,
     lost: Set,
+    /// The values that it takes in registers that it names, and that nothing needs afterwards.
+    last_uses: SmallVec<[u32; 8]>,
 }
 
 impl<F: Function> Allocator<'_, F> {
@@ -105,7 +108,8 @@ impl<F: Function> Allocator<'_, F> {
             (OperandConstraint::FixedReg(register), _) => {
                 let number = number_of(register);
                 if place != Place::Register(number) && !has(claims.read, number) {
-                    self.displace(number, barred | claims.lost, claims);
+                    let dies = self.now.value_in(number).is_some_and(|value| claims.last_uses.contains(&value));
+                    self.displace(number, if dies { barred } else { barred | claims.lost }, claims);
                     self.copy(place, number, claims);
                 }
                 number
@@ -151,8 +155,14 @@ impl<F: Function> Allocator<'_, F> {
     /// `later_uses` says when the value of each operand is needed again.
     pub(super) fn instruction(&mut self, inst: Inst, later_uses: &[u32]) {
         let (operands, start) = (self.f.inst_operands(inst), self.places.len());
-        let mut claims =
-            Claims { at: inst.raw_u32(), now: self.time, read: 0, fixed: 0, lost: set_of(self.f.inst_clobbers(inst)) };
+        let mut claims = Claims {
+            at: inst.raw_u32(),
+            now: self.time,
+            read: 0,
+            fixed: 0,
+            lost: set_of(self.f.inst_clobbers(inst)),
+            last_uses: SmallVec::new(),
+        };
         self.time += super::liveness::duration(self.f, inst);
         self.starts.push(start as u32);
         let (mut overwritten, mut is_fixed_read) = (None, false);
@@ -175,8 +185,19 @@ impl<F: Function> Allocator<'_, F> {
         let is_fixed = |index: &usize| matches!(operands[*index].constraint(), OperandConstraint::FixedReg(_));
 
         // What is in a register is claimed before a load can push it out.
-        for index in of_kind(OperandKind::Use).filter(|index| is_fixed_read && is_fixed(index)) {
+        let (fixed_uses, value_at) = (
+            || of_kind(OperandKind::Use).filter(|index| is_fixed_read && is_fixed(index)),
+            |index: usize| value_of(operands[index].vreg()),
+        );
+        let is_only_use =
+            |index: usize| of_kind(OperandKind::Use).all(|other| other == index || value_at(other) != value_at(index));
+        claims
+            .last_uses
+            .extend(fixed_uses().filter(|&index| later_uses[index] == NEVER && is_only_use(index)).map(value_at));
+        for index in fixed_uses() {
             self.places[start + index] = self.read(operands[index], later_uses[index], false, &mut claims);
+            let home = self.now.home(value_at(index)).filter(|_| claims.last_uses.contains(&value_at(index)));
+            home.into_iter().for_each(|number| self.now.release(number));
         }
         let free_uses = || of_kind(OperandKind::Use).filter(|index| !is_fixed(index));
         claims.read = free_uses()

@@ -82,6 +82,11 @@ impl Selector<'_> {
             || global.dll_storage == DllStorage::Import
     }
 
+    fn symbol_register(&mut self, opcode: Opcode, symbol: Symbol, reach: Reach) -> Reg {
+        self.cached(Form::Symbol(symbol), |s| smallvec![s.unary(opcode, 8, Address::of(Base::Symbol(symbol, reach)))])
+            [0]
+    }
+
     fn base_address(&mut self, pointer: Value) -> Address {
         if let Some(&slot) = pointer.as_inst().and_then(|inst| self.slots.get(&inst)) {
             return Address::of(Base::Slot(slot));
@@ -93,7 +98,7 @@ impl Selector<'_> {
         let address = match base {
             None => return Address::of(Base::Reg(self.reg(pointer))),
             Some(id) if self.may_be_far(id) => {
-                Address::of(Base::Reg(self.unary(LOAD, 8, Address::of(Base::Symbol(Symbol::Global(id), Reach::Table)))))
+                Address::of(Base::Reg(self.symbol_register(LOAD, Symbol::Global(id), Reach::Table)))
             }
             Some(id) => Address::of(Base::Symbol(Symbol::Global(id), Reach::Direct)),
         };
@@ -111,7 +116,9 @@ impl Selector<'_> {
     }
 
     pub(super) fn indexed(&mut self, mut address: Address, index: Reg, scale: u8) -> Address {
-        if address.index.is_some() || matches!(address.base, Base::Symbol(..)) {
+        if let (Base::Symbol(symbol, Reach::Direct), None) = (address.base, address.index) {
+            address.base = Base::Reg(self.symbol_register(LEA, symbol, Reach::Direct));
+        } else if address.index.is_some() || matches!(address.base, Base::Symbol(..)) {
             address = Address {
                 offset: address.offset,
                 ..Address::of(Base::Reg(self.unary(LEA, 8, Address { offset: 0, ..address })))
@@ -143,7 +150,7 @@ impl Selector<'_> {
                         || self.results[gep].is_empty()
                         || !self.f.operand(gep, 0).is_constant()
                 }
-                [_] => sum.terms.is_empty() && self.local(pointer).is_some() && !self.f.operand(gep, 0).is_constant(),
+                [_] => sum.terms.is_empty() && self.local(pointer).is_some(),
                 _ => false,
             };
             if !is_free || !is_near(own.offset) {

@@ -198,6 +198,9 @@ impl Selector<'_> {
         match (self.kind(condition), kind) {
             (Kind::Mask(_), Kind::Mask(_)) => return self.select_masks(condition, arms),
             (Kind::Mask(_), Kind::Vector(shape)) => {
+                if let Some(parts) = self.select_as_shuffle(shape) {
+                    return parts;
+                }
                 let mask = self.mask(condition, shape.lane);
                 let mut parts = self.blend_values(&mask, arms, shape);
                 // A constant mask may take a whole register from one side.

@@ -9,6 +9,7 @@ use lanewright_ir::{BinOp, Inst, Op, Value};
 use regalloc2::Operand;
 use smallvec::smallvec;
 
+const MAX_USERS: usize = 32;
 const INSERTPS: Opcode = opcode(0x66, 0x0f3a21);
 pub(super) const PINSR: [Opcode; 4] =
     [opcode(0x66, 0x0f3a20), opcode(0x66, 0x0fc4), opcode(0x66, 0x0f3a22), opcode(0x66, 0x0f3a22).with(W)];
@@ -27,6 +28,31 @@ impl Selector<'_> {
         let word = self.piece(chunk, CHUNK, within / 4 * 4, lane.max(4));
         let word = self.vector_to_general(word, lane);
         self.shift_by(BinOp::LShr, 4, word, 8 * (within % 4))
+    }
+
+    /// Extends a 32-bit lane of a vector that is taken apart, as indices are. Two lanes leave it in one move.
+    pub(super) fn lane_from_pair(&mut self, value: Value, is_signed: bool) -> Option<Reg> {
+        let (Op::ExtractElement, &[vector, index]) = self.local(value)? else { return None };
+        let (Kind::Vector(shape), index) = (self.kind(vector), self.cx.as_int(index)?) else { return None };
+        let is_taken_apart =
+            self.f.users(vector).take(MAX_USERS).filter(|&user| self.f.op(user) == Op::ExtractElement).count() >= 4;
+        if shape.lane != 4 || self.bits(value) != 32 || index >= shape.lanes.into() || !is_taken_apart {
+            return None;
+        }
+        if self.unchanged_load(vector).is_some() {
+            return None;
+        }
+        let (parts, pair) = (self.parts(vector), index as u32 / 2);
+        let both = self.cached(super::Form::Pair(vector, pair), |s| {
+            let chunk = s.cached(super::Form::Chunk(vector, pair / 2), |s| {
+                smallvec![s.piece_of(&parts, shape.size, pair / 2 * CHUNK, CHUNK)]
+            });
+            smallvec![s.lane_to_general(&chunk, CHUNK, 8, pair % 2)]
+        })[0];
+        Some(match index % 2 {
+            0 => self.extend_source(both.into(), 32, is_signed, 8),
+            _ => self.shift_by(if is_signed { BinOp::AShr } else { BinOp::LShr }, 8, both, 32),
+        })
     }
 
     /// Stores a lane of a register's first chunk.

@@ -59,7 +59,7 @@ impl Selector<'_> {
         }
     }
 
-    fn extend_source(&mut self, source: Rm, bits: u32, is_signed: bool, size: u32) -> Reg {
+    pub(super) fn extend_source(&mut self, source: Rm, bits: u32, is_signed: bool, size: u32) -> Reg {
         match (bits, is_signed) {
             (32, true) => self.unary(MOVSXD, 8, source),
             (32, false) => self.unary(LOAD, 4, source),
@@ -96,6 +96,9 @@ impl Selector<'_> {
             (Some(signed), Some(unsigned)) => self.number(if is_signed { signed } else { unsigned as i64 }),
             _ if bits >= 8 * size || (!is_signed && (bits == 1 || self.is_clean(value, bits))) => self.reg(value),
             _ => self.cached(Form::Extended(value, is_signed), |s| {
+                if let Some(lane) = s.lane_from_pair(value, is_signed) {
+                    return smallvec![lane];
+                }
                 smallvec![match bits {
                     8 | 16 | 32 => {
                         let source = s.source(value, bits / 8);

@@ -48,9 +48,12 @@ type Parts = SmallVec<[Reg; 2]>;
 enum Form {
     /// A constant or an address, which is made where it is used.
     Made(Value),
+    Symbol(lanewright_machine::Symbol),
     Extended(Value, bool),
     Mask(Value, u32),
     Chunk(Value, u32),
+    /// Two lanes of 32 bits in a general register.
+    Pair(Value, u32),
     /// An index times a number.
     Scaled(Value, i64),
     /// The words of a register, in the order of an immediate.

@@ -20,6 +20,7 @@ const PBLENDW: Opcode = packed(0x0f3a0e);
 const VPERM2F128: Opcode = packed(0x0f3a06);
 const VSHUFF64X2: Opcode = packed(0x0f3a23).with(EVEX | W);
 const EXCHANGE_MIDDLE: i64 = 0xd8;
+const MAX_TRACE: usize = 6;
 
 fn fits(pattern: &Pattern, rule: impl Fn(u32) -> u32) -> bool {
     pattern.iter().zip(0..).all(|(from, index)| from.is_none_or(|from| from == rule(index)))
@@ -362,6 +363,56 @@ impl Selector<'_> {
             return parts;
         }
         pattern.chunks(to.lanes_per_part() as usize).map(|part| self.gather_lanes(&sources, from, part)).collect()
+    }
+
+    /// Follows a lane of the current instruction through choices by constants, and through shuffles that only they use.
+    fn origin(&self, mut value: Value, mut lane: u32) -> Option<(Value, u32)> {
+        for _ in 0..MAX_TRACE {
+            let made = if value == self.current.into() { self.local(value) } else { self.owned(value) };
+            match made {
+                Some((Op::Select, &[mask, if_true, if_false]))
+                    if mask.is_constant() && self.cx.is_vector(self.f.type_of(mask)) =>
+                {
+                    let is_on = self.cx.is_all_ones(self.cx.member(mask.as_constant()?, lane.into())?);
+                    value = if is_on { if_true } else { if_false };
+                }
+                Some((Op::Shuffle(list), sources))
+                    if self.f.type_of(sources[0]) == self.f.type_of(value) && self.f.as_splat(value).is_none() =>
+                {
+                    let (from, count) = (self.cx.list_items(list)[lane as usize], self.shape(value).lanes);
+                    (value, lane) = (*sources.get((from / count) as usize)?, from % count);
+                }
+                _ => break,
+            }
+        }
+        (value != self.current.into()).then_some((value, lane))
+    }
+
+    /// The current instruction is a `select` of vectors.
+    pub(super) fn select_as_shuffle(&mut self, shape: Shape) -> Option<Parts> {
+        if !self.f.operand(self.current, 0).is_constant()
+            || !shape.is_full()
+            || !self.has_cheap_blends(shape.size, shape.lane)
+        {
+            return None;
+        }
+        let origins: Vec<(Value, u32)> =
+            (0..shape.lanes).map(|lane| self.origin(self.current.into(), lane)).collect::<Option<_>>()?;
+        let (mut vectors, mut sources) = (SmallVec::<[Value; 4]>::new(), Parts::new());
+        let mut place = |(vector, lane): (Value, u32)| {
+            if !vectors.contains(&vector) {
+                vectors.push(vector);
+                sources.extend(self.parts(vector));
+            }
+            vectors.iter().position(|&known| known == vector).map(|index| index as u32 * shape.lanes + lane)
+        };
+        let pattern = Vec::from_iter(origins.into_iter().map(&mut place));
+        Some(
+            pattern
+                .chunks(shape.lanes_per_part() as usize)
+                .map(|part| self.gather_lanes(&sources, shape, part))
+                .collect(),
+        )
     }
 
     pub(super) fn permute(&mut self, values: Value, indices: Value) -> Parts {

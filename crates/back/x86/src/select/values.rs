@@ -59,7 +59,7 @@ impl<'a> Selector<'a> {
 
     /// Makes a form once in each block.
     pub(super) fn cached(&mut self, form: Form, make: impl FnOnce(&mut Self) -> Parts) -> Parts {
-        let is_cheap = matches!(form, Form::Made(_) | Form::Zeros | Form::Reordered(..));
+        let is_cheap = matches!(form, Form::Made(_) | Form::Symbol(_) | Form::Zeros | Form::Reordered(..));
         let oldest = self.block_start.max(if is_cheap {
             self.out.instructions.len().saturating_sub(CONSTANT_LIFETIME)
         } else {

@@ -64,13 +64,26 @@ impl Selector<'_> {
     }
 
     /// The products of the even and of the odd lanes of 32 bits, in 64 bits.
-    fn long_products(&mut self, opcode: Opcode, size: u32, left: Reg, right: Reg) -> [Reg; 2] {
-        let [left_odd, right_odd] = [left, right].map(|side| self.unary_with(PSHUFD, size, side, ODD_LANES));
+    fn long_products(
+        &mut self,
+        opcode: Opcode,
+        size: u32,
+        [left, right]: [Reg; 2],
+        is_right_uniform: bool,
+    ) -> [Reg; 2] {
+        let left_odd = self.unary_with(PSHUFD, size, left, ODD_LANES);
+        let right_odd = if is_right_uniform { right } else { self.unary_with(PSHUFD, size, right, ODD_LANES) };
         [self.binary(opcode, size, left, right), self.binary(opcode, size, left_odd, right_odd)]
     }
 
     /// The lower or upper halves of such products, in the order of their lanes.
     fn product_halves(&mut self, [even, odd]: [Reg; 2], size: u32, is_upper: bool) -> Reg {
+        if is_upper && self.isa.has(Feature::Sse41) && !self.isa.has_masks() {
+            let count = size / 4;
+            let (moved, picks) =
+                (self.unary_with(PSHUFD, size, even, ODD_LANES), (0..count).map(|lane| Some(lane + lane % 2 * count)));
+            return self.shuffle(&[moved, odd], size, 4, &Vec::from_iter(picks));
+        }
         let halves = self.binary_with(SHUFPS, size, even, odd, if is_upper { 0xdd } else { 0x88 });
         self.unary_with(PSHUFD, size, halves, 0xd8)
     }
@@ -122,11 +135,12 @@ impl Selector<'_> {
         if integer_rule(self.isa, Operation::Binary(BinOp::Mul), shape.lane).is_some() {
             return None;
         }
+        let is_uniform = self.f.as_splat(right).is_some();
         let is_long = [left, right].map(|side| !self.fits_in(side, 32, false));
         let pairs = self.parts(left).into_iter().zip(self.parts(right));
         let product = |(left, right): (Reg, Reg)| {
             if shape.lane == 4 {
-                let products = self.long_products(PMULUDQ, size, left, right);
+                let products = self.long_products(PMULUDQ, size, [left, right], is_uniform);
                 return self.product_halves(products, size, false);
             }
             let low = self.binary(PMULUDQ, size, left, right);
@@ -176,6 +190,7 @@ impl Selector<'_> {
             .as_int(count)?
             .checked_sub((8 * lane).into())
             .filter(|_| matches!(lane, 2 | 4) && self.shape(value).lane == 2 * lane)?;
+        let is_uniform = self.f.as_splat(right).is_some();
         let signs = if lane == 2 || self.isa.has(Feature::Sse41) { &[false, true][..] } else { &[false] };
         let (is_signed, left, right) = signs.iter().find_map(|&is_signed| {
             Some((
@@ -188,7 +203,8 @@ impl Selector<'_> {
             let upper = if lane == 2 {
                 self.binary(packed(0x0fe4).plus(is_signed.into()), size, left, right)
             } else {
-                let products = self.long_products(if is_signed { PMULDQ } else { PMULUDQ }, size, left, right);
+                let products =
+                    self.long_products(if is_signed { PMULDQ } else { PMULUDQ }, size, [left, right], is_uniform);
                 self.product_halves(products, size, true)
             };
             self.shift_lanes(shift, lane, size, upper, rest as u32 % 64)

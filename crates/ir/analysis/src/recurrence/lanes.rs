@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 const MIN_COUNTING_BITS: u32 = 32;
 /// An index that wraps sooner than this is seldom adjacent in a whole gang.
 const MIN_PERIOD: u128 = 63;
+const MAX_CHOICES: usize = 4;
 /// How many clamps and wraps are looked through.
 const MAX_EDGES: u32 = 5;
 
@@ -169,6 +170,12 @@ impl Recurrences<'_> {
                 (0, step) | (step, 0) => Some(step),
                 _ => None,
             },
+            // A setting chooses how to treat the edges.
+            Op::Phi | Op::Select if op == Op::Phi || !f.cx.is_vector(f.type_of(operands[0])) => {
+                let (&first, others) = operands[usize::from(op == Op::Select)..].split_first()?;
+                let shared = (others.len() < MAX_CHOICES).then(|| step(first))??;
+                others.iter().all(|&other| step(other) == Some(shared)).then_some(shared)
+            }
             Op::Select => {
                 let (Op::ICmp(_), sides) = f.body.definition(operands[0])? else { return None };
                 let mut moving =

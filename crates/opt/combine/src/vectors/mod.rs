@@ -8,13 +8,14 @@ pub(crate) use shuffles::{blend_operations, sink_shuffles};
 
 use crate::combiner::Change;
 use lanewright_analysis::View;
-use lanewright_ir::{BinOp, CastOp, Constant, ConstantKind, Inst, Intrinsic, List, Op, Value};
+use lanewright_ir::{BinOp, CastOp, Constant, ConstantKind, Flags, Inst, Intrinsic, List, Op, Value};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
 const POISON: u32 = List::POISON_LANE;
 /// Through how many shuffles and insertions a lane is followed.
 const MAX_TRACE: usize = 128;
+const MAX_SPLIT_SHIFT: u128 = 8;
 
 /// Follows a lane back through shuffles and other lanes' insertions, to the vector that makes it.
 fn trace_lane(f: View, mut vector: Value, mut lane: u32) -> (Value, u32) {
@@ -191,6 +192,29 @@ pub(crate) fn bitcast(f: &mut Editor, inst: Inst) -> Option<Change> {
     let mut b = f.before(inst);
     let cast = b.cast(CastOp::BitCast, scalar, element);
     Some(b.splat(cast, lanes).into())
+}
+
+/// A shift or a mask of `splat(x) + C`, where the two share no bits, works on each alone. A lane's index in a row of
+/// bits or of pairs then shows as uniform, or as constants.
+pub(crate) fn split_lane_index(f: &mut Editor, inst: Inst) -> Option<Change> {
+    let (Op::Binary(op @ (BinOp::And | BinOp::LShr | BinOp::AShr)), &[index, by]) = (f.op(inst), f.operands(inst))
+    else {
+        return None;
+    };
+    let (view, lanes) = (f.view(), f.cx.lanes(f.type_of(inst))?);
+    let (Op::Binary(BinOp::Add | BinOp::Or), &[start, steps]) = f.definition(index)? else { return None };
+    let (start, number) =
+        (view.as_splat(start)?, f.cx.as_int(by).filter(|&by| op == BinOp::And || by < MAX_SPLIT_SHIFT)?);
+    let bits = |bits: u128, &step: &Constant| Some(bits | f.cx.as_int(step)?);
+    let (step_bits, known) = (f.cx.members(steps.as_constant()?)?.iter().try_fold(0, bits)?, view.known_bits(start));
+    let start_bits = u128::from(known.possible());
+    let is_one_part = op != BinOp::And || start_bits & number == 0 || step_bits & number == 0;
+    (known.width <= 64 && start_bits & step_bits == 0 && is_one_part).then(|| {
+        let mut b = f.before(inst);
+        let (first, steps) = (b.binary_int(op, start, number as i128), b.binary(op, steps, by));
+        let first = b.splat(first, lanes);
+        b.binary_with(BinOp::Add, Flags::NUW | Flags::NSW, first, steps).into()
+    })
 }
 
 /// Masked accesses whose mask is a constant.
