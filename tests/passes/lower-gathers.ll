@@ -91,3 +91,16 @@ define <8 x i64> @f(ptr %table, <8 x float> %level) "lanewright-mask-bits"="32" 
   %x = call <8 x i64> @llvm.masked.gather.v8i64.v8p0(<8 x ptr> align 8 %p, <8 x i1> splat (i1 true), <8 x i64> poison)
   ret <8 x i64> %x
 }
+; -----
+; passes: lower-gathers
+; One lane is on, so there is one store.
+; CHECK: store float
+; CHECK-NOT: store float
+; CHECK-NOT: call void @llvm.masked.scatter
+define void @f(<8 x ptr> %at, <8 x float> %x, i32 %lane) "lanewright-mask-bits"="32" {
+  %all.one = insertelement <8 x i32> poison, i32 %lane, i64 0
+  %all = shufflevector <8 x i32> %all.one, <8 x i32> poison, <8 x i32> zeroinitializer
+  %mask = icmp eq <8 x i32> %all, <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  call void @llvm.masked.scatter.v8f32.v8p0(<8 x float> %x, <8 x ptr> align 4 %at, <8 x i1> %mask)
+  ret void
+}

@@ -68,7 +68,8 @@ done:
 }
 ; -----
 ; With no lane on, it runs only once.
-; CHECK: br i1 %again
+; CHECK-NOT: br i1 %more
+; CHECK: select i1
 declare void @work(<8 x i1>)
 define void @f(<8 x i1> %entry.mask, i32 %n) "lanewright-mask-bits"="32" {
 entry:

@@ -31,6 +31,22 @@ noinline int read_twice(uniform int values[], int at, uniform bool writes) {
     return first + 1000 * second;
 }
 
+noinline int first_above(const uniform int values[], uniform int count, int limit) {
+    for (int i = 0; i < count; ++i)
+        if (values[i] > limit)
+            return i;
+    return -1;
+}
+
+noinline void count_by_turns(uniform int counts[], uniform int copies[], const uniform int values[]) {
+    foreach (i = 0 ... COUNT) {
+        foreach_active (lane) {
+            counts[i % 7] += values[i];
+            copies[i] = counts[i % 7];
+        }
+    }
+}
+
 export uniform int main() {
     uniform int values[COUNT], copies[COUNT];
     uniform unsigned int8 bits[COUNT];
@@ -51,6 +67,12 @@ export uniform int main() {
     foreach (i = 0 ... OPAQUE(COUNT)) copies[i] = (bits[i >> 3] >> (i & 7) & 1) + 2 * values[i / 2];
     for (uniform int i = 0; i < COUNT; ++i)
         EXPECT(copies[i] == (bits[i >> 3] >> (i & 7) & 1) + 2 * (i / 2 + 1));
+    for (uniform int count = 0; count < OPAQUE(9); count += 4)
+        EXPECT(first_above(values, count, 2 * programIndex) == (2 * programIndex < count ? 2 * programIndex : -1));
+    uniform int counts[7] = {0, 0, 0, 0, 0, 0, 0};
+    count_by_turns(counts, copies, values);
+    for (uniform int i = 0; i < COUNT; ++i)
+        EXPECT(copies[i] == i + 1 + (i < 7 ? 0 : copies[i - 7]));
     int own = programIndex * 7 % COUNT + 1, first = programIndex % 2 == 0 ? own : 0, second = programIndex % 4 == 0 ? own : 0;
     EXPECT(read_twice(values, programIndex, false) == first + 1000 * second);
     EXPECT(read_twice(values, programIndex, true) == first + 1000 * (own == 1 ? -second : second));

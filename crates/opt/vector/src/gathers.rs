@@ -83,6 +83,7 @@ fn lower(f: &mut Editor, access: LaneAccess, scratch: &mut Scratch) {
 
 pub fn lower_gathers(f: &mut Editor) {
     let mut scratch = Scratch::default();
+    crate::one_lane::access_single_lanes(f, &mut scratch);
     for inst in LaneAccess::all(f) {
         if let Some(access) = f.is_placed(inst).then(|| LaneAccess::of(f, inst)).flatten() {
             lower(f, access, &mut scratch);

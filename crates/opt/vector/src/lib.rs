@@ -18,6 +18,7 @@ mod indexed;
 mod interleave;
 mod masks;
 mod narrow;
+mod one_lane;
 mod partial_accesses;
 mod permutes;
 mod records;

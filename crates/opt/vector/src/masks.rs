@@ -66,6 +66,16 @@ pub(crate) fn tested_mask(f: View, block: Block) -> Option<Value> {
     f.as_intrinsic(f.operand(branch, 0), Intrinsic::ReduceOr).map(|operands| operands[0])
 }
 
+/// Whether the condition holds only if some lane of `mask` is on.
+fn shows_lane(f: View, dominators: &DominatorTree, condition: Value, mask: Value) -> bool {
+    let shows = |condition: Value| {
+        f.as_splat(mask) == Some(condition)
+            || f.as_intrinsic(condition, Intrinsic::ReduceOr)
+                .is_some_and(|tested| is_within(f, dominators, tested[0], mask))
+    };
+    shows(condition) || f.as_logical(condition, true).is_some_and(|(first, second)| shows(first) || shows(second))
+}
+
 /// Whether this is the mask that the function was called with, which always has a lane on.
 fn is_own_mask(f: View, mask: Value) -> bool {
     let source = match f.definition(mask) {
@@ -78,7 +88,9 @@ fn is_own_mask(f: View, mask: Value) -> bool {
 /// Whether some lane of `mask` is sure to be on in `block`.
 pub(crate) fn has_lane_on(f: View, dominators: &DominatorTree, mask: Value, block: Block) -> bool {
     let shows = |from: Block, to: Block, mask: Value| {
-        tested_mask(f, from).is_some_and(|tested| f.successors(from)[0] == to && is_within(f, dominators, tested, mask))
+        let branch = f.terminator(from);
+        matches!((f.op(branch), f.targets(branch)), (Op::CondBr, &[passed, failed]) if passed == to && failed != to)
+            && shows_lane(f, dominators, f.operand(branch, 0), mask)
     };
     let is_shown_above = |mask: Value, block: Block| {
         let mut above = std::iter::successors(Some(block), |&block| dominators.parent(block)).take(MAX_DOMINATORS);

@@ -14,13 +14,15 @@ struct Test {
     narrowed: Value,
     mask: Value,
     condition: Value,
+    /// Only what comes first is sure not to be poison.
+    is_mask_first: bool,
 }
 
 fn find(f: View, block: Block) -> Option<Test> {
     let narrowed = tested_mask(f, block)?;
     let (first, second) = f.as_logical(narrowed, true)?;
     let (mask, condition) = f.as_splat(second).map(|c| (first, c)).or_else(|| Some((second, f.as_splat(first)?)))?;
-    Some(Test { block, narrowed, mask, condition })
+    Some(Test { block, narrowed, mask, condition, is_mask_first: mask == first })
 }
 
 /// Where the test has passed, the condition holds.
@@ -43,10 +45,20 @@ pub(crate) fn test_conditions_alone(f: &mut Editor, dominators: &DominatorTree) 
         tests.extend(find(f.view(), block).inspect(|test| widen_uses(f, dominators, test)));
     }
     // The tests that are about to go show that lanes are on, so all are judged first.
-    tests.retain(|test| has_lane_on(f.view(), dominators, test.mask, test.block));
-    for Test { block, condition, .. } in tests {
-        let (branch, any) = (f.terminator(block), f.operand(f.terminator(block), 0));
-        f.body.set_operand(branch, 0, condition);
-        f.erase_if_dead(any);
+    let are_on = Vec::from_iter(tests.iter().map(|test| has_lane_on(f.view(), dominators, test.mask, test.block)));
+    for (Test { block, narrowed, mask, condition, is_mask_first }, is_on) in tests.into_iter().zip(are_on) {
+        let (branch, old) = (f.terminator(block), f.operand(f.terminator(block), 0));
+        let is_only_tested = f.has_one_use(narrowed) && f.has_one_use(old);
+        let mut b = f.before(branch);
+        let new = if is_on {
+            condition
+        } else if is_only_tested {
+            let any = b.any(mask);
+            if is_mask_first { b.logical_and(any, condition) } else { b.logical_and(condition, any) }
+        } else {
+            continue;
+        };
+        f.body.set_operand(branch, 0, new);
+        f.erase_if_dead(old);
     }
 }

@@ -14,7 +14,14 @@ const BYTES_PER_THREAD: usize = 256 << 10;
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Settings {
     pub level: Level,
-    pub vectorizes_loops: bool,
+    pub vectorizers: Vectorizers,
+}
+
+/// Which of them may run.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Vectorizers {
+    pub of_loops: bool,
+    pub of_straight_code: bool,
 }
 
 impl Settings {
@@ -29,11 +36,9 @@ impl Settings {
     }
 }
 
-struct NoVectorizer;
-
-impl Observer for NoVectorizer {
+impl Observer for Vectorizers {
     fn permits(&self, pass: &'static str, _: Option<(&Globals, GlobalId)>) -> bool {
-        pass != "loop-vectorize"
+        (self.of_loops || pass != "loop-vectorize") && (self.of_straight_code || pass != "slp-vectorizer")
     }
 
     fn after_pass(&self, _: Event) -> Result<(), String> {
@@ -77,7 +82,9 @@ impl Optimizer {
                 other => other,
             })?;
             crate::tell(messages.to_string());
-            let observer = (!settings.vectorizes_loops && settings.level != Level::O0).then_some(&NoVectorizer as _);
+            let Vectorizers { of_loops, of_straight_code } = settings.vectorizers;
+            let runs_all = of_loops && of_straight_code || settings.level == Level::O0;
+            let observer = (!runs_all).then_some(&settings.vectorizers as _);
             lanewright_pipeline::optimize(&mut module, settings.level, &Options { observer, ..Options::default() })?;
             ir::prepare_for_llvm(&mut module, settings.opt_level())?;
             Ok(Optimized { ir: ir::for_llvm(&module, version), triple: module.triple.clone() })

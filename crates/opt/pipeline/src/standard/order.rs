@@ -45,7 +45,7 @@ const RULES: &[(&str, Rule, &str, &str)] = &[
     ("inline", AllBefore, "loop-vectorize", "the copy would count towards the callee's size"),
     ("stack-arguments", AllBefore, "blend-stack-stores", "it reads the marks"),
     ("version-accesses", FollowedBy, "contiguous-accesses", "it only makes addresses regular"),
-    ("contiguous-accesses", AllBefore, "strided-accesses", "a stride of one element needs no shuffle"),
+    ("contiguous-accesses", Precedes, "strided-accesses", "a stride of one element needs no shuffle"),
     ("narrow-arithmetic", AllBefore, "interleave-gangs", "narrow lanes let several gangs share a register"),
     ("loop-idiom", AllBefore, "loop-vectorize", "the library fills and copies faster"),
     ("loop-vectorize", AllBefore, "loop-unroll", "unrolled accesses are no longer adjacent from round to round"),

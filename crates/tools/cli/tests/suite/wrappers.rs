@@ -111,6 +111,10 @@ fn levels_and_flags_reach_the_optimizer(scratch: &Scratch) -> Outcome {
     let (plain, scalar, vector) = (ir("-O0")?, ir("-O2 -fno-vectorize")?, ir("-O2")?);
     assert!(plain.contains("alloca") && !scalar.contains("alloca"));
     assert!(vector.contains(" x i32> %") && !scalar.contains(" x i32> %"));
+    scratch.write("four.c", "void twice(int *a) { a[0] *= 2; a[1] *= 2; a[2] *= 2; a[3] *= 2; }");
+    let has_lanes =
+        |flags| cc(scratch, &format!("{flags} -S -emit-llvm four.c -o -")).map(|ir| ir.contains("<4 x i32>"));
+    assert!(has_lanes("-O2")? && !has_lanes("-O2 -fno-slp-vectorize")?);
     Ok(())
 }
 

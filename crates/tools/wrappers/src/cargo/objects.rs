@@ -1,6 +1,6 @@
 //! Objects from rustc's bitcode, alone or in an archive.
 
-use crate::optimizer::{Optimizer, Settings};
+use crate::optimizer::{Optimizer, Settings, Vectorizers};
 use crate::{process, warn};
 use ar_archive_writer::{ArchiveKind, DEFAULT_OBJECT_READER, NewArchiveMember, write_archive_to_stream};
 use lanewright_driver::Error;
@@ -14,13 +14,14 @@ use std::{fmt, io};
 pub struct Recipe {
     /// As `-C opt-level` has it.
     pub level: String,
-    pub vectorizes_loops: bool,
+    pub vectorizers: Vectorizers,
     pub llc_flags: Vec<String>,
 }
 
 impl fmt::Display for Recipe {
     fn fmt(&self, f: &mut fmt::Formatter) -> fmt::Result {
-        write!(f, "{} {} {}", self.level, self.vectorizes_loops, self.llc_flags.join(" "))
+        let Vectorizers { of_loops, of_straight_code } = self.vectorizers;
+        write!(f, "{} {of_loops} {of_straight_code} {}", self.level, self.llc_flags.join(" "))
     }
 }
 
@@ -32,12 +33,14 @@ pub fn is_ours(name: &str, contents: &[u8]) -> bool {
 impl Recipe {
     pub fn parse(text: &str) -> Option<Recipe> {
         let mut words = text.split(' ').map(String::from);
-        Some(Recipe { level: words.next()?, vectorizes_loops: words.next()?.parse().ok()?, llc_flags: words.collect() })
+        let level = words.next()?;
+        let [of_loops, of_straight_code] = [words.next()?, words.next()?].map(|word| word == "true");
+        Some(Recipe { level, vectorizers: Vectorizers { of_loops, of_straight_code }, llc_flags: words.collect() })
     }
 
     pub fn compile(&self, name: &str, bitcode: Vec<u8>, optimizer: &Optimizer) -> Result<Vec<u8>, Error> {
         let level = Level::NAMES.iter().find(|row| row.0[1..] == self.level).map_or(Level::O3, |row| row.1);
-        let settings = Settings { level, vectorizes_loops: self.vectorizes_loops };
+        let settings = Settings { level, vectorizers: self.vectorizers };
         let llvm = Llvm::get()?;
         let written_by = lanewright_bitcode::version(&bitcode).map_err(|error| format!("`{name}`: {error}"))?;
         if llvm.version() < written_by {

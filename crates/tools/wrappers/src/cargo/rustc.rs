@@ -3,7 +3,7 @@
 use super::linker::{REAL_LINKER, RECIPE};
 use super::objects::Recipe;
 use super::{INNER_WRAPPER, LINKER, LINKER_AS_GCC, LINKS, WARNED};
-use crate::optimizer::Optimizer;
+use crate::optimizer::{Optimizer, Vectorizers};
 use crate::process;
 use crate::{is_listed, warn};
 use lanewright_bitcode::VERSIONS;
@@ -105,9 +105,10 @@ impl Flags {
         llc_flags.extend(self.option("code-model").map(|model| format!("-code-model={model}")));
         llc_flags.extend(self.option("target-cpu").map(|cpu| format!("-mcpu={cpu}")));
         let level = self.option("opt-level").unwrap_or("0").to_owned();
-        let vectorizes_loops =
-            is_listed("2 3 s", &level) && !self.all("codegen").any(|own| own == "no-vectorize-loops");
-        Recipe { level, vectorizes_loops, llc_flags }
+        let allows = |refusal: &str| is_listed("2 3 s", &level) && !self.all("codegen").any(|own| own == refusal);
+        let vectorizers =
+            Vectorizers { of_loops: allows("no-vectorize-loops"), of_straight_code: allows("no-vectorize-slp") };
+        Recipe { level, vectorizers, llc_flags }
     }
 
     /// Those that rustc is about to write.

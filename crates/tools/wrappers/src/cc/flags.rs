@@ -54,7 +54,7 @@ const IN_THE_IR: &str = "-cc1 -emit-obj -D* -U* -I* -W* -R* -w -v -std=* -pedant
     -fstrict-enums -fstrict-flex-arrays=* -fwrapv -fwrapv-pointer -ftrapv -fno-delete-null-pointer-checks
     -ftrivial-auto-var-init=* -fzero-call-used-regs=* -fstack-clash-protection -fcf-protection=* -fno-jump-tables
     -fno-optimize-sibling-calls -fno-inline -fno-inline-functions -finline-functions -finline-hint-functions
-    -funroll-loops -fno-unroll-loops -vectorize-slp -mprefer-vector-width=* -fmerge-all-constants -fmath-errno
+    -funroll-loops -fno-unroll-loops -mprefer-vector-width=* -fmerge-all-constants -fmath-errno
     -ffp-contract=* -fno-rounding-math -frounding-math -ffp-exception-behavior=* -ffast-math -ffinite-math-only
     -menable-no-infs -menable-no-nans -fapprox-func -funsafe-math-optimizations -fno-signed-zeros -mreassociate
     -freciprocal-math -complex-range=* -fdenormal-fp-math* -debug-info-kind=* -dwarf-version=* -gkey-instructions
@@ -153,14 +153,16 @@ pub fn kind(job: &Job) -> Kind {
     let Triple { arch, os, .. } = Triple::parse(&triple);
     // For these it has been checked that `llc` and clang have the same defaults.
     let mut suits_llc = matches!(arch, Arch::X86_64 | Arch::Aarch64) && os == Os::Linux;
-    let (mut settings, mut llc_flags) = (Settings { level: Level::O0, vectorizes_loops: false }, Vec::new());
+    let (mut settings, mut llc_flags) = (Settings { level: Level::O0, vectorizers: Default::default() }, Vec::new());
     for (flag, words) in &flags {
         let (flag, value) = (&**flag, words.get(1).map(|value| value.to_string_lossy()).unwrap_or_default());
         let starts = |name: &str| if name.ends_with('=') { flag.starts_with(name) } else { flag == name };
         if let Some(level) = level(flag) {
             settings.level = level;
         } else if flag == "-vectorize-loops" {
-            settings.vectorizes_loops = true;
+            settings.vectorizers.of_loops = true;
+        } else if flag == "-vectorize-slp" {
+            settings.vectorizers.of_straight_code = true;
         } else if let Some((name, own)) = FOR_LLC.iter().find(|row| starts(row.0)) {
             llc_flags.push(format!("{own}{}{value}", &flag[name.len()..]));
         } else if flag == "-mllvm" && !is_listed(LLVM_OPTIONS_FOR_CODE, &value) {
