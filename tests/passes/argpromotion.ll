@@ -92,3 +92,16 @@ define void @caller(ptr %p) {
   call i8 @after_call(ptr %p)
   ret void
 }
+; -----
+; passes: default<O3>
+; CHECK-NOT: alloca
+define internal i32 @inner(ptr %p) noinline {
+  %x = load i32, ptr %p
+  ret i32 %x
+}
+define i32 @outer(i32 %x) {
+  %slot = alloca i32
+  store i32 %x, ptr %slot
+  %r = call i32 @inner(ptr %slot)
+  ret i32 %r
+}

@@ -126,3 +126,38 @@ define i1 @f(i32 %x, i32 %y, i32 %z, i32 %w) {
   %r = xor i1 %c, true
   ret i1 %r
 }
+; -----
+; passes: instcombine
+; The two cases of letters differ in one bit.
+; CHECK: and i8 %c, -33
+; CHECK-NOT: or i1
+define i1 @f(i8 %c) {
+  %upper = add i8 %c, -65
+  %is_upper = icmp ult i8 %upper, 26
+  %lower = add i8 %c, -97
+  %is_lower = icmp ult i8 %lower, 26
+  %is_letter = or i1 %is_upper, %is_lower
+  ret i1 %is_letter
+}
+; -----
+; passes: instcombine
+; These ranges cross the bit in which their starts differ.
+; CHECK: or i1
+define i1 @f(i8 %c) {
+  %one = add i8 %c, -90
+  %is_one = icmp ult i8 %one, 10
+  %other = add i8 %c, -122
+  %is_other = icmp ult i8 %other, 10
+  %is_either = or i1 %is_one, %is_other
+  ret i1 %is_either
+}
+; -----
+; passes: instcombine
+; CHECK-NOT: call { i64, i1 }
+define i64 @f(i64 %count) {
+  %both = call { i64, i1 } @llvm.umul.with.overflow.i64(i64 %count, i64 32)
+  %overflows = extractvalue { i64, i1 } %both, 1
+  %bytes = extractvalue { i64, i1 } %both, 0
+  %r = select i1 %overflows, i64 -1, i64 %bytes
+  ret i64 %r
+}

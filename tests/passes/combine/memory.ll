@@ -130,3 +130,21 @@ define i1 @anywhere(ptr %p) {
   %is = icmp ne ptr %at, null
   ret i1 %is
 }
+; -----
+; passes: instcombine
+; An aligned pointer has no tag, and a slice's length comes back from its ends.
+; CHECK: ret i64 0
+; CHECK: ret i64 %count
+define i64 @tag(ptr align 8 %p) {
+  %address = ptrtoint ptr %p to i64
+  %tag = and i64 %address, 7
+  ret i64 %tag
+}
+define i64 @length(ptr %start, i64 %count) {
+  %end = getelementptr inbounds nuw [12 x i8], ptr %start, i64 %count
+  %high = ptrtoint ptr %end to i64
+  %low = ptrtoint ptr %start to i64
+  %bytes = sub i64 %high, %low
+  %length = udiv exact i64 %bytes, 12
+  ret i64 %length
+}

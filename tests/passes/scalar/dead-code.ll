@@ -38,3 +38,20 @@ define void @effects(ptr %p) {
 }
 declare i32 @may_not_return() memory(none) nounwind
 declare i32 @may_throw() memory(none) willreturn
+; -----
+; passes: adce
+; The second scope separates no two accesses.
+; CHECK: call void @llvm.experimental.noalias.scope.decl
+; CHECK-NEXT: store
+define void @f(ptr %p, ptr %q) {
+  call void @llvm.experimental.noalias.scope.decl(metadata !0)
+  call void @llvm.experimental.noalias.scope.decl(metadata !1)
+  store i32 0, ptr %p, !alias.scope !0, !noalias !1
+  store i32 1, ptr %q, !noalias !0
+  ret void
+}
+!0 = !{!2}
+!1 = !{!3}
+!2 = distinct !{!2, !4}
+!3 = distinct !{!3, !4}
+!4 = distinct !{!4}

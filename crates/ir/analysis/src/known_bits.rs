@@ -158,6 +158,9 @@ impl View<'_> {
                 KnownBits::new(!possible, x.ones & possible, width)
             }),
             Op::Cast(CastOp::SExt) => narrow(0).map(|x| x.spread_sign(0, width)),
+            Op::Cast(CastOp::PtrToInt) if self.type_of(self.operand(inst, 0)) == lanewright_ir::Type::PTR => {
+                Some(KnownBits::new(self.known_align(self.operand(inst, 0)).bytes() - 1, 0, width))
+            }
             Op::Select => Some(operand(1).either(operand(2))),
             Op::ExtractElement => Some(operand(0)),
             Op::InsertElement => Some(operand(0).either(operand(1))),

@@ -2,7 +2,7 @@
 
 use crate::combiner::Change;
 use lanewright_analysis::View;
-use lanewright_ir::{Block, Context, Flags, Inst, Name, Op, Type, Value};
+use lanewright_ir::{Block, Context, Flags, Inst, Intrinsic, Name, Op, Type, Value};
 use lanewright_transform::Editor;
 use smallvec::SmallVec;
 
@@ -45,7 +45,12 @@ pub(crate) fn extract(f: &mut Editor, inst: Inst) -> Option<Change> {
         (Op::Intrinsic(intrinsic, _), &[left, right]) if path == [0] && f.has_one_use(source) => {
             Some(f.before(inst).binary(intrinsic.overflow_check()?.0, left, right).into())
         }
-        (Op::Intrinsic(intrinsic, _), &[left, right]) if f.has_one_use(source) => {
+        (Op::Intrinsic(intrinsic, _), &[left, right])
+            if f.has_one_use(source)
+                || path == [1]
+                    && intrinsic == Intrinsic::UMulOverflow
+                    && cx.as_int(right).is_some_and(u128::is_power_of_two) =>
+        {
             crate::intrinsics::overflow_as_test(f, inst, intrinsic, left, right)
         }
         (Op::Select, &[condition, first, second]) => {

@@ -115,8 +115,22 @@ pub(crate) fn join(f: &mut Editor, inst: Inst) -> Option<Change> {
     }
     let ((subject, left), (same, right)) = view.as_interval_test(first).zip(view.as_interval_test(second))?;
     let joined = if is_and { left.intersection(right) } else { left.union(right) };
+    if joined.is_none() && subject == same && f.has_one_use(first) && f.has_one_use(second) {
+        let [left, right] = if is_and { [left, right].map(Interval::complement) } else { [left, right] };
+        let (lower, bit) = as_twins(left, right)?;
+        let mut b = f.before(inst);
+        let folded = b.binary_int(BinOp::And, subject, !bit as i128);
+        return Some(test_interval(&mut b, folded, if is_and { lower.complement() } else { lower }).into());
+    }
     let joined = joined.filter(|_| subject == same && (f.has_one_use(first) || f.has_one_use(second)))?;
     Some(test_interval(&mut f.before(inst), subject, joined).into())
+}
+
+/// The lower of two intervals that differ only in one bit, as the two cases of letters do, and that bit.
+fn as_twins(one: Interval, other: Interval) -> Option<(Interval, u128)> {
+    let (lower, upper) = if one.first < other.first { (one, other) } else { (other, one) };
+    let (bit, last) = (lower.first ^ upper.first, lower.first.checked_add(lower.count.checked_sub(1)?)?);
+    (lower.count == upper.count && bit.is_power_of_two() && lower.first ^ last < bit).then_some((lower, bit))
 }
 
 /// An `and` or `or` of two comparisons of the same floats, as one comparison.

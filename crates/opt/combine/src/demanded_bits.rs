@@ -101,8 +101,11 @@ pub(crate) fn prune(f: &mut Editor, inst: Inst) -> Option<Change> {
             return Some(operands[0].into());
         }
     }
-    // The promise is about the very bits that are dropped, and is worth more.
-    if f.flags(inst).has_any(Flags::NUW | Flags::NSW | Flags::EXACT) {
+    // The promise is about the very bits that are dropped, and is worth more, unless a mask has just cleared them.
+    let is_idle = width == 1
+        && matches!(f.definition(operands[0]), Some((Op::Binary(BinOp::And), _)))
+        && f.op(inst) == Op::Cast(CastOp::Trunc);
+    if f.flags(inst).has_any(Flags::NUW | Flags::NSW | Flags::EXACT) && !is_idle {
         return None;
     }
     with_simpler_operand(f, inst, mask(width), MAX_DEPTH).map(Change::Replace)

@@ -329,8 +329,14 @@ pub(crate) fn difference(f: &mut Editor, inst: Inst) -> Option<Change> {
     let [mut a, mut b] = offsets_of(f, first, second)?;
     let flags = Flags::NSW.when((a.flags & b.flags).has(Flags::INBOUNDS));
     let unit = if flags == Flags::NSW { a.reduce(&mut b) } else { 1 };
+    let is_forward = |step: Inst| {
+        matches!(f.op(step), Op::Gep(_))
+            && f.operand(step, 0) == second
+            && f.flags(step).has(Flags::INBOUNDS | Flags::NUW)
+    };
+    let forward = Flags::NUW.when(first.as_inst().is_some_and(is_forward) && ty == f.cx.index_type(f.type_of(first)));
     let mut builder = f.before(inst);
     let (a, b) = (a.build(&mut builder, ty), b.build(&mut builder, ty));
     let count = builder.binary_with(BinOp::Sub, flags, a, b);
-    Some(builder.binary_with(BinOp::Mul, flags, count, builder.int(ty, unit)).into())
+    Some(builder.binary_with(BinOp::Mul, flags | forward, count, builder.int(ty, unit)).into())
 }

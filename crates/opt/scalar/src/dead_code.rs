@@ -1,7 +1,8 @@
 //! Removes instructions whose results are not needed.
 
-use lanewright_ir::{EntityMap, Inst};
+use lanewright_ir::{ConstantKind, EntityMap, Inst, Intrinsic, MdValue, Name};
 use lanewright_transform::Editor;
+use rustc_hash::FxHashSet;
 
 /// `dce`: those that nothing uses.
 pub fn remove_unused(f: &mut Editor) {
@@ -18,6 +19,28 @@ pub fn remove_dead_code(f: &mut Editor) {
         let operands = f.operands(inst).iter().filter_map(|operand| operand.as_inst());
         work.extend(operands.filter(|&operand| !std::mem::replace(&mut is_live[operand], true)));
     }
-    let dead: Vec<Inst> = insts.into_iter().filter(|&inst| !is_live[inst]).collect();
+    let (live, mut dead): (Vec<Inst>, Vec<Inst>) = insts.into_iter().partition(|&inst| is_live[inst]);
+    dead.extend(idle_declarations(f, &live));
     f.body.erase_all(&dead);
+}
+
+/// The declarations of scopes that separate no two accesses. They would count against the inliner's limit on scopes.
+fn idle_declarations(f: &Editor, insts: &[Inst]) -> Vec<Inst> {
+    let mut declarations = Vec::from_iter(
+        insts.iter().copied().filter(|&inst| f.op(inst).intrinsic() == Some(Intrinsic::NoAliasScopeDecl)),
+    );
+    if declarations.is_empty() {
+        return declarations;
+    }
+    let [members, outsiders] = [Name::ALIAS_SCOPE, Name::NOALIAS].map(|kind| {
+        let lists = insts.iter().filter_map(|&inst| f.metadata(inst, kind));
+        FxHashSet::from_iter(lists.flat_map(|list| f.cx.node_items(list).iter().copied()))
+    });
+    declarations.retain(|&inst| match f.cx.lane_kind(f.operand(inst, 0)) {
+        Some(&ConstantKind::Metadata(MdValue::Node(list))) => {
+            !f.cx.node_items(list).iter().any(|scope| members.contains(scope) && outsiders.contains(scope))
+        }
+        _ => false,
+    });
+    declarations
 }

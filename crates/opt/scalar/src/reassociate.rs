@@ -93,6 +93,10 @@ fn rebuild(f: &mut Editor, dominators: &DominatorTree, root: Inst) {
 }
 
 pub fn reassociate(f: &mut Editor) {
+    // The passes for gathers need the promises that sums do not wrap, which this drops.
+    if f.gang().is_some() {
+        return;
+    }
     f.remove_unreachable_blocks();
     let dominators = f.dominators();
     for &block in dominators.order() {

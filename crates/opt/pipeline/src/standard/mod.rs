@@ -41,7 +41,7 @@ impl Level {
             Level::O1 => (PLAIN_O1, LINK_O1),
             Level::O2 | Level::O3 | Level::Os | Level::Oz => (PLAIN_O2, LINK_O2),
         };
-        if is_link_time { at_link_time } else { plain }
+        (if is_link_time { at_link_time } else { plain }) | if self == Level::O3 { O3 } else { 0 }
     }
 }
 
@@ -63,6 +63,8 @@ pub(crate) const LLVM: Parts = 1 << 10;
 
 /// With [`NATIVE`], where it is ours, and optimizes.
 pub(crate) const OWN: Parts = 1 << 11;
+/// Besides the rows of `O2`.
+const O3: Parts = 1 << 12;
 
 const O1_ONLY: Parts = PLAIN_O1 | LINK_O1;
 const O2: Parts = PLAIN_O2 | LINK_O2;
@@ -156,12 +158,14 @@ const TABLE: &[(Parts, Row)] = &[
     (O2, Run("globalopt")),
     (O2, Run("deadargelim")),
     (O2, Run("globaldce")),
-    (O2, Run("argpromotion")),
+    (O3, Run("argpromotion")),
 
     // What would mislead the inliner, or is wasted on a function that is then inlined.
     (O1, Run("switch-to-lookup")),
     (O1, Run("stack-arguments")),
     (O1, Run("sroa")),
+    (O3, Run("peephole")),
+    (O3, Run("early-cse")),
     (O1, Run("lower-constant-intrinsics")),
     (O1, Again("sccp")),
     (O1, Run("drop-unnecessary-assumes")),
@@ -203,6 +207,8 @@ const TABLE: &[(Parts, Row)] = &[
     (O2, Again("simplifycfg")),
     (O2, Run("loop-load-elim")),
     (O2, Run("slp-vectorizer")),
+    (O3, Run("reassociate")),
+    (O3, Again("licm")),
     (O1, Run("interleave-gangs")),
     (O1, Run("loop-unroll")),
     (O1, TIDY),

@@ -50,6 +50,8 @@ const RULES: &[(&str, Rule, &str, &str)] = &[
     ("loop-idiom", AllBefore, "loop-vectorize", "the library fills and copies faster"),
     ("loop-vectorize", AllBefore, "loop-unroll", "unrolled accesses are no longer adjacent from round to round"),
     ("interleave-gangs", AllBefore, "loop-unroll", "an unrolled loop is marked as finished"),
+    ("loop-vectorize", AllBefore, "reassociate", "it drops the promises that indices do not wrap"),
+    ("argpromotion", FollowedBy, "early-cse", "a caller often has the values that it now loads"),
     ("licm", AllBefore, "sink", "hoisting would undo it"),
     ("peephole", Precedes, "instcombine", "the search is costly, so it sees only what has survived everything else"),
     ("test-strides", FollowedBy, "strided-accesses", "it only makes addresses regular"),
