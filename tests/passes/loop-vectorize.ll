@@ -432,3 +432,29 @@ foot:
 done:
   ret i32 %last
 }
+; -----
+; passes: loop-vectorize
+; Five rounds down a column are left to unrolling.
+; CHECK-NOT: x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(ptr %p) "target-cpu"="x86-64-v3" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %sum = phi i32 [ 0, %entry ], [ %more, %loop ]
+  %at = getelementptr inbounds [192 x i32], ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %a = xor i32 %x, 5
+  %b = add i32 %a, %x
+  %c = lshr i32 %b, 3
+  %d = xor i32 %c, %b
+  %e = call i32 @llvm.smax.i32(i32 %d, i32 %x)
+  %more = add i32 %sum, %e
+  %next = add nuw nsw i64 %i, 1
+  %again = icmp ne i64 %next, 5
+  br i1 %again, label %loop, label %done
+done:
+  ret i32 %more
+}

@@ -12,6 +12,7 @@ const MAX_CONDITIONS: usize = 20;
 const MAX_ACCESSES: usize = 64;
 /// A loop of this many lanes is followed by one of a quarter as many.
 const MIN_LANES_FOR_SECOND: u32 = 16;
+const MIN_ROUNDS_APART: u64 = 16;
 /// Tests before a loop do not pay for fewer rounds than this, for each of them.
 const ROUNDS_PER_CONDITION: u64 = 4;
 
@@ -222,6 +223,11 @@ impl Planner<'_> {
     fn choose_widths(&mut self) -> Result<(), Refusal> {
         let (f, loops, id, plan) = (self.f, self.loops, self.counted.trips.id, &mut self.plan);
         let rounds = self.counted.most_back_edges().map_or(u64::MAX, |most| most.saturating_add(plan.finishes.into()));
+        // Such a loop is better unrolled, or has adjacent accesses within a round for `slp-vectorizer`.
+        let is_apart = |planned: &Planned| matches!(planned.layout, Layout::Strided | Layout::Scattered);
+        if rounds < MIN_ROUNDS_APART && plan.accesses.iter().any(is_apart) {
+            return Err("it has few rounds, whose accesses lie apart");
+        }
         let halves = std::iter::successors(Some(cost::most_lanes(f, plan)), |lanes| Some(lanes / 2));
         let candidates = halves.take_while(|&lanes| lanes >= 2).filter(|&lanes| u64::from(lanes) <= rounds);
         let mut refusal = "it would be no faster";
