@@ -92,7 +92,10 @@ impl<'a> LoopState<'a> {
     /// Whether all that the loop writes is the value of this load. Aligned alike, a store meets all its bytes or none.
     fn is_only_copied(&self, f: &Editor, load: Inst) -> bool {
         let size = || f.cx.store_size(f.type_of(load));
-        let is_whole = |inst: Inst| matches!(f.op(inst), Op::Load(access) | Op::Store(access) if access.is_plain() && access.align.bytes() >= size());
+        let is_whole = |inst: Inst| match f.op(inst) {
+            Op::Load(access) | Op::Store(access) => access.is_plain() && access.align.bytes() >= size(),
+            _ => false,
+        };
         let is_copy =
             |inst: Inst| matches!(f.op(inst), Op::Store(_)) && f.operand(inst, 0) == load.into() && is_whole(inst);
         f.cx.scalar_type(f.type_of(load)) == f.type_of(load)
