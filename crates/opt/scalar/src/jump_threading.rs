@@ -239,13 +239,13 @@ pub fn thread_jumps(f: &mut Editor) {
             for group in threads.chunk_by(|a, b| a.0 == b.0).filter(|group| keeps_loops(group[0].0)) {
                 thread(f, block, &Vec::from_iter(group.iter().map(|thread| thread.1)), Some(group[0].0));
             }
-            if f.predecessors(block).is_empty() {
-                f.erase_blocks(&[block]);
-            }
         } else if f.goal.is_speed() && f.successors(block).iter().all(|&next| !is_header[next]) {
             for from in sources_of_comparisons(f, block) {
                 thread(f, block, &[from], None);
             }
+        }
+        if f.predecessors(block).is_empty() {
+            f.erase_blocks(&[block]);
         }
     }
     f.remove_unreachable_blocks();
