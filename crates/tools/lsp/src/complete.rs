@@ -73,7 +73,10 @@ fn members(analysis: &Analysis, dot: &Token) -> Vec<Value> {
             add_members(analysis, ty, &mut members);
         }
     }
-    let item = |(index, (name, ty)): (usize, (String, Type))| json!({ "label": name, "kind": FIELD, "detail": analysis.program.types.display(ty), "sortText": format!("{index:06}") });
+    let item = |(index, (name, ty)): (usize, (String, Type))| {
+        let detail = analysis.program.types.display(ty);
+        json!({ "label": name, "kind": FIELD, "detail": detail, "sortText": format!("{index:06}") })
+    };
     members.into_iter().enumerate().map(item).collect()
 }
 

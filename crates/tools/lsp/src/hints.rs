@@ -77,7 +77,10 @@ impl Job {
         let hints =
             accesses.iter().chain(&self.loops).filter(|hint| (self.range.start..=self.range.end).contains(&hint.0));
         let lines = Lines::new(&self.text);
-        let convert = |&(offset, label, tooltip): &Hint| json!({ "position": lines.position(offset), "label": label, "tooltip": tooltip, "paddingRight": true });
+        let convert = |&(offset, label, tooltip): &Hint| {
+            let position = lines.position(offset);
+            json!({ "position": position, "label": label, "tooltip": tooltip, "paddingRight": true })
+        };
         Ok(BTreeSet::from_iter(hints).into_iter().map(convert).collect())
     }
 }
