@@ -81,7 +81,7 @@ pub fn ispc(text: &[u8]) {
         return;
     }
     let options = lanewright_sema::Options::new(target);
-    let (program, diagnostics) = lanewright_sema::check(&expanded.tokens, &mut symbols, &options);
+    let (program, diagnostics) = lanewright_sema::check(expanded.tokens, &mut symbols, &options);
     assert_eq!(program.is_none(), has_error(&diagnostics, &sources), "there is either a program or an error");
     if let Some(program) = program {
         let options = lanewright_lower::Options { debug_info: text.len() % 4 == 0, ..Default::default() };

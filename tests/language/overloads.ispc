@@ -40,7 +40,20 @@ static Money &operator-=(Money &a, Money b) {
 extern "C" uniform int atoi(const uniform int8 *uniform text);
 extern "C" float halve(float x) { return x / 2; }
 
+// The same call chooses anew after each declaration.
+static uniform int pick(uniform double x) { return 1; }
+static uniform int first_pick(uniform float x) { return pick(x); }
+static uniform int pick(uniform float x, uniform int extra);
+static uniform int second_pick(uniform float x) { return pick(x); }
+static uniform int pick(uniform float x, uniform int extra = 5) { return extra; }
+static uniform int third_pick(uniform float x) { return pick(x); }
+static uniform int before_abs(uniform int16 x) { return abs(x); }
+static uniform int abs(uniform int16 x) { return 7; }
+static uniform int after_abs(uniform int16 x) { return abs(x); }
+
 export uniform int main() {
+    EXPECT(first_pick(0) == 1 && second_pick(0) == 1 && third_pick(0) == 5);
+    EXPECT(before_abs(-3) == 3 && after_abs(-3) == 7);
     uniform int numbers[1];
     const uniform int constants[1] = {0};
     EXPECT(kind(1) == 1 && kind(programIndex) == 2 && kind(1.5) == 3 && kind(1ll + programIndex) == 4);

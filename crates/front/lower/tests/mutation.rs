@@ -36,7 +36,7 @@ fn mutate(tokens: &mut Vec<Token>, words: &[Token], random: &mut Random) {
 
 fn compile(tokens: &[Token], symbols: &mut Symbols, sources: &SourceMap, target: Target) -> Result<(), String> {
     let options = lanewright_sema::Options::new(target);
-    let (program, diagnostics) = lanewright_sema::check(tokens, symbols, &options);
+    let (program, diagnostics) = lanewright_sema::check(tokens.to_vec(), symbols, &options);
     let Some(program) = program else {
         return if diagnostics.is_empty() { Err("no program and no error".to_owned()) } else { Ok(()) };
     };

@@ -19,7 +19,7 @@ impl Lexer {
     /// `start` is the offset of `text` in the source map.
     pub fn new(mut text: Arc<[u8]>, start: u32) -> Self {
         let (mut joined, mut splices, mut copied) = (Vec::new(), Vec::new(), 0);
-        for (index, _) in text.iter().enumerate().filter(|&(_, &byte)| byte == b'\\') {
+        for index in memchr::memchr_iter(b'\\', &text) {
             let blanks = text[index + 1..].iter().take_while(|byte| matches!(byte, b' ' | b'\t' | b'\r')).count();
             if text.get(index + 1 + blanks) == Some(&b'\n') {
                 joined.extend_from_slice(&text[copied..index]);

@@ -101,6 +101,8 @@ pub fn preprocess(
     Preprocessed { tokens, diagnostics, included: files.included, definitions, record }
 }
 
+const USUAL_TOKENS: usize = 1 << 18;
+
 struct Preprocessor<'a> {
     options: &'a Options,
     sources: &'a mut SourceMap,
@@ -118,7 +120,8 @@ struct Preprocessor<'a> {
 
 impl Preprocessor<'_> {
     fn run(&mut self) -> Vec<Token> {
-        let (mut tokens, mut depth) = (Vec::new(), 0);
+        // Room that is never written costs nothing, and growing would copy.
+        let (mut tokens, mut depth) = (Vec::with_capacity(USUAL_TOKENS), 0);
         let [open, close] = ["{", "}"].map(|brace| self.symbols.intern(brace));
         loop {
             let token = self.next_expanded().token;

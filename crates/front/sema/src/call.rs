@@ -87,13 +87,13 @@ impl Checker<'_> {
     }
 
     pub fn has_operator(&mut self, spelling: &str, operands: &[Expr]) -> bool {
-        let symbol = self.symbols.intern(&format!("operator{spelling}"));
+        let symbol = self.symbols.intern(&["operator", spelling].concat());
         // An assignment inside `operator=` itself is the built-in one.
         self.best_overloads(symbol, &[], operands).iter().any(|&id| Some(id) != self.state.function)
     }
 
     pub fn call_operator(&mut self, spelling: &str, operands: Vec<Expr>, span: Span) -> Checked<Expr> {
-        let symbol = self.symbols.intern(&format!("operator{spelling}"));
+        let symbol = self.symbols.intern(&["operator", spelling].concat());
         let id = self.resolve_call(symbol, &[], &operands, span)?;
         let call = self.bind_direct_call(id, operands, span)?;
         self.call_result(call, span)

@@ -1,5 +1,6 @@
 //! The checker's state, its diagnostics, and the order of its work.
 
+use crate::overload::{CallKey, Ranking};
 use crate::scope::{Context, Globals};
 use crate::statement::FunctionState;
 use crate::struct_template::StructTemplates;
@@ -34,6 +35,13 @@ pub(crate) struct Origin {
     pub first_use: Option<Use>,
 }
 
+impl Origin {
+    /// False for an instance of a template that has only taken part in overload resolution.
+    pub fn is_wanted(&self) -> bool {
+        self.is_checked || self.first_use.is_some()
+    }
+}
+
 #[derive(Clone, Copy)]
 pub(crate) struct Use {
     pub span: Span,
@@ -57,6 +65,7 @@ pub(crate) struct Checker<'a> {
     pub library: Globals,
     /// The names that have been sought in the library.
     pub sought: FxHashSet<Symbol>,
+    pub rankings: FxHashMap<CallKey, Ranking>,
     pub context: Context,
     pub state: FunctionState,
     pub pending: VecDeque<FunctionId>,
@@ -87,6 +96,7 @@ impl<'a> Checker<'a> {
             user: Globals::default(),
             library: Globals::default(),
             sought: FxHashSet::default(),
+            rankings: FxHashMap::default(),
             context: Context::default(),
             state: FunctionState::default(),
             pending: VecDeque::new(),
@@ -108,11 +118,16 @@ impl<'a> Checker<'a> {
         while let Some(function) = self.pending.pop_front()
             && self.error_count < MAX_ERRORS
         {
-            self.check_lazy_body(function);
+            if self.origins[function.0].lazy_body.is_none() || self.facts.is_some() {
+                self.check_lazy_body(function);
+            }
+        }
+        if self.error_count == 0 {
+            self.check_reached_bodies();
         }
         self.complete_named_instances();
         self.check_undefined_functions();
-        if is_whole {
+        if is_whole && self.options.lints {
             self.lint_functions();
         }
         let Checker { options, types, functions, globals, diagnostics, error_count, facts, .. } = self;

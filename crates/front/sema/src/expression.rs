@@ -19,8 +19,9 @@ impl Checker<'_> {
 
     /// Checks all of them, so that each one's errors are reported.
     pub fn expressions(&mut self, sources: &[ast::Expr]) -> Checked<Vec<Expr>> {
-        let checked: Vec<_> = sources.iter().map(|source| self.expression(source)).collect();
-        checked.into_iter().collect()
+        let mut checked = Vec::with_capacity(sources.len());
+        checked.extend(sources.iter().filter_map(|source| self.expression(source).ok()));
+        if checked.len() == sources.len() { Ok(checked) } else { Err(Reported) }
     }
 
     fn pair(&mut self, a: &ast::Expr, b: &ast::Expr) -> Checked<(Expr, Expr)> {

@@ -174,6 +174,9 @@ impl Checker<'_> {
         if self.origins[id.0].is_defined {
             return;
         }
+        if later.parameters.iter().any(|parameter| parameter.default.is_some()) {
+            self.rankings.clear();
+        }
         let earlier = &mut self.functions[id.0];
         for (parameter, mut newer) in earlier.parameters.iter_mut().zip(later.parameters) {
             newer.default = newer.default.or(parameter.default.take());

@@ -20,6 +20,7 @@ mod lint;
 mod operator;
 mod overload;
 pub mod primitives;
+mod reach;
 mod resolve;
 mod scope;
 mod statement;
@@ -65,6 +66,8 @@ pub struct Options {
     pub extensions: bool,
     /// Whether all functions but the `extern "C"` ones are `__vectorcall`.
     pub vectorcall: bool,
+    /// Whether to look for code that is valid and almost surely wrong.
+    pub lints: bool,
 }
 
 impl Options {
@@ -80,6 +83,7 @@ impl Options {
             internal_exports: true,
             extensions: true,
             vectorcall: false,
+            lints: true,
         }
     }
 
@@ -90,8 +94,9 @@ impl Options {
 }
 
 /// Parses and checks preprocessed tokens. There is a program unless a diagnostic is an error.
-pub fn check(tokens: &[Token], symbols: &mut Symbols, options: &Options) -> (Option<Program>, Vec<Diagnostic>) {
-    let tree = parse(tokens, symbols, options, false);
+pub fn check(tokens: Vec<Token>, symbols: &mut Symbols, options: &Options) -> (Option<Program>, Vec<Diagnostic>) {
+    let tree = parse(&tokens, symbols, options, false);
+    drop(tokens);
     let Survey { program, has_errors, diagnostics, .. } = checker::Checker::new(symbols, options).check(tree);
     ((!has_errors).then_some(program), diagnostics)
 }

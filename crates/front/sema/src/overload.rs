@@ -6,6 +6,7 @@ use crate::tree::{Expr, ExprKind, FunctionId, PlaceKind, TemplateArgument};
 use crate::types::{Kind, Rate, Type};
 use crate::{Fact, Scalar};
 use lanewright_source::{Diagnostic, Span, Symbol};
+use smallvec::SmallVec;
 
 const DIFFERENT_CONST: u64 = 1;
 const REFERENCE: u64 = 2;
@@ -20,6 +21,18 @@ const CONSTANT_DISCOUNT: u64 = 512;
 
 const CANDIDATES_SHOWN: usize = 12;
 
+/// A name, and all that the costs of a call depend on.
+pub(crate) type CallKey = (Symbol, SmallVec<[(Type, u32); 4]>);
+
+/// The best functions for a call. Headers repeat few calls often, and declare overloads between them.
+#[derive(Clone, Default)]
+pub(crate) struct Ranking {
+    /// How many of the user's overloads took part, besides all of the library's.
+    own_seen: usize,
+    rank: Option<(u64, u32, bool, u32)>,
+    best: SmallVec<[FunctionId; 2]>,
+}
+
 /// Whether ispc holds the conversion to lose nothing.
 fn widens(from: Scalar, to: Scalar) -> bool {
     match from {
@@ -30,13 +43,16 @@ fn widens(from: Scalar, to: Scalar) -> bool {
 }
 
 impl Checker<'_> {
+    fn names_reference(&self, argument: &Expr) -> bool {
+        matches!(&argument.kind, ExprKind::Load(place) if matches!(&place.kind, PlaceKind::Dereference(pointer)
+            if matches!(self.types.kind(pointer.ty), Kind::Reference(_))))
+    }
+
     /// An argument that names a reference prefers a reference parameter, and any other prefers a value.
     fn conversion_cost(&mut self, argument: &Expr, parameter: Type) -> Option<u64> {
         let cost = self.cost_by_type(argument, parameter)?;
-        let is_reference = |ty| matches!(self.types.kind(ty), Kind::Reference(_));
-        let names_reference = matches!(&argument.kind, ExprKind::Load(place)
-    if matches!(&place.kind, PlaceKind::Dereference(pointer) if is_reference(pointer.ty)));
-        Some(cost + if names_reference == is_reference(parameter) { 0 } else { REFERENCE })
+        let is_reference = matches!(self.types.kind(parameter), Kind::Reference(_));
+        Some(cost + if self.names_reference(argument) == is_reference { 0 } else { REFERENCE })
     }
 
     fn cost_by_type(&mut self, argument: &Expr, parameter: Type) -> Option<u64> {
@@ -119,10 +135,18 @@ impl Checker<'_> {
         symbol: Symbol,
         explicit: &[TemplateArgument],
         arguments: &[Expr],
-    ) -> Vec<FunctionId> {
-        let mut best = Vec::new();
-        let mut best_rank = None;
-        for overload in self.overloads(symbol) {
+    ) -> SmallVec<[FunctionId; 2]> {
+        let key = self.call_key(symbol, explicit, arguments);
+        let own = self.reachable_own_overloads(symbol);
+        let known = key.as_ref().and_then(|key| self.rankings.get(key)).filter(|known| known.own_seen <= own);
+        if let Some(known) = known.filter(|known| known.own_seen == own) {
+            return known.best.clone();
+        }
+        let known_before = known.is_some();
+        let (mut ranking, mut overloads) = (known.cloned().unwrap_or_default(), self.overloads(symbol));
+        let key = key.filter(|_| overloads.iter().all(|overload| matches!(overload, Overload::Function(_))));
+        overloads.truncate(if known_before { own } else { usize::MAX });
+        for &overload in &overloads[ranking.own_seen..] {
             let (id, generality) = match overload {
                 Overload::Function(_) if !explicit.is_empty() => continue,
                 Overload::Function(id) => (id, 0),
@@ -135,15 +159,36 @@ impl Checker<'_> {
             let Some(cost) = self.call_cost(id, arguments) else { continue };
             let is_library = self.functions[id.0].is_library;
             let rank = (cost, generality, is_library, if is_library { self.distance(id, arguments) } else { 0 });
-            if best_rank.is_none_or(|best_rank| rank < best_rank) {
-                best_rank = Some(rank);
-                best.clear();
+            if ranking.rank.is_none_or(|best| rank < best) {
+                ranking.rank = Some(rank);
+                ranking.best.clear();
             }
-            if best_rank == Some(rank) {
-                best.push(id);
+            if ranking.rank == Some(rank) {
+                ranking.best.push(id);
             }
         }
-        best
+        if let Some(key) = key {
+            self.rankings.insert(key, Ranking { own_seen: own, ..ranking.clone() });
+        }
+        ranking.best
+    }
+
+    /// Nothing where the costs depend on more than a key holds.
+    fn call_key(&self, symbol: Symbol, explicit: &[TemplateArgument], arguments: &[Expr]) -> Option<CallKey> {
+        let describe = |argument: &Expr| {
+            let is_simple = !matches!(argument.kind, ExprKind::Overloads(..))
+                && !matches!(self.types.kind(argument.ty), Kind::Array(..));
+            let traits = [
+                matches!(argument.kind, ExprKind::Load(_)),
+                matches!(argument.kind, ExprKind::Constant(_)),
+                self.names_reference(argument),
+                self.is_null(argument),
+            ];
+            is_simple.then_some((argument.ty, u32::from_ne_bytes(traits.map(u8::from))))
+        };
+        // The library may be in the middle of declaring this very name.
+        (explicit.is_empty() && !self.context.is_library).then_some(())?;
+        Some((symbol, arguments.iter().map(describe).collect::<Option<_>>()?))
     }
 
     pub fn resolve_call(

@@ -165,19 +165,24 @@ impl Checker<'_> {
 
     /// The overloads that a new declaration may repeat.
     pub fn own_overloads(&mut self, symbol: Symbol) -> Vec<Overload> {
-        self.own_globals().overloads.get(&symbol).into_iter().flatten().map(|entry| entry.0).collect()
+        self.own_globals().overloads.get(&symbol).map_or(Vec::new(), |own| own.iter().map(|entry| entry.0).collect())
     }
 
     pub fn names_function(&self, symbol: Symbol) -> bool {
         self.user.overloads.contains_key(&symbol) || self.library.overloads.contains_key(&symbol)
     }
 
+    /// How many of the user's overloads a call can reach. They are the first.
+    pub fn reachable_own_overloads(&self, symbol: Symbol) -> usize {
+        let horizon = if self.context.is_library { 0 } else { self.context.horizon.unwrap_or(usize::MAX) };
+        self.user.overloads.get(&symbol).map_or(0, |own| own.partition_point(|entry| entry.1 < horizon))
+    }
+
     /// The overloads that a call can reach, the user's first.
     pub fn overloads(&mut self, symbol: Symbol) -> Vec<Overload> {
         self.load_from_library(symbol);
-        let horizon = if self.context.is_library { 0 } else { self.context.horizon.unwrap_or(usize::MAX) };
-        let own = self.user.overloads.get(&symbol).into_iter().flatten().filter(|entry| entry.1 < horizon);
-        own.chain(self.library.overloads.get(&symbol).into_iter().flatten()).map(|entry| entry.0).collect()
+        let [own, library] = [&self.user, &self.library].map(|of| of.overloads.get(&symbol).map_or(&[][..], |all| all));
+        own[..self.reachable_own_overloads(symbol)].iter().chain(library).map(|entry| entry.0).collect()
     }
 
     fn load_from_library(&mut self, symbol: Symbol) {

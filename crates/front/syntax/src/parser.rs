@@ -58,7 +58,7 @@ pub fn parse(tokens: &[Token], symbols: &mut Symbols, predeclared_type: &dyn Fn(
         filtered = tokens.iter().filter(|token| !is_foreign_pragma(token)).copied().collect();
         tokens = &filtered;
     }
-    let words = tokens.iter().map(|token| Word::of(token.kind, symbols.text(token.text))).collect();
+    let words = Word::of_all(tokens, symbols);
     let mut parser = Parser {
         tokens,
         words,

@@ -1,7 +1,7 @@
 //! What a token means to the parser.
 
 use crate::ast::{BinaryOp, Qualifier, Scalar, Storage};
-use lanewright_source::TokenKind;
+use lanewright_source::{Symbols, Token, TokenKind};
 
 macro_rules! words {
     ($($variant:ident $spelling:literal)*; $($other:literal => $word:expr,)*) => {
@@ -117,6 +117,15 @@ impl Word {
     pub(crate) const GREATER: Word = Word::Operator(BinaryOp::Greater);
     pub(crate) const STAR: Word = Word::Operator(BinaryOp::Multiply);
     pub(crate) const AMPERSAND: Word = Word::Operator(BinaryOp::BitAnd);
+
+    pub(crate) fn of_all(tokens: &[Token], symbols: &Symbols) -> Vec<Word> {
+        let mut recent = [None; 512];
+        let word_of = |token: &Token| match &mut recent[token.text.index() % 512] {
+            Some((kind, text, word)) if (*kind, *text) == (token.kind, token.text) => *word,
+            slot => slot.insert((token.kind, token.text, Word::of(token.kind, symbols.text(token.text)))).2,
+        };
+        tokens.iter().map(word_of).collect()
+    }
 
     pub(crate) fn of(kind: TokenKind, text: &str) -> Word {
         match kind {

@@ -124,9 +124,10 @@ impl Pipeline {
         for row in standard::rows(part) {
             match row {
                 Row::Run(name) => {
-                    is_bottom_up |= matches!(PASSES[find(name)].action, Action::Inline(_));
-                    self.add_pass(find(name), goal, is_bottom_up);
-                    is_bottom_up &= matches!(PASSES[find(name)].action, Action::Inline(_) | Action::Function(_));
+                    let row = find(name);
+                    is_bottom_up |= matches!(PASSES[row].action, Action::Inline(_));
+                    self.add_pass(row, goal, is_bottom_up);
+                    is_bottom_up &= matches!(PASSES[row].action, Action::Inline(_) | Action::Function(_));
                 }
                 Row::Again(name) => {
                     let (steps, step) = (self.open_steps(goal, is_bottom_up), Step::Pass(find(name)));

@@ -1,5 +1,6 @@
 //! The `lanewright` command: it picks a subcommand, and turns the outcome into a message and an exit status.
 
+mod allocator;
 mod arguments;
 mod check;
 mod compile;
@@ -19,7 +20,7 @@ use std::process::ExitCode;
 use std::{env, panic};
 
 #[global_allocator]
-static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+static ALLOCATOR: allocator::Mimalloc = allocator::Mimalloc;
 
 /// The exit status for a bug of ours. It is `EX_SOFTWARE`.
 const INTERNAL_ERROR: u8 = 70;

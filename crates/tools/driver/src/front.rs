@@ -39,7 +39,7 @@ pub fn translate(source: &Source, target: Target, options: &Options, messages: &
         }
     } else {
         let (program, diagnostics) = options.timed("parse and check", || {
-            lanewright_sema::check(&expanded.tokens, &mut symbols, &for_checker(target, options))
+            lanewright_sema::check(expanded.tokens, &mut symbols, &for_checker(target, options))
         });
         reporter.report(diagnostics, messages)?;
         let program = program.ok_or(Error::InSource)?;
@@ -110,6 +110,7 @@ pub fn for_checker(target: Target, options: &Options) -> lanewright_sema::Option
         assertions: !options.disable_assertions,
         llvm_intrinsics: options.llvm_intrinsics,
         extensions: !options.no_extensions,
+        lints: !options.warnings.off,
         internal_exports: !options.no_internal_exports,
         vectorcall: options.vectorcall && (target.os, target.arch) == (Os::Windows, Arch::X86_64),
     }

@@ -6,7 +6,6 @@
 use super::{Class, Literal, NODES, Node, RULES, Rule, Test, skip};
 use lanewright_analysis::View;
 use lanewright_ir::{ConstantKind, Inst, Op, Value, ValueKind, int};
-use std::sync::LazyLock;
 
 /// Kinds of operand, besides the keys of operations.
 const ANYTHING: u8 = 0;
@@ -27,7 +26,7 @@ const MAX_OPERANDS: usize = 3;
 
 /// A small number for each operation that rules can name.
 #[inline]
-pub(super) fn key(op: Op) -> u8 {
+pub(super) const fn key(op: Op) -> u8 {
     match op {
         Op::FNeg => 3,
         Op::Select => 4,
@@ -45,25 +44,26 @@ pub(super) fn key(op: Op) -> u8 {
 #[derive(Clone, Copy)]
 struct Candidate {
     wanted: u64,
-    mask: u64,
-    rule: &'static Rule,
+    /// The rule's position in `RULES` is above the bits that a signature uses.
+    mask_and_rule: u64,
 }
 
+const RULE_SHIFT: usize = 16 * MAX_OPERANDS;
+
 impl Candidate {
-    fn new(rule: &'static Rule) -> Candidate {
-        let start = rule.start as usize;
-        let Node::Apply { arity, .. } = NODES[start] else { unreachable!("a root is an operation") };
-        let is_first = |slot: u8| matches!(NODES[start + 1], Node::Bind(first, _) if first == slot);
-        let is_boolean = |slot: u8| {
-            let guard = &NODES[skip(start)..];
-            matches!(guard, [Node::Test(Test::IsBool, _), Node::Bound(tested), ..] if *tested == slot)
-        };
-        let (mut candidate, mut at) = (Candidate { wanted: 0, mask: 0, rule }, start + 1);
-        for position in 0..u32::from(arity) {
+    const fn new(rule: usize) -> Candidate {
+        let start = RULES[rule].start as usize;
+        let Node::Apply { arity, .. } = NODES[start] else { panic!("a root is an operation") };
+        let first = if let Node::Bind(slot, _) = NODES[start + 1] { slot } else { 0 };
+        let is_boolean = matches!(NODES[skip(start)], Node::Test(Test::IsBool, _))
+            && matches!(NODES[skip(start) + 1], Node::Bound(tested) if tested == first);
+        let mut candidate = Candidate { wanted: 0, mask_and_rule: (rule as u64) << RULE_SHIFT };
+        let (mut position, mut at) = (0, start + 1);
+        while position < arity {
             let (key, traits) = match NODES[at] {
                 Node::Apply { op, .. } => (key(op), 0),
-                Node::Bind(slot, Class::Any) if position == 0 && is_boolean(slot) => (ANYTHING, BOOLEAN),
-                Node::Bound(slot) if is_first(slot) => (ANYTHING, SAME_AS_FIRST),
+                Node::Bind(_, Class::Any) if position == 0 && is_boolean => (ANYTHING, BOOLEAN),
+                Node::Bound(slot) if slot == first => (ANYTHING, SAME_AS_FIRST),
                 Node::Bind(_, Class::Any) | Node::Bound(_) => (ANYTHING, 0),
                 Node::Literal(Literal::Int(0), _) => (CONSTANT, ZERO),
                 Node::Literal(Literal::Int(1), _) => (CONSTANT, ONE),
@@ -74,50 +74,69 @@ impl Candidate {
                 Node::Bind(_, Class::Integer) => (CONSTANT, INTEGER),
                 _ => (CONSTANT, 0),
             };
-            candidate.wanted |= u64::from(u16::from(key) | traits) << (16 * position);
-            candidate.mask |= u64::from(if key == ANYTHING { traits } else { KEY | traits }) << (16 * position);
-            at = skip(at);
+            candidate.wanted |= ((key as u16 | traits) as u64) << (16 * position);
+            candidate.mask_and_rule |= (if key == ANYTHING { traits } else { KEY | traits } as u64) << (16 * position);
+            (position, at) = (position + 1, skip(at));
         }
         candidate
     }
 
-    fn first_key(self) -> u8 {
-        self.wanted as u8
+    fn rule(&self) -> usize {
+        (self.mask_and_rule >> RULE_SHIFT) as usize
     }
 }
 
-/// The rules for one operation, in their order.
-struct Lists {
-    /// By the key of the first operand. List 0 serves the keys that no rule names.
-    list_of: [u8; 256],
-    lists: Vec<Vec<Candidate>>,
-}
-
-impl Lists {
-    fn add(&mut self, candidate: Candidate) {
-        let list = &mut self.list_of[usize::from(candidate.first_key())];
-        if candidate.first_key() == ANYTHING {
-            return self.lists.iter_mut().for_each(|list| list.push(candidate));
+/// Rules are grouped by the key of their root, and by whether they make instructions. Group 0 is empty.
+const GROUPS: ([[u8; 2]; 256], usize) = {
+    let (mut groups, mut count, mut rule) = ([[0; 2]; 256], 1, 0);
+    while rule < RULES.len() {
+        let group = &mut groups[root_key(rule)][RULES[rule].creates as usize];
+        if *group == 0 {
+            (*group, count) = (count, count + 1);
         }
-        if *list == 0 {
-            *list = self.lists.len() as u8;
-            self.lists.push(self.lists[0].clone());
-        }
-        self.lists[usize::from(*list)].push(candidate);
+        rule += 1;
     }
+    (groups, count as usize)
+};
+
+const fn root_key(rule: usize) -> usize {
+    let Node::Apply { op, .. } = NODES[RULES[rule].start as usize] else { panic!("a root is an operation") };
+    key(op) as usize
 }
 
-/// By the key of the root, and by whether the rules make instructions.
-static INDEX: LazyLock<[[Option<Box<Lists>>; 2]; 256]> = LazyLock::new(|| {
-    let mut index = [const { [None, None] }; 256];
-    for rule in RULES {
-        let Node::Apply { op, .. } = NODES[rule.start as usize] else { unreachable!("a root is an operation") };
-        index[usize::from(key(op))][usize::from(rule.creates)]
-            .get_or_insert_with(|| Box::new(Lists { list_of: [0; 256], lists: vec![Vec::new()] }))
-            .add(Candidate::new(rule));
+/// A list for each group and each key of a first operand, in the order of the rules.
+struct Index {
+    groups: [[u8; 2]; 256],
+    /// Each list ends where the next starts.
+    starts: [u16; GROUPS.1 * 256 + 1],
+    candidates: [Candidate; RULES.len()],
+}
+
+/// Sorted while we are compiled, as it would take a tenth of the time to optimize a small program.
+static INDEX: Index = {
+    const fn list_of(groups: &[[u8; 2]; 256], rule: usize, candidate: Candidate) -> usize {
+        groups[root_key(rule)][RULES[rule].creates as usize] as usize * 256 + candidate.wanted as u8 as usize
+    }
+    let mut index =
+        Index { groups: GROUPS.0, starts: [0; GROUPS.1 * 256 + 1], candidates: [Candidate::new(0); RULES.len()] };
+    let (mut rule, mut list) = (0, 1);
+    while rule < RULES.len() {
+        index.starts[list_of(&index.groups, rule, Candidate::new(rule))] += 1;
+        rule += 1;
+    }
+    while list < index.starts.len() {
+        index.starts[list] += index.starts[list - 1];
+        list += 1;
+    }
+    while rule > 0 {
+        rule -= 1;
+        let candidate = Candidate::new(rule);
+        let start = &mut index.starts[list_of(&index.groups, rule, candidate)];
+        *start -= 1;
+        index.candidates[*start as usize] = candidate;
     }
     index
-});
+};
 
 #[inline]
 fn describe(f: View, value: Value) -> u16 {
@@ -144,17 +163,40 @@ fn describe(f: View, value: Value) -> u16 {
 }
 
 #[inline]
-pub(super) fn candidates(f: View, inst: Inst, creating: bool) -> impl Iterator<Item = &'static Rule> {
-    let (mut signature, mut list) = (0, &[][..]);
-    if let Some(lists) = &INDEX[usize::from(key(f.op(inst)))][usize::from(creating)] {
-        let operands = f.operands(inst);
-        let is_boolean = f.cx.int_bits(f.type_of(operands[0])) == Some(1);
-        signature = u64::from(describe(f, operands[0]) | if is_boolean { BOOLEAN } else { 0 });
-        for (position, &operand) in operands.iter().enumerate().take(MAX_OPERANDS).skip(1) {
-            let same = if operand == operands[0] { SAME_AS_FIRST } else { 0 };
-            signature |= u64::from(describe(f, operand) | same) << (16 * position);
-        }
-        list = &lists.lists[usize::from(lists.list_of[usize::from(signature as u8)])];
+fn signature(f: View, inst: Inst) -> u64 {
+    let operands = f.operands(inst);
+    let is_boolean = f.cx.int_bits(f.type_of(operands[0])) == Some(1);
+    let mut signature = u64::from(describe(f, operands[0]) | if is_boolean { BOOLEAN } else { 0 });
+    for position in 1..operands.len().min(MAX_OPERANDS) {
+        let same = if operands[position] == operands[0] { SAME_AS_FIRST } else { 0 };
+        signature |= u64::from(describe(f, operands[position]) | same) << (16 * position);
     }
-    list.iter().filter(move |candidate| signature & candidate.mask == candidate.wanted).map(|candidate| candidate.rule)
+    signature
+}
+
+/// What `attempt` gives for the first rule for which it gives anything.
+#[inline]
+pub(super) fn find_map<T>(f: View, inst: Inst, creating: bool, attempt: impl Fn(&Rule) -> Option<T>) -> Option<T> {
+    let group = usize::from(INDEX.groups[usize::from(key(f.op(inst)))][usize::from(creating)]);
+    if group == 0 {
+        return None;
+    }
+    let signature = signature(f, inst);
+    let fitting = |first: u8| {
+        let list = group * 256 + usize::from(first);
+        let candidates = INDEX.candidates[INDEX.starts[list].into()..INDEX.starts[list + 1].into()].iter();
+        candidates.filter(move |candidate| signature & candidate.mask_and_rule == candidate.wanted).map(Candidate::rule)
+    };
+    let (mut general, mut special) = (fitting(ANYTHING), fitting(signature as u8));
+    let (mut next_general, mut next_special) = (general.next(), special.next());
+    loop {
+        let rule = if next_general.unwrap_or(usize::MAX) < next_special.unwrap_or(usize::MAX) {
+            std::mem::replace(&mut next_general, general.next())
+        } else {
+            std::mem::replace(&mut next_special, special.next())
+        };
+        if let Some(found) = attempt(&RULES[rule?]) {
+            return Some(found);
+        }
+    }
 }

@@ -123,13 +123,17 @@ const fn all_of(flags: &[Flags]) -> Flags {
 include!(concat!(env!("OUT_DIR"), "/rules.rs"));
 
 /// The position after the tree that starts at `at`.
-fn skip(at: usize) -> usize {
-    let operands = match NODES[at] {
+const fn skip(at: usize) -> usize {
+    let mut operands = match NODES[at] {
         Node::Apply { arity, .. } | Node::Test(_, arity) => arity,
         Node::WidthOf(_) => 1,
         _ => 0,
     };
-    (0..operands).fold(at + 1, |at, _| skip(at))
+    let mut next = at + 1;
+    while operands > 0 {
+        (next, operands) = (skip(next), operands - 1);
+    }
+    next
 }
 
 /// A rule that applies, with the values of its variables.
@@ -195,7 +199,7 @@ pub(crate) fn is_immediate(f: View, value: Value) -> bool {
 
 /// The first rule that applies to `inst`, among those that make new instructions or those that do not.
 pub(crate) fn find(f: View, inst: Inst, creating: bool) -> Option<Match> {
-    index::candidates(f, inst, creating).find_map(|rule| {
+    index::find_map(f, inst, creating, |rule| {
         let mut found = Match { slots: [inst.into(); 8], start: rule.start as usize, next_node: rule.start as usize };
         (found.pattern(f, inst.into()) && (0..rule.guards).all(|_| found.guard(f))).then_some(found)
     })
