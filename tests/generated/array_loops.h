@@ -15,6 +15,9 @@ static const int counts[] = {0, 1, 2, 3, 7, 8, 9, 16, 17, 31, 32, 33, 64, 100, 1
 // Where the first array lies from the second and the third. The last stands for "elsewhere".
 static const int overlaps[] = {0, 1, -1, 2, -3, 4, -8, 9, 17, -33, MARGIN};
 
+// A search may read ahead in it.
+int haystack[70];
+
 static uint32_t state = 1;
 NOINLINE static uint32_t next(void) { return (state = state * 1664525 + 1013904223) >> 16; }
 
@@ -35,6 +38,8 @@ NOINLINE static uint64_t mix(uint64_t sum, const void *start, size_t bytes) {
 #define CASE(number, A, B, C, Total, may_overlap)                                                                  \
     NOINLINE static void case##number(void) {                                                                      \
         FILLED(A, a) FILLED(B, b) FILLED(C, c) FILLED(uint8_t, index)                                              \
+        for (int at = 0; at < 70; at++)                                                                            \
+            haystack[at] = next() % 128;                                                                           \
         uint64_t sum = 0;                                                                                          \
         for (int length = 0; length < sizeof counts / sizeof *counts; length++)                                    \
             for (int trial = 0; trial < (may_overlap ? sizeof overlaps / sizeof *overlaps : 2); trial++) {         \

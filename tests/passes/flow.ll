@@ -147,3 +147,29 @@ right:
   call void (...) @llvm.experimental.deoptimize.isVoid() [ "deopt"() ]
   ret void
 }
+; -----
+; passes: jump-threading
+; The test of a counter stays in every round.
+; CHECK: call void @low()
+; CHECK-NOT: add i32
+; CHECK: br label %latch
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+declare void @low()
+define void @f() {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  %is_low = icmp ult i32 %i, 50
+  br i1 %is_low, label %low, label %latch
+low:
+  call void @low()
+  br label %latch
+latch:
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %i, 99
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

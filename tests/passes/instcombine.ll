@@ -97,3 +97,38 @@ define i32 @overlapped(ptr %p) {
   %r = load i32, ptr %p
   ret i32 %r
 }
+; -----
+; passes: instcombine
+; A sign is known by induction.
+; CHECK: urem
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %seed = phi i32 [ 1325, %entry ], [ %next, %loop ]
+  %product = mul nsw i32 %seed, 3125
+  %next = srem i32 %product, 65537
+  %more = icmp ne i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %product
+}
+; -----
+; passes: instcombine
+; CHECK: srem
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %seed = phi i32 [ -1325, %entry ], [ %next, %loop ]
+  %product = mul nsw i32 %seed, 3125
+  %next = srem i32 %product, 65537
+  %more = icmp ne i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %product
+}

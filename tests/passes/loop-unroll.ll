@@ -230,3 +230,70 @@ latch:
 done:
   ret i32 %new
 }
+; -----
+; passes: loop-unroll-full
+; The index of the corner before is a counter from the second round on.
+; CHECK: getelementptr float, ptr %p, i64 %last
+; CHECK: phi i64
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %q, i64 %n, i64 %last) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %j = phi i64 [ %last, %entry ], [ %i, %loop ]
+  %from = getelementptr float, ptr %p, i64 %j
+  %x = load float, ptr %from
+  %at = getelementptr float, ptr %q, i64 %i
+  store float %x, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: loop-unroll
+; The least of few numbers is hard to predict.
+; CHECK: !unpredictable
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %best = phi i32 [ 99, %entry ], [ %less, %loop ]
+  %from = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %from
+  %is_less = icmp slt i32 %x, %best
+  %less = select i1 %is_less, i32 %x, i32 %best
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, 60
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %less
+}
+; -----
+; passes: loop-unroll
+; That of many is not.
+; CHECK-NOT: !unpredictable
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(ptr %p) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %best = phi i32 [ 99, %entry ], [ %less, %loop ]
+  %from = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %from
+  %is_less = icmp slt i32 %x, %best
+  %less = select i1 %is_less, i32 %x, i32 %best
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, 6000
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %less
+}

@@ -458,3 +458,193 @@ loop:
 done:
   ret i32 %more
 }
+; -----
+; A search reads ahead within its object.
+; CHECK: icmp eq <8 x i32>
+; CHECK: @llvm.vector.reduce.or.v8i1
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+@table = global [100 x i32] zeroinitializer
+define i64 @f(i32 %wanted) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %at = getelementptr inbounds i32, ptr @table, i64 %i
+  %x = load i32, ptr %at
+  %is_found = icmp eq i32 %x, %wanted
+  br i1 %is_found, label %found, label %latch
+latch:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, 100
+  br i1 %more, label %loop, label %missing
+found:
+  ret i64 %i
+missing:
+  ret i64 -1
+}
+; -----
+; It may end before it passes the end of the object, so it does not.
+; CHECK-NOT: x i1>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+@table = global [50 x i32] zeroinitializer
+define i64 @f(i32 %wanted) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %at = getelementptr inbounds i32, ptr @table, i64 %i
+  %x = load i32, ptr %at
+  %is_found = icmp eq i32 %x, %wanted
+  br i1 %is_found, label %found, label %latch
+latch:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, 100
+  br i1 %more, label %loop, label %missing
+found:
+  ret i64 %i
+missing:
+  ret i64 -1
+}
+; -----
+; Columns are summed side by side, each in its order, if the results lie elsewhere.
+; CHECK: ptrtoint ptr %out
+; CHECK: fadd <8 x float>
+; CHECK: store <8 x float>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %out, ptr %in, i64 %n) {
+entry:
+  br label %outer
+outer:
+  %i = phi i64 [ 0, %entry ], [ %next_i, %foot ]
+  %column = getelementptr inbounds float, ptr %in, i64 %i
+  br label %inner
+inner:
+  %j = phi i64 [ 0, %outer ], [ %next_j, %inner ]
+  %sum = phi float [ 0.0, %outer ], [ %more, %inner ]
+  %from = getelementptr inbounds [100 x float], ptr %column, i64 %j
+  %x = load float, ptr %from
+  %more = fadd float %sum, %x
+  %next_j = add nuw nsw i64 %j, 1
+  %repeats = icmp ne i64 %next_j, %n
+  br i1 %repeats, label %inner, label %foot
+foot:
+  %at = getelementptr inbounds float, ptr %out, i64 %i
+  store float %more, ptr %at
+  %next_i = add nuw nsw i64 %i, 1
+  %goes_on = icmp ne i64 %next_i, 96
+  br i1 %goes_on, label %outer, label %done
+done:
+  ret void
+}
+; -----
+; The lanes would take different ways.
+; CHECK-NOT: fadd <
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %out, ptr %in, i64 %n) {
+entry:
+  br label %outer
+outer:
+  %i = phi i64 [ 0, %entry ], [ %next_i, %foot ]
+  %column = getelementptr inbounds float, ptr %in, i64 %i
+  br label %inner
+inner:
+  %j = phi i64 [ 0, %outer ], [ %next_j, %inner ]
+  %sum = phi float [ 0.0, %outer ], [ %more, %inner ]
+  %from = getelementptr inbounds [100 x float], ptr %column, i64 %j
+  %x = load float, ptr %from
+  %more = fadd float %sum, %x
+  %next_j = add nuw nsw i64 %j, 1
+  %repeats = icmp ne i64 %next_j, %i
+  br i1 %repeats, label %inner, label %foot
+foot:
+  %at = getelementptr inbounds float, ptr %out, i64 %i
+  store float %more, ptr %at
+  %next_i = add nuw nsw i64 %i, 1
+  %goes_on = icmp ne i64 %next_i, 96
+  br i1 %goes_on, label %outer, label %done
+done:
+  ret void
+}
+; -----
+; A later column may hold an earlier result.
+; CHECK-NOT: fadd <
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %out, ptr %in, i64 %n) {
+entry:
+  %later = getelementptr inbounds float, ptr %in, i64 1
+  br label %outer
+outer:
+  %i = phi i64 [ 0, %entry ], [ %next_i, %foot ]
+  %column = getelementptr inbounds float, ptr %in, i64 %i
+  br label %inner
+inner:
+  %j = phi i64 [ 0, %outer ], [ %next_j, %inner ]
+  %sum = phi float [ 0.0, %outer ], [ %more, %inner ]
+  %from = getelementptr inbounds [100 x float], ptr %column, i64 %j
+  %x = load float, ptr %from
+  %more = fadd float %sum, %x
+  %next_j = add nuw nsw i64 %j, 1
+  %repeats = icmp ne i64 %next_j, %n
+  br i1 %repeats, label %inner, label %foot
+foot:
+  %at = getelementptr inbounds float, ptr %later, i64 %i
+  store float %more, ptr %at
+  %next_i = add nuw nsw i64 %i, 1
+  %goes_on = icmp ne i64 %next_i, 96
+  br i1 %goes_on, label %outer, label %done
+done:
+  ret void
+}
+; -----
+; A step of 1 gets a loop of its own.
+; CHECK: icmp eq i64 %step, 1
+; CHECK: store <8 x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i64 %n, i64 noundef %step) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr inbounds i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %y = add i32 %x, 1
+  store i32 %y, ptr %at
+  %next = add nsw i64 %i, %step
+  %more = icmp slt i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Cases become masks. Where masked stores may be slow, all lanes on and none are tested first.
+; CHECK: icmp eq <32 x i32>
+; CHECK: switch i32
+; CHECK: @llvm.masked.store
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr noalias %p, ptr %q, i64 %n) "target-cpu"="x86-64-v3" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %from = getelementptr inbounds i32, ptr %q, i64 %i
+  %x = load i32, ptr %from
+  switch i32 %x, label %latch [ i32 3, label %write
+                                i32 9, label %write ]
+write:
+  %at = getelementptr inbounds i32, ptr %p, i64 %i
+  store i32 %x, ptr %at
+  br label %latch
+latch:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -2,6 +2,10 @@
 
 use crate::View;
 use lanewright_ir::{BinOp, CastOp, ConstantKind, Flags, Inst, IntPred, Intrinsic, Op, Value, ValueKind, int};
+use smallvec::SmallVec;
+
+/// How many values an induction over signs takes in.
+const MAX_SIGN_WEB: usize = 24;
 
 const MAX_DEPTH: u32 = 4;
 
@@ -92,6 +96,33 @@ impl View<'_> {
 
     pub fn is_non_negative(self, value: Value) -> bool {
         self.range(value).is_some_and(|range| range.least >= 0)
+    }
+
+    /// The same by induction, round any cycles of phis. It looks further, and takes longer.
+    pub fn stays_non_negative(self, value: Value) -> bool {
+        let (mut seen, mut next) = (SmallVec::<[Value; MAX_SIGN_WEB]>::from_slice(&[value]), 0);
+        while let Some(&value) = seen.get(next) {
+            next += 1;
+            let is_exact = value.as_inst().is_some_and(|inst| self.flags(inst).has(Flags::NSW));
+            let sources = match self.definition(value) {
+                _ if self.is_non_negative(value) => continue,
+                Some((Op::Phi | Op::Cast(CastOp::SExt) | Op::Binary(BinOp::SDiv | BinOp::Or | BinOp::Xor), all)) => all,
+                Some((Op::Binary(BinOp::Add | BinOp::Mul), both)) if is_exact => both,
+                Some((Op::Binary(BinOp::Shl) | Op::Cast(CastOp::Trunc), operands)) if is_exact => &operands[..1],
+                Some((Op::Binary(BinOp::SRem | BinOp::AShr), operands)) => &operands[..1],
+                Some((Op::Select, [_, arms @ ..])) => arms,
+                _ => return false,
+            };
+            for source in sources {
+                if !seen.contains(source) {
+                    if seen.len() == MAX_SIGN_WEB {
+                        return false;
+                    }
+                    seen.push(*source);
+                }
+            }
+        }
+        true
     }
 
     fn range_within(self, value: Value, width: u32, depth: u32) -> Range {

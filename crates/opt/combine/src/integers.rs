@@ -26,6 +26,10 @@ pub(crate) fn tighten(f: &mut Editor, inst: Inst) -> Option<Change> {
             let is_below = view.range(left)?.compare(IntPred::Ult, view.range(right)?) == Some(true);
             return is_below.then(|| if op == BinOp::URem { left } else { f.cx.zero(f.type_of(inst)).into() }.into());
         }
+        BinOp::SDiv | BinOp::SRem if view.is_non_negative(right) && view.stays_non_negative(left) => {
+            f.body.set_op(inst, Op::Binary(if op == BinOp::SDiv { BinOp::UDiv } else { BinOp::URem }));
+            return Some(Change::Edited);
+        }
         _ => Flags::NONE,
     };
     (!flags.has(proven)).then(|| {

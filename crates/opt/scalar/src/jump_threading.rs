@@ -3,7 +3,7 @@
 
 use lanewright_analysis::Interval;
 use lanewright_combine::fold_constants;
-use lanewright_ir::{Block, EntityMap, Inst, IntPred, Op, Position, Value};
+use lanewright_ir::{BinOp, Block, EntityMap, Inst, IntPred, Op, Position, Value};
 use lanewright_transform::{Copies, Editor, size_of_inst};
 use smallvec::SmallVec;
 
@@ -235,7 +235,17 @@ pub fn thread_jumps(f: &mut Editor) {
         if threads.len() == f.predecessors(block).len() && threads.iter().all(|thread| thread.0 == threads[0].0) {
             f.end_with_jump(block, Some(threads[0].0));
         } else if !threads.is_empty() && is_small(f, block) {
-            let keeps_loops = |target: Block| !is_header[target] || dominators.dominates(target, block);
+            // A second way round, past the test of the counter, would leave the loop without a count.
+            let is_counted = {
+                let test = f.definition(f.operand(f.terminator(block), 0));
+                let is_counter = |value: Value| {
+                    let phi = f.view().as_binary(value, BinOp::Add).map_or(value, |sum| sum.0).as_inst();
+                    phi.is_some_and(|phi| f.is_phi(phi) && f.successors(block).contains(&f.block_of(phi)))
+                };
+                matches!(test, Some((Op::ICmp(_), &[counter, _])) if is_counter(counter))
+            };
+            let keeps_loops =
+                |target: Block| !is_header[target] || (dominators.dominates(target, block) && !is_counted);
             for group in threads.chunk_by(|a, b| a.0 == b.0).filter(|group| keeps_loops(group[0].0)) {
                 thread(f, block, &Vec::from_iter(group.iter().map(|thread| thread.1)), Some(group[0].0));
             }

@@ -276,15 +276,24 @@ fn vectorize_block(f: &mut Editor, aliases: &mut Aliases, block: Block) {
     if runs.is_empty() && carried.is_empty() && [&sums, &pairs, &built].iter().all(|seeds| seeds.is_empty()) {
         return;
     }
-    let places = Places::new(f, block);
+    let mut places = Places::new(f, block);
     for last in built {
         if let Some((scalars, chain)) = f.is_placed(last).then(|| built_from(f, last)).flatten() {
             vectorize_insertions(f, &places, aliases, &scalars, &chain);
         }
     }
-    for run in runs {
-        let ty = f.type_of(f.operand(run[0], 0));
-        by_pieces(f, &run, ty, |f, stores| vectorize_stores(f, &places, aliases, stores));
+    let mut try_stores = |f: &mut Editor, places: &Places, runs: Vec<Vec<Inst>>| {
+        for run in runs {
+            let ty = f.type_of(f.operand(run[0], 0));
+            by_pieces(f, &run, ty, |f, stores| vectorize_stores(f, places, aliases, stores));
+        }
+    };
+    let edits = f.edit_count();
+    try_stores(f, &places, runs);
+    // Stores that did not pay alone may do so with the vectors that later ones have made.
+    if f.edit_count() != edits {
+        places = Places::new(f, block);
+        try_stores(f, &places, runs_of_stores(f, block));
     }
     for run in carried {
         let ty = f.type_of(run[0]);

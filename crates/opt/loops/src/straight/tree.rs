@@ -5,7 +5,7 @@
 
 use crate::vectorize::operation;
 use lanewright_analysis::Aliases;
-use lanewright_cpu::LANE_MOVE;
+use lanewright_cpu::{Feature, LANE_MOVE};
 use lanewright_ir::{BinOp, Block, Call, Flags, Inst, Intrinsic, ModRef, Op, Type, Use, Value};
 use lanewright_transform::Editor;
 use rustc_hash::{FxHashMap, FxHashSet};
@@ -235,7 +235,12 @@ impl Tree {
             Kind::Gathered if node.is_splat() => 1 + u32::from(f.cx.float_kind(f.type_of(node.scalars[0])).is_none()),
             // A float is in a vector register already, and an integer must cross over.
             Kind::Gathered if f.cx.float_kind(f.type_of(node.scalars[0])).is_some() => LANE_MOVE * (lanes - 1),
-            Kind::Gathered => LANE_MOVE * (lanes - 1 + node.variables() as u32),
+            Kind::Gathered => {
+                let inserts_from_memory = !f.cpu().triple.is_x86() || f.cpu().has(Feature::Sse41);
+                let is_load =
+                    |&inst: &Inst| inserts_from_memory && matches!(f.op(inst), Op::Load(_)) && f.has_one_use(inst);
+                LANE_MOVE * (lanes - 1 + (node.variables() - node.insts().into_iter().filter(is_load).count()) as u32)
+            }
             Kind::Carried => 0,
             Kind::Reused(_, order) => registers * u32::from(!order.iter().copied().eq(0..lanes)),
             Kind::Loaded(_, order) => registers * (1 + u32::from(!order.iter().copied().eq(0..lanes))),

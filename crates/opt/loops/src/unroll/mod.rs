@@ -2,6 +2,7 @@
 
 mod partial;
 mod peel;
+mod selects;
 mod whole;
 
 use lanewright_ir::Block;
@@ -22,6 +23,7 @@ pub fn unroll_fully(f: &mut Editor) {
 
 pub fn unroll_partly(f: &mut Editor) {
     crate::rewrite_loops(f, |f, dominators, loops, id| {
+        selects::keep(f, dominators, loops, id);
         whole::unroll(f, dominators, loops, id)
             || partial::unroll_exactly(f, dominators, loops, id)
             || partial::unroll(f, dominators, loops, id)

@@ -1,8 +1,8 @@
 //! Runs the first round before the loop, where a test goes one way in that round and the other way ever after,
-//! or where a variable is a constant from the second round on.
+//! or where a variable is a constant or a counter from the second round on.
 
 use super::may_unroll;
-use lanewright_analysis::{DominatorTree, LoopForest, LoopId};
+use lanewright_analysis::{DominatorTree, LoopForest, LoopId, Recurrences};
 use lanewright_combine::fold_constants;
 use lanewright_ir::{AttrKind, Block, Inst, IntPred, Name, Op, Type, Value};
 use lanewright_transform::{Copies, Editor, size_of_blocks};
@@ -112,6 +112,24 @@ fn first_round_tests(
     found
 }
 
+/// Whether the phi is an index that follows a counter from the second round on, as `j` in `j = n - 1; ...; j = i++`.
+fn falls_into_step(f: &Editor, loops: &LoopForest, id: LoopId, phi: Inst) -> bool {
+    let is_cast = |inst: Inst| matches!(f.op(inst), Op::Cast(_));
+    let is_address = |inst: Inst| matches!(f.op(inst), Op::Gep(_));
+    let leader = loops.entries(f, id, phi).and_then(|entries| entries.1.as_inst());
+    let leader = leader.and_then(|next| if is_cast(next) { f.operand(next, 0).as_inst() } else { Some(next) });
+    let Some(leader) = leader.filter(|&leader| f.is_phi(leader) && f.block_of(leader) == loops[id].header) else {
+        return false;
+    };
+    let is_counter = |phi: Inst| {
+        let mut recurrences = Recurrences::in_loop(f.view(), loops, id);
+        recurrences.of(phi.into()).is_some_and(|sum| recurrences.is_regular(&sum))
+    };
+    f.users(phi).take(MAX_USERS).any(|user| is_address(user) || is_cast(user) && f.users(user).any(is_address))
+        && is_counter(leader)
+        && !is_counter(phi)
+}
+
 pub(super) fn peel(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> bool {
     let (Some(preheader), Some(latch), header) = (loops.preheader(f, id), loops.latch(f, id), loops[id].header) else {
         return false;
@@ -121,8 +139,10 @@ pub(super) fn peel(f: &mut Editor, dominators: &DominatorTree, loops: &LoopFores
     }
     let tests = first_round_tests(f, dominators, loops, id, latch);
     let is_small = || size_of_blocks(f.view(), &loops[id].blocks).is_some_and(|size| size <= MAX_SIZE);
-    let settles =
-        |phi: Inst| loops.entries(f, id, phi).is_some_and(|(start, next)| start != next && f.cx.as_int(next).is_some());
+    let settles = |phi: Inst| {
+        loops.entries(f, id, phi).is_some_and(|(start, next)| start != next && f.cx.as_int(next).is_some())
+            || f.cx.int_bits(f.type_of(phi)).is_some() && falls_into_step(f, loops, id, phi)
+    };
     if (tests.is_empty() && !f.phis(header).any(settles)) || !is_small() || !f.close_loop(loops, id) {
         return false;
     }

@@ -75,6 +75,11 @@ impl Planned {
         (is_alike && self.layout != Layout::Scattered).then(|| own.offset.constant - other.offset.constant)
     }
 
+    /// Whether it may be read in any round that the counts allow, even one that never runs.
+    pub fn is_readable(&self, f: &Editor, counted: &CountedLoop) -> bool {
+        self.layout != Layout::Scattered && !f.view().is_sanitized() && stays_in_object(f, counted, self) == Some(true)
+    }
+
     /// The instruction at whose place it is done.
     fn site(&self) -> Inst {
         match &self.layout {
@@ -126,9 +131,8 @@ pub(super) fn guard(
         let twins: Vec<Block> = all.iter().filter(is_twin).map(|other| f.block_of(other.access.inst)).collect();
         let is_always_made = !twins.is_empty() && is_unavoidable(f, loops, counted, &twins);
         let is_adjacent = matches!(own.layout, Layout::Forward | Layout::Backward);
-        let is_readable = || !f.view().is_sanitized() && stays_in_object(f, counted, own) == Some(true);
         all[index].guard = match own.access.is_write {
-            false if own.layout != Layout::Scattered && (is_always_made || is_readable()) => Guard::None,
+            false if own.layout != Layout::Scattered && (is_always_made || own.is_readable(f, counted)) => Guard::None,
             true if is_adjacent && is_always_made => Guard::Blended,
             _ if is_adjacent && f.cpu().has_masked_access(f.cx.store_size(own.ty)) => Guard::Masked,
             _ => return Err("it has a conditional access that this CPU cannot mask"),

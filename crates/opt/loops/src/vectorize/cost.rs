@@ -33,6 +33,8 @@ fn of_scalar_round(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan) -> u
     let of_inst = |inst: Inst| {
         let cost = match f.op(inst) {
             Op::CondBr if plan.branches.contains(&inst) => BRANCH,
+            Op::CondBr if plan.searches.contains(&inst) => 1,
+            Op::Switch => 2 * BRANCH,
             _ if !plan.widened.contains(&inst) => 0,
             _ => f.cpu().scalar_cost(operation(f, inst, |value| loops.is_invariant(f, id, value))),
         };
@@ -88,7 +90,12 @@ fn of_vector_round(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan, lane
             None => cpu.lanewise_cost(f.cx, lanewise, lanes),
         }
     };
-    Some(plan.widened.iter().map(of_inst).sum::<Option<u32>>()? + masks * plan.branches.len() as u32 + LOOP)
+    let ways = plan
+        .branches
+        .iter()
+        .chain(&plan.searches)
+        .map(|&branch| (2 * f.targets(branch).len() as u32).saturating_sub(3));
+    Some(plan.widened.iter().map(of_inst).sum::<Option<u32>>()? + masks * ways.sum::<u32>() + LOOP)
 }
 
 /// Whether that many lanes are clearly quicker than the loop as it is.
@@ -108,7 +115,7 @@ pub(super) fn most_lanes(f: &Editor, plan: &Plan) -> u32 {
     let is_plain =
         plan.accesses.iter().all(|planned| matches!(planned.layout, Layout::Same | Layout::Forward | Layout::Backward));
     let registers = match plan.widened.len() {
-        ..=TINY if is_plain && register > 128 => 4,
+        ..=TINY if is_plain && register > 128 && plan.searches.is_empty() => 4,
         ..=SMALL if is_plain => 2,
         _ => 1,
     };

@@ -4,7 +4,9 @@ use super::accesses::{Guard, Layout, Planned};
 use super::phis::Counter;
 use super::plan::Plan;
 use lanewright_analysis::{Factor, LoopForest, Sum};
-use lanewright_ir::{BinOp, Block, Builder, Call, Flags, Inst, Intrinsic, List, Op, Type, Value};
+use lanewright_ir::{
+    Align, BinOp, Block, Builder, Call, CastOp, Flags, Inst, IntPred, Intrinsic, List, Op, Type, Value,
+};
 use lanewright_transform::{CountedLoop, Editor, Expander, concatenate};
 use rustc_hash::FxHashMap;
 
@@ -24,6 +26,42 @@ pub(super) struct Emitter<'a, 'f> {
     /// For each delayed phi, the phi that holds its next value's vector from the time before.
     pub earlier: FxHashMap<Inst, Inst>,
     pub masks: FxHashMap<Block, Value>,
+    pub masked_stores: Vec<MaskedStore>,
+}
+
+pub(super) struct MaskedStore {
+    store: Inst,
+    stored: Value,
+    pointer: Value,
+    align: Align,
+    mask: Value,
+}
+
+impl MaskedStore {
+    /// Without mask registers, it takes some CPUs ten times as long as a plain one. Over many lanes, these tests are easy
+    /// to predict whether the data come in runs or at random.
+    pub fn test_for_all_and_none(self, f: &mut Editor, lanes: u32) {
+        let (head, ty) = (f.block_of(self.store), f.cx.int_type(lanes));
+        let mixed = f.split_block(self.store);
+        let rest = f.split_block(f.next_inst(self.store).expect("a store ends no block"));
+        let (whole, jump) = (f.body.add_block_after(head), f.terminator(head));
+        let mut b = Builder { location: f.location(self.store), ..f.at_end(whole) };
+        b.store(self.stored, self.pointer, self.align);
+        b.br(rest);
+        let mut b = f.before(jump);
+        let mask = b.freeze(self.mask);
+        let bits = b.cast(CastOp::BitCast, mask, ty);
+        b.switch(bits, mixed, &[(b.cx.int(ty, 0), rest), (b.cx.int(ty, -1), whole)]);
+        f.body.erase(jump);
+    }
+}
+
+fn is_address_step(f: &Editor, inst: Inst) -> bool {
+    match f.op(inst) {
+        Op::Gep(_) => true,
+        Op::Cast(CastOp::SExt | CastOp::ZExt) => f.type_of(f.operand(inst, 0)) != Type::I1,
+        _ => false,
+    }
 }
 
 impl Emitter<'_, '_> {
@@ -77,14 +115,44 @@ impl Emitter<'_, '_> {
     /// The lanes whose rounds go from one block to another.
     fn edge_mask(&mut self, from: Block, to: Block) -> Value {
         let (branch, reached) = (self.f.terminator(from), self.mask(from));
-        let &[if_true, if_false] = self.f.targets(branch) else { return reached };
-        if !self.plan.branches.contains(&branch) || if_true == if_false {
+        let is_exit = !self.loops.contains(self.counted.trips.id, to);
+        if !(is_exit || self.plan.branches.contains(&branch)) || self.f.targets(branch).iter().all(|&next| next == to) {
             return reached;
         }
-        let condition = self.vector(self.f.operand(branch, 0));
-        let mut b = self.at(branch);
-        let taken = if if_true == to { condition } else { b.not(condition) };
-        b.logical_and(reached, taken)
+        let (subject, is_first) = (self.vector(self.f.operand(branch, 0)), self.f.targets(branch)[0] == to);
+        let taken = if self.f.op(branch) == Op::Switch {
+            // The default is taken where no case leads elsewhere.
+            let cases = Vec::from_iter(self.f.incoming(branch).skip(1).filter(|case| (case.0 == to) != is_first));
+            let (lanes, mut b) = (self.lanes, self.at(branch));
+            let none = b.int(b.cx.vector_type(Type::I1, lanes), 0);
+            let matches = cases.into_iter().fold(none, |matches, (_, case)| {
+                let case = b.splat(case, lanes);
+                let is_equal = b.icmp(IntPred::Eq, subject, case);
+                b.binary(BinOp::Or, matches, is_equal)
+            });
+            if is_first { b.not(matches) } else { matches }
+        } else if is_first {
+            subject
+        } else {
+            self.at(branch).not(subject)
+        };
+        self.at(branch).logical_and(reached, taken)
+    }
+
+    /// Whether some lane may leave by a search. The lanes after it may be poison, which at worst leaves more rounds to
+    /// the old loop.
+    pub fn any_leaves(&mut self) -> Option<Inst> {
+        let mut leaving = None;
+        for &branch in &self.plan.searches {
+            let is_exit = |block: &Block| !self.loops.contains(self.counted.trips.id, *block);
+            let exit = self.f.targets(branch).iter().copied().find(is_exit).expect("a search leaves");
+            let mask = self.edge_mask(self.f.block_of(branch), exit);
+            let mut b = self.at(branch);
+            let mask = b.freeze(mask);
+            leaving = Some(leaving.map_or(mask, |leaving| b.binary(BinOp::Or, leaving, mask)));
+        }
+        let (leaving, mut b) = (leaving?, self.f.before_end(self.block));
+        Some(b.insert(Op::Intrinsic(Intrinsic::ReduceOr, Call::PLAIN), Type::I1, &[leaving]))
     }
 
     fn mask(&mut self, block: Block) -> Value {
@@ -150,31 +218,49 @@ impl Emitter<'_, '_> {
             return b.swizzle(loaded, &order);
         };
         if planned.guard != Guard::Blended {
-            return b.masked_store(stored, pointer, align, mask).into();
+            let store = b.masked_store(stored, pointer, align, mask);
+            self.masked_stores.extend((!mask.is_constant()).then_some(MaskedStore {
+                store,
+                stored,
+                pointer,
+                align,
+                mask,
+            }));
+            return store.into();
         }
         let old = b.load(ty, pointer, align);
         let blended = b.select(mask, stored, old);
         b.store(blended, pointer, align).into()
     }
 
+    /// One lane of an address. Its last steps are scalar, where they are free, so that the lanes that leave a vector are
+    /// narrow, or come straight from memory.
+    fn lane_of_address(&mut self, value: Value, lane: u32) -> Value {
+        let Some(inst) = value.as_inst().filter(|inst| self.plan.widened.contains(inst)) else { return value };
+        if self.plan.counters.contains_key(&inst) || !is_address_step(self.f, inst) {
+            let vector = self.vector(value);
+            return self.at(inst).extract_lane(vector, lane);
+        }
+        let (op, flags, ty) = (self.f.op(inst), self.f.flags(inst), self.f.type_of(inst));
+        let operands =
+            Vec::from_iter(self.f.operands(inst).to_vec().into_iter().map(|own| self.lane_of_address(own, lane)));
+        self.at(inst).emit(op, flags, ty, &operands)
+    }
+
     fn lane_by_lane(&mut self, planned: &Planned, stored: Option<Value>) -> Value {
         let (inst, lanes, round) = (planned.access.inst, self.lanes, Factor::round(self.counted.trips.id));
-        let pointers = self.f.operand(inst, usize::from(stored.is_some()));
-        let (first, step) = match planned.layout {
-            Layout::Scattered => (self.vector(pointers), None),
-            _ => {
-                let step = planned.access.pointer.offset.step(round);
-                (self.address(planned, 0), Some(Expander::default().scalar(&mut self.f.before_end(self.before), &step)))
-            }
-        };
-        let mut b = self.at(inst);
-        let (mut pointer, mut result) = (first, b.cx.poison(b.cx.vector_type(planned.ty, lanes)).into());
+        let scalar = self.f.operand(inst, usize::from(stored.is_some()));
+        let step = (planned.layout == Layout::Strided).then(|| {
+            Expander::default().scalar(&mut self.f.before_end(self.before), &planned.access.pointer.offset.step(round))
+        });
+        let (mut pointer, mut result) = (scalar, self.f.cx.poison(self.f.cx.vector_type(planned.ty, lanes)).into());
         for lane in 0..lanes {
             pointer = match step {
-                None => b.extract_lane(first, lane),
-                Some(step) if lane > 0 => b.gep(Flags::NONE, Type::I8, pointer, &[step]),
-                Some(_) => first,
+                None => self.lane_of_address(scalar, lane),
+                Some(step) if lane > 0 => self.at(inst).gep(Flags::NONE, Type::I8, pointer, &[step]),
+                Some(_) => self.address(planned, 0),
             };
+            let mut b = self.at(inst);
             if let Some(stored) = stored {
                 let value = b.extract_lane(stored, lane);
                 b.store(value, pointer, planned.align);

@@ -10,6 +10,8 @@ use rustc_hash::{FxHashMap, FxHashSet};
 
 const MAX_CONDITIONS: usize = 20;
 const MAX_ACCESSES: usize = 64;
+const MAX_CASES: usize = 9;
+const MIN_ROUNDS_OF_SEARCH: u64 = 15;
 /// A loop of this many lanes is followed by one of a quarter as many.
 const MIN_LANES_FOR_SECOND: u32 = 16;
 const MIN_ROUNDS_APART: u64 = 16;
@@ -32,6 +34,9 @@ pub(super) struct Plan {
     /// The branches that stay in the loop either way, and the blocks that they may skip.
     pub branches: Vec<Inst>,
     pub conditional: Vec<Block>,
+    /// The branches that may leave the loop although no count says so, and what their conditions are computed from.
+    pub searches: Vec<Inst>,
+    pub ahead: FxHashSet<Inst>,
     pub conditions: Vec<Condition>,
     /// Whether the vector loops may do the last round too.
     pub finishes: bool,
@@ -39,7 +44,7 @@ pub(super) struct Plan {
     pub widths: Vec<u32>,
 }
 
-fn is_lane_type(f: &Editor, ty: Type) -> bool {
+pub(super) fn is_lane_type(f: &Editor, ty: Type) -> bool {
     matches!(ty, Type::I1 | Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::FLOAT | Type::DOUBLE)
         || (ty == Type::PTR && !f.cx.is_non_integral(ty))
 }
@@ -51,8 +56,9 @@ pub(super) fn check_instructions(f: &Editor, loops: &LoopForest, id: LoopId) -> 
             Ok(())
         }
         Op::Br | Op::CondBr | Op::Phi | Op::Intrinsic(Intrinsic::Assume | Intrinsic::NoAliasScopeDecl, _) => Ok(()),
+        Op::Switch if f.targets(inst).len() <= MAX_CASES => Ok(()),
         Op::Call(_) | Op::Invoke(_) if !f.view().is_pure(inst) => Err("it has a call"),
-        op if op.is_terminator() => Err("it has a `switch`"),
+        op if op.is_terminator() => Err("it has a branch with many ways"),
         _ if f.view().is_pure(inst) => Ok(()),
         _ => Err("it has an instruction with effects"),
     })
@@ -202,6 +208,31 @@ impl Planner<'_> {
         Ok(())
     }
 
+    /// Whether any lane leaves is found before the stores, for rounds that may never run.
+    fn plan_searches(&mut self) -> Result<(), Refusal> {
+        let f = self.f;
+        for branch in self.plan.searches.clone() {
+            if f.op(branch) != Op::CondBr {
+                return Err("a `switch` leaves it");
+            }
+            self.need(f.operand(branch, 0))?;
+            self.need_masks(branch)?;
+        }
+        let Planner { plan, places, counted, .. } = self;
+        plan.ahead = plan.widened.clone();
+        let stores = plan.accesses.iter().filter(|planned| planned.access.is_write);
+        let first_store = stores.map(|planned| places[&planned.access.inst]).min().unwrap_or(usize::MAX);
+        let may_run_ahead = |&inst: &Inst| match plan.access(inst) {
+            Some(planned) => places[&inst] < first_store && planned.is_readable(f, counted),
+            None => f.is_phi(inst) || f.view().is_speculatable(inst),
+        };
+        let mut hoisted = plan.accesses.iter().filter(|planned| planned.layout == Layout::Same);
+        let is_safe = plan.final_stores.is_empty()
+            && plan.ahead.iter().all(may_run_ahead)
+            && hoisted.all(|planned| planned.is_readable(f, counted));
+        if is_safe { Ok(()) } else { Err("it searches memory whose end is not known") }
+    }
+
     /// Whether all that is used after the loop can be had from the vector loop.
     fn can_finish(&mut self) -> bool {
         let (f, trips, plan) = (self.f, &self.counted.trips, &mut self.plan);
@@ -242,10 +273,13 @@ impl Planner<'_> {
                 })
             });
             if let Some(conditions) = conditions {
-                let is_left =
-                    self.counted.constant_back_edges().is_none() || rounds % u64::from(lanes) >= u64::from(lanes / 4);
-                let has_second = lanes >= MIN_LANES_FOR_SECOND && is_left && cost::pays(f, loops, id, plan, lanes / 4);
-                plan.widths = [lanes].into_iter().chain(has_second.then_some(lanes / 4)).collect();
+                // Where the rounds that are left are known, the second loop takes most of them at once.
+                let left = self.counted.constant_back_edges().map(|_| (rounds % u64::from(lanes)) as u32);
+                let second = left.filter(|left| left.is_power_of_two()).unwrap_or(0).max(lanes / 4);
+                let has_second = lanes >= MIN_LANES_FOR_SECOND
+                    && left.is_none_or(|left| left >= second)
+                    && cost::pays(f, loops, id, plan, second);
+                plan.widths = [lanes].into_iter().chain(has_second.then_some(second)).collect();
                 plan.conditions = conditions;
                 return Ok(());
             }
@@ -273,7 +307,13 @@ impl Plan {
         }
         plan.conditional =
             blocks.iter().copied().filter(|&block| !dominators.dominates(block, counted.latch)).collect();
-        let is_inner = |&&block: &&Block| f.successors(block).iter().filter(|next| stays(next)).count() == 2;
+        let is_inner = |&&block: &&Block| f.successors(block).iter().filter(|next| stays(next)).count() >= 2;
+        let is_search =
+            |&&block: &&Block| !f.successors(block).iter().all(stays) && !counted.trips.counts_exit_of(block);
+        plan.searches = blocks.iter().filter(is_search).map(|&block| f.terminator(block)).collect();
+        if !plan.searches.is_empty() && counted.most_back_edges().is_none_or(|most| most < MIN_ROUNDS_OF_SEARCH) {
+            return Err("its rounds cannot be counted");
+        }
         plan.branches = blocks.iter().filter(is_inner).map(|&block| f.terminator(block)).collect();
         let (recurrences, places) =
             (Recurrences::in_loop(f.view(), loops, id).with_conditions(), loops.insts(f, id).zip(1..).collect());
@@ -282,6 +322,9 @@ impl Plan {
         let carried = planner.plan.delayed.iter().copied().chain(planner.plan.reductions.iter().map(|sum| sum.next));
         let carried: Vec<Inst> = carried.collect();
         planner.plan_accesses()?;
+        if !planner.plan.searches.is_empty() {
+            planner.plan_searches()?;
+        }
         let stores =
             planner.plan.accesses.iter().filter(|planned| planned.access.is_write).map(|planned| planned.access.inst);
         planner.need_all(carried.into_iter().chain(stores).map(Value::from).collect::<Vec<_>>())?;
@@ -293,6 +336,15 @@ impl Plan {
         planner.plan.finishes = planner.can_finish();
         planner.choose_widths()?;
         Ok(planner.plan)
+    }
+
+    /// Whether a store shares its object with an access that moves otherwise.
+    pub fn tests_one_array(&self, f: &Editor) -> bool {
+        let object = |planned: &Planned| f.view().underlying_object(planned.access.pointer.base);
+        let meet = |store: &Planned, other: &Planned| {
+            store.access.is_write && store.layout != other.layout && object(store) == object(other)
+        };
+        self.accesses.iter().any(|store| self.accesses.iter().any(|other| meet(store, other)))
     }
 
     pub fn access(&self, inst: Inst) -> Option<&Planned> {

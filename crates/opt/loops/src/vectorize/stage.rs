@@ -10,13 +10,14 @@ use super::emit::Emitter;
 use super::phis::{Counter, Kind, Reduction};
 use super::plan::Plan;
 use lanewright_analysis::LoopForest;
-use lanewright_ir::{BinOp, Block, Builder, Call, Flags, Inst, IntPred, Intrinsic, Op, Position, Value};
+use lanewright_ir::{BinOp, Block, Builder, Call, Flags, Inst, IntPred, Intrinsic, Op, Position, Type, Value};
 use lanewright_transform::{CountedLoop, Editor, Expander};
 use rustc_hash::FxHashMap;
 
 /// A loop of so few operations fits in one line that the CPU fetches, and takes twice as long if it lies in two.
 const MAX_ALIGNED_SIZE: usize = 6;
 const FETCH_BYTES: u32 = 64;
+const MIN_TESTED_LANES: u32 = 8;
 
 /// Where one loop hands over to the next.
 struct State {
@@ -31,26 +32,32 @@ fn carried_value(state: &State, phi: Inst) -> Value {
     state.carried.iter().find(|entry| entry.0 == phi).expect("the phi is carried").1
 }
 
-fn counter_at(b: &mut Builder, counter: &Counter, round: Value) -> Value {
+pub(super) fn counter_at(b: &mut Builder, counter: &Counter, round: Value) -> Value {
     match counter {
         Counter::Integer(sum) => Expander::at_round(round).scalar(b, sum),
         Counter::Pointer(pointer) => Expander::at_round(round).pointer(b, pointer.base, &pointer.offset),
     }
 }
 
-/// The start is in lane 0, and the others hold what leaves it as it is.
+/// What leaves a sum or a product as it is. Their starts join at the end, so that a short loop need not wait for them.
+fn neutral(b: &Builder, reduce: Intrinsic, ty: Type) -> Option<Value> {
+    match reduce {
+        Intrinsic::ReduceAdd | Intrinsic::ReduceXor => Some(b.int(ty, 0)),
+        Intrinsic::ReduceMul => Some(b.int(ty, 1)),
+        Intrinsic::ReduceFAdd => Some(b.cx.float(ty, -0.0).into()),
+        Intrinsic::ReduceFMul => Some(b.cx.float(ty, 1.0).into()),
+        _ => None,
+    }
+}
+
 fn start_reduction(b: &mut Builder, kind: Kind, start: Value, lanes: u32) -> Value {
     let ty = b.type_of(start);
-    let neutral = match kind {
-        Kind::Joined(Intrinsic::ReduceAdd | Intrinsic::ReduceXor) => b.int(ty, 0),
-        Kind::Joined(Intrinsic::ReduceMul) => b.int(ty, 1),
-        Kind::Joined(Intrinsic::ReduceFAdd) => b.cx.float(ty, -0.0).into(),
-        Kind::Joined(Intrinsic::ReduceFMul) => b.cx.float(ty, 1.0).into(),
-        Kind::Last(_) => return b.int(b.cx.vector_type(ty, lanes), -1),
-        _ => return b.splat(start, lanes),
+    let first = match kind {
+        Kind::Joined(reduce) => neutral(b, reduce, ty).unwrap_or(start),
+        Kind::Last(_) => b.int(ty, -1),
+        Kind::Flag(_) => start,
     };
-    let rest = b.splat(neutral, lanes);
-    b.insert_lane(rest, start, 0)
+    b.splat(first, lanes)
 }
 
 fn finish_reduction(b: &mut Builder, reduction: &Reduction, start: Value, vector: Value) -> Value {
@@ -72,18 +79,20 @@ fn finish_reduction(b: &mut Builder, reduction: &Reduction, start: Value, vector
             return b.select(is_found, value, start);
         }
     };
-    let (first, flags) = match reduce {
-        Intrinsic::ReduceFAdd => (Some(-0.0), Flags::REASSOC),
-        Intrinsic::ReduceFMul => (Some(1.0), Flags::REASSOC),
-        Intrinsic::ReduceFMin | Intrinsic::ReduceFMax => (None, Flags::NNAN | Flags::NSZ),
-        _ => (None, Flags::NONE),
+    let (operands, flags) = match reduce {
+        Intrinsic::ReduceFAdd | Intrinsic::ReduceFMul => (&[start, vector][..], Flags::REASSOC),
+        Intrinsic::ReduceFMin | Intrinsic::ReduceFMax => (&[vector][..], Flags::NNAN | Flags::NSZ),
+        _ => (&[vector][..], Flags::NONE),
     };
-    let operands = Vec::from_iter(first.map(|first| b.cx.float(ty, first).into()).into_iter().chain([vector]));
-    b.emit(Op::Intrinsic(reduce, Call::PLAIN), flags, ty, &operands)
+    let joined = b.emit(Op::Intrinsic(reduce, Call::PLAIN), flags, ty, operands);
+    match reduce.reduction_step().filter(|_| operands.len() == 1 && neutral(b, reduce, ty).is_some()) {
+        Some(step) => b.emit(step, Flags::NONE, ty, &[joined, start]),
+        None => joined,
+    }
 }
 
 /// Gives a block another end than its placeholder.
-fn end_with_branch(f: &mut Editor, block: Block, condition: Value, [if_true, if_false]: [Block; 2]) {
+pub(super) fn end_with_branch(f: &mut Editor, block: Block, condition: Value, [if_true, if_false]: [Block; 2]) {
     let old = f.terminator(block);
     f.before(old).cond_br(condition, if_true, if_false);
     f.body.erase(old);
@@ -147,6 +156,7 @@ impl Stages<'_> {
             vectors,
             earlier,
             masks,
+            masked_stores: Vec::new(),
         };
         for &(phi, value) in &start.carried {
             let (reduction, mut b) =
@@ -161,19 +171,34 @@ impl Stages<'_> {
                 None => drop(e.earlier.insert(phi, vector)),
             }
         }
-        for planned in plan.accesses.iter().filter(|planned| !plan.final_stores.contains(&planned.access.inst)) {
-            e.access(planned);
-        }
-        let mut done = State { block: after, round: end, carried: Vec::new() };
+        let made = plan.accesses.iter().filter(|planned| !plan.final_stores.contains(&planned.access.inst));
+        let (ahead, behind): (Vec<_>, Vec<_>) = made.partition(|planned| plan.ahead.contains(&planned.access.inst));
+        ahead.into_iter().for_each(|planned| e.access(planned));
+        let leaves = e.any_leaves();
+        behind.into_iter().for_each(|planned| e.access(planned));
+        // A search that may have found something hands over the state from before these rounds.
+        let mut on_leaving = Vec::new();
+        let mut at_end = |f: &mut Editor, early: Value, late: Value| {
+            let Some(_) = leaves else { return late };
+            let ty = f.type_of(late);
+            let phi = f.before_end(after).phi(after, ty, &[(block, late)]);
+            on_leaving.push((phi, early));
+            phi.into()
+        };
+        let mut done = State { block: after, round: at_end(e.f, round.into(), end), carried: Vec::new() };
         for &(phi, first) in &start.carried {
             let own = e.vector(phi.into());
             let last = e.vector(e.f.incoming_from(phi, counted.latch).expect("the latch leads to the header"));
             let value = match plan.reductions.iter().find(|reduction| reduction.phi == phi) {
                 Some(reduction) => {
                     e.f.body.add_entry(own.as_inst().expect("it is a phi"), block, last);
+                    let last = at_end(e.f, own, last);
                     finish_reduction(&mut e.f.before_end(after), reduction, first, last)
                 }
-                None => e.f.before_end(after).extract_lane(last, lanes - 1),
+                None => {
+                    let last = at_end(e.f, e.earlier[&phi].into(), last);
+                    e.f.before_end(after).extract_lane(last, lanes - 1)
+                }
             };
             done.carried.push((phi, value));
         }
@@ -190,7 +215,7 @@ impl Stages<'_> {
             e.f.body.add_entry(phi, after, last);
         }
 
-        let f = e.f;
+        let Emitter { f, masked_stores, .. } = e;
         let mut b = f.before_end(block);
         let following = b.binary_with(BinOp::Add, Flags::NUW, round.into(), b.int(ty, lanes));
         b.body.add_entry(round, block, following);
@@ -201,6 +226,14 @@ impl Stages<'_> {
             f.add_loop_hint_with(block, "llvm.loop.align", Some(FETCH_BYTES));
         }
         end_with_jump(f, before, block);
+        if let Some(leaves) = leaves {
+            let rest = f.split_block(f.next_inst(leaves).expect("a test ends no block"));
+            end_with_branch(f, block, leaves.into(), [after, rest]);
+            on_leaving.into_iter().for_each(|(phi, early)| f.body.add_entry(phi, block, early));
+        }
+        if !f.cpu().has_mask_registers() && (MIN_TESTED_LANES..=64).contains(&lanes) {
+            masked_stores.into_iter().for_each(|store| store.test_for_all_and_none(f, lanes));
+        }
         if plan.finishes {
             let is_done = f.before_end(after).icmp(IntPred::Eq, end, available);
             end_with_branch(f, after, is_done, [exit, next]);
@@ -211,12 +244,12 @@ impl Stages<'_> {
         let mut merge =
             |old: Value, new: Value| Value::from(b.phi(next, b.type_of(old), &[(start.block, old), (after, new)]));
         let carried = start.carried.iter().zip(&done.carried).map(|(old, new)| (old.0, merge(old.1, new.1))).collect();
-        State { block: next, round: merge(start.round, end), carried }
+        State { block: next, round: merge(start.round, done.round), carried }
     }
 }
 
 /// It may still be unrolled whole.
-fn mark_vectorized(f: &mut Editor, latch: Block) {
+pub(super) fn mark_vectorized(f: &mut Editor, latch: Block) {
     f.add_loop_hint(latch, "llvm.loop.isvectorized");
     f.add_loop_hint(latch, "llvm.loop.unroll.runtime.disable");
 }
@@ -257,10 +290,11 @@ pub(super) fn vectorize(f: &mut Editor, loops: &LoopForest, counted: &CountedLoo
         f.body.add_entry(phi, resume.block, value);
     }
     end_with_jump(f, resume.block, header);
-    // Where the conditions fail, the old loop does all the work, and `-O3` unrolls it.
-    if plan.conditions.is_empty() || f.goal != lanewright_transform::Goal::MostSpeed {
-        mark_vectorized(f, latch)
-    } else {
+    // Where the conditions fail, the old loop does all the work. Within one array they well may.
+    let may_fail = f.goal == lanewright_transform::Goal::MostSpeed || plan.tests_one_array(f);
+    if may_fail && !plan.conditions.is_empty() {
         f.add_loop_hint(latch, "llvm.loop.isvectorized")
+    } else {
+        mark_vectorized(f, latch)
     }
 }

@@ -203,6 +203,7 @@ const TABLE: &[(Parts, Row)] = &[
     (O1, Again("adce")),
     (O1, Again("loop-deletion")),
     (O1, Run("loop-vectorize")),
+    (O1, Again("adce")),
     (O1, Again("vector-combine")),
     (O2, Again("simplifycfg")),
     (O2, Run("loop-load-elim")),

@@ -1,5 +1,5 @@
 //! Seeded C loops and blocks over arrays, for the vectorizers: overlapping pointers, strides, conditions, sums, values of
-//! the round before, and early exits. After `-O2` each must leave what it leaves unoptimized.
+//! the round before, early exits, and nests. After `-O2` each must leave what it leaves unoptimized.
 //!
 //! `LANEWRIGHT_SEEDS` asks for more seeds.
 
@@ -11,8 +11,25 @@ const TYPES: [&str; 9] =
     ["uint8_t", "int8_t", "uint16_t", "int16_t", "uint32_t", "int32_t", "uint64_t", "float", "double"];
 const ARRAYS: [&str; 3] = ["a", "b", "c"];
 const COUNTERS: [&str; 4] = ["int", "long", "unsigned", "size_t"];
-const LOOPS: [&str; 5] =
-    ["i = 0; i < n; i++", "i = 0; i < n; i++", "i = 1; i < n; i++", "i = n; i-- > 0;", "i = 0; i < n; i += 2"];
+const LOOPS: [&str; 6] = [
+    "i = 0; i < n; i += step",
+    "i = 0; i < n; i++",
+    "i = 0; i < n; i++",
+    "i = 1; i < n; i++",
+    "i = n; i-- > 0;",
+    "i = 0; i < n; i += 2",
+];
+
+const EXITS: [&str; 8] = [
+    "",
+    "",
+    "",
+    "",
+    "if (i >= limit) return 1;",
+    "if (index[i] == 3) break;",
+    "if (haystack[i] == k) break;",
+    "if (haystack[i] > 90 && haystack[i + 1] < k / 8) return i;",
+];
 
 pub fn trials() -> Vec<Trial> {
     let seeds = requested_seeds().unwrap_or(0..4);
@@ -99,12 +116,63 @@ impl Writer {
             10 => format!("{} = {};", self.element(array), self.element(array)),
             11 => format!("if ({}) last = i;", self.condition()),
             12 => format!("if ({}) before = {value}; else started = 1;", self.pick(&["started", "i == 0"])),
+            13 if depth > 0 => {
+                let [first, second, third] = [(); 3].map(|()| self.statement(0));
+                format!(
+                    "switch (index[i] & 7) {{ case 0: {first} case 5: {second} break; case 1: case 2: break; default: {third} }}"
+                )
+            }
             _ => format!("{} = {value};", self.element(array)),
         }
     }
 
+    fn cell(&mut self, array: &str) -> String {
+        let index = self.pick(&[
+            "i + 128 * j",
+            "i + 128 * j",
+            "i + 128 * j",
+            "i + 130 * j + 1",
+            "i + j",
+            "8 * i + j",
+            "j",
+            "j",
+            "i",
+            "i * step + j",
+        ]);
+        format!("({}){array}[{index}]", self.number)
+    }
+
+    /// The body of an outer loop, around one or two short inner ones.
+    fn nest(&mut self) -> String {
+        let start = self.pick(&["0", "a[i]", "i", "c[3]"]);
+        let mut body = format!("{} sum = {start};", self.number);
+        for _ in 0..=self.random.below(4) / 3 {
+            let (first, second) = (self.cell("b"), self.pick(&["c", "c", "c", "a"]));
+            let (second, scale) = (self.cell(second), if self.is_float() { "0.5f" } else { "3" });
+            let step = match self.random.below(5) {
+                0 => format!("sum = sum * {scale} + {first};"),
+                1 => format!("if (j != k % 4) sum = sum * {scale} + {first}; else sum -= {second};"),
+                2 => format!("sum = MAX(sum, {first}) - {second};"),
+                _ => format!("sum = sum * {scale} + {first} * {second};"),
+            };
+            let store =
+                self.pick(&["", "", "a[i] = sum;", "a[i + 128 * j] = sum;", "a[i + j] = sum;", "a[i + 1] = sum;"]);
+            let head =
+                self.pick(&["j = 0; j < 3 * step; j++", "j = 2 * step; j >= 0; j--", "j = 3; j < 3 * step; j += 2"]);
+            body += &format!("\n        for (int {head}) {{ {step} {store} }}");
+        }
+        body + self.pick(&[
+            "a[i] = sum;",
+            "a[i] = sum + i;",
+            "a[2 * i] = sum;",
+            "if (k > 40) a[i] += sum;",
+            "a[i * step] = sum;",
+        ])
+    }
+
     fn function(&mut self, index: usize) -> String {
-        let first = self.pick(&TYPES);
+        let is_nest = index % 3 == 0;
+        let first = self.pick(&TYPES[if is_nest { 4 } else { 0 }..]);
         let is_float = matches!(first, "float" | "double");
         let family = if is_float { &TYPES[7..] } else { &TYPES[..7] };
         self.types = [first, first, if self.random.below(2) == 0 { first } else { self.pick(family) }];
@@ -116,12 +184,19 @@ impl Writer {
         let repeated = |statement: &String| {
             (0..columns).map(|column| statement.replace('#', &column.to_string())).collect::<String>()
         };
-        let body: Vec<String> = statements.iter().map(repeated).collect();
-        let (head, exit) =
-            (self.pick(&LOOPS), self.pick(&["", "", "", "if (i >= limit) return 1;", "if (index[i] == 3) break;"]));
-        let (apart, counter, [a, b, c], number) =
-            (self.pick(&["", "restrict"]), self.pick(&COUNTERS), self.types, self.number);
-        let bound = self.pick(&["count", "count", "count", "37", "64"]);
+        let body: Vec<String> = if is_nest { vec![self.nest()] } else { statements.iter().map(repeated).collect() };
+        let (head, exit) = (
+            self.pick(&LOOPS[if is_nest { 1..5 } else { 0..LOOPS.len() }]),
+            if is_nest { "" } else { self.pick(&EXITS) },
+        );
+        let (apart, counter, [a, b, c], number) = (
+            self.pick(&["", "restrict"]),
+            self.pick(&COUNTERS[..if is_nest { 2 } else { COUNTERS.len() }]),
+            self.types,
+            self.number,
+        );
+        let end = if is_nest { "0" } else { "i" };
+        let bound = self.pick(&["count", "count", "count", "37", "64"][3 * usize::from(exit.contains("haystack"))..]);
         format!(
             "NOINLINE static double loop{index}({a} *{apart} a, {b} *b, {c} *c, {number} *total, ARGUMENTS) {{
     {counter} i, n = {bound};
@@ -131,7 +206,7 @@ impl Writer {
         {exit}
         {}
     }}
-    return (double)sums[0] + 2 * (double)sums[1] + 3 * (double)sums[2] + 5 * (double)sums[3] + most + before + found + last + i;
+    return (double)sums[0] + 2 * (double)sums[1] + 3 * (double)sums[2] + 5 * (double)sums[3] + most + before + found + last + {end};
 }}
 CASE({index}, {a}, {b}, {c}, {number}, {})
 ",
