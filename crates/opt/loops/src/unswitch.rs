@@ -9,6 +9,7 @@ const MAX_BRANCHES: usize = 64;
 /// A round takes one test out of each loop. A branch doubles the loop, so fewer rounds do that.
 const MAX_ROUNDS: usize = 6;
 const MAX_COPYING_ROUNDS: usize = 1;
+const COPIED: &str = "lanewright.loop.unswitched";
 
 /// The size of the largest loop that is copied, by goal.
 fn budget(goal: Goal) -> usize {
@@ -17,6 +18,14 @@ fn budget(goal: Goal) -> usize {
         Goal::Speed => 30,
         Goal::MostSpeed => 80,
     }
+}
+
+/// Copies of copies multiply, also across inlining, so a copy has half the budget.
+fn version(f: &mut Editor, loops: &LoopForest, id: LoopId, preheader: Block, test: Value) -> Copies {
+    let latch = loops.latch(f, id).filter(|&latch| f.loop_hint(latch, COPIED).is_none());
+    let copies = f.version_loop(loops, id, preheader, test);
+    latch.into_iter().flat_map(|latch| [latch, copies.block(latch)]).for_each(|latch| f.add_loop_hint(latch, COPIED));
+    copies
 }
 
 /// An exit on an invariant condition, with nothing before it that has an effect, moves out whole.
@@ -46,13 +55,14 @@ fn move_exit_out(f: &mut Editor, loops: &LoopForest, id: LoopId, preheader: Bloc
 
 fn copy_for_each_answer(f: &mut Editor, loops: &LoopForest, id: LoopId, preheader: Block, condition: Value) -> bool {
     let blocks = &loops[id].blocks;
-    let is_small = || size_of_blocks(f.view(), blocks).is_some_and(|size| size <= budget(f.goal));
+    let is_copy = loops.latch(f, id).is_some_and(|latch| f.loop_hint(latch, COPIED).is_some());
+    let is_small = || size_of_blocks(f.view(), blocks).is_some_and(|size| size <= budget(f.goal) >> u8::from(is_copy));
     if !loops[id].children.is_empty() || !is_small() || !f.close_loop(loops, id) {
         return false;
     }
     // The loop may never have reached the test, so the condition may be poison.
     let test = f.frozen_before(condition, f.terminator(preheader));
-    let copies = f.version_loop(loops, id, preheader, test);
+    let copies = version(f, loops, id, preheader, test);
     for (block, answer) in blocks.iter().flat_map(|&block| [(block, Value::TRUE), (copies.block(block), Value::FALSE)])
     {
         let branch = f.terminator(block);
@@ -72,7 +82,7 @@ fn copy_for_one_case(f: &mut Editor, loops: &LoopForest, id: LoopId, preheader: 
     }
     let (frozen, case) = (f.frozen_before(subject, f.terminator(preheader)), f.operand(switch, cases));
     let test = f.before_end(preheader).icmp(IntPred::Eq, frozen, case);
-    let copies = f.version_loop(loops, id, preheader, test);
+    let copies = version(f, loops, id, preheader, test);
     let (other, target) = (copies.block(f.block_of(switch)), f.targets(switch)[cases]);
     f.drop_incoming(other, copies.block(target));
     f.body.remove_entry(f.terminator(other), cases);
