@@ -16,6 +16,8 @@ task void note(Settings settings, bool odd, uniform int &calls) {
     ++calls;
 }
 
+task void count_lanes() { seen[programIndex] += 1; }
+
 static uniform int waits_before_returning(uniform int &calls) {
     Settings settings = {true};
     settings.weights[39] = 1;
@@ -35,5 +37,11 @@ export uniform int main() {
     uniform int calls = 0;
     EXPECT(waits_before_returning(calls) == 5 && calls == 1);
     EXPECT(seen[0] == 0 && seen[1] == 11 && seen[2] == 1);
+    launch count_lanes();
+    sync;
+    if (programIndex == 1)
+        launch count_lanes();
+    sync;
+    EXPECT(seen[0] == 1 && seen[1] == 13 && seen[2] == 2);
     return failures;
 }

@@ -88,3 +88,38 @@ loop:
 done:
   ret void
 }
+; -----
+; The gangs store down their own columns if the rows are long enough, and none looks at what the one before left in %kept.
+; CHECK: icmp ule i64
+; CHECK: fmul <8 x float>
+; CHECK-NEXT: fmul <8 x float>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define <8 x float> @f(ptr %p, i64 %n, i64 %row, i1 %has_rows) "lanewright-mask-bits"="32" "target-features"="+avx2" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %kept = phi <8 x float> [ zeroinitializer, %entry ], [ %last, %latch ]
+  %column = getelementptr inbounds float, ptr %p, i64 %i
+  %first = load <8 x float>, ptr %column
+  br i1 %has_rows, label %rows, label %latch
+rows:
+  %r = phi i64 [ 0, %loop ], [ %next_r, %rows ]
+  %x = phi <8 x float> [ %first, %loop ], [ %z, %rows ]
+  %y = fmul <8 x float> %x, %x
+  %z = fmul <8 x float> %y, %y
+  %down = mul nsw i64 %r, %row
+  %at = getelementptr inbounds float, ptr %column, i64 %down
+  store <8 x float> %z, ptr %at
+  %next_r = add nsw i64 %r, 1
+  %repeats = icmp slt i64 %next_r, 100
+  br i1 %repeats, label %rows, label %latch
+latch:
+  %last = phi <8 x float> [ %kept, %loop ], [ %z, %rows ]
+  %next = add nsw i64 %i, 8
+  %more = icmp slt i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret <8 x float> %last
+}

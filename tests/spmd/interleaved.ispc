@@ -63,6 +63,40 @@ static noinline void chain_gangs(uniform uint32 out[], uniform int n) {
     }
 }
 
+// Rows that are too short make one gang's column another's. `last` is declared before the loop, and set in it.
+static inline void walk_column(uniform uint32 out[], const uniform uint32 in[], int i, uint32 &last, uniform int rows, uniform int row) {
+    for (uniform int r = 0; r < rows; ++r) {
+        uint32 x = in[i];
+        for (uniform int k = 0; k < row % 4; ++k)
+            last = x = mix(x + r);
+        out[r * row + i] = x;
+    }
+}
+
+static noinline uint32 walk_columns(uniform uint32 out[], const uniform uint32 in[], uniform int n, uniform int rows, uniform int row) {
+    uint32 last = 7;
+    for (uniform int i = 0; i < n; i += programCount)
+        walk_column(out, in, i + programIndex, last, rows, row);
+    return last;
+}
+
+static noinline void walk_one_column(uniform uint32 out[], uniform int i, uint32 &last, uniform int rows, uniform int row) {
+    walk_column(out, input, i + programIndex, last, rows, row);
+}
+
+static noinline void columns() {
+    for (uniform int row = 0; row < 68; ++row) {
+        uint32 last = 7;
+        for (uniform int i = 0; i < MOST + 64; ++i)
+            output[i] = expected[i] = i;
+        for (uniform int i = 0; i < 128; i += programCount)
+            walk_one_column(expected, i, last, 3, row);
+        EXPECT(walk_columns(output, input, OPAQUE(128), OPAQUE(3), row) == last);
+        for (uniform int i = 0; i < MOST + 64; ++i)
+            EXPECT(output[i] == expected[i]);
+    }
+}
+
 export uniform int main() {
     for (uniform int i = 0; i < MOST + 64; ++i)
         input[i] = mix(mix(i + 12345));
@@ -73,6 +107,7 @@ export uniform int main() {
     loop_that_stores();
     loop_that_divides();
     dependent_gangs();
+    columns();
     count_rounds(output, input, OPAQUE(192));
     for (uniform int i = 0; i < 192; ++i)
         EXPECT((output[i] & 7) == input[i / programCount] % 5 + 1);

@@ -26,6 +26,7 @@ impl Escapes {
     /// Nothing if that is in many.
     pub(crate) fn of(f: View, object: Value) -> Option<Escapes> {
         let (mut work, mut blocks) = (Vec::new(), FxHashSet::default());
+        blocks.reserve(f.block_bound().min(MAX_BLOCKS_AFTER_ESCAPE));
         let has_too_many = f.find_escape(object, |by| {
             work.extend((f.op(by) != Op::Ret).then(|| f.block_of(by)));
             work.len() > MAX_BLOCKS_AFTER_ESCAPE

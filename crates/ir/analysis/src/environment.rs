@@ -5,6 +5,7 @@ use lanewright_ir::{AttrKind, Constant, Flags, FloatKind, GlobalId, Inst, Op, Ty
 
 impl View<'_> {
     /// Whether this is a call like `setjmp`, after which control may arrive again by an edge that the flow graph lacks.
+    #[inline]
     pub fn returns_twice(self, inst: Inst) -> bool {
         let is_builtin = |id: GlobalId| self.cx.name_bytes(self.globals[id].name) == b"llvm.eh.sjlj.setjmp";
         self.callee(inst).is_some()

@@ -2,7 +2,7 @@
 
 use super::{Factor, Pointer, Recurrences, Scope, Sum};
 use crate::{Alias, Aliases, Extension, LoopId, Place};
-use lanewright_ir::{Constant, Inst, Intrinsic, Op, Value};
+use lanewright_ir::{Constant, Gang, Inst, Intrinsic, Op, Value};
 
 /// A sum is tested for wrapping in this width.
 const TEST_BITS: u32 = 64;
@@ -203,7 +203,8 @@ impl Recurrences<'_> {
         let [first, second] = [&ahead.pointer, &behind.pointer];
         if first.base == second.base
             && self.is_steady(first.base)
-            && self.interleave(first, second, sizes, leads.clone())
+            && (self.interleave(first, second, sizes, leads.clone())
+                || self.keep_to_columns(first, second, sizes, &leads))
         {
             return true;
         }
@@ -223,6 +224,40 @@ impl Recurrences<'_> {
             }
             _ => self.assume(Condition::Apart([(first.address(), ahead_size), (second.address(), behind_size)])),
         }
+    }
+
+    /// Whether an inner loop takes both down the rows of a matrix, which are too long for the leads to reach the next.
+    fn keep_to_columns(&mut self, ahead: &Pointer, behind: &Pointer, sizes: [i128; 2], leads: &Leads) -> bool {
+        let (id, round) = (self.outermost(), Factor::round(self.outermost()));
+        let is_inner = |factor: &Factor| matches!(factor, Factor::Round(_)) && *factor != round;
+        let Some(inner) = ahead.offset.factors().chain(behind.offset.factors()).find(is_inner) else { return false };
+        // One of them may stay in a single row.
+        let rows = [ahead, behind].map(|pointer| pointer.offset.step(inner));
+        let row = rows[usize::from(!ahead.offset.has(inner))].clone();
+        if rows.iter().any(|own| own.as_number() != Some(0) && own.clone().minus(&row).as_number() != Some(0)) {
+            return false;
+        }
+        let distance = ahead.offset.without(inner).minus(&behind.offset.without(inner));
+        let (Some(stride), Some(distance)) = (ahead.offset.step(round).as_number(), distance.as_number()) else {
+            return false;
+        };
+        let is_fixed = |sum: &Sum| sum.factors().all(|factor| factor != Factor::Lane && self.is_invariant(id, factor));
+        let cannot_wrap = ahead.is_bounded && behind.is_bounded
+            || Gang::of(self.f.cx, self.f.info().attrs.function).is_some_and(|gang| gang.has_32_bit_offsets);
+        if !cannot_wrap
+            || row.bits != TEST_BITS
+            || !is_fixed(&row)
+            || !is_fixed(&ahead.offset.without(inner).without(round))
+        {
+            return false;
+        }
+        let gaps = || leads.clone().map(|lead| distance + stride * i128::from(lead));
+        let reach = gaps().map(i128::abs).max().unwrap_or(0) + sizes[0].max(sizes[1]);
+        gaps().all(|gap| gap >= sizes[1] || gap + sizes[0] <= 0)
+            && match row.as_number() {
+                Some(row) => row.abs() >= reach,
+                None => self.assume(Condition::Avoids { sum: row, least: 1 - reach, most: reach - 1 }),
+            }
     }
 
     /// The distance between the two is a constant, plus a stride for each round of lead, plus any multiple of a power

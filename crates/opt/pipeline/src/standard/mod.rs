@@ -186,6 +186,7 @@ const TABLE: &[(Parts, Row)] = &[
     (O1, Run("choose-vectors")),
     (O1, Run("contiguous-accesses")),
     (O1, TIDY),
+    (O1, Again("blend-stack-stores")),
     (O1, Again("gvn")),
     (O1, Run("merge-masked-stores")),
     (O1, Again("flatten-masked")),

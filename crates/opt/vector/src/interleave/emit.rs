@@ -124,7 +124,8 @@ impl Emitter<'_, '_> {
         for phi in self.f.phi_list(counted.header) {
             let (ty, start) = (self.f.type_of(phi), self.f.incoming_from(phi, counted.preheader).expect("an entry"));
             let copy = self.f.at_end(head).phi(head, ty, &[(counted.preheader, start)]);
-            self.gangs[0].values.insert(phi, copy.into());
+            let takers = if self.plan.passed_on.contains(&phi) { self.gangs.len() } else { 1 };
+            self.gangs[..takers].iter_mut().for_each(|gang| gang.values.extend([(phi, copy.into())]));
         }
         for counter in &self.plan.counters {
             let (first, mut b) = (self.gangs[0].values[&counter.phi], self.f.at_end(head));
@@ -142,7 +143,9 @@ impl Emitter<'_, '_> {
 
     /// Runs the end of the latch gang by gang, and hands each one's results to the next.
     fn finish_round(&mut self, counted: &CountedLoop, block: Block) {
-        let is_carried = |phi: &Inst| self.plan.counters.iter().all(|counter| counter.phi != *phi);
+        let is_carried = |phi: &Inst| {
+            !self.plan.passed_on.contains(phi) && self.plan.counters.iter().all(|counter| counter.phi != *phi)
+        };
         let carried: Vec<Inst> = self.f.phis(counted.header).filter(is_carried).collect();
         for index in 0..self.gangs.len() {
             for &phi in carried.iter().filter(|_| index > 0) {
@@ -204,7 +207,8 @@ pub(super) fn interleave(f: &mut Editor, loops: &LoopForest, counted: &CountedLo
     let back_edges = counted.back_edges(f);
     let available = f.before_end(counted.preheader).binary_int(BinOp::Add, back_edges, 1);
     let fast = counted.start_fast_loop(f, head, available, gangs as u64);
-    counted.finish_fast_loop(f, &fast, foot, Value::TRUE);
+    let is_safe = f.test_conditions(counted.trips.id, counted.preheader, back_edges, &plan.conditions);
+    counted.finish_fast_loop(f, &fast, foot, is_safe);
     f.body.set_target(f.terminator(foot), 1, check);
     last.blocks.insert(header, header);
     f.copy_inst(f.terminator(latch), Position::End(check), &mut last);

@@ -1,8 +1,10 @@
 //! Whether neighbouring gangs keep to bytes of their own, so that the order of their accesses does not matter.
 
 use super::plan::Plan;
-use lanewright_analysis::{Access, Aliases, LoopForest, LoopId, Recurrences, View};
+use lanewright_analysis::{Access, Aliases, Condition, LoopForest, LoopId, Recurrences, View};
 use lanewright_ir::{Inst, ModRef};
+
+const MAX_CONDITIONS: usize = 12;
 
 /// What a loop does to memory.
 pub(super) struct Traffic<'a> {
@@ -42,17 +44,21 @@ impl<'a> Traffic<'a> {
         self.recurrences.stride(&self.accesses.iter().find(|access| access.inst == inst)?.pointer)?.as_number()
     }
 
-    pub fn may_reorder(&mut self, plan: &Plan, gangs: usize) -> bool {
-        let Traffic { f, recurrences, aliases, accesses, readers } = self;
-        accesses.iter().filter(|access| access.is_write).all(|write| {
+    /// The conditions on which they may.
+    pub fn may_reorder(self, plan: &Plan, gangs: usize) -> Option<Vec<Condition>> {
+        let Traffic { f, recurrences, mut aliases, accesses, readers } = self;
+        let mut recurrences = recurrences.with_conditions();
+        let is_safe = accesses.iter().filter(|access| access.is_write).all(|write| {
             let object = f.place(write.pointer.base, None);
-            readers.iter().all(|&call| aliases.effect_on(*f, call, &object) == ModRef::NONE)
+            readers.iter().all(|&call| aliases.effect_on(f, call, &object) == ModRef::NONE)
                 && accesses.iter().all(|other| {
                     let mut stay_apart =
-                        |ahead, behind| recurrences.stay_apart(aliases, ahead, behind, gangs as u32 - 1);
+                        |ahead, behind| recurrences.stay_apart(&mut aliases, ahead, behind, gangs as u32 - 1);
                     (plan.in_order.contains(&write.inst) && plan.in_order.contains(&other.inst))
                         || (stay_apart(write, other) && stay_apart(other, write))
                 })
-        })
+        });
+        let conditions = is_safe.then(|| Condition::joined(recurrences.conditions()));
+        conditions.filter(|conditions| conditions.len() <= MAX_CONDITIONS)
     }
 }

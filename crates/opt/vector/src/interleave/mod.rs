@@ -42,12 +42,14 @@ fn decide(
     let mut plan = Plan::new(f.view(), dominators, loops, id, &mut traffic)?;
     let trips = counted.most_back_edges().map_or(u64::MAX, |back_edges| back_edges.saturating_add(1));
     let most = (MAX_SIZE / size.max(1)).min(trips.try_into().unwrap_or(usize::MAX));
-    let fused = fuse::gang_count(f, loops, id, &plan, &traffic).filter(|&gangs| gangs as u64 <= trips);
+    let fused = fuse::gang_count(f, loops, id, &plan, &traffic)
+        .filter(|&gangs| gangs as u64 <= trips && plan.passed_on.is_empty());
     if fused.is_some() {
         (plan.is_fused, plan.in_order) = (true, vec![f.terminator(counted.latch)]);
     }
     let gangs = fused.or_else(|| cost::best_gang_count(f, loops, id, &plan, most))?;
-    traffic.may_reorder(&plan, gangs).then_some((counted, plan, gangs))
+    plan.conditions = traffic.may_reorder(&plan, gangs)?;
+    Some((counted, plan, gangs))
 }
 
 pub fn interleave_gangs(f: &mut Editor) {

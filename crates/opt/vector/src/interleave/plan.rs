@@ -3,12 +3,13 @@
 use super::memory::Traffic;
 use crate::idle::Idle;
 use crate::masks::{is_within, tested_mask};
-use lanewright_analysis::{DominatorTree, LoopForest, LoopId, Recurrences, View};
+use lanewright_analysis::{Condition, DominatorTree, LoopForest, LoopId, Recurrences, View};
 use lanewright_ir::{BinOp, Block, Flags, Inst, Op, Value};
 use rustc_hash::{FxHashMap, FxHashSet};
 
 /// How far a value is followed to show that idling leaves it as it was.
 const DEPTH: u32 = 6;
+const MAX_WEB: usize = 16;
 
 /// A branch at the end of `head` whose ways lead through `blocks`, or straight, to `join`.
 pub(super) struct Detour {
@@ -37,16 +38,38 @@ fn counter(f: View, loops: &LoopForest, id: LoopId, phi: Inst) -> Option<Counter
     (!f.cx.is_vector(f.type_of(phi))).then_some(Counter { phi, step: step.into(), flags })
 }
 
+/// Whether only phis further on in the round take the phi's value, and some do.
+fn is_passed_on(f: View, loops: &LoopForest, id: LoopId, phi: Inst) -> bool {
+    let (mut web, mut next) = (vec![phi], 0);
+    while let Some(&link) = web.get(next) {
+        next += 1;
+        for user in f.users(link).filter(|&user| user != phi && loops.contains(id, f.block_of(user))) {
+            if !f.is_phi(user) || f.block_of(user) == loops[id].header || web.len() > MAX_WEB {
+                return false;
+            }
+            web.extend((!web.contains(&user)).then_some(user));
+        }
+    }
+    let is_last = |&link: &Inst| loops.entries(&f, id, phi).is_some_and(|entries| entries.1 == link.into());
+    // Any other use after the loop could be of what the gang before the last has set.
+    let stays = |link: &Inst| is_last(link) || f.users(*link).all(|user| loops.contains(id, f.block_of(user)));
+    web.len() > 1 && web.iter().all(stays) && web.iter().any(is_last)
+}
+
 pub(super) struct Plan {
     /// What differs from gang to gang. The rest is computed once.
     pub is_own: FxHashSet<Inst>,
     pub counters: Vec<Counter>,
+    /// The phis that no gang looks at, such as those of a variable that is declared before the loop and set in it.
+    pub passed_on: Vec<Inst>,
     /// Outer ones first.
     pub detours: Vec<Detour>,
     /// The end of the latch, which the gangs run one after another. Only this may use what the gang before computed.
     pub in_order: Vec<Inst>,
     /// Whether the gangs share longer vectors.
     pub is_fused: bool,
+    /// What keeps the gangs' memory apart.
+    pub conditions: Vec<Condition>,
 }
 
 struct Planner<'a> {
@@ -66,7 +89,8 @@ impl Plan {
     ) -> Option<Plan> {
         let (header, latch) = (loops[id].header, loops.latch(&f, id)?);
         let counters: Vec<Counter> = f.phis(header).filter_map(|phi| counter(f, loops, id, phi)).collect();
-        let carried: Vec<Inst> = f.phis(header).filter(|&phi| counters.iter().all(|other| other.phi != phi)).collect();
+        let others = f.phis(header).filter(|&phi| counters.iter().all(|other| other.phi != phi));
+        let (passed_on, carried): (Vec<Inst>, Vec<Inst>) = others.partition(|&phi| is_passed_on(f, loops, id, phi));
         let is_ordered = |inst: Inst| {
             let is_carried = |operand: &Value| operand.as_inst().is_some_and(|inst| carried.contains(&inst));
             !f.is_phi(inst) && (f.has_side_effects(inst) || f.operands(inst).iter().any(is_carried))
@@ -77,8 +101,19 @@ impl Plan {
             return None;
         }
         let planner = Planner { f, dominators, loops, id };
-        let mut plan = Plan { is_own: FxHashSet::default(), counters, detours: Vec::new(), in_order, is_fused: false };
-        (planner.find_own(&mut plan, traffic) && planner.idles_harmlessly(&plan)).then_some(plan)
+        let mut plan = Plan {
+            is_own: FxHashSet::default(),
+            counters,
+            passed_on,
+            detours: Vec::new(),
+            in_order,
+            is_fused: false,
+            conditions: Vec::new(),
+        };
+        let is_planned = planner.find_own(&mut plan, traffic) && planner.idles_harmlessly(&plan);
+        // Where all gangs go one way, either each sets such a variable or none does.
+        let is_shared = |&block: &Block| block == latch || !plan.is_own.contains(&f.terminator(block));
+        (is_planned && (plan.passed_on.is_empty() || loops[id].blocks.iter().all(is_shared))).then_some(plan)
     }
 
     /// Whether each gang has its own copy of the block.
