@@ -65,8 +65,8 @@ static noinline void chain_gangs(uniform uint32 out[], uniform int n) {
 
 // Rows that are too short make one gang's column another's. `last` is declared before the loop, and set in it.
 static inline void walk_column(uniform uint32 out[], const uniform uint32 in[], int i, uint32 &last, uniform int rows, uniform int row) {
+    uint32 x = in[i];
     for (uniform int r = 0; r < rows; ++r) {
-        uint32 x = in[i];
         for (uniform int k = 0; k < row % 4; ++k)
             last = x = mix(x + r);
         out[r * row + i] = x;

@@ -17,7 +17,7 @@ const INTRINSICS: &str = "Abs SMin SMax UMin UMax SCmp UCmp Ctpop Ctlz Cttz Bswa
     SSubSat USubSat Sqrt Fabs Floor Ceil Round RoundEven Rint NearbyInt CopySign MinNum MaxNum Minimum Maximum Fma \
     FMulAdd";
 const TESTS: &str =
-    "NonNegative NonZero ZeroBits IsBool SameType Narrower Scalar Native WellDefined Variable SameLanes Ieee";
+    "NonNegative NonZero ZeroBits IsBool SameType Narrower Scalar Vector Native WellDefined Variable SameLanes Ieee";
 const COMMUTATIVE: &str =
     "add mul and or xor fadd fmul smin smax umin umax saddsat uaddsat minnum maxnum minimum maximum";
 #[rustfmt::skip]

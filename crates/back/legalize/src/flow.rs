@@ -17,15 +17,24 @@ fn split_before(b: &mut Builder, inst: Inst) -> Block {
     tail
 }
 
-/// Ends the builder's block in tests for the cases, which are in unsigned order. Lists the edges to their blocks.
+/// Ends the builder's block in tests for the cases, which are in unsigned order. The value is from `least` to `most`.
+/// Lists the edges to the cases' blocks.
 fn branch_to_cases(
     b: &mut Builder,
-    value: Value,
+    (value, least, most): (Value, u128, u128),
     cases: &[(Value, Block)],
     default: Block,
     edges: &mut Vec<(Block, Block)>,
 ) {
-    let block = b.block();
+    let (block, number) = (b.block(), |case: &(Value, Block)| b.cx.as_int(case.0).unwrap_or(0));
+    // Where the cases leave no value out, the last needs no test.
+    let (cases, default) = match cases.split_last() {
+        Some((last, others)) if others.len() as u128 == most - least && cases.len() <= MAX_LINEAR_CASES => {
+            (others, last.1)
+        }
+        _ => (cases, default),
+    };
+    let middle = cases.get(cases.len() / 2).map_or(0, number);
     match cases {
         [] => {
             b.br(default);
@@ -36,16 +45,16 @@ fn branch_to_cases(
             b.cond_br(is_equal, *target, next);
             edges.push((block, *target));
             b.move_to_end(next);
-            branch_to_cases(b, value, rest, default, edges);
+            branch_to_cases(b, (value, least, most), rest, default, edges);
         }
         _ => {
             let ((lower, upper), [high, low]) =
                 (cases.split_at(cases.len() / 2), [(); 2].map(|()| b.body.add_block_after(block)));
             let is_low = b.icmp(IntPred::Ult, value, upper[0].0);
             b.cond_br(is_low, low, high);
-            for (block, cases) in [(low, lower), (high, upper)] {
+            for (block, cases, least, most) in [(low, lower, least, middle - 1), (high, upper, middle, most)] {
                 b.move_to_end(block);
-                branch_to_cases(b, value, cases, default, edges);
+                branch_to_cases(b, (value, least, most), cases, default, edges);
             }
         }
     }
@@ -57,7 +66,7 @@ fn switch(b: &mut Builder, site: &Site) -> Value {
     cases.sort_by_key(|case| b.cx.as_int(case.0));
     let first = b.body.add_block_after(home);
     b.move_to_end(first);
-    branch_to_cases(b, site.operands[0], &cases, targets[0], &mut edges);
+    branch_to_cases(b, (site.operands[0], 0, u128::MAX), &cases, targets[0], &mut edges);
     edges.sort_by_key(|edge| edge.1);
     for group in edges.chunk_by(|a, b| a.1 == b.1) {
         for phi in b.body.phis(group[0].1).collect::<Vec<_>>() {

@@ -14,7 +14,8 @@ mod masks;
 pub use floats::estimable_root;
 use lanewright_analysis::View;
 use lanewright_ir::{
-    Body, Builder, Constant, ConstantKind, Context, Entity, Flags, GlobalId, Globals, Inst, Op, Type, Value,
+    Body, Builder, Constant, ConstantKind, Context, Entity, Flags, GlobalId, Globals, Inst, Intrinsic, Op, Position,
+    Type, Value,
 };
 
 pub trait Target {
@@ -93,6 +94,21 @@ fn spell_out_constants(cx: &Context, body: &mut Body, inst: Inst) {
     }
 }
 
+/// A gather or a scatter takes a base and indices, which it would lose if other uses made whole addresses of them.
+fn unshare_addresses(body: &mut Body) {
+    let is_access =
+        |body: &Body, inst: Inst| matches!(body.op(inst).intrinsic(), Some(Intrinsic::Gather | Intrinsic::Scatter));
+    for access in body.all_insts().filter(|&inst| is_access(body, inst)).collect::<Vec<_>>() {
+        let index = usize::from(body.op(access).intrinsic() == Some(Intrinsic::Scatter));
+        let shared = body.operand(access, index).as_inst().filter(|&gep| matches!(body.op(gep), Op::Gep(_)));
+        if let Some(gep) = shared.filter(|&gep| !body.users(gep).all(|user| is_access(body, user))) {
+            let own = body.create_like(None, gep, &body.operands(gep).to_vec());
+            body.place(own, Position::Before(access));
+            body.set_operand(access, index, own);
+        }
+    }
+}
+
 /// Fails with the instruction that is left.
 pub fn legalize(
     cx: &Context,
@@ -101,6 +117,7 @@ pub fn legalize(
     body: &mut Body,
     target: &impl Target,
 ) -> Result<(), Inst> {
+    unshare_addresses(body);
     // New instructions get later numbers. One that has been seen is seen again when an operand changes.
     let (mut next, mut changed) = (0, Vec::new());
     while let Some(inst) =

@@ -133,6 +133,7 @@ pub(crate) const IMUL: Opcode = general(0x0faf);
 pub(crate) const IMUL_IMMEDIATE: Opcode = general(0x69).with(LONG_IMMEDIATE);
 pub(crate) const NEG: Opcode = general(0xf7).digit(3);
 pub(crate) const MUL_WIDE: Opcode = general(0xf7).digit(4);
+pub(crate) const IMUL_WIDE: Opcode = general(0xf7).digit(5);
 pub(crate) const DIV: Opcode = general(0xf7).digit(6);
 pub(crate) const IDIV: Opcode = general(0xf7).digit(7);
 pub(crate) const CMOV: Opcode = general(0x0f40);

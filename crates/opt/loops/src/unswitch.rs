@@ -9,6 +9,7 @@ const MAX_BRANCHES: usize = 64;
 /// A round takes one test out of each loop. A branch doubles the loop, so fewer rounds do that.
 const MAX_ROUNDS: usize = 6;
 const MAX_COPYING_ROUNDS: usize = 1;
+const MAX_SPMD_SIZE: usize = 160;
 const COPIED: &str = "lanewright.loop.unswitched";
 
 /// The size of the largest loop that is copied, by goal.
@@ -18,6 +19,16 @@ fn budget(goal: Goal) -> usize {
         Goal::Speed => 30,
         Goal::MostSpeed => 80,
     }
+}
+
+/// What each copy of the loop would have. In SPMD code that leaves out the arms: each stays in one copy, where its gangs
+/// can then be fused.
+fn copied_size(f: &Editor, loops: &LoopForest, id: LoopId, branch: Inst) -> Option<usize> {
+    let whole = size_of_blocks(f.view(), &loops[id].blocks)?;
+    let mut arms =
+        Vec::from_iter(f.targets(branch).iter().copied().filter(|_| f.gang().is_some() && whole <= MAX_SPMD_SIZE));
+    arms.retain(|&arm| f.predecessors(arm) == [f.block_of(branch)] && loops.contains(id, arm));
+    Some(if arms.is_empty() { whole } else { (whole - size_of_blocks(f.view(), &arms)?) / 2 })
 }
 
 /// Copies of copies multiply, also across inlining, so a copy has half the budget.
@@ -53,10 +64,10 @@ fn move_exit_out(f: &mut Editor, loops: &LoopForest, id: LoopId, preheader: Bloc
     true
 }
 
-fn copy_for_each_answer(f: &mut Editor, loops: &LoopForest, id: LoopId, preheader: Block, condition: Value) -> bool {
-    let blocks = &loops[id].blocks;
+fn copy_for_each_answer(f: &mut Editor, loops: &LoopForest, id: LoopId, preheader: Block, branch: Inst) -> bool {
+    let (blocks, condition) = (&loops[id].blocks, f.operand(branch, 0));
     let is_copy = loops.latch(f, id).is_some_and(|latch| f.loop_hint(latch, COPIED).is_some());
-    let is_small = || size_of_blocks(f.view(), blocks).is_some_and(|size| size <= budget(f.goal) >> u8::from(is_copy));
+    let is_small = || copied_size(f, loops, id, branch).is_some_and(|size| size <= budget(f.goal) >> u8::from(is_copy));
     if !loops[id].children.is_empty() || !is_small() || !f.close_loop(loops, id) {
         return false;
     }
@@ -76,7 +87,7 @@ fn copy_for_each_answer(f: &mut Editor, loops: &LoopForest, id: LoopId, preheade
 /// The loop for one case of an invariant `switch`, and a copy for the others.
 fn copy_for_one_case(f: &mut Editor, loops: &LoopForest, id: LoopId, preheader: Block, switch: Inst) -> bool {
     let (subject, cases) = (f.operand(switch, 0), f.operands(switch).len() - 1);
-    let is_small = size_of_blocks(f.view(), &loops[id].blocks).is_some_and(|size| size <= 2 * budget(f.goal));
+    let is_small = copied_size(f, loops, id, switch).is_some_and(|size| size <= 2 * budget(f.goal));
     if !(1..=MAX_ROUNDS).contains(&cases) || !loops[id].children.is_empty() || !is_small || !f.close_loop(loops, id) {
         return false;
     }
@@ -106,7 +117,7 @@ fn unswitch(f: &mut Editor, loops: &LoopForest, id: LoopId, may_copy: bool) -> O
             f.merge_into_predecessor(f.successors(loops[id].header)[0]);
             true
         }
-        _ => may_copy && copy_for_each_answer(f, loops, id, preheader, f.operand(branch, 0)),
+        _ => may_copy && copy_for_each_answer(f, loops, id, preheader, branch),
     })
 }
 

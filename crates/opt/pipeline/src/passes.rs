@@ -173,6 +173,7 @@ pub static PASSES: &[Pass] = &[
     function(&["loop-unroll"], loops::unroll_partly, "unroll loops, whole or in part").leaves(BRANCHES | FOLDS | COPIES),
     function(&["flatten-masked"], vector::flatten_masked_branches, "remove tests for no lane on that save too little").leaves(FOLDS).spmd(),
     function(&["blend-stack-stores"], vector::blend_stack_stores, "make masked stores to the stack plain ones").spmd(),
+    function(&["flags-to-masks"], vector::flags_to_masks, "carry as masks the bools that came from memory").leaves(FOLDS).spmd(),
     function(&["blend-arms"], vector::simplify_blend_arms, "decide earlier blends within the arm of a later one").spmd(),
     function(&["dead-blends"], vector::remove_dead_blends, "remove blends whose inactive lanes are never seen").spmd(),
     function(&["scalarize-uniform"], vector::scalarize_uniform_values, "compute once what all lanes share").leaves(BRANCHES | FOLDS).spmd(),

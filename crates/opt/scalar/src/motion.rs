@@ -38,9 +38,7 @@ pub fn speculate_divergent_arms(f: &mut Editor) {
 /// computed from the quotient.
 pub fn pair_divisions(f: &mut Editor) {
     let is_costly = |f: &Editor, divisor: Value| {
-        let is_product =
-            !f.cx.is_vector(f.type_of(divisor)) && f.cx.as_int(divisor).is_some_and(|number| !number.is_power_of_two());
-        is_product || !divisor.is_constant()
+        f.cx.as_int(divisor).map_or(!divisor.is_constant(), |number| !number.is_power_of_two())
     };
     let key = |f: &Editor, inst: Inst, ops: [BinOp; 2]| match (f.op(inst), f.operands(inst)) {
         (Op::Binary(op), &[left, right]) if ops.contains(&op) && is_costly(f, right) => {
@@ -53,23 +51,33 @@ pub fn pair_divisions(f: &mut Editor) {
     if quotients.is_empty() {
         return;
     }
-    let dominators = f.dominators();
+    let (dominators, mut order) = (f.dominators(), lanewright_analysis::InstOrder::new(f));
     for remainder in f.inst_list() {
         let Some(&quotient) = key(f, remainder, [BinOp::SRem, BinOp::URem]).and_then(|key| quotients.get(&key)) else {
             continue;
         };
         let [above, below] = [quotient, remainder].map(|inst| f.block_of(inst));
-        if !dominators.is_reachable(above) || !dominators.is_reachable(below) || above == below {
+        // A product gives only the quotient. LLVM's code generator sees that by itself, and ours does not.
+        let is_one_instruction =
+            f.cpu().triple.is_x86() && !(f.gang().is_some() && f.operand(quotient, 1).is_constant());
+        if !dominators.is_reachable(above) || !dominators.is_reachable(below) || above == below && is_one_instruction {
             continue;
         }
+        let comes_first = || order.is_before(f, quotient, remainder);
         // Both trap on the same operands, so the later may run with the earlier.
-        match (dominators.dominates(above, below), dominators.dominates(below, above)) {
-            (true, _) if f.cpu().triple.is_x86() => f.body.place(remainder, f.after(quotient)),
+        match (
+            dominators.dominates(above, below) && (above != below || comes_first()),
+            dominators.dominates(below, above),
+        ) {
+            (true, _) if is_one_instruction => f.body.place(remainder, f.after(quotient)),
             (true, _) => {}
-            (_, true) => f.body.place(quotient, Position::Before(remainder)),
+            (_, true) => {
+                f.body.place(quotient, Position::Before(remainder));
+                order.forget(quotient);
+            }
             _ => continue,
         }
-        if !f.cpu().triple.is_x86() {
+        if !is_one_instruction {
             let [dividend, divisor] = [0, 1].map(|index| f.frozen_before(f.operand(quotient, index), quotient));
             f.body.set_operands(quotient, &[dividend, divisor]);
             f.drop_poison_flags(quotient);

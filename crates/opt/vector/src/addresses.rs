@@ -179,7 +179,9 @@ impl LaneAddresses {
                 b.gep(Flags::NONE, Type::I8, *base, &[distance])
             }
             Form::Indexed(table) => {
+                // Where the index leaves a loop, its extension then goes with it.
                 let index = b.extract_lane(table.indices, lane);
+                let index = b.resize(index, b.cx.index_type(b.type_of(table.base)), true);
                 b.gep(Flags::NONE, table.step(b), table.base, &[index])
             }
             Form::Own { pointers, offset } => {

@@ -30,7 +30,8 @@ fn lone_index(f: View, footprint: &Footprint) -> Option<(Value, Extension, i64)>
     let ((value, extension), scale) = (term.lone_value()?, i64::from(u32::try_from(term.coefficient).ok()?));
     let is_exact = f.cx.int_bits(f.cx.index_type(f.type_of(footprint.base))) == Some(footprint.origin.bits);
     let is_level = footprint.offsets.iter().all(|&offset| offset == footprint.offsets[0]);
-    let has_scale = !footprint.is_short || (scale <= MAX_SCALE && scale.count_ones() == 1);
+    let has_scale =
+        (scale <= MAX_SCALE && scale.count_ones() == 1) || !(footprint.is_short || varies_little(f, footprint));
     (is_exact && is_level && has_scale && f.cx.int_bits(f.type_of(value))? <= INDEX_BITS)
         .then_some((value, extension, scale))
 }

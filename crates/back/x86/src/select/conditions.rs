@@ -212,6 +212,10 @@ impl Selector<'_> {
                 }
                 return parts;
             }
+            (_, Kind::Integer(1)) if self.cx.is_zero(arms[1]) => {
+                let [first, second] = [condition, arms[0]].map(|side| self.reg(side));
+                return smallvec![self.binary(Alu::And.opcode(), 4, first, second)];
+            }
             (_, Kind::Integer(bits @ ..=64)) => {
                 let ([if_true, if_false], keeps_false) =
                     (arms.map(|arm| self.reg(arm)), self.dies(arms[1]) || !self.dies(arms[0]));

@@ -6,7 +6,7 @@ use crate::isa::{CHUNK, GENERAL, Kind, Shape};
 use crate::mir::{Reg, Rm};
 use crate::opcodes::*;
 use lanewright_cpu::Feature;
-use lanewright_ir::{BinOp, CastOp, Op, Type, Value};
+use lanewright_ir::{BinOp, CastOp, Intrinsic, Op, Type, Value};
 use smallvec::smallvec;
 
 /// The immediate of `vcvtps2ph` that rounds to the nearest.
@@ -86,7 +86,7 @@ impl Selector<'_> {
 
     /// With `fits` the lanes are the sign extensions of their lower halves.
     fn halve(&mut self, mut parts: Parts, from: Shape, fits: bool) -> Parts {
-        let Shape { lane, mut size, .. } = from;
+        let Shape { lane, size, .. } = from;
         let has_unsigned_pack = lane == 2 || self.isa.has(Feature::Sse41);
         for part in parts.iter_mut().filter(|_| !fits && lane < 8) {
             *part = if has_unsigned_pack {
@@ -97,17 +97,18 @@ impl Selector<'_> {
                 self.shift_lanes(BinOp::AShr, lane, size, high, 16)
             };
         }
+        self.pack(parts, from, fits || !has_unsigned_pack)
+    }
+
+    /// Lanes of 16 and 32 bits saturate, as signed or as unsigned numbers. Those of 64 lose their upper halves.
+    fn pack(&mut self, mut parts: Parts, Shape { lane, mut size, .. }: Shape, is_signed: bool) -> Parts {
         if let [only] = parts[..] {
             parts.push(if size > CHUNK { self.piece(only, size, CHUNK, CHUNK) } else { only });
             size = CHUNK;
         }
         let (opcode, immediate) = match lane {
             8 => (SHUFPS, Some(0x88)),
-            _ => (
-                [[PACKSSWB, PACKSSDW], [PACKUSWB, PACKUSDW]][usize::from(!fits && has_unsigned_pack)]
-                    [lane as usize / 4],
-                None,
-            ),
+            _ => ([[PACKSSWB, PACKSSDW], [PACKUSWB, PACKUSDW]][usize::from(!is_signed)][lane as usize / 4], None),
         };
         parts
             .chunks(2)
@@ -116,6 +117,40 @@ impl Selector<'_> {
                 if size > CHUNK { self.unary_with(VPERMQ, size, packed, 0xd8) } else { packed }
             })
             .collect()
+    }
+
+    /// What is clamped to exactly these bounds.
+    fn clamped(&self, value: Value, least: i64, most: i64) -> Option<Value> {
+        let bounded = |value: Value, (bound, limit): (Intrinsic, i64)| match self.f.as_intrinsic(value, bound)? {
+            &[inner, constant] if self.cx.as_i64(constant) == Some(limit) => Some(inner),
+            _ => None,
+        };
+        let [lower, upper] = [(Intrinsic::SMax, least), (Intrinsic::SMin, most)];
+        let orders = [[lower, upper], [upper, lower], [(Intrinsic::UMin, most), lower]];
+        let usable = &orders[..if least == 0 { 3 } else { 2 }];
+        usable.iter().find_map(|&[outer, inner]| bounded(bounded(value, outer)?, inner))
+    }
+
+    /// A truncation by packs alone, where they do the clamping or the lanes fit. Otherwise one mask serves all steps.
+    fn truncate_by_packs(&mut self, value: Value, mut from: Shape, to: Shape) -> Option<Parts> {
+        let (bits, has_unsigned) = (8 * to.lane, to.lane == 1 || self.isa.has(Feature::Sse41));
+        if from.lane > 4 || conversion(self.isa, CastOp::Trunc, [from.lane, to.lane]).is_some() {
+            return None;
+        }
+        let signed = self.clamped(value, -1 << (bits - 1), (1 << (bits - 1)) - 1);
+        let unsigned = self.clamped(value, 0, (1 << bits) - 1).filter(|_| has_unsigned);
+        let is_signed = signed.is_some() || unsigned.is_none() && self.fits_in(value, bits, true);
+        (is_signed || has_unsigned).then_some(())?;
+        let mut parts = self.parts(signed.or(unsigned).unwrap_or(value));
+        if !is_signed && unsigned.is_none() && !self.fits_in(value, bits, false) {
+            let low = self.repeated((1 << bits) - 1, from.lane, from.size);
+            parts = parts.into_iter().map(|part| self.binary(PAND, from.size, part, low)).collect();
+        }
+        while from.lane > to.lane {
+            parts = self.pack(parts, from, is_signed || from.lane > 2 * to.lane);
+            from = self.isa.shape(from.lane / 2, from.lanes);
+        }
+        Some(parts)
     }
 
     /// For SSE2, which has no extensions.
@@ -237,10 +272,13 @@ impl Selector<'_> {
                 if let Some(opcode) = conversion(self.isa, cast, [from.lane, to.lane]).filter(|_| !is_truncation) {
                     return self.convert_value(opcode, value, from, to);
                 }
-                is_truncation.then(|| self.upper_product(value, to)).flatten().unwrap_or_else(|| {
-                    let parts = self.parts(value);
-                    self.resize_lanes(parts, from, to.lane, cast)
-                })
+                is_truncation
+                    .then(|| self.upper_product(value, to).or_else(|| self.truncate_by_packs(value, from, to)))
+                    .flatten()
+                    .unwrap_or_else(|| {
+                        let parts = self.parts(value);
+                        self.resize_lanes(parts, from, to.lane, cast)
+                    })
             }
             _ => unreachable!("the cast is legal"),
         }

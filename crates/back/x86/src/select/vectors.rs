@@ -51,7 +51,7 @@ impl Selector<'_> {
     }
 
     /// Whether each lane is the extension of its lowest bits.
-    fn fits_in(&self, value: Value, low: u32, is_signed: bool) -> bool {
+    pub(super) fn fits_in(&self, value: Value, low: u32, is_signed: bool) -> bool {
         if !is_signed {
             return self.f.known_bits(value).possible() >> low == 0;
         }
@@ -59,7 +59,10 @@ impl Selector<'_> {
             Some((Op::Cast(CastOp::SExt), &[narrow])) => {
                 self.cx.int_bits(self.f.type_of(narrow)).is_some_and(|bits| bits <= low)
             }
-            _ => self.cx.as_i64(value).is_some_and(|number| int::fits_signed(number.into(), low)),
+            _ => self
+                .f
+                .range(value)
+                .is_some_and(|range| [range.least, range.most].into_iter().all(|end| int::fits_signed(end, low))),
         }
     }
 
@@ -102,7 +105,7 @@ impl Selector<'_> {
         let beside = |factor: u128| {
             [(factor - 1, BinOp::Add), (factor + 1, BinOp::Sub)].into_iter().find(|row| row.0.is_power_of_two())
         };
-        if let Some((power, op)) = factor.and_then(beside).filter(|_| !self.fits_in(left, 15, false)) {
+        if let Some((power, op)) = factor.and_then(beside).filter(|_| !self.fits_in(left, 16, true)) {
             let parts = self.parts(left);
             let part = |part: Reg| {
                 let shifted = self.shift_lanes(BinOp::Shl, shape.lane, size, part, power.ilog2());
@@ -110,12 +113,19 @@ impl Selector<'_> {
             };
             return Some(parts.into_iter().map(part).collect());
         }
+        // The upper halves of one side are zeros, so those of the other may be signs.
+        let short = self.cx.as_i64(right).filter(|&factor| shape.lane == 4 && i16::try_from(factor).is_ok());
+        if let Some(factor) = short.filter(|_| self.fits_in(left, 16, true)) {
+            let factors = self.repeated(factor & 0xffff, 4, size);
+            return Some(self.parts(left).into_iter().map(|part| self.binary(PMADDWD, size, part, factors)).collect());
+        }
+        let is_short =
+            |[unsigned, signed]: [Value; 2]| self.fits_in(unsigned, 15, false) && self.fits_in(signed, 16, true);
+        if shape.lane == 4 && (is_short([left, right]) || is_short([right, left])) {
+            return Some(self.each_pair(PMADDWD, left, right, size));
+        }
         // The width of the lanes, the bits that both sides must fit in, and whether as signed numbers.
-        let cheaper = [
-            (4, 15, false, Feature::Sse2, PMADDWD),
-            (8, 32, false, Feature::Sse2, PMULUDQ),
-            (8, 32, true, Feature::Sse41, PMULDQ),
-        ];
+        let cheaper = [(8, 32, false, Feature::Sse2, PMULUDQ), (8, 32, true, Feature::Sse41, PMULDQ)];
         for (lane, bits, is_signed, feature, opcode) in cheaper {
             if shape.lane == lane
                 && self.isa.has(feature)

@@ -44,6 +44,16 @@ impl Selector<'_> {
     /// Of 128 bits at most.
     fn wide_product(&mut self, left: Value, right: Value) -> Parts {
         let (left_words, right_words) = (self.parts(left), self.parts(right));
+        let is_signed_word = |side: Value| match self.f.definition(side) {
+            Some((op, operands)) => op == Op::Cast(CastOp::SExt) && self.bits(operands[0]) <= 64,
+            None => {
+                self.bits(side) == 128
+                    && self.cx.as_int(side).is_some_and(|number| i64::try_from(number as i128).is_ok())
+            }
+        };
+        if is_signed_word(left) && is_signed_word(right) {
+            return self.double_word(IMUL_WIDE, 8, &left_words[..1], right_words[0]).into_iter().collect();
+        }
         let [low, mut high] = self.double_word(MUL_WIDE, 8, &left_words[..1], right_words[0]);
         for (side, upper, lower) in [(left, left_words[1], right_words[0]), (right, right_words[1], left_words[0])] {
             let is_extended =

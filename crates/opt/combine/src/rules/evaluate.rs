@@ -82,6 +82,7 @@ impl Match {
             Test::Ieee => f.keeps_subnormals(ty),
             Test::Narrower => cx.int_bits(ty).zip(cx.int_bits(other_type())).is_some_and(|(own, other)| own < other),
             Test::Scalar => !cx.is_vector(ty),
+            Test::Vector => cx.is_vector(ty),
             Test::Native => cx.int_bits(ty).is_some_and(|bits| cx.is_vector(ty) || crate::is_good_width(cx, bits)),
             Test::WellDefined => f.is_well_defined(value),
             Test::Variable => !value.is_constant(),

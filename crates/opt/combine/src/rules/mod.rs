@@ -69,6 +69,7 @@ enum Test {
     SameLanes,
     Narrower,
     Scalar,
+    Vector,
     Native,
     WellDefined,
     Variable,

@@ -322,7 +322,7 @@ impl Query<'_> {
             Test::SameType => holds(width == other),
             Test::Narrower => holds(width < other),
             Test::Native => holds(width > 1),
-            Test::SameLanes | Test::Scalar | Test::Variable | Test::Ieee => holds(true),
+            Test::SameLanes | Test::Scalar | Test::Vector | Test::Variable | Test::Ieee => holds(true),
         }
     }
 

@@ -312,8 +312,7 @@ fn vectorize_block(f: &mut Editor, aliases: &mut Aliases, block: Block) {
 }
 
 pub fn vectorize_straight_code(f: &mut Editor) {
-    // SPMD code has its lanes already.
-    if f.gang().is_none() && f.cpu().has_vectors() && !f.view().has_attr(AttrKind::NoImplicitFloat) {
+    if f.cpu().has_vectors() && !f.view().has_attr(AttrKind::NoImplicitFloat) {
         let mut aliases = Aliases::default();
         for block in f.dominators().order().to_vec() {
             let (edits, location) = (f.edit_count(), f.location(f.terminator(block)));

@@ -19,6 +19,7 @@ const MAX_TRIPS_BY_EARLIER_EXIT: u64 = 9;
 /// The sizes that all rounds may have once constants are folded. Before that they may have several times as much.
 const SPEED_BUDGET: usize = 150;
 const MOST_SPEED_BUDGET: usize = 300;
+/// Twice this where a quarter of a round folds.
 const SPMD_BUDGET: usize = 100;
 /// Where an array then becomes registers.
 const ARRAY_BUDGET: usize = 400;
@@ -177,7 +178,7 @@ fn is_worth_it(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block, trips: 
         _ if asked.is_some() || f.inst_count() > MAX_FUNCTION_SIZE => 0,
         Goal::LeastSize | Goal::Size => whole,
         _ if frees_array && trips <= MAX_TRIPS_FOR_ARRAY => ARRAY_BUDGET,
-        _ if f.gang().is_some() => SPMD_BUDGET,
+        _ if f.gang().is_some() => SPMD_BUDGET << u8::from(4 * size <= 3 * whole),
         Goal::Speed => SPEED_BUDGET,
         Goal::MostSpeed => MOST_SPEED_BUDGET,
     };
