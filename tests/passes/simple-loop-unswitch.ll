@@ -90,3 +90,23 @@ latch:
 done:
   ret void
 }
+; -----
+; A copy is marked, and is copied again only if it is small.
+; CHECK: !"lanewright.loop.unswitched"
+declare void @g()
+define void @f(i1 %is_wanted, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %latch ]
+  br i1 %is_wanted, label %call, label %latch
+call:
+  call void @g()
+  br label %latch
+latch:
+  %next = add i32 %i, 1
+  %more = icmp ult i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -33,3 +33,18 @@ define <8 x i64> @f(<8 x i64> %a, <8 x i64> %b) "lanewright-mask-bits"="32" {
   %x = sdiv <8 x i64> %a, %b
   ret <8 x i64> %x
 }
+; -----
+; A small dividend takes one product, which the quotient and the remainder share.
+; CHECK: mul <8 x i32> %x
+; CHECK-NEXT: lshr <8 x i32>
+; CHECK-NOT: lshr
+; CHECK-NOT: urem
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define <8 x i32> @f(<8 x i8> %bytes) "lanewright-mask-bits"="32" "target-features"="+avx2" {
+  %x = zext <8 x i8> %bytes to <8 x i32>
+  %quotient = udiv <8 x i32> %x, splat (i32 7)
+  %remainder = urem <8 x i32> %x, splat (i32 7)
+  %both = xor <8 x i32> %quotient, %remainder
+  ret <8 x i32> %both
+}

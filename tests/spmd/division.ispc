@@ -34,7 +34,21 @@ template <typename T> void check_type() {
     }
 }
 
+// Dividends of few bits, all of them, in lanes of 32.
+template <typename Small, int divisor> noinline void check_small() {
+    foreach (i = 0 ... OPAQUE(sizeof(uniform Small) == 1 ? 256 : 65536)) {
+        int x = (Small)i;
+        expect_quotient<int>(x, OPAQUE(divisor), x / divisor, x % divisor);
+    }
+}
+
 export uniform int main() {
+    check_small<int8, 3>();
+    check_small<uint8, 100>();
+    check_small<int16, 7>();
+    check_small<int16, 10>();
+    check_small<uint16, 255>();
+    check_small<uint16, 7>();
     check_type<int8>();
     check_type<uint8>();
     check_type<int16>();

@@ -35,6 +35,16 @@ CHECK(third, uint8, uint8, (a + b + c) / 3)
 CHECK(saturated, int16, int16, clamp(a + b, -32768, 32767))
 CHECK(average, uint16, uint16, (a + b + 1) >> 1)
 CHECK(through_floats, uint8, uint8, (a + b) * 0.25f)
+CHECK(clamped_to_byte, int16, uint8, clamp(a * b >> 18, 0, 255))
+CHECK(clamped_to_signed_byte, int16, int8, max(min(a * b >> 20, 127), -128))
+CHECK(clamped_to_half, int16, uint16, clamp(a * b >> 10, 0, 65535))
+CHECK(clamped_to_signed_half, int16, int16, clamp(a * b >> 10, -32768, 32767))
+CHECK(clamped_too_wide, int16, uint8, clamp(a * b >> 18, -1, 255))
+CHECK(top_half, int16, int16, a * b >> 16)
+CHECK(middle_byte, int16, uint8, a * b >> 12)
+CHECK(short_products, int16, int, a * -20091 + b * (c & 32767))
+CHECK(top_byte, int16, uint8, (a * b >> 23) & 255)
+CHECK(distance, int16, int, (a > b ? a - b : b - a))
 
 export uniform int main() {
     blend();
@@ -46,5 +56,15 @@ export uniform int main() {
     saturated();
     average();
     through_floats();
+    clamped_to_byte();
+    clamped_to_signed_byte();
+    clamped_to_half();
+    clamped_to_signed_half();
+    clamped_too_wide();
+    top_half();
+    middle_byte();
+    short_products();
+    top_byte();
+    distance();
     return failures;
 }

@@ -193,6 +193,7 @@ pub static PASSES: &[Pass] = &[
     function(&["test-strides"], vector::test_strides, "test for packed records, and for indices that do not wrap").spmd(),
     function(&["merge-narrow-accesses"], vector::merge_narrow_accesses, "gather neighbouring bytes as a word").leaves(FOLDS).spmd(),
     function(&["split-permutes"], vector::split_permutes, "permute long vectors register by register").leaves(COPIES).spmd(),
+    function(&["extract-from-memory"], vector::extract_from_memory, "load the lanes that would take a shuffle").spmd(),
     function(&["test-adjacent"], vector::test_adjacent_gathers, "load whole what is gathered only at an array's edges").spmd(),
     function(&["transpose-gathers"], vector::transpose_gathers, "access a row a lane for adjacent members").leaves(COPIES).spmd(),
     function(&["lower-gathers"], vector::lower_gathers, "shape the remaining ones for the CPU").leaves(COPIES).spmd(),

@@ -38,7 +38,9 @@ pub fn speculate_divergent_arms(f: &mut Editor) {
 /// computed from the quotient.
 pub fn pair_divisions(f: &mut Editor) {
     let is_costly = |f: &Editor, divisor: Value| {
-        f.cx.as_int(divisor).map_or(!divisor.is_constant(), |number| !number.is_power_of_two())
+        let is_product =
+            !f.cx.is_vector(f.type_of(divisor)) && f.cx.as_int(divisor).is_some_and(|number| !number.is_power_of_two());
+        is_product || !divisor.is_constant()
     };
     let key = |f: &Editor, inst: Inst, ops: [BinOp; 2]| match (f.op(inst), f.operands(inst)) {
         (Op::Binary(op), &[left, right]) if ops.contains(&op) && is_costly(f, right) => {
@@ -51,33 +53,23 @@ pub fn pair_divisions(f: &mut Editor) {
     if quotients.is_empty() {
         return;
     }
-    let (dominators, mut order) = (f.dominators(), lanewright_analysis::InstOrder::new(f));
+    let dominators = f.dominators();
     for remainder in f.inst_list() {
         let Some(&quotient) = key(f, remainder, [BinOp::SRem, BinOp::URem]).and_then(|key| quotients.get(&key)) else {
             continue;
         };
         let [above, below] = [quotient, remainder].map(|inst| f.block_of(inst));
-        // A product gives only the quotient. LLVM's code generator sees that by itself, and ours does not.
-        let is_one_instruction =
-            f.cpu().triple.is_x86() && !(f.gang().is_some() && f.operand(quotient, 1).is_constant());
-        if !dominators.is_reachable(above) || !dominators.is_reachable(below) || above == below && is_one_instruction {
+        if !dominators.is_reachable(above) || !dominators.is_reachable(below) || above == below {
             continue;
         }
-        let comes_first = || order.is_before(f, quotient, remainder);
         // Both trap on the same operands, so the later may run with the earlier.
-        match (
-            dominators.dominates(above, below) && (above != below || comes_first()),
-            dominators.dominates(below, above),
-        ) {
-            (true, _) if is_one_instruction => f.body.place(remainder, f.after(quotient)),
+        match (dominators.dominates(above, below), dominators.dominates(below, above)) {
+            (true, _) if f.cpu().triple.is_x86() => f.body.place(remainder, f.after(quotient)),
             (true, _) => {}
-            (_, true) => {
-                f.body.place(quotient, Position::Before(remainder));
-                order.forget(quotient);
-            }
+            (_, true) => f.body.place(quotient, Position::Before(remainder)),
             _ => continue,
         }
-        if !is_one_instruction {
+        if !f.cpu().triple.is_x86() {
             let [dividend, divisor] = [0, 1].map(|index| f.frozen_before(f.operand(quotient, index), quotient));
             f.body.set_operands(quotient, &[dividend, divisor]);
             f.drop_poison_flags(quotient);

@@ -2,11 +2,12 @@
 //!
 //! Floats of twice the width divide exactly: a quotient that is no integer lies further from one than the rounding
 //! error. A divisor that is fixed in a loop becomes a multiplication by a number worked out before the loop. The code
-//! generator does the same for constants.
+//! generator does the same for constants, but knows nothing of ranges.
 
 use lanewright_analysis::LoopForest;
 use lanewright_ir::{BinOp, Builder, CastOp, Flags, Inst, Intrinsic, Op, Type, Value};
 use lanewright_transform::Editor;
+use rustc_hash::FxHashMap;
 
 fn by_floats(b: &mut Builder, dividend: Value, divisor: Value, is_signed: bool, float: Type) -> Value {
     let (cx, ty) = (b.cx, b.type_of(dividend));
@@ -116,7 +117,48 @@ fn expand(f: &mut Editor, loops: &LoopForest, inst: Inst, op: BinOp) {
     f.body.replace(inst, result);
 }
 
+/// By one multiplication in the same lanes, where the dividend is small enough for that.
+fn by_short_reciprocal(f: &mut Editor, inst: Inst, is_signed: bool) -> Option<Value> {
+    let (dividend, ty) = (f.operand(inst, 0), f.type_of(inst));
+    let divisor = f.cx.as_i64(f.operand(inst, 1)).filter(|&divisor| divisor > 2 && divisor.count_ones() > 1)?;
+    let (bits, range) =
+        (f.cx.int_bits(ty).filter(|&bits| bits == 32 && f.cx.is_vector(ty))?, f.view().range(dividend)?);
+    let (divisor, largest, has_sign) = (i128::from(divisor), range.most.max(-range.least), range.least < 0);
+    let factor = |shift: u32| (1 << shift) / divisor + 1;
+    let shift = (1..bits).find(|&shift| (factor(shift) * divisor - (1 << shift)) * largest < 1 << shift)?;
+    ((is_signed || !has_sign) && largest * factor(shift) < 1 << (bits - u32::from(has_sign))).then_some(())?;
+    let mut b = f.before(inst);
+    let product = b.binary_int(BinOp::Mul, dividend, factor(shift));
+    if !has_sign {
+        return Some(b.binary_int(BinOp::LShr, product, shift));
+    }
+    let (floor, sign) = (b.binary_int(BinOp::AShr, product, shift), b.binary_int(BinOp::AShr, dividend, bits - 1));
+    Some(b.binary(BinOp::Sub, floor, sign))
+}
+
+/// A remainder by a constant comes from the quotient, which it shares with a division in its block.
+fn divide_by_constants(f: &mut Editor) {
+    let mut quotients = FxHashMap::default();
+    for inst in f.inst_list() {
+        let (Op::Binary(op), &[dividend, divisor]) = (f.op(inst), f.operands(inst)) else { continue };
+        if !op.is_division() || f.cx.as_i64(divisor).is_none_or(|divisor| divisor < 3 || divisor.count_ones() == 1) {
+            continue;
+        }
+        let is_signed = matches!(op, BinOp::SDiv | BinOp::SRem);
+        let division = if is_signed { BinOp::SDiv } else { BinOp::UDiv };
+        let quotient = *quotients.entry((f.block_of(inst), division, dividend, divisor)).or_insert_with(|| {
+            let whole = |f: &mut Editor| f.before(inst).binary(division, dividend, divisor);
+            by_short_reciprocal(f, inst, is_signed).unwrap_or_else(|| whole(f))
+        });
+        let mut b = f.before(inst);
+        let product = (op != division).then(|| b.binary(BinOp::Mul, quotient, divisor));
+        let result = product.map_or(quotient, |product| b.binary(BinOp::Sub, dividend, product));
+        f.body.replace(inst, result);
+    }
+}
+
 pub fn expand_division(f: &mut Editor) {
+    divide_by_constants(f);
     let division = |inst: Inst| match f.op(inst) {
         Op::Binary(op)
             if op.is_division() && f.cx.lanes(f.type_of(inst)).is_some() && !f.operand(inst, 1).is_constant() =>

@@ -182,7 +182,8 @@ impl Selector<'_> {
     /// An extension of lanes that were as wide before, or that a shuffle of bytes can as well put in place.
     fn fused_extension(&mut self, cast: CastOp, value: Value, to: Shape) -> Option<Parts> {
         let narrow = self.shape(value).lane;
-        match self.local(value)? {
+        let is_last_use = |made: &(Op, &[Value])| made.0 == Op::Cast(CastOp::Trunc) && self.f.has_one_use(value);
+        match self.local(value).or_else(|| self.f.body.definition(value).filter(is_last_use))? {
             (Op::Cast(CastOp::Trunc), &[wide])
                 if self.shape(wide).lane == to.lane && (cast == CastOp::ZExt || to.lane < 8) =>
             {

@@ -243,6 +243,7 @@ const TABLE: &[(Parts, Row)] = &[
     (CPP, Run("index-gathers")),
     (NATIVE | CPP, Run("vector-division")),
     (NATIVE | CPP, TIDY),
+    (NATIVE, Run("extract-from-memory")),
     (NATIVE, Run("lower-masked-accesses")),
     (LLVM, Run("widen-masks")),
     (NATIVE, Again("dce")),
