@@ -55,3 +55,28 @@ define x86_fp80 @f(x86_fp80 %x) {
   %y = call x86_fp80 @logl(x86_fp80 0xK401F8000000000000000)
   ret x86_fp80 %y
 }
+; -----
+; passes: inferattrs,instcombine
+; CHECK-NOT: call double @pow
+; CHECK-NOT: call double @llvm.pow
+target triple = "x86_64-unknown-linux-gnu"
+declare double @pow(double, double)
+define double @powers(double %x) {
+  %square = call double @pow(double %x, double 2.0)
+  %root = call double @llvm.pow.f64(double %square, double 0.5)
+  %reciprocal = call double @llvm.pow.f64(double %root, double -1.0)
+  %fifth = call afn double @llvm.pow.f64(double %reciprocal, double 5.0)
+  ret double %fifth
+}
+; -----
+; Products would round twice, and a root may set `errno`.
+; passes: inferattrs,instcombine
+; CHECK: call double @llvm.pow
+; CHECK: call double @pow
+target triple = "x86_64-unknown-linux-gnu"
+declare double @pow(double, double)
+define double @powers(double %x) {
+  %cube = call double @llvm.pow.f64(double %x, double 3.0)
+  %root = call double @pow(double %cube, double 0.5)
+  ret double %root
+}

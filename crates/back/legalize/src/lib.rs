@@ -102,7 +102,8 @@ fn unshare_addresses(body: &mut Body) {
         let index = usize::from(body.op(access).intrinsic() == Some(Intrinsic::Scatter));
         let shared = body.operand(access, index).as_inst().filter(|&gep| matches!(body.op(gep), Op::Gep(_)));
         if let Some(gep) = shared.filter(|&gep| !body.users(gep).all(|user| is_access(body, user))) {
-            let own = body.create_like(None, gep, &body.operands(gep).to_vec());
+            let operands = body.operands(gep).to_vec();
+            let own = body.create_like(None, gep, &operands);
             body.place(own, Position::Before(access));
             body.set_operand(access, index, own);
         }

@@ -97,7 +97,7 @@ fn folds_for(op: Op) -> &'static [Fold] {
             reversals::recognize,
         ],
         Op::Intrinsic(..) => &[intrinsics::fold, vectors::masked_access, vectors::across_lanes],
-        Op::Call(_) => &[library::call, allocations::unread],
+        Op::Call(_) => &[library::call, floats::powers::intrinsic, allocations::unread],
         _ => &[],
     }
 }

@@ -6,6 +6,7 @@
 mod aggregates;
 mod allocations;
 mod branches;
+mod characters;
 mod combiner;
 mod comparisons;
 mod complements;

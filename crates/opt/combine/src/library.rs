@@ -1,7 +1,8 @@
 //! Folds of calls to the C library. The library table says whether a call is one, with the right types.
 
+use crate::characters;
 use crate::combiner::Change;
-use crate::floats::errno;
+use crate::floats::{errno, powers};
 use crate::simplify::constant_contents;
 use lanewright_analysis::{LibraryFold, View};
 use lanewright_ir::{
@@ -16,7 +17,7 @@ const MAX_READ: usize = 256;
 const MAX_COMPARED_WORD: usize = 8;
 
 /// The first bytes of a constant from `pointer` on, as far as they are known.
-fn constant_bytes<'a>(f: View<'a>, pointer: Value) -> Option<Cow<'a, [u8]>> {
+pub(crate) fn constant_bytes<'a>(f: View<'a>, pointer: Value) -> Option<Cow<'a, [u8]>> {
     let (base, offset) = f.strip_offsets(pointer);
     let (contents, start) = (constant_contents(f, base)?, u64::try_from(offset).ok()?);
     if let ConstantKind::Bytes(bytes) = f.cx.constant_kind(contents) {
@@ -27,7 +28,7 @@ fn constant_bytes<'a>(f: View<'a>, pointer: Value) -> Option<Cow<'a, [u8]>> {
 }
 
 /// A constant C string with its terminator, or its first `limit` bytes.
-fn constant_string(f: View, pointer: Value, limit: usize) -> Option<Vec<u8>> {
+pub(crate) fn constant_string(f: View, pointer: Value, limit: usize) -> Option<Vec<u8>> {
     let bytes = constant_bytes(f, pointer)?;
     let end = bytes.iter().take(limit).position(|&byte| byte == 0).map_or(limit, |length| length + 1);
     bytes.get(..end).map(<[u8]>::to_vec)
@@ -83,7 +84,6 @@ fn as_transfer(f: &mut Editor, inst: Inst, kind: Intrinsic) -> Option<Change> {
 
 /// Functions of floats that cannot set `errno` for these arguments, or that ignore a sign.
 fn mathematics(f: &mut Editor, inst: Inst, name: &str) -> Option<Change> {
-    let (ty, flags) = (f.type_of(inst), f.flags(inst));
     match (name, f.call_arguments(inst)) {
         ("cos" | "cosf" | "cosh" | "coshf", &[angle]) => {
             let (Op::FNeg | Op::Intrinsic(Intrinsic::Fabs | Intrinsic::CopySign, _), inner) = f.definition(angle)?
@@ -94,14 +94,7 @@ fn mathematics(f: &mut Editor, inst: Inst, name: &str) -> Option<Change> {
             f.body.set_operand(inst, 0, magnitude);
             Some(Change::Edited)
         }
-        ("pow" | "powf", &[base, exponent]) => match (f.cx.as_f64(base), f.cx.as_f64(exponent)) {
-            (Some(1.0), _) | (_, Some(0.0)) => Some(f.cx.float(ty, 1.0).into()),
-            (_, Some(1.0)) => Some(base.into()),
-            (_, Some(2.0)) if !f.view().memory_effect(inst).writes() => {
-                Some(f.before(inst).binary_with(BinOp::FMul, flags, base, base).into())
-            }
-            _ => None,
-        },
+        ("pow" | "powf" | "powl", _) => powers::fold(f, inst, !f.view().memory_effect(inst).writes()),
         _ => None,
     }
 }
@@ -151,17 +144,21 @@ pub(crate) fn call(f: &mut Editor, inst: Inst) -> Option<Change> {
         }
         (None, &[pointer]) if function.name == "free" => cx.is_zero(pointer).then_some(Change::Erase),
         _ => mathematics(f, inst, function.name)
+            .or_else(|| characters::call(f, inst, function.name))
             .or_else(|| errno::evaluate(f, inst, function.name))
             .or_else(|| errno::make_pure(f, inst, function.name)),
     }
 }
 
+/// Whether all that matters of a result is if it is zero.
+pub(crate) fn is_only_tested(f: &Editor, inst: Inst) -> bool {
+    f.users(inst)
+        .all(|user| matches!(f.op(user), Op::ICmp(pred) if pred.is_equality()) && f.cx.is_zero(f.operand(user, 1)))
+}
+
 fn compare_memory(f: &mut Editor, inst: Inst, first: Value, second: Value, length: usize) -> Option<Change> {
     let ty = f.type_of(inst);
-    let only_equality = f
-        .users(inst)
-        .all(|user| matches!(f.op(user), Op::ICmp(pred) if pred.is_equality()) && f.cx.is_zero(f.operand(user, 1)));
-    if !(length == 1 || (only_equality && length.is_power_of_two() && length <= MAX_COMPARED_WORD)) {
+    if !(length == 1 || (is_only_tested(f, inst) && length.is_power_of_two() && length <= MAX_COMPARED_WORD)) {
         return None;
     }
     let word = f.cx.int_type(8 * length as u32);

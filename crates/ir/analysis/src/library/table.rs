@@ -96,6 +96,8 @@ functions! {
     "_ZdaPvm" "v:pz" Anything, heap: frees(NewArray);
     "_ZdaPvj" "v:pz" Anything, heap: frees(NewArray);
 
+    "isdigit" "i:i" Nothing;
+    "isascii" "i:i" Nothing;
     "abs" "i:i" Nothing, fold: Some(Fold::AbsoluteValue);
     "labs" "l:l" Nothing, fold: Some(Fold::AbsoluteValue);
     "llabs" "L:L" Nothing, fold: Some(Fold::AbsoluteValue);

@@ -2,6 +2,7 @@
 
 mod classes;
 pub(crate) mod errno;
+pub(crate) mod powers;
 
 use crate::combiner::Change;
 use crate::comparisons::{is_one_test, test_interval};

@@ -171,7 +171,7 @@ impl Writer {
     }
 
     fn function(&mut self, index: usize) -> String {
-        let is_nest = index % 3 == 0;
+        let is_nest = index.is_multiple_of(3);
         let first = self.pick(&TYPES[if is_nest { 4 } else { 0 }..]);
         let is_float = matches!(first, "float" | "double");
         let family = if is_float { &TYPES[7..] } else { &TYPES[..7] };
