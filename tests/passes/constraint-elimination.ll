@@ -246,3 +246,24 @@ body:
 done:
   ret void
 }
+; -----
+; passes: constraint-elimination
+; CHECK: select
+; CHECK: %far = srem
+define void @ring(ptr %p, i32 %n) {
+entry:
+  %any = icmp sgt i32 %n, 0
+  br i1 %any, label %loop, label %exit
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %next = add nsw i32 %i, 1
+  %near = srem i32 %next, %n
+  store volatile i32 %near, ptr %p
+  %triple = mul nsw i32 %i, 3
+  %far = srem i32 %triple, %n
+  store volatile i32 %far, ptr %p
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %exit
+exit:
+  ret void
+}

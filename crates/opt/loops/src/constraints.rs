@@ -1,8 +1,8 @@
 //! `constraint-elimination`: decides the tests in a loop that its counters' bounds imply, such as bounds checks, and gives
-//! narrow index arithmetic the flags that those bounds allow.
+//! narrow index arithmetic the flags that those bounds allow. A remainder that wraps at most once, as in a ring, needs no division.
 
 use lanewright_analysis::{Extension, Factor, LoopForest, LoopId, Ranges, Recurrences};
-use lanewright_ir::{BinOp, Block, CastOp, Flags, Inst, Op, Value};
+use lanewright_ir::{BinOp, Block, CastOp, Flags, Inst, IntPred, Op, Value};
 use lanewright_transform::Editor;
 
 /// The operations between a counter and a value that is worth a search.
@@ -15,6 +15,7 @@ struct Finder<'a> {
     ranges: Ranges<'a>,
     decided: Vec<(Inst, bool)>,
     flags: Vec<(Inst, Flags)>,
+    small_remainders: Vec<Inst>,
 }
 
 impl Finder<'_> {
@@ -58,6 +59,23 @@ impl Finder<'_> {
         wanted.filter(|extension| !f.flags(inst).has(extension.no_wrap()))
     }
 
+    /// Whether the quotient is 0 or 1. A power of two is cheaper as a mask.
+    fn wraps_at_most_once(&self, remainder: Inst, dividend: Value, divisor: Value) -> bool {
+        let (f, ty) = (self.f, self.f.type_of(remainder));
+        let holds = |pred: IntPred, right: Value| self.ranges.holds(pred, dividend, right, f.block_of(remainder));
+        let is_signed = f.op(remainder) == Op::Binary(BinOp::SRem);
+        let bound = match f.view().range(divisor).filter(|range| range.least == range.most && range.width <= 64) {
+            Some(range) if range.least <= 0 || range.least.count_ones() == 1 => return false,
+            Some(range) => f.cx.int(ty, (2 * range.least - 1).min((1 << (range.width - 1)) - 1)).into(),
+            None => divisor,
+        };
+        if is_signed {
+            holds(IntPred::Sge, f.cx.zero(ty).into()) && holds(IntPred::Sle, bound)
+        } else {
+            holds(IntPred::Ule, bound)
+        }
+    }
+
     fn visit_users(&mut self, id: LoopId, value: Inst, depth: u32, seen: &mut Vec<Inst>) {
         let f = self.f;
         for user in f.users(value).filter(|&user| self.loops.contains(id, f.block_of(user))).take(MAX_USERS * 4) {
@@ -79,6 +97,11 @@ impl Finder<'_> {
                     self.flags.extend(extension.map(|extension| (user, extension.no_wrap())));
                     self.visit_users(id, user, depth - 1, seen);
                 }
+                (Op::Binary(BinOp::URem | BinOp::SRem), &[left, right])
+                    if self.wraps_at_most_once(user, left, right) =>
+                {
+                    self.small_remainders.push(user)
+                }
                 (Op::Binary(BinOp::Or | BinOp::Xor | BinOp::LShr) | Op::Cast(CastOp::ZExt | CastOp::SExt), _)
                     if depth > 0 =>
                 {
@@ -96,7 +119,8 @@ pub fn eliminate_constraints(f: &mut Editor) {
     }
     let (loops, dominators) = (f.simplify_loops(), f.dominators());
     let ranges = Ranges::new(f.view(), &dominators, &loops);
-    let mut finder = Finder { f, loops: &loops, ranges, decided: Vec::new(), flags: Vec::new() };
+    let mut finder =
+        Finder { f, loops: &loops, ranges, decided: Vec::new(), flags: Vec::new(), small_remainders: Vec::new() };
     for id in loops.ids() {
         let mut seen = Vec::new();
         for phi in f.phis(loops[id].header) {
@@ -105,8 +129,17 @@ pub fn eliminate_constraints(f: &mut Editor) {
             }
         }
     }
-    let Finder { decided, flags, .. } = finder;
+    let Finder { decided, flags, small_remainders, .. } = finder;
     flags.into_iter().for_each(|(inst, flag)| f.body.set_flags(inst, f.flags(inst) | flag));
+    for remainder in small_remainders {
+        let (dividend, divisor) = (f.operand(remainder, 0), f.operand(remainder, 1));
+        let mut b = f.before(remainder);
+        let dividend = b.freeze(dividend);
+        let is_below = b.icmp(IntPred::Ult, dividend, divisor);
+        let wrapped = b.binary(BinOp::Sub, dividend, divisor);
+        let value = b.select(is_below, dividend, wrapped);
+        f.replace_with_operands(remainder, value);
+    }
     for (test, outcome) in decided {
         if f.is_placed(test) {
             f.replace_with_operands(test, if outcome { Value::TRUE } else { Value::FALSE });
