@@ -52,6 +52,7 @@ pub fn shape_for_llvm(module: &mut Module, machine: &Machine) -> Result<(), Erro
         lanewright_pipeline::prepare_for_llvm(module, &Default::default()).map_err(Error::Internal)?;
     }
     expand_intrinsics(module, machine);
+    crate::llvm_defects::copy_stored_arguments(module, machine);
     Ok(())
 }
 

@@ -1,4 +1,4 @@
-//! Rewrites the forms that LLVM 22's code generator gets wrong on x86.
+//! Rewrites the forms that LLVM 22's code generator gets wrong. On x86:
 //!
 //! - For bits from 17 up of a 64-bit product of 16-bit numbers, it takes the upper half of a 16-bit product, and then
 //!   shifts in zeros or gives `undef`. The product goes behind a fence.
@@ -55,6 +55,27 @@ pub fn avoid(module: &mut Module, machine: &Machine, emit: Emit) {
                 let (ty, value) = (body.type_of(inst), body.operand(inst, 0));
                 let rounded = Builder::before(&cx, &mut body, inst).intrinsic(Intrinsic::Rint, ty, &[value]);
                 body.replace(inst, rounded);
+            }
+        }
+        module.bodies.put(id, body);
+    }
+}
+
+/// On RISC-V a vector on the stack has a word for each lane, yet LLVM takes that place as the variable that the argument
+/// is stored to. Only x86 is known to guard against it, so elsewhere a frozen copy is stored.
+pub fn copy_stored_arguments(module: &mut Module, machine: &Machine) {
+    if Cpu::new(&machine.triple, &machine.cpu, &machine.features).has(Feature::Sse2) {
+        return;
+    }
+    let cx = module.cx.clone();
+    for id in module.globals.ids().collect::<Vec<_>>() {
+        let Some(mut body) = module.bodies.take(id) else { continue };
+        for store in body.all_insts().filter(|&inst| matches!(body.op(inst), Op::Store(..))).collect::<Vec<_>>() {
+            let value = body.operand(store, 0);
+            let is_argument = value.as_inst().is_none() && !value.is_constant();
+            if is_argument && cx.is_vector(body.type_of(value)) {
+                let copy = Builder::before(&cx, &mut body, store).freeze(value);
+                body.set_operand(store, 0, copy);
             }
         }
         module.bodies.put(id, body);
