@@ -95,7 +95,10 @@ impl Editor<'_> {
     /// Nor do the notes of our own passes.
     pub fn has_loop_hints(&self, branch: Inst) -> bool {
         use lanewright_ir::MdValue;
-        let is_own_note = |node| matches!(self.cx.node_items(node), [MdValue::String(name), ..] if self.cx.name_bytes(*name).starts_with(b"lanewright."));
+        let is_own_note = |node| match self.cx.node_items(node) {
+            [MdValue::String(name), ..] => self.cx.name_bytes(*name).starts_with(b"lanewright."),
+            _ => false,
+        };
         let is_hint =
             |item: &_| matches!(item, &MdValue::Node(node) if self.cx.location(node).is_none() && !is_own_note(node));
         self.metadata(branch, Name::LOOP).is_some_and(|node| self.cx.node_items(node).iter().skip(1).any(is_hint))

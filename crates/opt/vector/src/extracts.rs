@@ -14,7 +14,9 @@ fn has_whole_bytes(f: &Editor, ty: Type) -> bool {
 
 /// A loop that picks lanes of one vector, as `foreach_active` does, has it stored once.
 fn store_before_loops(f: &mut Editor) {
-    let is_pick = |&inst: &Inst| matches!((f.op(inst), f.operands(inst)), (Op::ExtractElement, &[vector, lane]) if !lane.is_constant() && !vector.is_constant());
+    let is_pick = |&inst: &Inst| {
+        f.op(inst) == Op::ExtractElement && !f.operands(inst).iter().any(|operand| operand.is_constant())
+    };
     let (picks, mut slots) = (Vec::from_iter(f.all_insts().filter(is_pick)), FxHashMap::default());
     for pick in picks {
         let (loops, vector, lane) = (f.loops(), f.operand(pick, 0), f.operand(pick, 1));
