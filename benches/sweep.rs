@@ -7,6 +7,8 @@ use std::process::Command;
 
 const ELEMENTS: usize = 2048;
 const ROUNDS: usize = 60;
+/// Calls in a round. One is too short for the clock.
+const CALLS: usize = 16;
 /// Only what is slower than this is listed.
 const SHOWN_BELOW: f64 = 0.95;
 
@@ -89,8 +91,8 @@ pub fn run(compilers: [&str; 2], target: &str) {
         unsafe { find(0, format!("fill_{ty}"))(from.as_mut_ptr(), std::ptr::null(), ELEMENTS as i32, 0) };
         let functions = [0, 1].map(|side| find(side, format!("case{index}")));
         // SAFETY: as above, and `to` has room for the elements.
-        let [ours, peer] =
-            best_of(ROUNDS, |side| unsafe { functions[side](to.as_mut_ptr(), from.as_ptr(), ELEMENTS as i32, 3) });
+        let mut call = |side: usize| unsafe { functions[side](to.as_mut_ptr(), from.as_ptr(), ELEMENTS as i32, 3) };
+        let [ours, peer] = best_of(ROUNDS, |side| (0..CALLS).for_each(|_| call(side))).map(|time| time / CALLS as f64);
         ratios.push(peer / ours);
         if peer / ours < SHOWN_BELOW {
             println!("{ty:7} {expression:32} {:6.2} us vs {:6.2} us {:5.2}x", ours * 1e6, peer * 1e6, peer / ours);

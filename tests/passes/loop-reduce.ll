@@ -86,3 +86,23 @@ foot:
 done:
   ret void
 }
+; -----
+; A counter that only ends the loop gives way to one that has other work.
+; CHECK: loop:
+; CHECK-NOT: icmp ne i64 %fewer, 0
+; CHECK: icmp ne i64 %next
+define void @f(ptr %a, i64 %first, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ %first, %entry ], [ %next, %loop ]
+  %left = phi i64 [ %n, %entry ], [ %fewer, %loop ]
+  %p = getelementptr float, ptr %a, i64 %i
+  store float 0.0, ptr %p
+  %next = add i64 %i, 2
+  %fewer = add i64 %left, -1
+  %more = icmp ne i64 %fewer, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

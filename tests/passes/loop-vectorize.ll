@@ -2,7 +2,9 @@
 ; The triple alone promises SSE2. The distance is tested before the loop.
 ; CHECK: ptrtoint ptr %q
 ; CHECK: load <8 x i32>
-; CHECK: store <8 x i32>
+; CHECK: store <4 x i32>
+; CHECK: getelementptr i8, ptr
+; CHECK: store <4 x i32>
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 define void @f(ptr %p, ptr %q, i64 %n, i64 %k) {
@@ -67,7 +69,7 @@ done:
 ; -----
 ; Reading ahead is fine.
 ; CHECK-NOT: ptrtoint
-; CHECK: store <8 x i32>
+; CHECK: store <4 x i32>
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 define void @f(ptr %p, ptr %q, i64 %n, i64 %k) {
@@ -90,7 +92,7 @@ done:
 ; -----
 ; Backwards, and from one address.
 ; CHECK: shufflevector <8 x i32>
-; CHECK: store <8 x i32>
+; CHECK: store <4 x i32>
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 define void @f(ptr %p, ptr %q, i64 %n, i64 %k) {
@@ -161,7 +163,7 @@ done:
 ; -----
 ; A bounds check stays in the loop that does the last rounds.
 ; CHECK: llvm.umin
-; CHECK: store <8 x i32>
+; CHECK: store <4 x i32>
 ; CHECK: %ok = icmp
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
@@ -301,7 +303,7 @@ done:
 }
 ; -----
 ; Records of two.
-; CHECK: store <16 x i32>
+; CHECK: store <8 x i32>
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 define void @f(ptr %p, ptr %q, i64 %n) "target-cpu"="x86-64-v3" {
@@ -603,7 +605,7 @@ done:
 ; -----
 ; A step of 1 gets a loop of its own.
 ; CHECK: icmp eq i64 %step, 1
-; CHECK: store <8 x i32>
+; CHECK: store <4 x i32>
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 define void @f(ptr %p, i64 %n, i64 noundef %step) {
@@ -647,4 +649,25 @@ latch:
   br i1 %more, label %loop, label %done
 done:
   ret void
+}
+; -----
+; A pointer that is one round behind another is a recurrence too.
+; CHECK: load <8 x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 1, %entry ], [ %next, %loop ]
+  %before = phi ptr [ %p, %entry ], [ %at, %loop ]
+  %sum = phi i32 [ 0, %entry ], [ %new, %loop ]
+  %at = getelementptr inbounds i32, ptr %p, i64 %i
+  %x = load i32, ptr %before
+  %new = add i32 %sum, %x
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %new
 }

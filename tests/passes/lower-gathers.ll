@@ -104,3 +104,18 @@ define void @f(<8 x ptr> %at, <8 x float> %x, i32 %lane) "lanewright-mask-bits"=
   call void @llvm.masked.scatter.v8f32.v8p0(<8 x float> %x, <8 x ptr> align 4 %at, <8 x i1> %mask)
   ret void
 }
+; -----
+; passes: lower-gathers,dce
+; What goes from a gather straight to a scalar scatter never enters a vector.
+; CHECK-NOT: masked.gather
+; CHECK-NOT: insertelement <8 x float>
+; CHECK: store float
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %from, ptr %to, <8 x i32> %i, <8 x i32> %j) "lanewright-mask-bits"="32" "lanewright-addressing"="32" "target-features"="+avx2" {
+  %p = getelementptr float, ptr %from, <8 x i32> %i
+  %q = getelementptr float, ptr %to, <8 x i32> %j
+  %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %p, <8 x i1> splat (i1 true), <8 x float> poison)
+  call void @llvm.masked.scatter.v8f32.v8p0(<8 x float> %x, <8 x ptr> align 4 %q, <8 x i1> splat (i1 true))
+  ret void
+}

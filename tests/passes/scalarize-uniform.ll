@@ -89,3 +89,25 @@ loop:
 done:
   ret void
 }
+; -----
+; Each lane walks a strip of its own, and all strips are of one length.
+; CHECK-NOT: icmp slt <8 x i32>
+; CHECK: icmp slt i64
+define void @f(ptr %out, i32 %n) "lanewright-mask-bits"="32" {
+entry:
+  %one = insertelement <8 x i32> poison, i32 %n, i64 0
+  %all = shufflevector <8 x i32> %one, <8 x i32> poison, <8 x i32> zeroinitializer
+  %start = mul nsw <8 x i32> %all, <i32 0, i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7>
+  %end = mul nsw <8 x i32> %all, <i32 1, i32 2, i32 3, i32 4, i32 5, i32 6, i32 7, i32 8>
+  br label %loop
+loop:
+  %k = phi <8 x i32> [ %start, %entry ], [ %next, %loop ]
+  store volatile <8 x i32> %k, ptr %out
+  %next = add nsw <8 x i32> %k, splat (i32 1)
+  %more = icmp slt <8 x i32> %next, %end
+  %bits = bitcast <8 x i1> %more to i8
+  %any = icmp ne i8 %bits, 0
+  br i1 %any, label %loop, label %done
+done:
+  ret void
+}

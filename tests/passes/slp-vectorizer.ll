@@ -102,3 +102,22 @@ define <2 x float> @f(<2 x float> %a, <2 x float> %b) {
   %both = insertelement <2 x float> %one, float %s1, i64 1
   ret <2 x float> %both
 }
+; -----
+; Nothing is stored, so the adjacent loads are the seeds.
+; CHECK: load <2 x double>
+; CHECK: fdiv <2 x double>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define double @f(ptr %p, ptr %q) {
+  %p1 = getelementptr double, ptr %p, i64 1
+  %q1 = getelementptr double, ptr %q, i64 1
+  %a0 = load double, ptr %p
+  %a1 = load double, ptr %p1
+  %b0 = load double, ptr %q
+  %b1 = load double, ptr %q1
+  %d0 = fdiv double %a0, %b0
+  %d1 = fdiv double %a1, %b1
+  %r = call double @g(double %d0, double %d1)
+  ret double %r
+}
+declare double @g(double, double)

@@ -162,3 +162,30 @@ join:
   %r = load volatile i8, ptr %at
   ret i8 %r
 }
+; -----
+; passes: simplifycfg<sink-common-insts>
+; Stores through like addresses become one, though the addresses have other users.
+; CHECK-NOT: store float %x
+; CHECK: phi float
+; CHECK: store float
+define void @f(i1 %c, ptr %a, i64 %i) {
+entry:
+  br i1 %c, label %one, label %two
+one:
+  %p = getelementptr float, ptr %a, i64 %i
+  %u = load float, ptr %p
+  %x = call float @g(float %u)
+  store float %x, ptr %p
+  br label %join
+two:
+  call float @h(float 0.0)
+  %q = getelementptr float, ptr %a, i64 %i
+  %v = load float, ptr %q
+  %y = fmul float %v, %v
+  store float %y, ptr %q
+  br label %join
+join:
+  ret void
+}
+declare float @g(float)
+declare float @h(float)

@@ -45,3 +45,18 @@ cleanup:
 done:
   ret void
 }
+; -----
+; A quotient that one edge alone carries is computed on that edge.
+; CHECK: br i1 %c
+; CHECK: udiv
+define i32 @f(i1 %c, i32 %a, i32 %b, ptr %p) {
+entry:
+  %q = udiv i32 %a, %b
+  br i1 %c, label %join, label %other
+other:
+  store i32 0, ptr %p
+  br label %join
+join:
+  %r = phi i32 [ %q, %entry ], [ 0, %other ]
+  ret i32 %r
+}

@@ -196,6 +196,10 @@ pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
     let is_paired = cx.lanes(ty)?.is_multiple_of(2);
     let count_bits = site.view(b).known_bits(right).possible() & u64::from(bits.next_power_of_two() - 1);
     Some(match op {
+        BinOp::AShr if cx.as_int(right) == Some((bits - 1).into()) && bits == 64 && site.register_bits >= 256 => {
+            let is_negative = b.icmp(IntPred::Slt, left, b.int(ty, 0));
+            b.resize(is_negative, ty, true)
+        }
         // Zeros come in, and the sign, flipped and then taken away, fills them.
         BinOp::AShr if bits == 64 || (bits == 8 && is_splat) => {
             let (shifted, sign) = (

@@ -3,6 +3,7 @@
 mod carry;
 mod constraints;
 mod deletion;
+mod exit_tests;
 mod final_values;
 mod hoist;
 mod idiom;

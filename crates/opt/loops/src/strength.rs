@@ -153,5 +153,8 @@ pub fn reduce_strength(f: &mut Editor) {
     let frequencies = lanewright_analysis::Frequencies::new(f.view(), &dominators, &loops);
     for id in loops.ids().filter(|&id| loops[id].children.is_empty()) {
         reduce(f, &loops, id, |block| 4.0 * frequencies.of(block) > frequencies.of(loops[id].header));
+        if let (Some(preheader), Some(latch)) = (loops.preheader(f, id), loops.latch(f, id)) {
+            crate::exit_tests::use_other_counter(f, &loops, id, preheader, latch);
+        }
     }
 }

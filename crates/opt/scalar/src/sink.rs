@@ -1,6 +1,6 @@
 //! `sink`: moves an instruction down into the one branch that uses it, so that the other paths do not pay for it.
 
-use lanewright_ir::{Block, Inst, Op, Position};
+use lanewright_ir::{BinOp, Block, Inst, Op, Position};
 use lanewright_transform::Editor;
 
 /// Only the first ways of a `switch` are tried.
@@ -11,8 +11,30 @@ fn may_run_in(f: &Editor, inst: Inst, block: Block) -> bool {
     f.callee(inst).is_none() || !f.first_non_phi(block).is_some_and(|first| f.op(first).is_pad())
 }
 
+/// Gives a block of its own to an edge that alone needs a quotient, as that into a loop may.
+fn make_room_for_divisions(f: &mut Editor) {
+    for block in f.blocks().filter(|&block| f.op(f.terminator(block)) == Op::CondBr).collect::<Vec<_>>() {
+        let needs_division = |&next: &Block| {
+            let mut values = f.phis(next).filter_map(|phi| f.incoming_from(phi, block)?.as_inst());
+            values.any(|inst| {
+                matches!(f.op(inst), Op::Binary(BinOp::UDiv | BinOp::SDiv | BinOp::URem | BinOp::SRem | BinOp::FDiv))
+                    && f.block_of(inst) == block
+                    && f.has_one_use(inst)
+                    && !f.operand(inst, 1).is_constant()
+            })
+        };
+        let is_forward = |next: &Block| *next != block && f.predecessors(*next).len() <= MAX_SUCCESSORS;
+        let next = f.successors(block).iter().copied().filter(is_forward).find(needs_division);
+        if let Some(next) = next.filter(|&next| f.can_split_edge(block, next) && !f.has_loop_hints(f.terminator(block)))
+        {
+            f.block_on_edge(block, next);
+        }
+    }
+}
+
 pub fn sink_instructions(f: &mut Editor) {
     f.remove_unreachable_blocks();
+    make_room_for_divisions(f);
     let (dominators, loops) = (f.dominators(), f.loops());
     for &block in dominators.order() {
         if f.successors(block).len() < 2 {

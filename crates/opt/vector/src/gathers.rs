@@ -8,9 +8,10 @@
 use crate::access::LaneAccess;
 use crate::addresses::{LaneAddresses, Scratch};
 use crate::indexed::Indexed;
+use crate::scalar_lanes::{comes_from_scalars, keep_lanes_apart};
 use lanewright_analysis::Footprint;
 use lanewright_cpu::Feature;
-use lanewright_ir::{Builder, Flags, IntPred, Intrinsic, Value};
+use lanewright_ir::{Builder, Flags, Inst, IntPred, Intrinsic, Value};
 use lanewright_transform::Editor;
 
 /// A gather from no more elements than two registers hold, all of which can be read.
@@ -58,6 +59,20 @@ fn has_instruction(f: &Editor, access: &LaneAccess) -> bool {
     if access.is_store { f.cpu().has_scatter(access.size as u64) } else { f.cpu().has_gather(access.size as u64) }
 }
 
+/// Whether the lanes' addresses are in scalar registers anyway, or their values are wanted there.
+fn stands_among_scalars(f: &Editor, access: &LaneAccess, table: Option<&Indexed>) -> bool {
+    let is_scalar_store = |user: Inst| {
+        LaneAccess::of(f, user)
+            .is_some_and(|store| store.is_store && store.mask == access.mask && !has_instruction(f, &store))
+    };
+    let is_only_stored = || f.uses(access.inst).all(|at| at.index == 0 && is_scalar_store(at.user));
+    !access.is_store
+        && f.cx.is_all_ones(access.mask)
+        && (table.is_some_and(|table| comes_from_scalars(f, table.indices))
+            || (!access.pointers.is_constant() && f.users(access.pointers).any(is_scalar_store))
+            || is_only_stored())
+}
+
 fn lower(f: &mut Editor, access: LaneAccess, scratch: &mut Scratch) {
     let footprint = f.gang().and_then(|gang| Footprint::of(f.view(), access.inst, gang));
     // Scalar arithmetic gives such addresses, and then single accesses beat the instruction.
@@ -70,7 +85,7 @@ fn lower(f: &mut Editor, access: LaneAccess, scratch: &mut Scratch) {
         if let Some(loaded) = indexed.as_ref().and_then(|table| from_small_table(f, &access, table)) {
             return access.finish(f, Some(loaded));
         }
-        if has_instruction(f, &access) {
+        if has_instruction(f, &access) && !stands_among_scalars(f, &access, indexed.as_ref()) {
             let pointers = indexed
                 .map_or(access.pointers, |table| table.wrapping(f, &access).pointers(&mut f.before(access.inst)));
             return access.set_pointers(f, pointers);
@@ -82,12 +97,15 @@ fn lower(f: &mut Editor, access: LaneAccess, scratch: &mut Scratch) {
 }
 
 pub fn lower_gathers(f: &mut Editor) {
-    let mut scratch = Scratch::default();
+    let (mut scratch, first_new) = (Scratch::default(), f.inst_bound());
     crate::one_lane::access_single_lanes(f, &mut scratch);
     for inst in LaneAccess::all(f) {
         if let Some(access) = f.is_placed(inst).then(|| LaneAccess::of(f, inst)).flatten() {
             lower(f, access, &mut scratch);
         }
+    }
+    if f.inst_bound() > first_new {
+        keep_lanes_apart(f, first_new);
     }
     scratch.finish(f);
 }

@@ -73,6 +73,7 @@ fn wanted(f: &Editor, shapes: &Shapes, vectors: &[Inst]) -> EntityMap<Inst, bool
 pub fn scalarize_uniform_values(f: &mut Editor) {
     f.remove_unreachable_blocks();
     let dominators = f.dominators();
+    crate::strips::compare_once(f, &dominators);
     let vectors: Vec<Inst> = dominators
         .order()
         .iter()

@@ -130,6 +130,9 @@ impl Selector<'_> {
     }
 
     pub(super) fn vector_to_general(&mut self, source: Reg, bytes: u32) -> Reg {
-        self.define(GENERAL, Instruction::new(MOVD_OUT.with_if(bytes > 4, W), 16).first(Operand::reg_use(source)))
+        let word =
+            self.define(GENERAL, Instruction::new(MOVD_OUT.with_if(bytes > 4, W), 16).first(Operand::reg_use(source)));
+        self.first_lanes.insert(word, (source, bytes));
+        word
     }
 }

@@ -184,6 +184,14 @@ impl Selector<'_> {
                 let chunks = chunks.map(|(_, scalars)| self.chunk_with_lanes(None, scalars, lane)).collect();
                 return self.concatenate(chunks, CHUNK, 1)[0];
             }
+            if size > CHUNK
+                && chunks.clone().skip(1).all(|chunk| !chunk.1.is_empty() && chunk.1.iter().all(Option::is_some))
+            {
+                let chunks = chunks
+                    .map(|(offset, scalars)| self.chunk_with_lanes(old.filter(|_| offset == 0), scalars, lane))
+                    .collect();
+                return self.concatenate(chunks, CHUNK, 1)[0];
+            }
             chunks.filter(|chunk| chunk.1.iter().any(Option::is_some)).fold(
                 old.expect("a part"),
                 |whole, (offset, scalars)| {

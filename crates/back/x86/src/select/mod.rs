@@ -75,6 +75,8 @@ struct Selector<'a> {
     slots: FxHashMap<Inst, u32>,
     /// Each with the place where it was made.
     forms: FxHashMap<Form, (usize, Parts)>,
+    /// For a general register that has been copied from the start of a vector: that vector, and the bytes.
+    first_lanes: FxHashMap<Reg, (Reg, u32)>,
     /// Registers that hold the opposite of another's bits.
     opposites: FxHashMap<Reg, Reg>,
     /// The registers of this block that have been joined from two, and the bytes of each of those.
@@ -293,6 +295,7 @@ pub(crate) fn select(f: View, isa: &Isa) -> Result<Function, Unsupported> {
         slots,
         forms,
         opposites,
+        first_lanes,
         halves,
         constants,
         result_pointer,
@@ -316,6 +319,7 @@ pub(crate) fn select(f: View, isa: &Isa) -> Result<Function, Unsupported> {
         slots,
         forms,
         opposites,
+        first_lanes,
         halves,
         constants,
         epoch: 0,

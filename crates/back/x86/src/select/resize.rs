@@ -179,6 +179,17 @@ impl Selector<'_> {
         self.resize_lanes(parts, self.isa.shape(next, from.lanes), lane, cast)
     }
 
+    /// The one chunk that a shuffle draws on, and which of its bytes make the shuffle's extension with zeros.
+    pub(super) fn spread_bytes(&self, shuffle: Value, to: Shape) -> Option<(Value, Vec<Option<u32>>)> {
+        let (Op::Shuffle(list), &[source, _]) = self.local(shuffle)? else { return None };
+        let (from, lanes) = (self.shape(source), self.cx.list_items(list));
+        let is_simple = (from.size, from.parts, to.size) == (CHUNK, 1, CHUNK)
+            && lanes.iter().all(|&lane| lane < from.lanes)
+            && to.is_full();
+        let bytes = |&lane: &u32| (0..to.lane).map(move |byte| (byte < from.lane).then_some(lane * from.lane + byte));
+        (is_simple && self.isa.has(Feature::Ssse3)).then(|| (source, lanes.iter().flat_map(bytes).collect()))
+    }
+
     /// An extension of lanes that were as wide before, or that a shuffle of bytes can as well put in place.
     fn fused_extension(&mut self, cast: CastOp, value: Value, to: Shape) -> Option<Parts> {
         let narrow = self.shape(value).lane;
@@ -200,16 +211,9 @@ impl Selector<'_> {
                 };
                 Some(parts.into_iter().map(extend).collect())
             }
-            (Op::Shuffle(list), &[source, _])
-                if cast == CastOp::ZExt && to.size == CHUNK && self.isa.has(Feature::Ssse3) =>
-            {
-                let (from, lanes) = (self.shape(source), self.cx.list_items(list));
-                let is_simple = (from.size, from.parts) == (CHUNK, 1)
-                    && lanes.iter().all(|&lane| lane < from.lanes)
-                    && to.is_full();
-                let source = is_simple.then(|| self.reg(source))?;
-                let bytes = |&lane: &u32| (0..to.lane).map(move |byte| (byte < narrow).then_some(lane * narrow + byte));
-                let pattern = Vec::from_iter(lanes.iter().flat_map(bytes));
+            (Op::Shuffle(_), _) if cast == CastOp::ZExt => {
+                let (source, pattern) = self.spread_bytes(value, to)?;
+                let source = self.reg(source);
                 Some(pattern.chunks(CHUNK as usize).map(|part| self.shuffle_bytes(source, CHUNK, part)).collect())
             }
             _ => None,
@@ -288,6 +292,11 @@ impl Selector<'_> {
     /// Every lane is the first of a register or of memory, or else a general register.
     pub(super) fn broadcast(&mut self, source: Rm, lane: u32, size: u32) -> Reg {
         let index = lane.ilog2() as usize;
+        if let Rm::Reg(reg) = source
+            && let Some(&(vector, _)) = self.first_lanes.get(&reg).filter(|origin| origin.1 >= lane)
+        {
+            return self.broadcast(vector.into(), lane, size);
+        }
         match source {
             Rm::Reg(reg) if reg.class() == GENERAL && self.isa.has_masks() => self.unary(
                 opcode(0x66, [0x0f387a, 0x0f387b, 0x0f387c, 0x0f387c][index])

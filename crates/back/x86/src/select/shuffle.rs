@@ -222,6 +222,27 @@ impl Selector<'_> {
         self.shuffle_in_chunks(sources, size, lane, &pattern.iter().map(|from| from.map(exchanged)).collect::<Vec<_>>())
     }
 
+    /// Consecutive lanes that run from the end of one register into the start of another, or of the same.
+    fn window(&mut self, sources: &[Reg], size: u32, lane: u32, pattern: &Pattern) -> Option<Reg> {
+        let (count, total) = (size / lane, sources.len() as u32 * size / lane);
+        let has_better = (sources.len() == 1 && lane >= 4) || self.has_permutations(lane) || sources.len() > 2;
+        if has_better || !self.isa.has(if size == CHUNK { Feature::Ssse3 } else { Feature::Avx2 }) || size > 2 * CHUNK {
+            return None;
+        }
+        let start = pattern.first().copied().flatten()?;
+        let bytes = start % count * lane;
+        let is_whole = pattern.len() as u32 == count && pattern[count as usize - 1].is_some();
+        if !is_whole || bytes.is_multiple_of(CHUNK) || !fits(pattern, |index| (start + index) % total) {
+            return None;
+        }
+        let (mut low, mut high) =
+            (sources[(start / count) as usize], sources[(start / count + 1) as usize % sources.len()]);
+        if size > CHUNK {
+            *(if bytes < CHUNK { &mut high } else { &mut low }) = self.binary_with(VPERM2F128, size, low, high, 0x21);
+        }
+        Some(self.binary_with(packed(0x0f3a0f), size, high, low, i64::from(bytes % CHUNK)))
+    }
+
     /// The sources and the result are registers of one size.
     pub(super) fn shuffle(&mut self, sources: &[Reg], size: u32, lane: u32, pattern: &Pattern) -> Reg {
         if let Some(wider) = widened(pattern).filter(|_| lane < 8) {
@@ -246,6 +267,9 @@ impl Selector<'_> {
         };
         if let Some((first, order)) = (0..2).find_map(of_halves) {
             return self.binary_with(VSHUFF64X2, size, used[first], used[1 - first], order);
+        }
+        if let Some(window) = self.window(&used, size, lane, &pattern) {
+            return window;
         }
         let special = match used[..] {
             [] => return self.zeros(),

@@ -173,6 +173,28 @@ impl Selector<'_> {
         Some(pairs.map(product).collect())
     }
 
+    /// The sum of two products of constants with bytes of one chunk, as a pixel's channels are weighed.
+    fn weighted_pair(&mut self, terms: [Value; 2], shape: Shape) -> Option<Parts> {
+        let term = |product: Value| {
+            let (Op::Binary(BinOp::Mul), &[wide, weight]) = self.owned(product)? else { return None };
+            let (Op::Cast(CastOp::ZExt), &[bytes]) = self.local(wide)? else { return None };
+            let weight = i16::try_from(self.cx.as_i64(weight)?).ok()?;
+            let is_byte = shape.lane == 4 && self.cx.int_bits(self.f.type_of(bytes)) == Some(8);
+            Some((is_byte.then(|| self.spread_bytes(bytes, shape))??, i64::from(weight as u16)))
+        };
+        let (((source, mut pattern), low), ((same, other), high)) = (term(terms[0])?, term(terms[1])?);
+        if source != same {
+            return None;
+        }
+        (0..pattern.len()).step_by(4).for_each(|lane| pattern[lane + 2] = other[lane]);
+        let (source, weights) = (self.reg(source), self.repeated(low | high << 16, 4, CHUNK));
+        let part = |part: &[Option<u32>]| {
+            let pairs = self.shuffle_bytes(source, CHUNK, part);
+            self.binary(PMADDWD, CHUNK, pairs, weights)
+        };
+        Some(pattern.chunks(CHUNK as usize).map(part).collect())
+    }
+
     /// The lanes of `shape` that a wider vector is the extension of.
     fn before_extension(&mut self, value: Value, is_signed: bool, shape: Shape) -> Option<Parts> {
         let (bits, cast) = (8 * shape.lane, if is_signed { CastOp::SExt } else { CastOp::ZExt });
@@ -274,6 +296,7 @@ impl Selector<'_> {
         let (left, right) = if op.is_commutative() { self.commuted(first, last) } else { (first, last) };
         let special = match op {
             Op::Binary(BinOp::Mul) => self.multiply(left, right, shape),
+            Op::Binary(BinOp::Add) => self.weighted_pair([left, right], shape),
             Op::Binary(op) if op.is_shift() => {
                 // Counts that are in a vector already need not move there again.
                 let is_better = right.is_constant() || integer_rule(self.isa, operation, shape.lane).is_none();

@@ -401,7 +401,16 @@ impl<'a> Recurrences<'a> {
             }
             (Op::Phi, _) => {
                 let (id, start, next) = self.entries(inst)?;
-                let step = self.pointer_step(inst, next, bits)?;
+                self.open.push(inst);
+                let step = self.walk_pointer(next, bits);
+                self.open.pop();
+                if step.base != value {
+                    let start = Some(self.walk_pointer(start, bits)).filter(|start| start.base == step.base)?;
+                    let offset = self
+                        .one_round_behind(id, &step.offset, &start.offset)
+                        .filter(|_| self.is_steady(start.base))?;
+                    return Some(Pointer { base: start.base, offset, is_bounded: start.is_bounded && step.is_bounded });
+                }
                 let (growth, start) = (self.growth(id, &step.offset)?, self.walk_pointer(start, bits));
                 let is_bounded = start.is_bounded && step.is_bounded;
                 Some(Pointer { base: start.base, offset: start.offset.plus(&growth), is_bounded })

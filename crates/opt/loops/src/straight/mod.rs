@@ -5,15 +5,19 @@
 //! ```
 //!
 //! A tree grows through operands that are alike: from stores to adjacent addresses, the lanes of a vector, the phis of a
-//! loop, the terms of a long sum or the two sides of an operation. It is made if it costs less than the scalars that it frees.
+//! loop, the terms of a long sum or the two sides of an operation, or from
+//! what adjacent loads lead to. It is made if it costs less than the scalars that it frees.
 
+mod places;
 mod tree;
+mod upwards;
 
 use lanewright_analysis::{Address, Aliases};
 use lanewright_ir::{AttrKind, BinOp, Block, Call, Flags, Inst, Intrinsic, Name, Op, Type, Value};
 use lanewright_transform::Editor;
+use places::Places;
 use rustc_hash::FxHashMap;
-use tree::{Places, Tree};
+use tree::Tree;
 
 /// The most terms of a sum that are looked at.
 const MAX_TERMS: usize = 64;
@@ -22,6 +26,7 @@ const MIN_TERMS: usize = 4;
 const HALVING: i32 = 2;
 /// Two lanes that are taken apart again wait for the shuffles, so they must gain more than this.
 const TWIN_MARGIN: i32 = 4;
+const LOAD_MARGIN: i32 = 2;
 const MAX_TWINS: usize = 16;
 
 /// The numbers of lanes to try, most first.
@@ -30,28 +35,39 @@ fn widths(f: &Editor, ty: Type) -> impl Iterator<Item = usize> + Clone + use<> {
     std::iter::successors(Some(most), |lanes| Some(lanes / 2)).take_while(|&lanes| lanes >= 2)
 }
 
-/// The block's runs of stores to adjacent addresses, each from the lowest.
+/// The type that a load or a store moves, and its address.
+fn access(f: &Editor, inst: Inst) -> Option<(Type, Value)> {
+    match (f.op(inst), f.operands(inst)) {
+        (Op::Load(how), &[pointer]) if how.is_plain() => Some((f.type_of(inst), pointer)),
+        (Op::Store(how), &[value, pointer]) if how.is_plain() => Some((f.type_of(value), pointer)),
+        _ => None,
+    }
+}
+
 fn runs_of_stores(f: &Editor, block: Block) -> Vec<Vec<Inst>> {
-    let is_seed = |&inst: &Inst| {
-        matches!(f.op(inst), Op::Store(access) if access.is_plain())
-            && tree::is_element(f, f.type_of(f.operand(inst, 0)))
-            && f.metadata(inst, Name::NONTEMPORAL).is_none()
+    runs(f, block, |op, ty| matches!(op, Op::Store(_)) && tree::is_element(f, ty))
+}
+
+/// The block's runs of accesses to adjacent addresses, each from the lowest.
+fn runs(f: &Editor, block: Block, is_wanted: impl Fn(Op, Type) -> bool) -> Vec<Vec<Inst>> {
+    let is_seed = |&(inst, (ty, _)): &(Inst, (Type, Value))| {
+        is_wanted(f.op(inst), ty) && f.metadata(inst, Name::NONTEMPORAL).is_none()
     };
-    let stores: Vec<Inst> = f.insts(block).filter(is_seed).collect();
-    if stores.len() < 2 {
+    let accesses = Vec::from_iter(f.insts(block).filter_map(|inst| Some((inst, access(f, inst)?))).filter(is_seed));
+    if accesses.len() < 2 {
         return Vec::new();
     }
     let (mut numbers, mut groups) = (FxHashMap::default(), Vec::<Vec<(i64, Inst)>>::new());
-    for store in stores {
-        let address = f.view().address(f.operand(store, 1));
-        let (offset, key) = (address.offset, (Address { offset: 0, ..address }, f.type_of(f.operand(store, 0))));
+    for (inst, (ty, pointer)) in accesses {
+        let address = f.view().address(pointer);
+        let (offset, key) = (address.offset, (Address { offset: 0, ..address }, ty));
         let number = *numbers.entry(key).or_insert(groups.len());
         groups.resize(groups.len().max(number + 1), Vec::new());
-        groups[number].push((offset, store));
+        groups[number].push((offset, inst));
     }
     let mut runs = Vec::new();
     for mut group in groups.into_iter().filter(|group| group.len() > 1) {
-        let size = f.cx.store_size(f.type_of(f.operand(group[0].1, 0))) as i64;
+        let size = access(f, group[0].1).map_or(0, |(ty, _)| f.cx.store_size(ty)) as i64;
         group.sort_by_key(|entry| entry.0);
         let adjacent = group.chunk_by(|low, high| high.0.wrapping_sub(low.0) == size).filter(|run| run.len() > 1);
         runs.extend(adjacent.map(|run| Vec::from_iter(run.iter().map(|entry| entry.1))));
@@ -59,15 +75,15 @@ fn runs_of_stores(f: &Editor, block: Block) -> Vec<Vec<Inst>> {
     runs
 }
 
-fn vectorize_stores(f: &mut Editor, places: &Places, aliases: &mut Aliases, stores: &[Inst]) -> bool {
+fn vectorize_stores(f: &mut Editor, places: &mut Places, aliases: &mut Aliases, stores: &[Inst]) -> bool {
     let values: Vec<Value> = stores.iter().map(|&store| f.operand(store, 0)).collect();
-    let tree = Tree::grow(f, places, aliases, &values, stores);
-    let (gain, extracted) = tree.gain(f, places, stores);
-    if gain + stores.len() as i32 - 1 <= 0 || !places.may_meet_at_last(f, aliases, stores, stores) {
+    let tree = Tree::grow(f, places, aliases, &[&values], stores);
+    let outcome = tree.outcome(f, places, stores);
+    if outcome.gain + stores.len() as i32 - 1 <= 0 || !places.may_meet_at_last(f, aliases, stores, stores) {
         return false;
     }
     let (last, Op::Store(how)) = (places.last(stores), f.op(stores[0])) else { return false };
-    let (vector, pointer) = (tree.emit(f, places, last, &extracted, None), f.operand(stores[0], 1));
+    let (vector, pointer) = (tree.emit(f, places, last, &outcome), f.operand(stores[0], 1));
     f.before(last).store(vector, pointer, how.align);
     stores.iter().for_each(|&store| f.erase_with_operands(store));
     true
@@ -108,7 +124,7 @@ fn terms(f: &Editor, root: Inst) -> (Vec<Value>, Vec<Inst>) {
     (terms, links)
 }
 
-fn vectorize_sum(f: &mut Editor, places: &Places, aliases: &mut Aliases, root: Inst, reduce: Intrinsic) {
+fn vectorize_sum(f: &mut Editor, places: &mut Places, aliases: &mut Aliases, root: Inst, reduce: Intrinsic) {
     let ((mut terms, links), ty) = (terms(f, root), f.type_of(root));
     // Alike terms go side by side, in the order in which they are computed.
     let kind =
@@ -126,15 +142,15 @@ fn vectorize_sum(f: &mut Editor, places: &Places, aliases: &mut Aliases, root: I
     else {
         return;
     };
-    let tree = Tree::grow(f, places, aliases, &terms[..lanes], &links);
-    let (gain, extracted) = tree.gain(f, places, &links);
+    let tree = Tree::grow(f, places, aliases, &[&terms[..lanes]], &[]);
+    let outcome = tree.outcome(f, places, &links);
     let registers = f.cpu().registers_for_lanes(f.cx.size_in_bits(ty) as u32, lanes as u32);
     let joining = registers as i32 + HALVING * (lanes as u32 / registers).ilog2() as i32;
-    if gain + lanes as i32 - 1 - joining <= 0 {
+    if outcome.gain + lanes as i32 - 1 - joining <= 0 {
         return;
     }
     let (vector, op, flags) =
-        (tree.emit(f, places, root, &extracted, None), f.op(root), f.flags(root) & (Flags::REASSOC | Flags::NSZ));
+        (tree.emit(f, places, root, &outcome), f.op(root), f.flags(root) & (Flags::REASSOC | Flags::NSZ));
     let mut b = f.before(root);
     let start = (reduce == Intrinsic::ReduceFAdd).then(|| b.cx.float(ty, -0.0).into());
     let joined =
@@ -146,7 +162,7 @@ fn vectorize_sum(f: &mut Editor, places: &Places, aliases: &mut Aliases, root: I
 
 /// The phis of a loop of one block that are computed alike, in groups, each in the order of that computation.
 fn runs_of_phis(f: &Editor, block: Block) -> Vec<Vec<Inst>> {
-    if f.predecessors(block).len() != 2 || !f.successors(block).contains(&block) {
+    if tree::entry_of_loop(f, block).is_none() {
         return Vec::new();
     }
     let mut groups: Vec<Vec<Inst>> = Vec::new();
@@ -171,30 +187,32 @@ fn runs_of_phis(f: &Editor, block: Block) -> Vec<Vec<Inst>> {
     groups
 }
 
-fn vectorize_phis(f: &mut Editor, places: &Places, aliases: &mut Aliases, phis: &[Inst]) -> bool {
-    let block = f.block_of(phis[0]);
-    let Some(&before) = f.predecessors(block).iter().find(|&&from| from != block) else { return false };
-    let entries = |f: &Editor, from: Block| Vec::from_iter(phis.iter().filter_map(|&phi| f.incoming_from(phi, from)));
-    let tree = Tree::grow(f, places, aliases, &entries(f, block), phis);
-    let (gain, extracted) = tree.gain(f, places, phis);
-    // What an `invoke` gives is not there yet before it.
-    if gain <= 0 || !matches!(f.op(f.terminator(before)), Op::Br | Op::CondBr) {
-        return false;
+/// Makes the tree of roots that no user takes whole, if it gains more than `margin`.
+fn vectorize_roots(
+    f: &mut Editor,
+    places: &mut Places,
+    aliases: &mut Aliases,
+    roots: &[&[Value]],
+    margin: i32,
+) -> bool {
+    let tree = Tree::grow(f, places, aliases, roots, &[]);
+    let outcome = tree.outcome(f, places, &[]);
+    if outcome.gain > margin {
+        let vector = tree.emit(f, places, f.terminator(places.block), &outcome);
+        roots.iter().copied().flatten().chain([&vector]).for_each(|&value| f.erase_if_dead(value));
     }
-    let (ty, starts) = (f.cx.vector_type(f.type_of(phis[0]), phis.len() as u32), entries(f, before));
-    let mut b = f.before_end(before);
-    let first =
-        (0..).zip(starts).fold(b.cx.poison(ty).into(), |vector, (lane, start)| b.insert_lane(vector, start, lane));
-    let carried = b.phi(block, ty, &[(before, first)]);
-    let next = tree.emit(f, places, f.terminator(block), &extracted, Some(carried.into()));
-    f.body.add_entry(carried, block, next);
-    let point = f.insertion_point(block).expect("a loop's header is no pad");
-    for (lane, &phi) in (0..).zip(phis) {
-        let scalar = f.before(point).extract_lane(carried.into(), lane);
-        f.body.replace_uses(phi, scalar);
-    }
-    phis.iter().for_each(|&phi| f.erase_with_operands(phi));
-    true
+    outcome.gain > margin
+}
+
+fn vectorize_phis(f: &mut Editor, places: &mut Places, aliases: &mut Aliases, phis: &[Inst]) -> bool {
+    let next = Vec::from_iter(phis.iter().filter_map(|&phi| f.incoming_from(phi, places.block)));
+    vectorize_roots(f, places, aliases, &[&next], 0)
+}
+
+fn vectorize_loads(f: &mut Editor, places: &mut Places, aliases: &mut Aliases, loads: &[Inst]) -> bool {
+    let roots = upwards::roots(f, places, loads);
+    !roots.is_empty()
+        && vectorize_roots(f, places, aliases, &Vec::from_iter(roots.iter().map(Vec::as_slice)), LOAD_MARGIN)
 }
 
 /// The scalars with which a chain of insertions that ends here fills a whole vector, and the chain.
@@ -215,11 +233,11 @@ fn built_from(f: &Editor, last: Inst) -> Option<(Vec<Value>, Vec<Inst>)> {
     Some((scalars.into_iter().collect::<Option<_>>()?, chain))
 }
 
-fn vectorize_insertions(f: &mut Editor, places: &Places, aliases: &mut Aliases, scalars: &[Value], chain: &[Inst]) {
-    let tree = Tree::grow(f, places, aliases, scalars, chain);
-    let (gain, extracted) = tree.gain(f, places, chain);
-    if gain + chain.len() as i32 - 1 > 0 {
-        let vector = tree.emit(f, places, chain[0], &extracted, None);
+fn vectorize_insertions(f: &mut Editor, places: &mut Places, aliases: &mut Aliases, scalars: &[Value], chain: &[Inst]) {
+    let tree = Tree::grow(f, places, aliases, &[scalars], &[]);
+    let outcome = tree.outcome(f, places, chain);
+    if outcome.gain + chain.len() as i32 - 1 > 0 {
+        let vector = tree.emit(f, places, chain[0], &outcome);
         f.replace_with_operands(chain[0], vector);
     }
 }
@@ -236,11 +254,11 @@ fn twins(f: &Editor, inst: Inst) -> Option<[Value; 2]> {
     (is_alike && is_here).then_some([left, right])
 }
 
-fn vectorize_twins(f: &mut Editor, places: &Places, aliases: &mut Aliases, user: Inst, twins: [Value; 2]) {
-    let tree = Tree::grow(f, places, aliases, &twins, &[user]);
-    let (gain, extracted) = tree.gain(f, places, &[user]);
-    if gain > TWIN_MARGIN {
-        let vector = tree.emit(f, places, user, &extracted, None);
+fn vectorize_twins(f: &mut Editor, places: &mut Places, aliases: &mut Aliases, user: Inst, twins: [Value; 2]) {
+    let tree = Tree::grow(f, places, aliases, &[&twins], &[]);
+    let outcome = tree.outcome(f, places, &[user]);
+    if outcome.gain > TWIN_MARGIN {
+        let vector = tree.emit(f, places, user, &outcome);
         for lane in 0..2 {
             let (old, new) = (f.operand(user, lane), f.before(user).extract_lane(vector, lane as u32));
             f.body.set_operand(user, lane, new);
@@ -273,40 +291,48 @@ fn vectorize_block(f: &mut Editor, aliases: &mut Aliases, block: Block) {
     let carried = runs_of_phis(f, block);
     let pairs = Vec::from_iter(f.insts_reversed(block).filter(|&inst| twins(f, inst).is_some()).take(MAX_TWINS));
     let built = Vec::from_iter(f.insts(block).filter(|&inst| built_from(f, inst).is_some()));
-    if runs.is_empty() && carried.is_empty() && [&sums, &pairs, &built].iter().all(|seeds| seeds.is_empty()) {
+    // Integers are dear to take out of their lanes again.
+    let loaded = self::runs(f, block, |op, ty| matches!((op, ty), (Op::Load(_), Type::FLOAT | Type::DOUBLE)));
+    if [&runs, &carried, &loaded].iter().all(|seeds| seeds.is_empty())
+        && [&sums, &pairs, &built].iter().all(|seeds| seeds.is_empty())
+    {
         return;
     }
     let mut places = Places::new(f, block);
     for last in built {
         if let Some((scalars, chain)) = f.is_placed(last).then(|| built_from(f, last)).flatten() {
-            vectorize_insertions(f, &places, aliases, &scalars, &chain);
+            vectorize_insertions(f, &mut places, aliases, &scalars, &chain);
         }
     }
-    let mut try_stores = |f: &mut Editor, places: &Places, runs: Vec<Vec<Inst>>| {
+    for run in loaded {
+        let ty = f.type_of(run[0]);
+        by_pieces(f, &run, ty, |f, loads| vectorize_loads(f, &mut places, aliases, loads));
+    }
+    let mut try_stores = |f: &mut Editor, places: &mut Places, runs: Vec<Vec<Inst>>| {
         for run in runs {
             let ty = f.type_of(f.operand(run[0], 0));
             by_pieces(f, &run, ty, |f, stores| vectorize_stores(f, places, aliases, stores));
         }
     };
     let edits = f.edit_count();
-    try_stores(f, &places, runs);
+    try_stores(f, &mut places, runs);
     // Stores that did not pay alone may do so with the vectors that later ones have made.
     if f.edit_count() != edits {
         places = Places::new(f, block);
-        try_stores(f, &places, runs_of_stores(f, block));
+        try_stores(f, &mut places, runs_of_stores(f, block));
     }
     for run in carried {
         let ty = f.type_of(run[0]);
-        by_pieces(f, &run, ty, |f, phis| vectorize_phis(f, &places, aliases, phis));
+        by_pieces(f, &run, ty, |f, phis| vectorize_phis(f, &mut places, aliases, phis));
     }
     for root in sums {
         if let Some(reduce) = f.is_placed(root).then(|| reduction(f, root)).flatten() {
-            vectorize_sum(f, &places, aliases, root, reduce);
+            vectorize_sum(f, &mut places, aliases, root, reduce);
         }
     }
     for user in pairs {
         if let Some(twins) = f.is_placed(user).then(|| twins(f, user)).flatten() {
-            vectorize_twins(f, &places, aliases, user, twins);
+            vectorize_twins(f, &mut places, aliases, user, twins);
         }
     }
 }

@@ -1,59 +1,25 @@
 //! A tree of bundles: scalars that are alike, each to become a lane.
 //!
-//! A bundle's vector is made where its last scalar stands. Later users of a scalar take its lane out again; with an
-//! earlier user the scalar stays, and saves nothing.
+//! A bundle's vector is made where its last scalar stands. Other users of a scalar take its lane out again. An earlier
+//! user moves down for that, or else the scalar stays, and saves nothing. A tree may have several roots, which share bundles.
 
+use super::places::Places;
 use crate::vectorize::operation;
 use lanewright_analysis::Aliases;
 use lanewright_cpu::{Feature, LANE_MOVE};
-use lanewright_ir::{BinOp, Block, Call, Flags, Inst, Intrinsic, ModRef, Op, Type, Use, Value};
+use lanewright_ir::{BinOp, Block, Call, Flags, Inst, Intrinsic, Op, Position, Type, Value};
 use lanewright_transform::Editor;
-use rustc_hash::{FxHashMap, FxHashSet};
+use rustc_hash::FxHashSet;
 
+/// For each root.
 const MAX_NODES: usize = 48;
-/// How many instructions an access may pass.
-const MAX_DISTANCE: usize = 200;
+const CARRIED_LANE: i32 = 3 * LANE_MOVE as i32;
 /// How deep operands are compared, to choose the order of those that commute.
-const LOOK_AHEAD: u32 = 2;
+pub(super) const LOOK_AHEAD: u32 = 2;
 
 pub(super) fn is_element(f: &Editor, ty: Type) -> bool {
     matches!(ty, Type::I8 | Type::I16 | Type::I32 | Type::I64 | Type::FLOAT | Type::DOUBLE)
         || (ty == Type::PTR && !f.cx.is_non_integral(ty))
-}
-
-/// The order of a block's instructions. New ones have no place, and join no bundle.
-pub(super) struct Places {
-    block: Block,
-    numbers: FxHashMap<Inst, usize>,
-}
-
-impl Places {
-    pub fn new(f: &Editor, block: Block) -> Places {
-        Places { block, numbers: f.insts(block).zip(1..).collect() }
-    }
-
-    pub fn of(&self, inst: Inst) -> usize {
-        self.numbers.get(&inst).copied().unwrap_or(0)
-    }
-
-    pub fn last(&self, insts: &[Inst]) -> Inst {
-        insts.iter().copied().max_by_key(|&inst| self.of(inst)).expect("a bundle has lanes")
-    }
-
-    /// Whether each of these accesses may wait for the last. The stores in `later` will be made after all of them.
-    pub fn may_meet_at_last(&self, f: &Editor, aliases: &mut Aliases, accesses: &[Inst], later: &[Inst]) -> bool {
-        let (view, last) = (f.view(), self.last(accesses));
-        accesses.iter().filter(|&&access| access != last).all(|&access| {
-            let is_store = matches!(f.op(access), Op::Store(_));
-            let Some(place) = view.read_place(access).or_else(|| view.written_place(access)) else { return false };
-            let mut passed = std::iter::successors(f.next_inst(access), |&inst| f.next_inst(inst)).take(MAX_DISTANCE);
-            let stops = |&inst: &Inst| {
-                let effect = if later.contains(&inst) { ModRef::NONE } else { aliases.effect_on(view, inst, &place) };
-                inst == last || effect.writes() || (is_store && (effect.reads() || !view.always_continues(inst)))
-            };
-            passed.find(stops) == Some(last)
-        })
-    }
 }
 
 enum Kind {
@@ -61,8 +27,8 @@ enum Kind {
     Gathered,
     /// These lanes of a vector that is there already.
     Reused(Value, Vec<u32>),
-    /// The phis that carry the root round its loop.
-    Carried,
+    /// The phis that carry the root of this number round its loop.
+    Carried(usize),
     /// Loads of adjacent elements: the lowest, and which each lane takes.
     Loaded(Inst, Vec<u32>),
     /// One operation, or two that alternate, on the nodes of the operands.
@@ -74,15 +40,32 @@ struct Node {
     kind: Kind,
 }
 
-/// Operands come before their users.
-pub(super) struct Tree(Vec<Node>);
+pub(super) struct Tree {
+    /// Operands come before their users.
+    nodes: Vec<Node>,
+    roots: Vec<usize>,
+}
+
+struct Extracted {
+    node: usize,
+    lane: usize,
+    /// The earlier users, and theirs.
+    moved: Vec<Inst>,
+}
+
+/// What making a tree would do.
+pub(super) struct Outcome {
+    /// What the scalars that go would have cost, less the vectors.
+    pub gain: i32,
+    extracted: Vec<Extracted>,
+}
 
 struct Grower<'a, 'f> {
     f: &'a Editor<'f>,
     places: &'a Places,
     aliases: &'a mut Aliases,
     stores: &'a [Inst],
-    phis: &'a [Value],
+    roots: &'a [&'a [Value]],
     nodes: Vec<Node>,
     steps: usize,
 }
@@ -93,7 +76,7 @@ fn is_alternative(first: Op, other: Op) -> bool {
 }
 
 /// How well `next` would do in the lane after `previous`.
-fn likeness(f: &Editor, previous: Value, next: Value, depth: u32) -> u32 {
+pub(super) fn likeness(f: &Editor, previous: Value, next: Value, depth: u32) -> u32 {
     match (f.definition(previous), f.definition(next)) {
         _ if previous == next => 3,
         _ if previous.is_constant() && next.is_constant() => 2,
@@ -110,7 +93,25 @@ fn likeness(f: &Editor, previous: Value, next: Value, depth: u32) -> u32 {
     }
 }
 
+/// The block from which a loop of this one block is entered. What an `invoke` gives is not there yet before it.
+pub(super) fn entry_of_loop(f: &Editor, block: Block) -> Option<Block> {
+    let from = f.predecessors(block);
+    let entry = from.iter().copied().find(|&entry| entry != block).filter(|_| from.len() == 2 && from.contains(&block));
+    entry.filter(|&entry| matches!(f.op(f.terminator(entry)), Op::Br | Op::CondBr))
+}
+
 impl Grower<'_, '_> {
+    fn carried(&self, phis: &[Inst]) -> Option<Kind> {
+        let (f, block) = (self.f, self.places.block);
+        entry_of_loop(f, block)?;
+        let next: Vec<Value> = phis.iter().map(|&phi| f.incoming_from(phi, block)).collect::<Option<_>>()?;
+        let is_taken = |phi: &Inst| {
+            self.nodes.iter().any(|node| matches!(node.kind, Kind::Carried(_)) && node.scalars.contains(&(*phi).into()))
+        };
+        let are_own = phis.iter().enumerate().all(|(lane, phi)| !phis[..lane].contains(phi) && !is_taken(phi));
+        self.roots.iter().position(|root| are_own && **root == next).map(Kind::Carried)
+    }
+
     fn loads(&mut self, loads: &[Inst]) -> Option<Kind> {
         let (f, size) = (self.f, self.f.cx.store_size(self.f.type_of(loads[0])) as i64);
         let address = |load: Inst| f.view().address(f.operand(load, 0));
@@ -190,12 +191,18 @@ impl Grower<'_, '_> {
         };
         let insts: Option<Vec<Inst>> = scalars.iter().map(in_block).collect();
         let is_splat = scalars.iter().all(|&scalar| scalar == scalars[0]);
-        let kind = insts.filter(|_| !is_splat && self.steps < MAX_NODES).and_then(|insts| {
+        let kind = insts.filter(|_| !is_splat && self.steps < MAX_NODES * self.roots.len()).and_then(|insts| {
             let are_loads =
                 insts.iter().all(|&inst| matches!(f.op(inst), Op::Load(_))) && is_element(f, f.type_of(insts[0]));
-            if are_loads { self.loads(&insts) } else { self.operations(&insts) }
+            if are_loads {
+                self.loads(&insts)
+            } else if insts.iter().all(|&inst| f.is_phi(inst)) {
+                self.carried(&insts)
+            } else {
+                self.operations(&insts)
+            }
         });
-        let kind = kind.or_else(|| (scalars == self.phis).then_some(Kind::Carried)).or_else(|| self.reused(&scalars));
+        let kind = kind.or_else(|| self.reused(&scalars));
         self.nodes.push(Node { scalars, kind: kind.unwrap_or(Kind::Gathered) });
         self.nodes.len() - 1
     }
@@ -216,13 +223,15 @@ impl Node {
 }
 
 impl Tree {
-    /// `users` are the stores of the scalars, or the phis that carry them round the block, or else what joins them.
-    pub fn grow(f: &Editor, places: &Places, aliases: &mut Aliases, scalars: &[Value], users: &[Inst]) -> Tree {
-        let stores = if matches!(f.op(users[0]), Op::Store(_)) { users } else { &[] };
-        let phis = &Vec::from_iter(users.iter().filter(|&&user| f.is_phi(user)).map(|&phi| Value::from(phi)));
-        let mut grower = Grower { f, places, aliases, stores, phis, nodes: Vec::new(), steps: 0 };
-        grower.node(scalars.to_vec());
-        Tree(grower.nodes)
+    /// `stores` are those of the root, if they are to become one.
+    pub fn grow(f: &Editor, places: &Places, aliases: &mut Aliases, roots: &[&[Value]], stores: &[Inst]) -> Tree {
+        let mut grower = Grower { f, places, aliases, stores, roots, nodes: Vec::new(), steps: 0 };
+        let roots = roots.iter().map(|root| grower.node(root.to_vec())).collect();
+        Tree { nodes: grower.nodes, roots }
+    }
+
+    fn insts_where(&self, is_wanted: impl Fn(&Kind) -> bool) -> FxHashSet<Inst> {
+        self.nodes.iter().filter(|node| is_wanted(&node.kind)).flat_map(Node::insts).collect()
     }
 
     fn cost(&self, f: &Editor, node: &Node) -> u32 {
@@ -241,11 +250,11 @@ impl Tree {
                     |&inst: &Inst| inserts_from_memory && matches!(f.op(inst), Op::Load(_)) && f.has_one_use(inst);
                 LANE_MOVE * (lanes - 1 + (node.variables() - node.insts().into_iter().filter(is_load).count()) as u32)
             }
-            Kind::Carried => 0,
+            Kind::Carried(_) => 0,
             Kind::Reused(_, order) => registers * u32::from(!order.iter().copied().eq(0..lanes)),
             Kind::Loaded(_, order) => registers * (1 + u32::from(!order.iter().copied().eq(0..lanes))),
             Kind::Computed(operands) => {
-                let (insts, last) = (node.insts(), &self.0[operands[operands.len() - 1]]);
+                let (insts, last) = (node.insts(), &self.nodes[operands[operands.len() - 1]]);
                 let alternates =
                     insts.iter().any(|&inst| matches!(f.op(inst), Op::Binary(_)) && f.op(inst) != f.op(insts[0]));
                 let cost = f.cpu().lanewise_cost(f.cx, operation(f, insts[0], |_| last.is_splat()), lanes);
@@ -254,46 +263,42 @@ impl Tree {
         }
     }
 
-    /// What the scalars that go would have cost, less the vectors; and the scalars that come out of their lanes. `users`
-    /// go too.
-    pub fn gain(&self, f: &Editor, places: &Places, users: &[Inst]) -> (i32, FxHashSet<Inst>) {
-        let gathered = self.0.iter().filter(|node| matches!(node.kind, Kind::Gathered)).flat_map(Node::insts);
-        let (kept, mut freed) = (FxHashSet::from_iter(gathered), FxHashSet::from_iter(users.iter().copied()));
-        let (mut gain, mut extracted) = (0, FxHashSet::default());
-        for node in self.0.iter().rev() {
+    /// `users` go too.
+    pub fn outcome(&self, f: &Editor, places: &Places, users: &[Inst]) -> Outcome {
+        let kept = self.insts_where(|kind| matches!(kind, Kind::Gathered));
+        let (phis, members) = (self.insts_where(|kind| matches!(kind, Kind::Carried(_))), self.insts_where(|_| true));
+        let mut freed = FxHashSet::from_iter(users.iter().chain(&phis).copied());
+        let (mut gain, mut extracted) = (0, Vec::new());
+        let is_inside = |&user: &Inst| f.block_of(user) == places.block;
+        for (index, node) in self.nodes.iter().enumerate().rev() {
             gain -= self.cost(f, node) as i32;
             let insts = node.insts();
             for (lane, &inst) in insts.iter().enumerate().filter(|(_, inst)| !kept.contains(*inst) && !f.is_phi(**inst))
             {
                 let others = Vec::from_iter(f.users(inst).filter(|user| !freed.contains(user)));
-                let is_inside = |&user: &Inst| f.block_of(user) == places.block;
-                let is_later = |user: &Inst| {
-                    !is_inside(user) || f.is_phi(*user) || places.of(*user) > places.of(places.last(&insts))
-                };
-                let can_extract = matches!(node.kind, Kind::Computed(_))
-                    && f.type_of(inst) != Type::I1
-                    && others.iter().all(is_later);
-                if (others.is_empty() || can_extract) && freed.insert(inst) {
+                let is_fixed = |user: Inst| members.contains(&user) || users.contains(&user);
+                let can_extract = matches!(node.kind, Kind::Computed(_)) && f.type_of(inst) != Type::I1;
+                let moved = (others.is_empty() || can_extract)
+                    .then(|| places.waiting_for(f, places.last(&insts), others.iter().copied(), is_fixed));
+                if let Some(moved) = moved.flatten().filter(|_| freed.insert(inst)) {
                     gain += f.cpu().scalar_cost(operation(f, inst, |value| value.is_constant())) as i32;
                     // The first float is in its place already, and a use after a loop is made only once.
                     let is_free = (lane == 0 && f.cx.float_kind(f.type_of(inst)).is_some())
                         || (f.successors(places.block).contains(&places.block) && !others.iter().any(is_inside));
                     gain -= (LANE_MOVE * u32::from(!others.is_empty() && !is_free)) as i32;
-                    extracted.extend((!others.is_empty()).then_some(inst));
+                    extracted.extend((!others.is_empty()).then_some(Extracted { node: index, lane, moved }));
                 }
             }
         }
-        // Phis that stay as scalars would need all their lanes in every round.
-        let has_lost_use = |&user: &Inst| !freed.contains(&user) && f.block_of(user) == places.block;
-        let are_phis_freed = users
-            .iter()
-            .all(|&phi| !f.is_phi(phi) || (!kept.contains(&phi) && !f.users(phi).any(|user| has_lost_use(&user))));
-        (if are_phis_freed { gain } else { i32::MIN / 2 }, extracted)
+        // A phi that is still needed as a scalar makes each round wait for its lane.
+        let is_needed =
+            |phi: &&Inst| kept.contains(*phi) || f.users(**phi).any(|user| is_inside(&user) && !freed.contains(&user));
+        Outcome { gain: gain - CARRIED_LANE * phis.iter().filter(is_needed).count() as i32, extracted }
     }
 
     /// The vector of a node. One that is gathered is made anew before `user`.
     fn vector(&self, f: &mut Editor, made: &[Option<Value>], index: usize, user: Inst) -> Value {
-        let (node, mut b) = (&self.0[index], f.before(user));
+        let (node, mut b) = (&self.nodes[index], f.before(user));
         let lanes = node.scalars.len() as u32;
         made[index].unwrap_or_else(|| {
             if let Kind::Reused(vector, order) = &node.kind {
@@ -311,21 +316,14 @@ impl Tree {
         })
     }
 
-    /// Gives the root's vector, for use at `user`. `carried` is the vector of the phis, if there are any.
-    pub fn emit(
-        &self,
-        f: &mut Editor,
-        places: &Places,
-        user: Inst,
-        extracted: &FxHashSet<Inst>,
-        carried: Option<Value>,
-    ) -> Value {
+    /// Gives the first root's vector, for use at `user`.
+    pub fn emit(&self, f: &mut Editor, places: &mut Places, user: Inst, outcome: &Outcome) -> Value {
         let mut made: Vec<Option<Value>> = Vec::new();
-        for node in &self.0 {
+        for node in &self.nodes {
             let (insts, lanes) = (node.insts(), node.scalars.len() as u32);
             let vector = match &node.kind {
                 Kind::Gathered | Kind::Reused(..) => None,
-                Kind::Carried => carried,
+                Kind::Carried(_) => Some(start_phi(f, places.block, &insts).into()),
                 Kind::Loaded(lowest, order) => {
                     let (Op::Load(how), pointer) = (f.op(*lowest), f.operand(*lowest, 0)) else {
                         unreachable!("it is a load")
@@ -358,19 +356,56 @@ impl Tree {
             };
             made.push(vector);
         }
-        let root = self.vector(f, &made, self.0.len() - 1, user);
-        for (node, vector) in self.0.iter().zip(made).rev().filter(|pair| matches!(pair.0.kind, Kind::Computed(_))) {
-            let (insts, vector) = (node.insts(), vector.expect("it was made"));
-            let last = places.last(&insts);
-            for (lane, &inst) in (0..).zip(&insts).filter(|(_, inst)| extracted.contains(*inst)) {
-                let is_later = |at: &Use| {
-                    f.block_of(at.user) != places.block || f.is_phi(at.user) || places.of(at.user) > places.of(last)
-                };
-                let uses = Vec::from_iter(f.uses(inst).filter(is_later));
-                let scalar = f.before(last).extract_lane(vector, lane);
-                uses.iter().for_each(|at| f.body.set_operand(at.user, at.index, scalar));
+        let root = self.vector(f, &made, self.roots[0], user);
+        let mut carried = Vec::new();
+        for (node, vector) in self.nodes.iter().zip(&made) {
+            if let (Kind::Carried(root), Some(phi)) = (&node.kind, vector.and_then(Value::as_inst)) {
+                let next = self.vector(f, &made, self.roots[*root], f.terminator(places.block));
+                f.body.add_entry(phi, places.block, next);
+                carried.extend(node.insts().into_iter().zip(0..).map(|(scalar, lane)| (scalar, phi, lane)));
             }
         }
+        self.extract(f, places, &made, outcome);
+        for &(scalar, phi, lane) in &carried {
+            let point = f.insertion_point(places.block).expect("a loop's header is no pad");
+            let value = f.before(point).extract_lane(phi.into(), lane);
+            f.body.replace_uses(scalar, value);
+        }
+        carried.iter().for_each(|entry| f.erase_if_dead(entry.0.into()));
         root
     }
+
+    fn extract(&self, f: &mut Editor, places: &mut Places, made: &[Option<Value>], outcome: &Outcome) {
+        let mut by_node = Vec::from_iter(outcome.extracted.chunk_by(|first, second| first.node == second.node));
+        // What waits for several vectors ends after the last of them.
+        by_node.sort_by_key(|lanes| places.of(places.last(&self.nodes[lanes[0].node].insts())));
+        let mut range = None;
+        for lanes in by_node {
+            let (insts, vector) = (self.nodes[lanes[0].node].insts(), made[lanes[0].node].expect("it was made"));
+            let (last, mut waiting) = (places.last(&insts), Vec::<Inst>::new());
+            for Extracted { lane, moved, .. } in lanes {
+                let is_served = |user: Inst| places.follows(f, user, last) || moved.contains(&user);
+                let uses = Vec::from_iter(f.uses(insts[*lane]).filter(|at| is_served(at.user)));
+                let scalar = f.before(last).extract_lane(vector, *lane as u32);
+                uses.iter().for_each(|at| f.body.set_operand(at.user, at.index, scalar));
+                waiting.extend(moved);
+            }
+            waiting.sort_by_key(|&inst| places.of(inst));
+            waiting.iter().for_each(|&inst| f.body.place(inst, Position::Before(last)));
+            if let Some(first) = waiting.first().map(|&first| places.of(first)) {
+                range = Some((range.map_or(first, |(least, _)| first.min(least)), last));
+            }
+        }
+        range.inspect(|&(first, last)| places.renumber(f, first, last));
+    }
+}
+
+/// A phi for the vector of `phis`, with no entry yet for the way round the loop.
+fn start_phi(f: &mut Editor, block: Block, phis: &[Inst]) -> Inst {
+    let entry = entry_of_loop(f, block).expect("they are carried");
+    let starts = Vec::from_iter(phis.iter().filter_map(|&phi| f.incoming_from(phi, entry)));
+    let (ty, mut b) = (f.cx.vector_type(f.type_of(phis[0]), phis.len() as u32), f.before_end(entry));
+    let first =
+        (0..).zip(starts).fold(b.cx.poison(ty).into(), |vector, (lane, start)| b.insert_lane(vector, start, lane));
+    b.phi(block, ty, &[(entry, first)])
 }

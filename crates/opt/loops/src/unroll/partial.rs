@@ -8,7 +8,9 @@ use lanewright_transform::{Copies, CountedLoop, Editor, is_machine_instruction, 
 
 /// Of all copies together, unless a pragma asks.
 const MAX_SIZE: usize = 32;
-const FACTORS: [u64; 2] = [4, 2];
+/// Where the CPU is recent enough to replay longer loops from its queue.
+const MAX_RECENT_SIZE: usize = 56;
+const FACTORS: [u64; 3] = [8, 4, 2];
 /// For a known count of rounds, which leaves none over and needs no second loop.
 const MAX_EXACT_SIZE: usize = 48;
 const MAX_EXACT_BLOCKS: usize = 4;
@@ -70,7 +72,9 @@ fn factor(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<u64> {
         return None;
     }
     let size = size()?;
-    FACTORS.into_iter().find(|&factor| factor as usize * size <= MAX_SIZE)
+    let is_recent = f.gang().is_none() && f.cpu().has(lanewright_cpu::Feature::Avx2);
+    let (factors, most) = if is_recent { (&FACTORS[..], MAX_RECENT_SIZE) } else { (&FACTORS[1..], MAX_SIZE) };
+    factors.iter().copied().find(|&factor| factor as usize * size <= most)
 }
 
 /// The values for the next round have no users yet, so the old branch goes alone.

@@ -106,7 +106,7 @@ pub(super) fn pays(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan, lane
 
 /// Several registers at a time hide the latency of a sum, and spread the loop's own cost. A long round needs its
 /// registers, and has work enough.
-pub(super) fn most_lanes(f: &Editor, plan: &Plan) -> u32 {
+pub(super) fn most_lanes(f: &Editor, plan: &Plan, is_long: bool) -> u32 {
     let bits = |ty: Type| (f.cx.size_in_bits(ty) as u32).max(8);
     let moved = plan.accesses.iter().filter(|planned| planned.layout != Layout::Same).map(|planned| bits(planned.ty));
     let carried = plan.reductions.iter().map(|reduction| bits(f.type_of(reduction.phi)));
@@ -115,7 +115,7 @@ pub(super) fn most_lanes(f: &Editor, plan: &Plan) -> u32 {
     let is_plain =
         plan.accesses.iter().all(|planned| matches!(planned.layout, Layout::Same | Layout::Forward | Layout::Backward));
     let registers = match plan.widened.len() {
-        ..=TINY if is_plain && register > 128 && plan.searches.is_empty() => 4,
+        ..=TINY if is_plain && (register > 128 || is_long) && plan.searches.is_empty() => 4,
         ..=SMALL if is_plain => 2,
         _ => 1,
     };

@@ -217,6 +217,9 @@ impl Emitter<'_, '_> {
             let loaded = b.masked_load(pointer, align, mask, b.cx.poison(ty).into());
             return b.swizzle(loaded, &order);
         };
+        if planned.guard == Guard::None {
+            return self.store_in_order(inst, stored, pointer, align, is_backward);
+        }
         if planned.guard != Guard::Blended {
             let store = b.masked_store(stored, pointer, align, mask);
             self.masked_stores.extend((!mask.is_constant()).then_some(MaskedStore {
@@ -230,7 +233,25 @@ impl Emitter<'_, '_> {
         }
         let old = b.load(ty, pointer, align);
         let blended = b.select(mask, stored, old);
-        b.store(blended, pointer, align).into()
+        self.store_in_order(inst, blended, pointer, align, is_backward)
+    }
+
+    /// A register at a time, in the direction of the loop. LLVM would store the highest first, and stores that go back
+    /// and forth between cache lines are slow to retire.
+    fn store_in_order(&mut self, inst: Inst, vector: Value, pointer: Value, align: Align, is_backward: bool) -> Value {
+        let (cx, ty) = (self.f.cx, self.f.type_of(vector));
+        let (lanes, size) = (cx.lanes(ty).unwrap_or(1), cx.store_size(cx.scalar_type(ty)));
+        let each = self.f.cpu().preferred_register_bits() / (8 * size as u32);
+        let each = if lanes.is_multiple_of(each) { each } else { lanes };
+        let mut starts = Vec::from_iter((0..lanes).step_by(each as usize));
+        starts.sort_by_key(|&start| if is_backward { lanes - start } else { start });
+        let mut b = self.at(inst);
+        let store = |start: u32| {
+            let piece = b.swizzle(vector, &Vec::from_iter(start..start + each));
+            let pointer = b.offset(Flags::NONE, pointer, (u64::from(start) * size) as i64);
+            b.store(piece, pointer, align)
+        };
+        starts.into_iter().map(store).max().expect("a vector has lanes").into()
     }
 
     /// One lane of an address. Its last steps are scalar, where they are free, so that the lanes that leave a vector are
@@ -283,7 +304,8 @@ impl Emitter<'_, '_> {
         let mut b = self.at(planned.access.inst);
         let all = concatenate(&mut b, &columns);
         let records = b.swizzle(all, &Vec::from_iter((0..period * lanes).map(|at| at % period * lanes + at / period)));
-        b.store(records, pointer, planned.align.at_offset(b.cx.store_size(planned.ty)));
+        let align = planned.align.at_offset(b.cx.store_size(planned.ty));
+        self.store_in_order(planned.access.inst, records, pointer, align, false);
     }
 
     pub fn access(&mut self, planned: &Planned) {

@@ -14,6 +14,7 @@ const MAX_CASES: usize = 9;
 const MIN_ROUNDS_OF_SEARCH: u64 = 15;
 /// A loop of this many lanes is followed by one of a quarter as many.
 const MIN_LANES_FOR_SECOND: u32 = 16;
+const MANY_ROUNDS: u64 = 256;
 const MIN_ROUNDS_APART: u64 = 16;
 /// Tests before a loop do not pay for fewer rounds than this, for each of them.
 const ROUNDS_PER_CONDITION: u64 = 4;
@@ -259,7 +260,8 @@ impl Planner<'_> {
         if rounds < MIN_ROUNDS_APART && plan.accesses.iter().any(is_apart) {
             return Err("it has few rounds, whose accesses lie apart");
         }
-        let halves = std::iter::successors(Some(cost::most_lanes(f, plan)), |lanes| Some(lanes / 2));
+        let is_long = self.counted.constant_back_edges().is_some() && rounds >= MANY_ROUNDS;
+        let halves = std::iter::successors(Some(cost::most_lanes(f, plan, is_long)), |lanes| Some(lanes / 2));
         let candidates = halves.take_while(|&lanes| lanes >= 2).filter(|&lanes| u64::from(lanes) <= rounds);
         let mut refusal = "it would be no faster";
         for lanes in candidates.filter(|&lanes| cost::pays(f, loops, id, plan, lanes)) {

@@ -53,10 +53,10 @@ pub(super) fn hoist(f: &mut Editor, head: Block) -> bool {
     has_changed
 }
 
-/// Whether two addresses are one, or are computed alike from the same values for their stores alone.
+/// Whether two addresses are one, or are computed alike from the same values.
 fn is_same_address(f: &Editor, first: Value, second: Value) -> bool {
-    let is_private = |address: Value| f.has_one_use(address) && matches!(f.definition(address), Some((Op::Gep(_), _)));
-    first == second || (is_private(first) && is_private(second) && f.definition(first) == f.definition(second))
+    first == second
+        || (matches!(f.definition(first), Some((Op::Gep(_), _))) && f.definition(first) == f.definition(second))
 }
 
 /// The last store of a block, if all that follows it may go first.
@@ -103,13 +103,15 @@ pub(super) fn sink(f: &mut Editor, block: Block) -> bool {
     let entries: SmallVec<[_; MAX_ARMS]> =
         stores.iter().map(|&store| (f.block_of(store), f.operand(store, 0))).collect();
     let phi = f.at_end(join).phi(join, ty, &entries);
+    let twin = twin.map(|twin| f.copy_inst(twin, Position::Before(point), &mut Default::default()));
     for &other in &stores[1..] {
         twin.zip(f.operand(other, 1).as_inst()).inspect(|&(twin, own)| f.merge_promises(twin, own));
         f.merge_accesses(first, other);
         f.erase_with_operands(other);
     }
-    f.body.set_operand(first, 0, phi);
-    twin.into_iter().chain([first]).for_each(|inst| f.body.place(inst, Position::Before(point)));
+    f.body.set_operands(first, &[phi.into(), twin.map_or(address, Value::from)]);
+    f.body.place(first, Position::Before(point));
+    f.erase_if_dead(address);
     true
 }
 

@@ -10,12 +10,24 @@ const BUDGET: usize = 5;
 const SHARED_JOIN_BUDGET: usize = 2;
 const MAX_CASES: usize = 3;
 
+/// x86 has no conditional move of floats, and makes one from masks.
+fn choice_cost(f: &Editor, choice: Inst) -> usize {
+    let is_float = matches!(f.type_of(choice), Type::FLOAT | Type::DOUBLE);
+    1 + usize::from(is_float && f.cpu().triple.is_x86() && !f.cpu().has(lanewright_cpu::Feature::Sse41))
+}
+
 /// What it costs to run an instruction whose result may not be needed.
 pub(super) fn cost(f: &Editor, inst: Inst) -> usize {
     let is_slow = f.cpu().unit_cost(f.op(inst)).slots as usize > BUDGET;
     // An offset that a `select` takes is no longer part of an access.
     let is_chosen = matches!(f.op(inst), Op::Gep(_)) && f.users(inst).any(|user| f.is_phi(user));
-    if is_slow { BUDGET } else { size_of_inst(f.view(), inst).max(is_chosen.into()) }
+    if is_slow {
+        BUDGET
+    } else if f.op(inst) == Op::Select {
+        choice_cost(f, inst)
+    } else {
+        size_of_inst(f.view(), inst).max(is_chosen.into())
+    }
 }
 
 /// A choice between vectors by a scalar would become a branch again.
@@ -45,7 +57,8 @@ pub(super) fn flatten(f: &mut Editor, head: Block) -> bool {
     }
     let values = |f: &Editor, phi| ends.map(|end| f.incoming_from(phi, end).expect("a predecessor"));
     let differing: SmallVec<[Inst; 4]> = f.phis(join).filter(|&phi| values(f, phi)[0] != values(f, phi)[1]).collect();
-    let total = differing.len() + work.iter().map(|&inst| cost(f, inst)).sum::<usize>();
+    let total = differing.iter().map(|&phi| choice_cost(f, phi)).sum::<usize>()
+        + work.iter().map(|&inst| cost(f, inst)).sum::<usize>();
     let is_predictable = f.branch_weights(branch).is_some_and(|[a, b]| a.max(b) > super::PREDICTABLE * a.min(b));
     let budget = if f.predecessors(join).len() == 2 { BUDGET } else { SHARED_JOIN_BUDGET };
     if total > budget || (is_predictable && total > 1) || !differing.iter().all(|&phi| is_selectable(f, phi)) {

@@ -113,7 +113,7 @@ fn debug_information_changes_no_code(scratch: &Scratch) -> Outcome {
 }
 
 /// A target, statements on the varying `float a, b, c` and `int i, j, k`, and an instruction that they become.
-const PATTERNS: [(&str, &str, &str); 12] = [
+const PATTERNS: &[(&str, &str, &str)] = &[
     ("avx2", "a = a * b + c;", "vfmadd"),
     ("avx2", "a = a < b ? a : b;", "vminps"),
     ("avx2", "i = ~j & k;", "vpandn"),
@@ -123,6 +123,12 @@ const PATTERNS: [(&str, &str, &str); 12] = [
     ("avx2", "a = shuffle(b, i);", "vpermd"),
     ("avx2", "for (uniform int n = 0; n < ints[0]; n++) a = sqrt(a) * 3;", "vmulps ymm"),
     ("sse4", "ints[1] /= 10;", "imul"),
+    ("sse4-i16x8", "i = rotate((int16)i * (int16)j, 3);", "palignr"),
+    (
+        "sse4",
+        "uniform uint8 *p = (uniform uint8 *uniform)ints + 4 * programIndex; i = 77 * p[0] + 150 * p[1];",
+        "pmaddwd",
+    ),
     ("avx512skx-x16", "i = (i & j) ^ k;", "vpternlogd"),
     ("avx512skx-x16", "i = (unsigned int)i << 5 | (unsigned int)i >> 27;", "vprolvd"),
     ("avx512skx-x16", "if (a < b && i > j) c += a;", "}, zmm"),
