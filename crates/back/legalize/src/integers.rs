@@ -242,6 +242,14 @@ pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
             let wide = b.binary(op, left, right);
             b.cast(CastOp::Trunc, wide, ty)
         }
+        // The count becomes the exponent of a float. That is negative, as only then does the greatest power fit.
+        BinOp::Shl if bits == 32 && count_bits.count_ones() > 1 => {
+            let exponent = b.binary_int(BinOp::Shl, right, 23);
+            let power = b.binary_int(BinOp::Add, exponent, (-1f32).to_bits());
+            let power = b.cast(CastOp::BitCast, power, cx.with_scalar(ty, Type::FLOAT));
+            let (power, negated) = (b.cast(CastOp::FPToSI, power, ty), b.binary(BinOp::Sub, b.int(ty, 0), left));
+            b.binary(BinOp::Mul, negated, power)
+        }
         BinOp::Shl | BinOp::LShr | BinOp::AShr if bits < 64 && !is_splat => {
             varying_shift(b, op, left, right, count_bits)
         }

@@ -17,6 +17,11 @@ fn reduce(b: &mut Builder, step: Op, flags: Flags, mut vector: Value, start: Opt
         let halves = halves(b, vector, lanes);
         (vector, lanes) = (b.emit(step, flags, b.type_of(halves[0]), &halves), lanes / 2);
     }
+    // One lane then leaves the vector, or none if the total is spread again.
+    if lanes == 2 && b.cx.int_bits(element).is_some_and(|bits| (8..=32).contains(&bits)) {
+        let other = b.swizzle(vector, &[1, 1]);
+        (vector, lanes) = (b.emit(step, flags, b.type_of(vector), &[vector, other]), 1);
+    }
     let scalars: Vec<Value> = start.into_iter().chain((0..lanes).map(|lane| b.extract_lane(vector, lane))).collect();
     scalars.into_iter().reduce(|total, lane| b.emit(step, flags, element, &[total, lane]))
 }

@@ -6,11 +6,15 @@ use lanewright_ir::{
     Align, BinOp, Builder, CastOp, Constant, Context, Flags, IntPred, Intrinsic, Module, Op, Type, Value,
 };
 
-/// Lanes, the feature needed, and the intrinsic with `*` for `rcp` or `rsqrt`. The widest comes first.
-const X86_ESTIMATES: [(u32, Feature, &str); 3] = [
-    (16, Feature::Avx512f, "llvm.x86.avx512.*14.ps.512"),
-    (8, Feature::Avx, "llvm.x86.avx.*.ps.256"),
-    (4, Feature::Sse, "llvm.x86.sse.*.ps"),
+/// The element, lanes, the feature needed, and the intrinsic with `*` for `rcp` or `rsqrt`. The best comes first.
+const X86_ESTIMATES: [(Type, u32, Feature, &str); 7] = [
+    (Type::FLOAT, 16, Feature::Avx512f, "llvm.x86.avx512.*14.ps.512"),
+    (Type::FLOAT, 8, Feature::Avx512vl, "llvm.x86.avx512.*14.ps.256"),
+    (Type::FLOAT, 4, Feature::Avx512vl, "llvm.x86.avx512.*14.ps.128"),
+    (Type::FLOAT, 8, Feature::Avx, "llvm.x86.avx.*.ps.256"),
+    (Type::FLOAT, 4, Feature::Sse, "llvm.x86.sse.*.ps"),
+    (Type::DOUBLE, 8, Feature::Avx512f, "llvm.x86.avx512.*14.pd.512"),
+    (Type::DOUBLE, 4, Feature::Avx512vl, "llvm.x86.avx512.*14.pd.256"),
 ];
 
 /// Bits, lanes, the feature needed, and the intrinsic.
@@ -20,6 +24,14 @@ const X86_PERMUTES: [(u32, u32, Feature, &str); 5] = [
     (8, 64, Feature::Avx512vbmi, "llvm.x86.avx512.permvar.qi.512"),
     (16, 16, Feature::Avx512bw, "llvm.x86.avx512.permvar.hi.256"),
     (16, 32, Feature::Avx512bw, "llvm.x86.avx512.permvar.hi.512"),
+];
+
+/// Bits, the feature needed, and what names them in `vpermi2var`.
+const X86_PAIRS: [(u32, Feature, &str); 4] = [
+    (8, Feature::Avx512vbmi, "qi"),
+    (16, Feature::Avx512bw, "hi"),
+    (32, Feature::Avx512vl, "d"),
+    (64, Feature::Avx512vl, "q"),
 ];
 
 pub fn expand_intrinsics(module: &mut Module, machine: &Machine) {
@@ -79,8 +91,11 @@ impl Expander<'_> {
             let estimates = self.estimate(operation, vector);
             return self.builder.extract_lane(estimates, 0);
         }
-        let fits = |width| is_single && lanes.is_power_of_two() && width <= lanes && !(width == 16 && self.avoids_zmm);
-        let Some(&(width, _, name)) = X86_ESTIMATES.iter().find(|row| fits(row.0) && self.cpu.has(row.1)) else {
+        let fits = |&&(element, width, feature, name): &&(Type, u32, Feature, &str)| {
+            let is_allowed = self.cpu.has(feature) && !(self.avoids_zmm && name.ends_with("512"));
+            is_allowed && element == cx.scalar_type(ty) && lanes.is_power_of_two() && width <= lanes
+        };
+        let Some(&(_, width, _, name)) = X86_ESTIMATES.iter().find(fits) else {
             let divisor =
                 if operation == "rcp" { value } else { self.builder.intrinsic(Intrinsic::Sqrt, ty, &[value]) };
             let one = self.builder.int(cx.with_scalar(ty, Type::I32), 1);
@@ -96,8 +111,8 @@ impl Expander<'_> {
             return self.builder.shuffle(low, high, &order);
         }
         // The AVX-512 form also takes a mask, and values for the lanes that it leaves out.
-        let arguments = [value, value, self.builder.int(Type::I16, -1)];
-        self.call(&name.replace('*', operation), &arguments[..if width == 16 { 3 } else { 1 }])
+        let arguments = [value, value, self.builder.int(cx.int_type(width.max(8)), -1)];
+        self.call(&name.replace('*', operation), &arguments[..if name.contains("avx512") { 3 } else { 1 }])
     }
 
     /// For bytes and halves LLVM does not find the instruction, as the indices are wider.
@@ -117,11 +132,31 @@ impl Expander<'_> {
         Some(self.call(name, &arguments))
     }
 
+    /// AVX-512 draws on two registers at once.
+    fn permute_pair(&mut self, values: Value, indices: Value) -> Option<Value> {
+        let (cx, ty, lanes) = (self.builder.cx, self.builder.type_of(values), self.lanes(values));
+        let (bits, width) = (cx.size_in_bits(cx.scalar_type(ty)) as u32, if self.avoids_zmm { 256 } else { 512 });
+        let &(_, feature, suffix) = X86_PAIRS.iter().find(|row| row.0 == bits)?;
+        if indices.is_constant() || !self.cpu.has(feature) || bits * lanes != 2 * width {
+            return None;
+        }
+        let (b, order, integers) = (&mut self.builder, Vec::from_iter(0..lanes), cx.with_scalar(ty, cx.int_type(bits)));
+        let wholes = [b.cast(CastOp::BitCast, values, integers), b.resize(indices, integers, false)];
+        let (first, second) = order.split_at(order.len() / 2);
+        let [[low, high], indices] = wholes.map(|whole| [first, second].map(|half| b.swizzle(whole, half)));
+        let [low, high] =
+            indices.map(|own| self.call(&format!("llvm.x86.avx512.vpermi2var.{suffix}.{width}"), &[low, own, high]));
+        Some(self.builder.shuffle(low, high, &order))
+    }
+
     /// LLVM recognizes the lane-by-lane form as a permute instruction, where there is one.
     fn permute(&mut self, values: Value, indices: Value) -> Value {
         let (cx, lanes) = (self.builder.cx, self.lanes(values));
         let ty = self.builder.type_of(values);
-        if let Some(moved) = self.permute_narrow(values, indices) {
+        if let Some(moved) = (!self.builder.cx.is_pointer(cx.scalar_type(ty)))
+            .then(|| self.permute_narrow(values, indices).or_else(|| self.permute_pair(values, indices)))
+            .flatten()
+        {
             return self.builder.cast(CastOp::BitCast, moved, ty);
         }
         let indices = self.builder.binary_int(BinOp::URem, indices, lanes);

@@ -111,7 +111,7 @@ impl Encoder {
         };
         let extensions =
             (if op.has(PLUS_REGISTER) { 0 } else { first >> 3 & 1 }) << 2 | (index >> 3 & 1) << 1 | base >> 3 & 1;
-        let is_evex = op.has(EVEX) || size == 64 || mask != 0 || (first | second | base | index) >= 16;
+        let is_evex = op.has(EVEX | BROADCASTS) || size == 64 || mask != 0 || (first | second | base | index) >= 16;
         let w = u8::from(op.has(W) || (is_sized && size == 8) || (is_evex && op.has(EW)));
         let prefix = [0, 0x66, 0xf3, 0xf2].iter().position(|&prefix| prefix == op.prefix).unwrap_or(0) as u8;
         let middle = w << 7 | (!second & 15) << 3 | prefix;
@@ -119,6 +119,7 @@ impl Encoder {
             assert!(!op.has(VEX | SIZED | MASK_IN_IMMEDIATE), "{op:x?} has no EVEX form");
             let last = u8::from(fields.is_zeroing) << 7
                 | (size.ilog2() as u8 - 4) << 5
+                | u8::from(op.has(BROADCASTS)) << 4
                 | (!(second | index) >> 4 & 1) << 3
                 | mask;
             self.bytes(&[0x62, !extensions << 5 | !first & 16 | op.map, middle | 4, last]);
@@ -150,7 +151,8 @@ impl Encoder {
             Some(_) if op.has(LONG_IMMEDIATE) => size.min(4) as usize,
             Some(_) => 1,
         };
-        self.place(first, place, if is_evex { op.has(WHOLE).then_some(size as i32) } else { Some(1) }, length);
+        let unit = if op.has(BROADCASTS) { 4 << w } else { size as i32 };
+        self.place(first, place, if is_evex { op.has(WHOLE).then_some(unit) } else { Some(1) }, length);
         self.bytes(&fields.immediate.unwrap_or(0).to_le_bytes()[..length]);
     }
 }

@@ -1,6 +1,6 @@
 //! Keeps the invariants and the vector and mask constants of an inner loop in registers, as far as it leaves any free.
 
-use crate::isa::{GENERAL, MASK, VECTOR};
+use crate::isa::{GENERAL, MASK, VECTOR, WRITE_MASKS};
 use crate::mir::{Action, Address, Base, Function, Instruction, Reg, Rm};
 use crate::opcodes::{KMOV, LEA, MOVAPS};
 use lanewright_machine::{Reach, Symbol};
@@ -54,15 +54,25 @@ fn pressure(function: &Function, labels: Range<usize>, class: RegClass) -> Optio
     running.max().map(isize::unsigned_abs)
 }
 
-/// For each, the one block that leads there, and its own blocks.
+/// The one block that leads to a loop, and its own blocks.
+fn extent(function: &Function, header: usize) -> Option<(usize, Range<usize>)> {
+    let (entries, latches): (Vec<_>, Vec<_>) =
+        function.blocks[header].predecessors.iter().map(|from| from.index()).partition(|&from| from < header);
+    let &[entry] = &entries[..] else { return None };
+    Some((entry, header..latches.into_iter().max()? + 1))
+}
+
 fn inner_loops(function: &Function) -> Vec<(usize, Range<usize>)> {
-    let extent = |header: usize| {
-        let (entries, latches): (Vec<_>, Vec<_>) =
-            function.blocks[header].predecessors.iter().map(|from| from.index()).partition(|&from| from < header);
-        let &[entry] = &entries[..] else { return None };
-        Some((entry, header..latches.into_iter().max()? + 1))
-    };
-    (0..function.blocks.len()).filter(|&label| function.blocks[label].starts_inner_loop).filter_map(extent).collect()
+    let headers = (0..function.blocks.len()).filter(|&label| function.blocks[label].starts_inner_loop);
+    headers.filter_map(|header| extent(function, header)).collect()
+}
+
+/// The loop around an inner one, if no other of its loops is hot.
+fn loop_around_only(function: &Function, inner: Range<usize>) -> Option<(usize, Range<usize>)> {
+    let is_rival = |label: &usize| function.blocks[*label].starts_inner_loop && !function.blocks[*label].is_cold;
+    let before = (0..inner.start).rev().take_while(|label| !is_rival(label));
+    let outer = before.filter_map(|header| extent(function, header)).find(|outer| outer.1.end >= inner.end)?;
+    (!(inner.end..outer.1.end).any(|label| is_rival(&label))).then_some(outer)
 }
 
 fn hot_instructions(function: &Function, labels: Range<usize>) -> impl Iterator<Item = usize> {
@@ -80,7 +90,8 @@ pub(crate) fn hoist_invariants(function: &mut Function, vector_registers: usize)
                 .flat_map(|own| own.registers(OperandKind::Def));
             results.chain(block.parameters.iter().copied()).for_each(|reg| made_in[reg.vreg()] = entry);
         }
-        let mut rooms = [(GENERAL, GENERAL_REGISTERS, None), (VECTOR, vector_registers, None)];
+        let mut rooms =
+            [(GENERAL, GENERAL_REGISTERS, None), (VECTOR, vector_registers, None), (MASK, WRITE_MASKS.len(), None)];
         for index in hot_instructions(function, labels.clone()) {
             let instruction = &function.instructions[index];
             let Some(result) = instruction.pure_result() else { continue };
@@ -122,13 +133,24 @@ pub(crate) fn hoist_constants(function: &mut Function, class: RegClass, register
             .filter(|&index| (function.instructions[index].opcode == KMOV) == (class == MASK));
         let mut readers: Vec<(u32, usize)> =
             hot.filter_map(|index| Some((constant_of(function, &function.instructions[index])?, index))).collect();
-        let Some(pressure) = (!readers.is_empty()).then(|| pressure(function, labels, class)).flatten() else {
+        let Some(pressure) = (!readers.is_empty()).then(|| pressure(function, labels.clone(), class)).flatten() else {
             continue;
         };
         readers.sort_unstable();
         let mut groups: Vec<_> = readers.chunk_by(|a, b| a.0 == b.0).collect();
-        groups.sort_by_key(|group| std::cmp::Reverse(group.len()));
-        for group in groups.into_iter().take(register_count.saturating_sub(pressure + SPARE_REGISTERS)) {
+        let blocks = &function.blocks[labels.clone()];
+        let share = |index: usize| {
+            blocks[blocks.partition_point(|block| block.instructions.end <= index)].frequency / blocks[0].frequency
+        };
+        let reads = |group: &[(u32, usize)]| group.iter().map(|reader| share(reader.1)).sum::<f32>();
+        groups.sort_by(|a, b| reads(b).total_cmp(&reads(a)));
+        groups.truncate(register_count.saturating_sub(pressure + SPARE_REGISTERS));
+        let has_room = |outer: &(usize, Range<usize>)| {
+            self::pressure(function, outer.1.clone(), class)
+                .is_some_and(|used| used + groups.len() + SPARE_REGISTERS <= register_count)
+        };
+        let entry = loop_around_only(function, labels).filter(has_room).map_or(entry, |outer| outer.0);
+        for group in groups {
             let (reg, size) = (Reg::new(function.register_count, class), function.instructions[group[0].1].size);
             function.register_count += 1;
             let address = Address::of(Base::Symbol(Symbol::Constant(group[0].0), Reach::Direct));

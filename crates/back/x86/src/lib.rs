@@ -7,6 +7,7 @@ mod convention;
 mod disassemble;
 mod emit;
 mod encode;
+mod fold;
 mod frame;
 mod hoist;
 mod isa;
@@ -69,6 +70,8 @@ fn compile_function(module: &Module, id: GlobalId, body: &Body, settings: Settin
         if isa.has_masks() {
             hoist::hoist_constants(&mut function, isa::MASK, isa::WRITE_MASKS.len());
         }
+        fold::fold_operands(&mut function, &isa);
+        fold::broadcast_constants(&mut function);
     }
     let allocated = allocate::allocate(&function, &isa, settings);
     let frame = frame::Frame::new(&function, &allocated, &isa)?;

@@ -24,6 +24,21 @@ pub(crate) enum Base<R> {
     Thread,
 }
 
+impl<R> Base<R> {
+    pub fn map<S>(self, change: impl FnOnce(R) -> S) -> Base<S> {
+        match self {
+            Base::Reg(reg) => Base::Reg(change(reg)),
+            Base::None => Base::None,
+            Base::Slot(slot) => Base::Slot(slot),
+            Base::Symbol(symbol, reach) => Base::Symbol(symbol, reach),
+            Base::Incoming => Base::Incoming,
+            Base::Outgoing => Base::Outgoing,
+            Base::Allocated => Base::Allocated,
+            Base::Thread => Base::Thread,
+        }
+    }
+}
+
 /// `R` is a register, or the number of an operand.
 #[derive(Clone, Copy, PartialEq)]
 pub(crate) struct Address<R = Reg> {
@@ -133,6 +148,19 @@ impl Instruction {
         self.operands.len() as u8 - 1
     }
 
+    /// No field names it, and the memory operand has no registers.
+    pub fn remove_operand(&mut self, number: u8) {
+        self.operands.remove(number.into());
+        for field in [&mut self.first, &mut self.second, &mut self.mask].into_iter().flatten() {
+            *field -= u8::from(*field > number);
+        }
+        for operand in &mut self.operands {
+            if let OperandConstraint::Reuse(input) = operand.constraint() {
+                *operand = Operand::reg_reuse_def(operand.vreg(), input - usize::from(input > number.into()));
+            }
+        }
+    }
+
     /// An operand that the encoding does not name.
     pub fn implicit(mut self, operand: Operand) -> Instruction {
         self.add(operand);
@@ -161,16 +189,7 @@ impl Instruction {
             Rm::Reg(reg) => return self.last(Operand::any_use(reg)),
             Rm::Mem(address) => address,
         };
-        let base = match base {
-            Base::Reg(reg) => Base::Reg(self.add(Operand::reg_use(reg))),
-            Base::None => Base::None,
-            Base::Slot(slot) => Base::Slot(slot),
-            Base::Symbol(symbol, reach) => Base::Symbol(symbol, reach),
-            Base::Incoming => Base::Incoming,
-            Base::Outgoing => Base::Outgoing,
-            Base::Allocated => Base::Allocated,
-            Base::Thread => Base::Thread,
-        };
+        let base = base.map(|reg| self.add(Operand::reg_use(reg)));
         let index = index.map(|(reg, scale)| (self.add(Operand::reg_use(reg)), scale));
         Instruction { rm: Some(Rm::Mem(Address { base, index, offset })), ..self }
     }

@@ -34,6 +34,8 @@ pub(crate) const LOCKED: u16 = 1 << 11;
 pub(crate) const L: u16 = 1 << 12;
 /// The mask is a vector register, named in the immediate.
 pub(crate) const MASK_IN_IMMEDIATE: u16 = 1 << 13;
+/// The memory operand is one lane, which stands for all.
+pub(crate) const BROADCASTS: u16 = 1 << 14;
 
 impl Opcode {
     pub const fn has(self, traits: u16) -> bool {
@@ -85,6 +87,11 @@ pub(crate) const fn float(code: u32, lane: u32, is_scalar: bool) -> Opcode {
 /// AVX-512 has one opcode for bytes and words and one for larger lanes. The W bit picks the larger of each two.
 pub(crate) const fn by_lane(prefix: u8, [small, large]: [u32; 2], lane: u32) -> Opcode {
     opcode(prefix, if lane < 4 { small } else { large }).with(EVEX | WHOLE).with_if(lane == 2 || lane == 8, W)
+}
+
+/// `vmovdqu` for lanes of a width. Sixteen more is the store.
+pub(crate) const fn masked_move(lane: u32) -> Opcode {
+    by_lane(if lane < 4 { 0xf2 } else { 0xf3 }, [0x0f6f; 2], lane)
 }
 
 /// The operations that share the first rows of the opcode map, by their digits.

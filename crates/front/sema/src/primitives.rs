@@ -10,6 +10,7 @@
 //! | `__math_lib` | 0 for the default library, 1 for `fast`, 2 for `system` |
 //! | `__have_fma`, `__fast_math` | Whether the target fuses multiply and add; whether `--opt=fast-math` is given |
 //! | `__have_f16c`, `__have_rdrand` | Whether the target converts `float16`; whether it has `__rdrand` |
+//! | `__have_fine_estimates` | Whether estimates have 14 bits, and take subnormals and `double` |
 //! | `__target_os` | 0 for Linux, 1 for Windows, 3 for Android, 2 for the rest |
 
 /// The type of a parameter or of the result.

@@ -222,6 +222,7 @@ impl Checker<'_> {
             "__fast_math" => flag(fast_math),
             "__have_fma" => flag(target.isa.has_fma),
             "__have_f16c" => flag(target.isa.has_half),
+            "__have_fine_estimates" => flag(target.features().contains("+avx512vl")),
             "__have_rdrand" => flag(target.features().contains("+rdrnd")),
             "__target_os" => integer(match target.os {
                 Os::Linux => 0,

@@ -25,11 +25,14 @@ const MAX_CONDITIONS: usize = 2 * MAX_MEMBERS;
 const MAX_DEPTH: u32 = 10;
 /// How often the guess is taken to be right, and how often wrong.
 const WEIGHTS: [u64; 2] = [8, 1];
+/// A lone element at a run-time stride is often one of a matrix's column.
+const DOUBTFUL_WEIGHTS: [u64; 2] = [3, 2];
 
 struct Guess {
     /// With the footprints that hold if the conditions do.
     record: Record,
     conditions: Vec<Condition>,
+    weights: [u64; 2],
 }
 
 /// The footprint if nothing wraps, provided that this makes it differ only by a step from lane to lane.
@@ -79,10 +82,12 @@ fn guess(f: &Editor, gang: Gang, hoped: &Record) -> Option<Guess> {
             && f.cpu().has_masked_access(site.access.size as u64))
         || (!site.access.is_store && record.members.len() > 1 && !is_tail);
     let conditions = Condition::joined(recurrences.conditions());
+    let is_doubtful = record.members.len() == 1 && lowest.run_time_step(view).is_some();
+    let weights = if is_doubtful { DOUBTFUL_WEIGHTS } else { WEIGHTS };
     (pays
         && (1..=MAX_CONDITIONS).contains(&conditions.len())
         && record.members.iter().all(|member| is_regular(&member.footprint)))
-    .then_some(Guess { record, conditions })
+    .then_some(Guess { record, conditions, weights })
 }
 
 /// Moves arithmetic up until `value` is available before `point`, and says whether it is.
@@ -101,7 +106,7 @@ fn raise(f: &mut Editor, order: &mut InstOrder, value: Value, point: Inst, depth
 }
 
 /// Puts the members on one side of a test, and copies with regular addresses on the other.
-fn branch(f: &mut Editor, Guess { record, conditions }: &Guess) {
+fn branch(f: &mut Editor, Guess { record, conditions, weights }: &Guess) {
     let (site, cx) = (record.site().access, f.cx);
     let (head, location) = (f.block_of(site.inst), f.location(site.inst));
     let test = f.test_lane_conditions(site.inst, conditions);
@@ -110,7 +115,7 @@ fn branch(f: &mut Editor, Guess { record, conditions }: &Guess) {
     let other = f.body.add_block_after(likely);
     let branch = f.before(jump).cond_br(test, likely, other);
     f.body.erase(jump);
-    f.set_branch_weights(branch, &WEIGHTS);
+    f.set_branch_weights(branch, weights);
     let mut b = f.at_end(likely);
     b.location = location;
     let first = uniform_pointer(&mut b, &record.site().footprint, 0);

@@ -20,7 +20,8 @@ fn native_lanes(cpu: &Cpu, register_bits: u32, bits: u32) -> u32 {
         16 => cpu.has(Feature::Avx512bw),
         _ => true,
     };
-    (if has_whole_register { register_bits } else { CHUNK_BITS }) / bits
+    let sources = if cpu.has_mask_registers() { 2 } else { 1 };
+    (if has_whole_register { sources * register_bits } else { CHUNK_BITS }) / bits
 }
 
 fn part(b: &mut Builder, vector: Value, first: u32, count: u32) -> Value {

@@ -21,18 +21,39 @@ pub const HELPERS: [(Intrinsic, &str); 9] = [
 const EXPANSIONS: [(&str, Intrinsic); 7] = [
     ("llvm.x86.sse.rcp.ps", Intrinsic::RcpEstimate),
     ("llvm.x86.avx.rcp.ps", Intrinsic::RcpEstimate),
-    ("llvm.x86.avx512.rcp14.ps", Intrinsic::RcpEstimate),
+    ("llvm.x86.avx512.rcp14.p", Intrinsic::RcpEstimate),
     ("llvm.x86.sse.rsqrt.ps", Intrinsic::RsqrtEstimate),
     ("llvm.x86.avx.rsqrt.ps", Intrinsic::RsqrtEstimate),
-    ("llvm.x86.avx512.rsqrt14.ps", Intrinsic::RsqrtEstimate),
+    ("llvm.x86.avx512.rsqrt14.p", Intrinsic::RsqrtEstimate),
     ("llvm.experimental.vector.compress.", Intrinsic::Compress),
 ];
 
 impl Translator<'_> {
+    pub(super) fn permutes_pair(&self, inst: Inst) -> bool {
+        let name = self.body.called_global(inst).map(|id| self.cx.name_bytes(self.module.globals[id].name));
+        name.is_some_and(|name| name.starts_with(b"llvm.x86.avx512.vpermi2var."))
+    }
+
+    /// Both sources are copied to the spare registers.
+    fn permute_pair(&mut self, inst: Inst, sources: [Span; 2], indices: Span) -> Option<Step> {
+        let out = self.results[inst];
+        sources.iter().chain([&indices]).all(|input| input.count == out.count).then_some(())?;
+        let vector = Span { count: 2 * out.count, ..self.spare(inst) };
+        for (half, source) in (0..).zip(sources) {
+            self.copy(Span { start: vector.start + half * out.count, ..out }, source.start);
+        }
+        let step = |lane| Step::Extract { out: out.start + lane, vector, index: indices.start + lane };
+        (1..out.count).for_each(|lane| self.emit(step(lane)));
+        Some(step(0))
+    }
+
     /// Nothing for a call that keeps some lanes of another vector, as ours never do.
     pub(super) fn expanded_intrinsic(&mut self, name: &[u8], inst: Inst, inputs: &[Span]) -> Option<Step> {
         if let ([value, _], true) = (inputs, name.starts_with(b"llvm.arithmetic.fence.")) {
             return Some(Step::Copy { out: self.results[inst], from: value.start });
+        }
+        if let (&[low, indices, high, _], true) = (inputs, self.permutes_pair(inst)) {
+            return self.permute_pair(inst, [low, high], indices);
         }
         let intrinsic = EXPANSIONS.iter().find(|row| name.starts_with(row.0.as_bytes()))?.1;
         let (ty, out, arguments) = (self.body.type_of(inst), self.results[inst], self.body.call_arguments(inst));

@@ -102,7 +102,8 @@ impl Translator<'_> {
         (self.code.parameter_count, self.code.parameter_cells) = (self.arguments.len(), self.value_registers as usize);
         for inst in self.body.all_insts() {
             self.results[inst] = self.reserve(self.body.type_of(inst))?;
-            if matches!(self.body.op(inst), Op::Phi | Op::AtomicRmw(..) | Op::CmpXchg { .. }) {
+            let has_spare = matches!(self.body.op(inst), Op::Phi | Op::AtomicRmw(..) | Op::CmpXchg { .. });
+            for _ in 0..if self.permutes_pair(inst) { 2 } else { u32::from(has_spare) } {
                 self.reserve(self.body.type_of(inst))?;
             }
         }

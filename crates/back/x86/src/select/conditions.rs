@@ -198,7 +198,9 @@ impl Selector<'_> {
         match (self.kind(condition), kind) {
             (Kind::Mask(_), Kind::Mask(_)) => return self.select_masks(condition, arms),
             (Kind::Mask(_), Kind::Vector(shape)) => {
-                if let Some(parts) = self.select_as_shuffle(shape) {
+                if let Some(parts) =
+                    self.select_as_shuffle(shape).or_else(|| self.select_by_signs(condition, arms, shape))
+                {
                     return parts;
                 }
                 let mask = self.mask(condition, shape.lane);

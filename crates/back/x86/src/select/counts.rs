@@ -1,10 +1,11 @@
-//! Sums of bytes: the set bits of each lane, and the total of a vector.
+//! Counts of the bits of each lane, and the total of a vector of bytes.
 
+use super::rules::Operation;
 use super::{Parts, Selector};
 use crate::isa::{CHUNK, Shape};
 use crate::opcodes::*;
 use lanewright_analysis::View;
-use lanewright_ir::{BinOp, CastOp, Op, Value};
+use lanewright_ir::{BinOp, CastOp, Intrinsic, Op, Value};
 use smallvec::smallvec;
 
 const PMADDUBSW: Opcode = packed(0x0f3804);
@@ -24,7 +25,7 @@ pub(super) fn extended_bytes(f: View, value: Value) -> Option<(Value, bool)> {
     };
     let (ty, lanes) = (f.type_of(bytes), f.cx.lanes(f.type_of(bytes))?);
     let is_plain = f.cx.int_bits(ty) == Some(8) && f.cx.int_bits(f.type_of(value))? <= 64;
-    (is_plain && lanes >= 8 && lanes.is_power_of_two()).then_some((bytes, is_signed))
+    (is_plain && lanes >= 4 && lanes.is_power_of_two()).then_some((bytes, is_signed))
 }
 
 impl Selector<'_> {
@@ -55,6 +56,21 @@ impl Selector<'_> {
         parts.into_iter().map(count).collect()
     }
 
+    /// They become ones, and all else zeros, which can be counted from the top.
+    pub(super) fn count_trailing_zeros(&mut self, value: Value, Shape { lane, size, .. }: Shape) -> Parts {
+        let [add, subtract] = [BinOp::Add, BinOp::Sub].map(|op| self.rule(Operation::Binary(op), lane));
+        let (parts, minus_one) = (self.parts(value), self.repeated(-1, lane, size));
+        let bits = self.repeated((8 * lane).into(), lane, size);
+        let bits = self.unary(MOVAPS, size, bits);
+        let count = |part| {
+            let below = self.binary(add, size, part, minus_one);
+            let ones = self.binary(PANDN, size, part, below);
+            let others = self.unary(self.rule(Operation::Intrinsic(Intrinsic::Ctlz), lane), size, ones);
+            self.binary(subtract, size, bits, others)
+        };
+        parts.into_iter().map(count).collect()
+    }
+
     pub(super) fn sum_of_bytes(&mut self, extension: Value) -> Parts {
         let (bytes, is_signed) = extended_bytes(self.f, extension).expect("the reduction is legal");
         let (Shape { size, lanes, .. }, mut sums, zeros) = (self.shape(bytes), self.parts(bytes), self.zeros());
@@ -62,6 +78,9 @@ impl Selector<'_> {
             if is_signed {
                 let signs = self.repeated(0x80, 1, size);
                 *part = self.binary(PXOR, size, *part, signs);
+            }
+            if lanes == 4 {
+                *part = self.binary(unpack(4, false), size, *part, zeros);
             }
             *part = self.binary(PSADBW, size, *part, zeros);
         }

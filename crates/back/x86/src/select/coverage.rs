@@ -90,10 +90,12 @@ impl Isa {
         match op {
             Op::Binary(BinOp::Mul) => shape.lane > 1,
             Op::Intrinsic(Intrinsic::Ctpop, _) => self.has(Feature::Ssse3),
+            Op::Intrinsic(Intrinsic::Cttz, _) => has(Operation::Intrinsic(Intrinsic::Ctlz)),
             Op::Intrinsic(id @ (Intrinsic::Fshl | Intrinsic::Fshr), _) => {
                 operands[0] == operands[1] && has(Operation::Intrinsic(id))
             }
             Op::Binary(op) if op.is_shift() && f.as_splat(operands[1]).is_some() => has(Operation::UniformShift(op)),
+            Op::Binary(BinOp::Shl | BinOp::LShr) if shape.lane == 8 => true,
             _ => Operation::of(op).is_some_and(has),
         }
     }

@@ -1,7 +1,6 @@
 //! Loads and stores under a mask, gathers and scatters.
 
 use super::address::{is_scale, steps};
-use super::masks::masked_move;
 use super::{Parts, Selector};
 use crate::isa::{CHUNK, Shape, VECTOR};
 use crate::mir::{Action, Address, Base, Instruction, Reg, Rm};

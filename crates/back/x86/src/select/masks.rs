@@ -7,7 +7,7 @@ use crate::isa::{CHUNK, GENERAL, Kind, MASK, Shape, VECTOR};
 use crate::mir::{Instruction, Reg, Rm};
 use crate::opcodes::*;
 use lanewright_cpu::Feature;
-use lanewright_ir::{BinOp, CastOp, Inst, Op, Value, ValueKind};
+use lanewright_ir::{BinOp, CastOp, Inst, IntPred, Op, Value, ValueKind};
 use regalloc2::{Operand, RegClass};
 
 /// How far back a phi looks for the width that its masks are made in.
@@ -230,6 +230,33 @@ impl Selector<'_> {
         self.binary(POR, size, on, off)
     }
 
+    /// `blendv` looks only at the signs, so they need no comparison.
+    pub(super) fn select_by_signs(&mut self, condition: Value, mut arms: [Value; 2], shape: Shape) -> Option<Parts> {
+        let (Op::ICmp(pred), &[tested, bound]) = self.local(condition)? else { return None };
+        match (pred, self.cx.as_i64(bound)?) {
+            (IntPred::Slt, 0) => {}
+            (IntPred::Sgt, -1) => arms.reverse(),
+            _ => return None,
+        }
+        let has_blend = self.isa.has(Feature::Sse41) && !self.isa.has_masks() && shape.lane != 2;
+        if !has_blend
+            || self.shape(tested) != shape
+            || self.bits(tested) != self.bits(arms[0])
+            || arms.iter().any(|&arm| self.cx.is_zero(arm))
+        {
+            return None;
+        }
+        let (signs, [if_true, if_false]) = (self.parts(tested), arms.map(|arm| self.parts(arm)));
+        let is_apart =
+            |part: usize| self.isa.has(Feature::Avx) || ![if_true[part], if_false[part]].contains(&signs[part]);
+        (0..shape.parts).all(is_apart).then_some(())?;
+        Some(
+            (0..shape.parts)
+                .map(|part| self.blend(signs[part], shape.lane, shape.size, if_true[part].into(), if_false[part]))
+                .collect(),
+        )
+    }
+
     /// Zeros where the mask is off.
     fn keep_lanes(&mut self, mask: Reg, lane: u32, size: u32, value: Rm) -> Reg {
         match self.opposites.get(&mask) {
@@ -377,9 +404,4 @@ impl Selector<'_> {
         };
         if is_negated { condition.inverse() } else { condition }
     }
-}
-
-/// `vmovdqu` for lanes of a width. Sixteen more is the store.
-pub(super) fn masked_move(lane: u32) -> Opcode {
-    by_lane(if lane < 4 { 0xf2 } else { 0xf3 }, [0x0f6f; 2], lane)
 }

@@ -179,15 +179,68 @@ impl Selector<'_> {
         self.resize_lanes(parts, self.isa.shape(next, from.lanes), lane, cast)
     }
 
-    /// The one chunk that a shuffle draws on, and which of its bytes make the shuffle's extension with zeros.
+    /// The vector that a shuffle draws on, and which of its bytes make the shuffle's extension with zeros.
     pub(super) fn spread_bytes(&self, shuffle: Value, to: Shape) -> Option<(Value, Vec<Option<u32>>)> {
         let (Op::Shuffle(list), &[source, _]) = self.local(shuffle)? else { return None };
         let (from, lanes) = (self.shape(source), self.cx.list_items(list));
-        let is_simple = (from.size, from.parts, to.size) == (CHUNK, 1, CHUNK)
-            && lanes.iter().all(|&lane| lane < from.lanes)
-            && to.is_full();
+        let is_simple =
+            from.parts == 1 && from.size <= to.size && to.is_full() && lanes.iter().all(|&lane| lane < from.lanes);
         let bytes = |&lane: &u32| (0..to.lane).map(move |byte| (byte < from.lane).then_some(lane * from.lane + byte));
         (is_simple && self.isa.has(Feature::Ssse3)).then(|| (source, lanes.iter().flat_map(bytes).collect()))
+    }
+
+    /// Each chunk gets the four words that its bytes lie in, if they do, and then `pshufb` takes them out.
+    pub(super) fn place_bytes(&mut self, source: Value, pattern: &[Option<u32>], size: u32) -> Option<Parts> {
+        let first_word = |chunk: &[Option<u32>]| {
+            let (least, most) = (chunk.iter().flatten().min()? / 4, chunk.iter().flatten().max()? / 4);
+            if size == CHUNK || least / 4 == most / 4 {
+                Some(least / 4 * 4)
+            } else {
+                Some(least).filter(|_| most < least + 4)
+            }
+        };
+        let firsts: Vec<u32> = pattern.chunks(CHUNK as usize).map(first_word).collect::<Option<_>>()?;
+        let source = self.reg(source);
+        let part = |(bytes, firsts): (&[Option<u32>], &[u32])| {
+            let words =
+                firsts.iter().flat_map(|&first| (first..first + 4).map(|word| (word < size / 4).then_some(word)));
+            let moved = self.shuffle(&[source], size, 4, &Vec::from_iter(words));
+            let within = |(byte, index): (&Option<u32>, u32)| {
+                byte.map(|byte| byte - 4 * firsts[(index / CHUNK) as usize] + index / CHUNK * CHUNK)
+            };
+            self.shuffle_bytes(moved, size, &Vec::from_iter(bytes.iter().zip(0..).map(within)))
+        };
+        Some(pattern.chunks(size as usize).zip(firsts.chunks((size / CHUNK) as usize)).map(part).collect())
+    }
+
+    /// A shuffle that takes one field of each record, extended to the size of the record, where it lies already.
+    fn extended_field(&mut self, cast: CastOp, shuffle: Value, to: Shape) -> Option<Parts> {
+        let (Op::Shuffle(list), &[first, second]) = self.local(shuffle)? else { return None };
+        let (from, lanes) = (self.shape(first), self.cx.list_items(list));
+        let (period, field) = (to.lane / from.lane, lanes[0]);
+        let is_field = field < period && lanes.iter().zip(0..).all(|(&lane, index)| lane == index * period + field);
+        if !is_field
+            || from.size != to.size
+            || !from.is_full()
+            || !to.is_full()
+            || (cast == CastOp::SExt && to.lane == 8)
+        {
+            return None;
+        }
+        let (mut sources, bits) = (self.parts(first), 8 * from.lane);
+        sources.extend(self.parts(second));
+        let extend = |&part: &Reg| {
+            let is_last = field == period - 1;
+            if cast == CastOp::SExt || is_last {
+                let top = self.shift_lanes(BinOp::Shl, to.lane, to.size, part, (period - 1 - field) * bits);
+                let down = if cast == CastOp::SExt { BinOp::AShr } else { BinOp::LShr };
+                return self.shift_lanes(down, to.lane, to.size, top, (period - 1) * bits);
+            }
+            let lowest = self.shift_lanes(BinOp::LShr, to.lane, to.size, part, field * bits);
+            let ones = self.repeated((1 << bits) - 1, to.lane, to.size);
+            self.binary(PAND, to.size, lowest, ones)
+        };
+        Some(sources[..to.parts].iter().map(extend).collect())
     }
 
     /// An extension of lanes that were as wide before, or that a shuffle of bytes can as well put in place.
@@ -211,10 +264,14 @@ impl Selector<'_> {
                 };
                 Some(parts.into_iter().map(extend).collect())
             }
-            (Op::Shuffle(_), _) if cast == CastOp::ZExt => {
-                let (source, pattern) = self.spread_bytes(value, to)?;
-                let source = self.reg(source);
-                Some(pattern.chunks(CHUNK as usize).map(|part| self.shuffle_bytes(source, CHUNK, part)).collect())
+            (Op::Shuffle(_), _) => {
+                let spread = self.spread_bytes(value, to).filter(|_| cast == CastOp::ZExt);
+                (spread.is_none() || to.size > CHUNK).then(|| self.extended_field(cast, value, to)).flatten().or_else(
+                    || {
+                        let (source, pattern) = spread?;
+                        self.place_bytes(source, &pattern, to.size)
+                    },
+                )
             }
             _ => None,
         }

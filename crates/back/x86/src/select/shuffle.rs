@@ -442,10 +442,10 @@ impl Selector<'_> {
     pub(super) fn permute(&mut self, values: Value, indices: Value) -> Parts {
         // Only their lowest bits count.
         let indices = match self.f.definition(indices) {
-            Some((Op::Cast(CastOp::ZExt | CastOp::SExt), &[narrow]))
-                if matches!(self.cx.int_bits(self.f.type_of(narrow)), Some(8 | 16)) =>
+            Some((Op::Cast(CastOp::ZExt | CastOp::SExt | CastOp::Trunc), &[own]))
+                if matches!(self.cx.int_bits(self.f.type_of(own)), Some(8 | 16 | 64)) =>
             {
-                narrow
+                own
             }
             _ => indices,
         };

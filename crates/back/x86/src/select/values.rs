@@ -5,7 +5,7 @@ use crate::isa::{CHUNK, GENERAL, Kind, Shape, VECTOR};
 use crate::mir::{Address, Reg, Rm};
 use crate::opcodes::*;
 use lanewright_cpu::Feature;
-use lanewright_ir::{Inst, Op, Type, Value, ValueKind};
+use lanewright_ir::{Block, Inst, Op, Type, Use, Value, ValueKind};
 use regalloc2::RegClass;
 use smallvec::{SmallVec, smallvec};
 
@@ -109,10 +109,18 @@ impl<'a> Selector<'a> {
     pub(super) fn dies(&self, value: Value) -> bool {
         let Some(inst) = value.as_inst() else { return value.is_constant() };
         let loop_of = |inst: Inst| self.order.loops.loop_of(self.f.block_of(inst));
-        let is_done = |(index, user): (usize, Inst)| {
-            index < MAX_USERS_SEEN && (user == self.current || (self.epochs[user] != 0 && !self.f.is_phi(user)))
+        let here = self.f.block_of(self.current);
+        let next = self.f.successors(here).iter().take(2).map(|&next| self.labels[next]).min().unwrap_or(usize::MAX);
+        // The other arms of a branch stand before the place where this one goes on.
+        let is_aside = |block: Block| block != here && self.labels[block] < next.max(self.labels[here]);
+        let is_done = |(index, at): (usize, Use)| {
+            index < MAX_USERS_SEEN
+                && match self.f.is_phi(at.user) {
+                    true => is_aside(self.f.targets(at.user)[at.index]),
+                    false => at.user == self.current || self.epochs[at.user] != 0 || is_aside(self.f.block_of(at.user)),
+                }
         };
-        loop_of(inst) == loop_of(self.current) && self.f.users(value).enumerate().all(is_done)
+        loop_of(inst) == loop_of(self.current) && self.f.uses(value).enumerate().all(is_done)
     }
 
     /// The pointer and alignment of a load that could as well happen here.
@@ -161,7 +169,15 @@ impl<'a> Selector<'a> {
 
     /// Orders the operands of a commutative operation: the second may be in memory, and the first may be overwritten.
     pub(super) fn commuted(&self, left: Value, right: Value) -> (Value, Value) {
-        let swaps = !self.is_in_memory(right) && (self.is_in_memory(left) || (self.dies(right) && !self.dies(left)));
+        // What goes from phi to phi should stay in its register.
+        let is_phi = |value: Value| value.as_inst().is_some_and(|inst| self.f.is_phi(inst));
+        let is_carried = || {
+            is_phi(right)
+                && !is_phi(left)
+                && self.f.users(self.current).take(MAX_USERS_SEEN).any(|user| self.f.is_phi(user))
+        };
+        let swaps = !self.is_in_memory(right)
+            && (self.is_in_memory(left) || (self.dies(right) && (!self.dies(left) || is_carried())));
         if swaps { (right, left) } else { (left, right) }
     }
 

@@ -50,6 +50,20 @@ impl Selector<'_> {
         self.parts(value).into_iter().map(|part| self.binary(opcode, size, part, count)).collect()
     }
 
+    /// Each of two lanes comes from a shift of both by its count.
+    fn shift_pairs(&mut self, op: BinOp, value: Value, counts: Value) -> Parts {
+        let (opcode, pairs) =
+            (self.rule(Operation::UniformShift(op), 8), self.parts(value).into_iter().zip(self.parts(counts)));
+        let part = |(value, counts): (Reg, Reg)| {
+            let shifted = [0, 8].map(|offset| {
+                let count = self.piece(counts, CHUNK, offset, 8);
+                self.binary(opcode.with(NO_MEMORY), CHUNK, value, count)
+            });
+            self.shuffle(&shifted, CHUNK, 8, &[Some(0), Some(3)])
+        };
+        pairs.map(part).collect()
+    }
+
     /// Whether each lane is the extension of its lowest bits.
     pub(super) fn fits_in(&self, value: Value, low: u32, is_signed: bool) -> bool {
         if !is_signed {
@@ -173,7 +187,7 @@ impl Selector<'_> {
         Some(pairs.map(product).collect())
     }
 
-    /// The sum of two products of constants with bytes of one chunk, as a pixel's channels are weighed.
+    /// The sum of two products of constants with bytes of one vector, as a pixel's channels are weighed.
     fn weighted_pair(&mut self, terms: [Value; 2], shape: Shape) -> Option<Parts> {
         let term = |product: Value| {
             let (Op::Binary(BinOp::Mul), &[wide, weight]) = self.owned(product)? else { return None };
@@ -187,12 +201,9 @@ impl Selector<'_> {
             return None;
         }
         (0..pattern.len()).step_by(4).for_each(|lane| pattern[lane + 2] = other[lane]);
-        let (source, weights) = (self.reg(source), self.repeated(low | high << 16, 4, CHUNK));
-        let part = |part: &[Option<u32>]| {
-            let pairs = self.shuffle_bytes(source, CHUNK, part);
-            self.binary(PMADDWD, CHUNK, pairs, weights)
-        };
-        Some(pattern.chunks(CHUNK as usize).map(part).collect())
+        let (pairs, weights) =
+            (self.place_bytes(source, &pattern, shape.size)?, self.repeated(low | high << 16, 4, shape.size));
+        Some(pairs.into_iter().map(|pairs| self.binary(PMADDWD, shape.size, pairs, weights)).collect())
     }
 
     /// The lanes of `shape` that a wider vector is the extension of.
@@ -282,6 +293,9 @@ impl Selector<'_> {
         if op.intrinsic() == Some(Intrinsic::Ctpop) && integer_rule(self.isa, operation, shape.lane).is_none() {
             return self.count_ones(operands[0], shape);
         }
+        if op.intrinsic() == Some(Intrinsic::Cttz) {
+            return self.count_trailing_zeros(operands[0], shape);
+        }
         if let Op::Intrinsic(Intrinsic::Abs | Intrinsic::Ctlz | Intrinsic::Ctpop, _) = op {
             return self
                 .sources(operands[0])
@@ -299,8 +313,11 @@ impl Selector<'_> {
             Op::Binary(BinOp::Add) => self.weighted_pair([left, right], shape),
             Op::Binary(op) if op.is_shift() => {
                 // Counts that are in a vector already need not move there again.
-                let is_better = right.is_constant() || integer_rule(self.isa, operation, shape.lane).is_none();
-                self.f.as_splat(right).filter(|_| is_better).map(|count| self.uniform_shift(op, left, count, shape))
+                let has_rule = integer_rule(self.isa, operation, shape.lane).is_some();
+                match self.f.as_splat(right).filter(|_| right.is_constant() || !has_rule) {
+                    Some(count) => Some(self.uniform_shift(op, left, count, shape)),
+                    None => (!has_rule).then(|| self.shift_pairs(op, left, right)),
+                }
             }
             Op::Binary(BinOp::And) => [(left, right), (right, left)].into_iter().find_map(|(negated, other)| {
                 let inner = self.owned(negated).and_then(|_| self.f.as_not(negated))?;

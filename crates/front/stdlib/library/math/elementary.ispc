@@ -19,7 +19,7 @@ static inline V T rsqrt_fast(V T x) { return __rsqrt_estimate(x); }
 static inline V T rsqrt(V T x) {
     V T estimate = __rsqrt_estimate(x);
     // The estimate may take a subnormal for 0.
-    if (!FAST && __rarely(ANY(x < LEAST_NORMAL)))
+    if (!FAST && !__have_fine_estimates && __rarely(ANY(x < LEAST_NORMAL)))
         estimate = __select(x < LEAST_NORMAL, __rsqrt_estimate(x * 0x1p24f) * 0x1p12f, estimate);
     // A Newton step always falls short, so it aims a little above 1.
     V T shortfall = 0x1.000002p0f - (x * estimate) * estimate;
@@ -30,7 +30,17 @@ static inline V T rsqrt(V T x) {
 static inline V T rcp(V T x) { return K(1.0) / x; }
 static inline V T rcp_fast(V T x) { return K(1.0) / x; }
 static inline V T rsqrt_fast(V T x) { return K(1.0) / __sqrt(x); }
-static inline V T rsqrt(V T x) { return K(1.0) / __sqrt(x); }
+static inline V T rsqrt(V T x) {
+#if BITS == 64
+    if (__have_fine_estimates) {
+        V T estimate = __rsqrt_estimate(x);
+        // The series of 1 / sqrt(1 - e). The bound replaces the NaN that 0 and infinity give.
+        V T e = __min(K(1.0) - (x * estimate) * estimate, K(1.0));
+        return estimate + (estimate * e) * (K(0.5) + e * (K(0.375) + e * K(0.3125)));
+    }
+#endif
+    return K(1.0) / __sqrt(x);
+}
 #endif
 
 // The leading half of the significand. Such halves multiply exactly.

@@ -72,8 +72,9 @@ fn factor(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<u64> {
         return None;
     }
     let size = size()?;
-    let is_recent = f.gang().is_none() && f.cpu().has(lanewright_cpu::Feature::Avx2);
-    let (factors, most) = if is_recent { (&FACTORS[..], MAX_RECENT_SIZE) } else { (&FACTORS[1..], MAX_SIZE) };
+    let is_recent = f.cpu().has(lanewright_cpu::Feature::Avx2);
+    let factors = &FACTORS[usize::from(!is_recent || f.gang().is_some())..];
+    let most = if is_recent { MAX_RECENT_SIZE } else { MAX_SIZE };
     factors.iter().copied().find(|&factor| factor as usize * size <= most)
 }
 

@@ -64,6 +64,14 @@ fn is_crowded(f: &Editor, header: Block, ty: Type) -> bool {
     alike.take(limit as usize).map(|ty| f.cpu().vector_registers_for(f.cx, ty).max(1)).sum::<u32>() >= limit
 }
 
+/// A load does that for nothing, and a register needs a shuffle.
+fn is_only_broadcast(f: &Editor, load: Inst) -> bool {
+    let starts_splat = |user: Inst| {
+        f.op(user) == Op::InsertElement && f.users(user).all(|next| f.view().as_splat(next.into()) == Some(load.into()))
+    };
+    f.gang().is_some() && f.users(load).all(starts_splat)
+}
+
 impl Loads {
     /// `last_write` is what may have written the place last, and does not give the value.
     pub(super) fn find_across_join(
@@ -192,7 +200,9 @@ impl Loads {
             matches!(source, Source::Access(other, _) if other != load && matches!(f.op(other), Op::Load(_)))
                 && dominators.dominates(join, block)
         };
-        if seen.sources.iter().any(is_earlier_round) && is_crowded(f, join, f.type_of(load)) {
+        if seen.sources.iter().any(is_earlier_round)
+            && (is_only_broadcast(f, load) || is_crowded(f, join, f.type_of(load)))
+        {
             return None;
         }
         if let Some(from) = missing.filter(|&from| f.op(f.terminator(from)) == Op::CondBr) {

@@ -112,7 +112,8 @@ fn debug_information_changes_no_code(scratch: &Scratch) -> Outcome {
     Ok(())
 }
 
-/// A target, statements on the varying `float a, b, c` and `int i, j, k`, and an instruction that they become.
+/// A target, statements on the varying `float a, b, c` and `int i, j, k`, and an instruction that they become,
+/// or after `!` one that they do without.
 const PATTERNS: &[(&str, &str, &str)] = &[
     ("avx2", "a = a * b + c;", "vfmadd"),
     ("avx2", "a = a < b ? a : b;", "vminps"),
@@ -129,6 +130,21 @@ const PATTERNS: &[(&str, &str, &str)] = &[
         "uniform uint8 *p = (uniform uint8 *uniform)ints + 4 * programIndex; i = 77 * p[0] + 150 * p[1];",
         "pmaddwd",
     ),
+    ("sse4", "i = j << (k & 31);", "cvttps2dq"),
+    ("sse4", "i = ((int64)i << (k & 63)) >> 32;", "psllq"),
+    ("avx2", "a = j < 0 ? b : c;", "!vpcmpgtd"),
+    (
+        "avx2",
+        "uniform uint8 *p = (uniform uint8 *uniform)ints + 3 * programIndex; a = (float)p[0] * p[1] + p[2];",
+        "vpshufb ymm",
+    ),
+    ("avx512skx-x16", "a = b * 3.5f;", "{1to16}"),
+    ("avx512skx-x16", "a = (a + c) * floats[1];", "{1to16}"),
+    ("avx512skx-x16", "a = j > k ? 0 : b / c;", "!knot"),
+    ("avx512skx-x16", "i = j > k ? 0 : j * k;", "!vmovdqu32"),
+    ("avx512skx-x16", "i = count_trailing_zeros(j);", "vplzcntd"),
+    ("avx512skx-x16", "a = shuffle((double)b + c, i) * 0.1d;", "vpermt2q"),
+    ("avx512skx-x16", "a = rsqrt((double)b);", "vrsqrt14pd"),
     ("avx512skx-x16", "i = (i & j) ^ k;", "vpternlogd"),
     ("avx512skx-x16", "i = (unsigned int)i << 5 | (unsigned int)i >> 27;", "vprolvd"),
     ("avx512skx-x16", "if (a < b && i > j) c += a;", "}, zmm"),
@@ -144,10 +160,15 @@ fn patterns_become_single_instructions(scratch: &Scratch) -> Outcome {
         let text = scratch.command(&compile).succeeds()?;
         // A loop's constant is in a register.
         assert!(
-            !text.contains("vmulps") || text.lines().any(|line| line.contains("vmulps") && !line.contains("rip")),
+            !text.contains("vmulps ymm") || text.lines().any(|line| line.contains("vmulps") && !line.contains("rip")),
             "{text}"
         );
-        contains(&text, instruction)?;
+        // The second function is the one that takes a mask.
+        let text = text.split("f___").next().unwrap_or_default();
+        match instruction.strip_prefix('!') {
+            Some(needless) => assert!(!text.contains(needless), "{text}"),
+            None => contains(text, instruction)?,
+        }
     }
     Ok(())
 }
