@@ -267,3 +267,27 @@ loop:
 exit:
   ret void
 }
+; -----
+; The counters of two loops lead to one remainder.
+; CHECK-NOT: urem
+define void @f(ptr %p) {
+entry:
+  br label %outer
+outer:
+  %i = phi i32 [ 0, %entry ], [ %i1, %latch ]
+  br label %inner
+inner:
+  %j = phi i32 [ 0, %outer ], [ %j1, %inner ]
+  %sum = add nuw nsw i32 %i, %j
+  %r = urem i32 %sum, 100
+  store volatile i32 %r, ptr %p
+  %j1 = add nuw nsw i32 %j, 1
+  %more = icmp ult i32 %j1, 90
+  br i1 %more, label %inner, label %latch
+latch:
+  %i1 = add nuw nsw i32 %i, 1
+  %again = icmp ult i32 %i1, 90
+  br i1 %again, label %outer, label %done
+done:
+  ret void
+}

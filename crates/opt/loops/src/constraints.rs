@@ -132,6 +132,10 @@ pub fn eliminate_constraints(f: &mut Editor) {
     let Finder { decided, flags, small_remainders, .. } = finder;
     flags.into_iter().for_each(|(inst, flag)| f.body.set_flags(inst, f.flags(inst) | flag));
     for remainder in small_remainders {
+        // The counters of several loops may lead to it.
+        if !f.is_placed(remainder) {
+            continue;
+        }
         let (dividend, divisor) = (f.operand(remainder, 0), f.operand(remainder, 1));
         let mut b = f.before(remainder);
         let dividend = b.freeze(dividend);
