@@ -94,3 +94,21 @@ loop:
 done:
   ret void
 }
+; -----
+; What is left of the narrow counter says that it fits.
+; CHECK: trunc nsw i64
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+define void @f(ptr %p, i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %wide = sext i32 %i to i64
+  %at = getelementptr i32, ptr %p, i64 %wide
+  store i32 %i, ptr %at
+  %next = add nsw i32 %i, 1
+  %more = icmp slt i32 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -123,3 +123,70 @@ latch:
 done:
   ret <8 x float> %last
 }
+; -----
+; Four fused sums do not fill the cycles that they wait, so two tiles run side by side. A prefetch is no hindrance.
+; CHECK: phi <8 x float>
+; CHECK: phi <8 x float>
+; CHECK: phi <8 x float>
+; CHECK: phi <8 x float>
+; CHECK: phi <8 x float>
+; CHECK: phi <8 x float>
+; CHECK: phi <8 x float>
+; CHECK: phi <8 x float>
+; CHECK: phi <8 x float>
+; CHECK: phi <8 x float>
+; CHECK: phi <8 x float>
+; CHECK: phi <8 x float>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr noalias %p, ptr noalias %q, <8 x float> %k, i64 %n) #0 {
+entry:
+  br label %outer
+outer:
+  %tile = phi i64 [ 0, %entry ], [ %next.tile, %foot ]
+  %from = getelementptr inbounds [128 x i8], ptr %p, i64 %tile
+  br label %inner
+inner:
+  %row = phi i64 [ 0, %outer ], [ %next.row, %inner ]
+  %sum0 = phi <8 x float> [ zeroinitializer, %outer ], [ %next0, %inner ]
+  %sum1 = phi <8 x float> [ zeroinitializer, %outer ], [ %next1, %inner ]
+  %sum2 = phi <8 x float> [ zeroinitializer, %outer ], [ %next2, %inner ]
+  %sum3 = phi <8 x float> [ zeroinitializer, %outer ], [ %next3, %inner ]
+  %at = getelementptr inbounds [4096 x i8], ptr %from, i64 %row
+  call void @llvm.prefetch.p0(ptr %p, i32 0, i32 0, i32 1)
+  %at0 = getelementptr inbounds i8, ptr %at, i64 0
+  %x0 = load <8 x float>, ptr %at0, align 4
+  %product0 = fmul contract <8 x float> %x0, %k
+  %next0 = fadd contract <8 x float> %sum0, %product0
+  %at1 = getelementptr inbounds i8, ptr %at, i64 32
+  %x1 = load <8 x float>, ptr %at1, align 4
+  %product1 = fmul contract <8 x float> %x1, %k
+  %next1 = fadd contract <8 x float> %sum1, %product1
+  %at2 = getelementptr inbounds i8, ptr %at, i64 64
+  %x2 = load <8 x float>, ptr %at2, align 4
+  %product2 = fmul contract <8 x float> %x2, %k
+  %next2 = fadd contract <8 x float> %sum2, %product2
+  %at3 = getelementptr inbounds i8, ptr %at, i64 96
+  %x3 = load <8 x float>, ptr %at3, align 4
+  %product3 = fmul contract <8 x float> %x3, %k
+  %next3 = fadd contract <8 x float> %sum3, %product3
+  %next.row = add nuw i64 %row, 1
+  %more.rows = icmp ult i64 %next.row, %n
+  br i1 %more.rows, label %inner, label %foot
+foot:
+  %to = getelementptr inbounds [128 x i8], ptr %q, i64 %tile
+  %to0 = getelementptr inbounds i8, ptr %to, i64 0
+  store <8 x float> %next0, ptr %to0, align 4
+  %to1 = getelementptr inbounds i8, ptr %to, i64 32
+  store <8 x float> %next1, ptr %to1, align 4
+  %to2 = getelementptr inbounds i8, ptr %to, i64 64
+  store <8 x float> %next2, ptr %to2, align 4
+  %to3 = getelementptr inbounds i8, ptr %to, i64 96
+  store <8 x float> %next3, ptr %to3, align 4
+  %next.tile = add nuw i64 %tile, 1
+  %more.tiles = icmp ult i64 %next.tile, %n
+  br i1 %more.tiles, label %outer, label %done
+done:
+  ret void
+}
+attributes #0 = { "lanewright-mask-bits"="32" "lanewright-addressing"="32" "target-features"="+avx2,+fma" }

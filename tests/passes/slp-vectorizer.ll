@@ -121,3 +121,59 @@ define double @f(ptr %p, ptr %q) {
   ret double %r
 }
 declare double @g(double, double)
+; -----
+; Two divisions that are ready at once share the divider. One that needs the other does not.
+; CHECK: fdiv <2 x double>
+; CHECK: @chained
+; CHECK-NOT: <2 x double>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define double @apart(double %a, double %b, double %c, double %d) {
+  %x = fdiv double %a, %b
+  %rest = fsub double 1.0, %x
+  %y = fdiv double %c, %d
+  %result = fsub double %rest, %y
+  ret double %result
+}
+define double @chained(double %a, double %b, double %c) {
+  %x = fdiv double %a, %b
+  %y = fdiv double %c, %x
+  ret double %y
+}
+; -----
+; Neither pair of stores pays for the work that both share.
+; CHECK: store <2 x double>
+; CHECK: store <2 x double>
+; CHECK-NOT: store double
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr noalias %to, ptr %from, double %k, double %l, double %m, double %n) {
+  %x0 = load double, ptr %from
+  %from1 = getelementptr double, ptr %from, i64 1
+  %x1 = load double, ptr %from1
+  %from2 = getelementptr double, ptr %from, i64 2
+  %y0 = load double, ptr %from2
+  %from3 = getelementptr double, ptr %from, i64 3
+  %y1 = load double, ptr %from3
+  %p0 = fmul double %x0, %k
+  %q0 = fmul double %y0, %l
+  %to0 = getelementptr double, ptr %to, i64 0
+  %s0 = fadd double %p0, %q0
+  store double %s0, ptr %to0
+  %p1 = fmul double %x1, %k
+  %q1 = fmul double %y1, %l
+  %to1 = getelementptr double, ptr %to, i64 1
+  %s1 = fadd double %p1, %q1
+  store double %s1, ptr %to1
+  %p2 = fmul double %x0, %m
+  %q2 = fmul double %y0, %n
+  %to2 = getelementptr double, ptr %to, i64 2
+  %s2 = fadd double %p2, %q2
+  store double %s2, ptr %to2
+  %p3 = fmul double %x1, %m
+  %q3 = fmul double %y1, %n
+  %to3 = getelementptr double, ptr %to, i64 3
+  %s3 = fadd double %p3, %q3
+  store double %s3, ptr %to3
+  ret void
+}

@@ -51,3 +51,35 @@ define <8 x float> @f(ptr %p, i32 %k, i1 %wraps) "lanewright-mask-bits"="32" "la
   %x = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %at, <8 x i1> splat (i1 true), <8 x float> poison)
   ret <8 x float> %x
 }
+; -----
+; passes: test-adjacent,transpose-gathers
+; Away from the edge, each lane reads two neighbours.
+; CHECK: load <2 x float>
+; CHECK: gather
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define <8 x float> @f(ptr %p, <8 x i32> %x) "lanewright-mask-bits"="32" "lanewright-addressing"="32" {
+  %next = add <8 x i32> %x, splat (i32 1)
+  %clamped = call <8 x i32> @llvm.smin.v8i32(<8 x i32> %next, <8 x i32> splat (i32 255))
+  %left = getelementptr float, ptr %p, <8 x i32> %x
+  %a = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %left, <8 x i1> splat (i1 true), <8 x float> poison)
+  %right = getelementptr float, ptr %p, <8 x i32> %clamped
+  %b = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %right, <8 x i1> splat (i1 true), <8 x float> poison)
+  %sum = fadd <8 x float> %a, %b
+  ret <8 x float> %sum
+}
+; -----
+; In a short table some lane is always at the edge.
+; CHECK-NOT: load <2 x float>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define <8 x float> @f(ptr %p, <8 x i32> %x) "lanewright-mask-bits"="32" "lanewright-addressing"="32" {
+  %next = add <8 x i32> %x, splat (i32 1)
+  %clamped = call <8 x i32> @llvm.smin.v8i32(<8 x i32> %next, <8 x i32> splat (i32 7))
+  %left = getelementptr float, ptr %p, <8 x i32> %x
+  %a = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %left, <8 x i1> splat (i1 true), <8 x float> poison)
+  %right = getelementptr float, ptr %p, <8 x i32> %clamped
+  %b = call <8 x float> @llvm.masked.gather.v8f32.v8p0(<8 x ptr> align 4 %right, <8 x i1> splat (i1 true), <8 x float> poison)
+  %sum = fadd <8 x float> %a, %b
+  ret <8 x float> %sum
+}

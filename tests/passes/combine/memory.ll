@@ -148,3 +148,41 @@ define i64 @length(ptr %start, i64 %count) {
   %length = udiv exact i64 %bytes, 12
   ret i64 %length
 }
+; -----
+; passes: inferattrs,instcombine
+; A copy of a constant is not needed by calls that only read it. The library needs no alignment, but `@sum` may.
+; CHECK: ret i64 2
+; CHECK: call i64 @sum(ptr @aligned)
+; CHECK: call i64 @sum(ptr %copy)
+; CHECK: call i64 @change(ptr %copy)
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+@text = private constant [3 x i8] c"ab\00", align 1
+@aligned = private constant [3 x i8] c"ab\00", align 16
+declare i64 @strlen(ptr)
+declare i64 @sum(ptr readonly captures(none))
+declare i64 @change(ptr captures(none))
+define i64 @by_library() {
+  %copy = alloca [3 x i8], align 16
+  call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr @text, i64 3, i1 false)
+  %result = call i64 @strlen(ptr %copy)
+  ret i64 %result
+}
+define i64 @by_reader() {
+  %copy = alloca [3 x i8], align 16
+  call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr @aligned, i64 3, i1 false)
+  %result = call i64 @sum(ptr %copy)
+  ret i64 %result
+}
+define i64 @by_stricter_reader() {
+  %copy = alloca [3 x i8], align 16
+  call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr @text, i64 3, i1 false)
+  %result = call i64 @sum(ptr %copy)
+  ret i64 %result
+}
+define i64 @by_writer() {
+  %copy = alloca [3 x i8], align 16
+  call void @llvm.memcpy.p0.p0.i64(ptr %copy, ptr @aligned, i64 3, i1 false)
+  %result = call i64 @change(ptr %copy)
+  ret i64 %result
+}

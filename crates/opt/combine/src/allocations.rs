@@ -2,7 +2,7 @@
 
 use crate::combiner::Change;
 use crate::simplify::constant_contents;
-use lanewright_ir::{Inst, IntPred, Intrinsic, Op, Type, Value};
+use lanewright_ir::{Align, Inst, IntPred, Intrinsic, Op, Type, Value};
 use lanewright_transform::Editor;
 
 /// What is done with a block of memory.
@@ -14,6 +14,22 @@ struct Uses {
     /// Comparisons of its address with null, each with its answer.
     tests: Vec<(Inst, Option<Value>)>,
     is_read: bool,
+    /// The greatest alignment that a reader relies on, unless one may rely on all that there is.
+    needed_align: Option<Align>,
+}
+
+impl Uses {
+    fn add_reader(&mut self, align: Option<Align>) {
+        self.needed_align = if self.is_read { self.needed_align.zip(align).map(|(a, b)| a.max(b)) } else { align };
+        self.is_read = true;
+    }
+}
+
+fn only_reads(f: &Editor, call: Inst, index: usize) -> bool {
+    let view = f.view();
+    index < f.call_arguments(call).len()
+        && !view.call_captures(call, index)
+        && !view.call_may_write_through(call, index)
 }
 
 /// Nothing if the address is used in any other way, or the memory is read and also written twice.
@@ -31,9 +47,8 @@ fn find_uses(f: &Editor, start: Inst, frees: impl Fn(Inst) -> bool) -> Option<Us
                 (Op::Intrinsic(MaskedStore | Scatter, _), 1) | (Op::Intrinsic(Memcpy | Memmove | Memset, _), 0) => {
                     uses.writers.push(at.user);
                 }
-                (Op::Load(_) | Op::Intrinsic(MaskedLoad | Gather, _), 0) | (Op::Intrinsic(Memcpy, _), 1) => {
-                    uses.is_read = true
-                }
+                (Op::Load(access), 0) => uses.add_reader(Some(access.align)),
+                (Op::Intrinsic(MaskedLoad | Gather, _), 0) | (Op::Intrinsic(Memcpy, _), 1) => uses.add_reader(None),
                 (Op::ICmp(pred), 0)
                     if pointer == start && pred.is_equality() && f.cx.is_zero(f.operand(at.user, 1)) =>
                 {
@@ -41,6 +56,9 @@ fn find_uses(f: &Editor, start: Inst, frees: impl Fn(Inst) -> bool) -> Option<Us
                 }
                 (Op::Call(_), _) if pointer == start && f.is_unused(at.user) && frees(at.user) => {
                     uses.markers.push(at.user);
+                }
+                (Op::Call(_) | Op::Invoke(_), index) if !is_on_heap && only_reads(f, at.user, index as usize) => {
+                    uses.add_reader(f.view().library_call(at.user).map(|_| f.argument_align(at.user, index as usize)));
                 }
                 _ => return None,
             }
@@ -66,17 +84,17 @@ pub(crate) fn unread(f: &mut Editor, inst: Inst) -> Option<Change> {
             find_uses(f, inst, frees).filter(|uses| family.is_some() && (uses.tests.is_empty() || !may_be_refused()))?
         }
     };
-    let replacement =
-        if uses.is_read { copied_constant(f, inst, *uses.writers.first()?)? } else { f.poison_like(inst) };
+    let replacement = if uses.is_read { copied_constant(f, inst, &uses)? } else { f.poison_like(inst) };
     let mut removed = uses.tests;
     removed.extend(uses.writers.into_iter().chain(uses.markers).map(|user| (user, None)));
     removed.push((inst, Some(replacement)));
     Some(Change::Remove(removed))
 }
 
-/// The constant global that `copy` fills the whole of `alloca` from, if it can take its place.
-fn copied_constant(f: &Editor, alloca: Inst, copy: Inst) -> Option<Value> {
+/// The constant global that the one writer fills the whole of `alloca` from, if it can take its place.
+fn copied_constant(f: &Editor, alloca: Inst, uses: &Uses) -> Option<Value> {
     let (view, Op::Alloca { align, .. }) = (f.view(), f.op(alloca)) else { return None };
+    let (copy, align) = (*uses.writers.first()?, uses.needed_align.map_or(align, |needed| needed.min(align)));
     let &[destination, source, ..] = view.as_intrinsic(copy.into(), Intrinsic::Memcpy)? else { return None };
     constant_contents(view, source)?;
     let fits = view.is_dereferenceable(source, view.object_size(alloca.into())?, align);

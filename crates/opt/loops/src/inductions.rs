@@ -8,7 +8,7 @@ use lanewright_transform::{CountedLoop, Editor, Expander};
 use rustc_hash::FxHashMap;
 
 /// The operations between a counter and its extension.
-const MAX_DEPTH: u32 = 3;
+const MAX_DEPTH: u32 = 5;
 const MAX_USERS: usize = 64;
 
 struct Widener<'a> {
@@ -122,7 +122,7 @@ fn widen(f: &mut Editor, loops: &LoopForest, id: LoopId, phi: Inst, extension: E
     let rises_from_zero = step.as_number() > Some(0) && f.view().is_non_negative(wide_start);
     let step = Expander::default().scalar(&mut f.before_end(preheader), &step);
     let wide_phi = f.at_end(header).phi(header, ty, &[(preheader, wide_start)]);
-    let truncated = f.before(point).cast(CastOp::Trunc, wide_phi.into(), narrow);
+    let truncated = f.before(point).emit(Op::Cast(CastOp::Trunc), extension.no_wrap(), narrow, &[wide_phi.into()]);
     let wide_next =
         f.before(next).binary_with(BinOp::Add, Flags::NSW | Flags::NUW.when(rises_from_zero), wide_phi.into(), step);
     f.body.add_entry(wide_phi, latch, wide_next);

@@ -10,7 +10,7 @@ const SCALES: [i128; 4] = [1, 2, 4, 8];
 /// The bases and counters of one loop that stay in registers.
 const MAX_REGISTERS: usize = 10;
 const MAX_STREAMS: usize = 32;
-const MAX_INSTRUCTIONS: usize = 1000;
+const MAX_INSTRUCTIONS: usize = 4000;
 
 /// The addresses that differ only by constants.
 struct Stream {

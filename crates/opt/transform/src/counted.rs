@@ -1,7 +1,7 @@
 //! A loop whose rounds can be counted before it starts, and a faster loop that takes most of them from it.
 
 use crate::{Editor, Expander};
-use lanewright_analysis::{Count, LoopForest, LoopId, Ranges, Trips};
+use lanewright_analysis::{Condition, Count, LoopForest, LoopId, Ranges, Trips};
 use lanewright_ir::{BinOp, Block, Flags, Inst, IntPred, Intrinsic, Type, Value};
 
 pub struct CountedLoop {
@@ -45,6 +45,18 @@ impl CountedLoop {
             .filter(|pair| pair.1.is_exact)
             .filter_map(|pair| pair.0.as_number())
             .min()
+    }
+
+    /// Takes the loop to be finite, and gives the conditions on which it is.
+    pub fn assume_finite(&mut self) -> Option<Vec<Condition>> {
+        if self.trips.is_finite() {
+            return Some(Vec::new());
+        }
+        self.trips.tests.iter_mut().find_map(|test| {
+            let condition = test.exactness()?;
+            test.is_exact = true;
+            Some(vec![condition])
+        })
     }
 
     fn least_of<'a>(&self, f: &mut Editor, counts: impl Iterator<Item = &'a Count> + Clone) -> Value {

@@ -25,7 +25,7 @@ fn usually_adjacent(f: &mut Editor, inst: Inst) -> Option<(LaneAccess, Indexed)>
 }
 
 /// Leaves the access for the edges. Returns an empty block for the usual case, the access's block, and where they join.
-fn set_aside(f: &mut Editor, inst: Inst, is_at_edge: Value) -> [Block; 3] {
+pub(crate) fn set_aside(f: &mut Editor, inst: Inst, is_at_edge: Value) -> [Block; 3] {
     let head = f.block_of(inst);
     let join = f.split_block(f.next_inst(inst).expect("a terminator follows"));
     let (jump, whole) = (f.terminator(head), f.body.add_block_after(head));
@@ -116,7 +116,11 @@ pub(crate) fn try_plain_store(f: &mut Editor, store: Inst) {
 }
 
 pub fn test_adjacent_gathers(f: &mut Editor) {
-    let mut left = if f.goal.is_speed() { MAX_ACCESSES } else { 0 };
+    if !f.goal.is_speed() {
+        return;
+    }
+    crate::neighbours::test_neighbours(f);
+    let mut left = MAX_ACCESSES;
     // Splitting a block moves what follows, so the last go first.
     for inst in LaneAccess::all(f).into_iter().rev() {
         if left > 0

@@ -20,6 +20,7 @@ mod indexed;
 mod interleave;
 mod masks;
 mod narrow;
+mod neighbours;
 mod one_lane;
 mod partial_accesses;
 mod permutes;

@@ -14,7 +14,7 @@ const WORD_BYTES: i64 = 4;
 /// Memory this near to bytes on both sides that can be read, can be read.
 const MAX_GAP: u64 = 1024;
 
-fn fits_a_row(access: &LaneAccess) -> bool {
+pub(crate) fn fits_a_row(access: &LaneAccess) -> bool {
     [WORD_BYTES, 2 * WORD_BYTES].contains(&access.size) && access.lanes.is_power_of_two() && access.lanes >= ROW
 }
 

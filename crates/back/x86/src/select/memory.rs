@@ -146,9 +146,12 @@ impl Selector<'_> {
                 self.write(MOVNTI, bits / 8, value, address);
             }
             (Kind::Integer(bits @ (8 | 16 | 32 | 64)), Some(number)) => self.store_number(number, address, bits / 8),
-            (Kind::Vector(shape), _) if streams && shape.is_full() && access.align.bytes() >= shape.size.into() => {
-                for (part, index) in self.parts(value).into_iter().zip(0..) {
-                    self.write(MOVNTPS, shape.size, part, address.plus(index * shape.size));
+            (Kind::Vector(shape), _) if streams && shape.is_full() && access.align.bytes() >= CHUNK.into() => {
+                // The instruction needs an address that is aligned to its size.
+                let (parts, size) = (self.parts(value), access.align.bytes().min(shape.size.into()) as u32);
+                for offset in (0..shape.parts as u32 * shape.size).step_by(size as usize) {
+                    let piece = self.piece_of(&parts, shape.size, offset, size);
+                    self.write(MOVNTPS, size, piece, address.plus(offset));
                 }
             }
             _ if access.is_plain() && self.store_extracted(value, address) => {}

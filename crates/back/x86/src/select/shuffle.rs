@@ -439,6 +439,20 @@ impl Selector<'_> {
         )
     }
 
+    /// Indices of 64 bits that are a scalar plus constants are quicker to make at that width than to extend.
+    fn wide_rotation(&mut self, indices: Value, shape: Shape) -> Option<Parts> {
+        let (splat, steps) = self.f.as_binary(indices, BinOp::Add).filter(|_| shape.lane == 8 && shape.is_full())?;
+        let (scalar, steps) = (self.f.as_splat(splat)?, self.cx.members(steps.as_constant()?)?);
+        let steps: Vec<i64> = steps.into_iter().map(|step| self.cx.as_i64(step)).collect::<Option<_>>()?;
+        let first = self.extended(scalar, false, 8);
+        let all = self.broadcast(first.into(), 8, shape.size);
+        let part = |steps: &[i64]| {
+            let steps = self.pooled(&lane_bytes(8, steps.iter().copied()));
+            self.binary(PADDQ, shape.size, all, steps)
+        };
+        Some(steps.chunks(shape.size as usize / 8).map(part).collect())
+    }
+
     pub(super) fn permute(&mut self, values: Value, indices: Value) -> Parts {
         // Only their lowest bits count.
         let indices = match self.f.definition(indices) {
@@ -449,9 +463,12 @@ impl Selector<'_> {
             }
             _ => indices,
         };
-        let (shape, sources, wide) = (self.shape(values), self.parts(values), self.parts(indices));
-        let (Shape { mut lane, size, .. }, mut indices) =
-            (shape, self.resize_lanes(wide, self.shape(indices), shape.lane, CastOp::ZExt));
+        let (shape, sources) = (self.shape(values), self.parts(values));
+        let Shape { mut lane, size, .. } = shape;
+        let mut indices = self.wide_rotation(indices, shape).unwrap_or_else(|| {
+            let own = self.parts(indices);
+            self.resize_lanes(own, self.shape(indices), lane, CastOp::ZExt)
+        });
         if lane == 8 && shape.parts == 1 && !(self.isa.has_masks() && size > CHUNK) {
             // Each lane moves as its two halves.
             let (doubled, odd) = (self.binary(PADDD, size, indices[0], indices[0]), self.repeated(1 << 32, 8, size));
@@ -459,10 +476,10 @@ impl Selector<'_> {
             (lane, indices[0]) = (4, self.binary(PADDD, size, copies, odd));
         }
         let part = |indices: Reg| match sources[..] {
-            [first, second] => self.overwrite(
-                first,
-                Instruction::new(permutation(lane, true), size).second(Operand::reg_use(indices)).source(second),
-            ),
+            [first, second] => {
+                let vpermi2 = Instruction::new(by_lane(0x66, [0x0f3875, 0x0f3876], lane), size);
+                self.overwrite(indices, vpermi2.second(Operand::reg_use(first)).source(second))
+            }
             _ if size > CHUNK => {
                 self.binary(if lane == 4 { VPERMD } else { permutation(lane, false) }, size, indices, sources[0])
             }

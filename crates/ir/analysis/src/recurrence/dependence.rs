@@ -52,6 +52,20 @@ impl Condition {
         joined
     }
 
+    /// The same for all rounds of an inner loop, from 0 to `last`, in conditions that do not have its round.
+    pub fn at_ends(&self, round: Factor, last: Value) -> Vec<Condition> {
+        match *self {
+            Condition::Fits { ref sum, limits, lanes, rounds } if sum.has(round) => {
+                let last = Sum::factor(Factor::Value(last, Extension::Unsigned), sum.bits);
+                let end = sum.substituted(round, &last).expect("one factor takes the place of another");
+                let is_short = Condition::Fits { sum: last, limits: (0, i128::from(rounds) - 1), lanes: 1, rounds };
+                let fits = |sum| Condition::Fits { sum, limits, lanes, rounds };
+                vec![fits(sum.without(round)), fits(end), is_short]
+            }
+            _ => vec![self.clone()],
+        }
+    }
+
     fn absorb(&mut self, other: &Condition) -> bool {
         use Condition::*;
         let shift = |own: &Sum, other: &Sum| {

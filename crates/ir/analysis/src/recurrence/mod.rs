@@ -65,11 +65,13 @@ pub struct Recurrences<'a> {
     /// The phis whose steps are being looked for.
     open: SmallVec<[Inst; 4]>,
     steps_left: u32,
+    /// A loop in the outermost one whose rounds count as regular too.
+    admitted: Option<LoopId>,
 }
 
 impl<'a> Recurrences<'a> {
     fn new(f: View<'a>, scope: Scope<'a>) -> Self {
-        Recurrences { f, scope, conditions: None, open: SmallVec::new(), steps_left: 0 }
+        Recurrences { f, scope, conditions: None, open: SmallVec::new(), steps_left: 0, admitted: None }
     }
 
     pub fn over_lanes(f: View<'a>) -> Self {
@@ -83,6 +85,11 @@ impl<'a> Recurrences<'a> {
     /// From now on an answer may rest on conditions, which a test before the loop must then check.
     pub fn with_conditions(self) -> Self {
         Recurrences { conditions: Some(Vec::new()), ..self }
+    }
+
+    /// From now on a regular sum may have the round of this inner loop, and so may a condition.
+    pub fn admitting(self, inner: LoopId) -> Self {
+        Recurrences { admitted: Some(inner), ..self }
     }
 
     pub fn conditions(&self) -> &[Condition] {
@@ -167,7 +174,7 @@ impl<'a> Recurrences<'a> {
     pub fn is_regular(&self, sum: &Sum) -> bool {
         sum.factors().all(|factor| match (factor, self.scope) {
             (Factor::Value(value, _), _) => value.is_constant() || self.is_steady(value),
-            (Factor::Round(own), Scope::Nest(_, id)) => own as usize == id,
+            (Factor::Round(own), Scope::Nest(_, id)) => own as usize == id || Some(own as usize) == self.admitted,
             _ => true,
         })
     }

@@ -1,6 +1,6 @@
 //! How often a loop goes round: the exits that a counter decides, and when each is taken.
 
-use super::{Factor, Ranges, Recurrences, Sum};
+use super::{Condition, Factor, Ranges, Recurrences, Sum};
 use crate::{Extension, Interval, LoopId};
 use lanewright_ir::{Block, IntPred, Op, Value, int};
 use smallvec::SmallVec;
@@ -82,6 +82,19 @@ impl ExitTest {
 
     fn is_strict(&self) -> bool {
         !self.pred.holds(0, 0, 1)
+    }
+
+    /// What makes the test exact: a bound that is far enough from the end of its type for the counter not to wrap.
+    pub fn exactness(&self) -> Option<Condition> {
+        let overshoot = self.stride.as_number().filter(|_| self.pred != IntPred::Ne)? - i128::from(self.is_strict());
+        let (least, most) = self.extension().limits(self.bound.bits);
+        let (least, most) = if self.rises { (most - overshoot + 1, most) } else { (least, least + overshoot - 1) };
+        (overshoot > 0).then(|| Condition::Avoids { sum: self.bound.clone(), least, most })
+    }
+
+    /// Whether it is left after the same number of rounds, whenever these factors are the same.
+    pub fn rests_on(&self, is_fixed: impl Fn(Factor) -> bool) -> bool {
+        [&self.first, &self.bound, &self.stride].into_iter().all(|sum| sum.factors().all(&is_fixed))
     }
 
     /// From the first value to the bound, in the counter's direction.

@@ -5,10 +5,12 @@
 //! ```
 //!
 //! A tree grows through operands that are alike: from stores to adjacent addresses, the lanes of a vector, the phis of a
-//! loop, the terms of a long sum or the two sides of an operation, or from
-//! what adjacent loads lead to. It is made if it costs less than the scalars that it frees.
+//! loop, the terms of a long sum, the two sides of an operation, two divisions, or what adjacent loads lead to. It is
+//! made if it costs less than the scalars that it frees.
 
+mod divisions;
 mod places;
+mod stores;
 mod tree;
 mod upwards;
 
@@ -73,20 +75,6 @@ fn runs(f: &Editor, block: Block, is_wanted: impl Fn(Op, Type) -> bool) -> Vec<V
         runs.extend(adjacent.map(|run| Vec::from_iter(run.iter().map(|entry| entry.1))));
     }
     runs
-}
-
-fn vectorize_stores(f: &mut Editor, places: &mut Places, aliases: &mut Aliases, stores: &[Inst]) -> bool {
-    let values: Vec<Value> = stores.iter().map(|&store| f.operand(store, 0)).collect();
-    let tree = Tree::grow(f, places, aliases, &[&values], stores);
-    let outcome = tree.outcome(f, places, stores);
-    if outcome.gain + stores.len() as i32 - 1 <= 0 || !places.may_meet_at_last(f, aliases, stores, stores) {
-        return false;
-    }
-    let (last, Op::Store(how)) = (places.last(stores), f.op(stores[0])) else { return false };
-    let (vector, pointer) = (tree.emit(f, places, last, &outcome), f.operand(stores[0], 1));
-    f.before(last).store(vector, pointer, how.align);
-    stores.iter().for_each(|&store| f.erase_with_operands(store));
-    true
 }
 
 /// The intrinsic that joins lanes as `inst` joins its operands, in any order.
@@ -293,7 +281,9 @@ fn vectorize_block(f: &mut Editor, aliases: &mut Aliases, block: Block) {
     let built = Vec::from_iter(f.insts(block).filter(|&inst| built_from(f, inst).is_some()));
     // Integers are dear to take out of their lanes again.
     let loaded = self::runs(f, block, |op, ty| matches!((op, ty), (Op::Load(_), Type::FLOAT | Type::DOUBLE)));
+    let has_divisions = f.insts(block).filter(|&inst| divisions::is_slow(f, inst)).nth(1).is_some();
     if [&runs, &carried, &loaded].iter().all(|seeds| seeds.is_empty())
+        && !has_divisions
         && [&sums, &pairs, &built].iter().all(|seeds| seeds.is_empty())
     {
         return;
@@ -311,7 +301,7 @@ fn vectorize_block(f: &mut Editor, aliases: &mut Aliases, block: Block) {
     let mut try_stores = |f: &mut Editor, places: &mut Places, runs: Vec<Vec<Inst>>| {
         for run in runs {
             let ty = f.type_of(f.operand(run[0], 0));
-            by_pieces(f, &run, ty, |f, stores| vectorize_stores(f, places, aliases, stores));
+            by_pieces(f, &run, ty, |f, stores| stores::vectorize(f, places, aliases, &[stores]));
         }
     };
     let edits = f.edit_count();
@@ -321,6 +311,7 @@ fn vectorize_block(f: &mut Editor, aliases: &mut Aliases, block: Block) {
         places = Places::new(f, block);
         try_stores(f, &mut places, runs_of_stores(f, block));
     }
+    stores::vectorize_together(f, &mut places, aliases);
     for run in carried {
         let ty = f.type_of(run[0]);
         by_pieces(f, &run, ty, |f, phis| vectorize_phis(f, &mut places, aliases, phis));
@@ -333,6 +324,11 @@ fn vectorize_block(f: &mut Editor, aliases: &mut Aliases, block: Block) {
     for user in pairs {
         if let Some(twins) = f.is_placed(user).then(|| twins(f, user)).flatten() {
             vectorize_twins(f, &mut places, aliases, user, twins);
+        }
+    }
+    for pair in if has_divisions { divisions::pairs(f, block) } else { Vec::new() } {
+        if pair.iter().all(|&inst| f.is_placed(inst)) {
+            vectorize_roots(f, &mut places, aliases, &[&pair.map(Value::from)], TWIN_MARGIN);
         }
     }
 }

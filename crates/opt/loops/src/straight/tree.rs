@@ -12,7 +12,7 @@ use lanewright_transform::Editor;
 use rustc_hash::FxHashSet;
 
 /// For each root.
-const MAX_NODES: usize = 48;
+const MAX_NODES: usize = 96;
 const CARRIED_LANE: i32 = 3 * LANE_MOVE as i32;
 /// How deep operands are compared, to choose the order of those that commute.
 pub(super) const LOOK_AHEAD: u32 = 2;
@@ -318,6 +318,11 @@ impl Tree {
 
     /// Gives the first root's vector, for use at `user`.
     pub fn emit(&self, f: &mut Editor, places: &mut Places, user: Inst, outcome: &Outcome) -> Value {
+        self.emit_roots(f, places, &[user], outcome)[0]
+    }
+
+    /// The same for as many roots as there are users.
+    pub fn emit_roots(&self, f: &mut Editor, places: &mut Places, users: &[Inst], outcome: &Outcome) -> Vec<Value> {
         let mut made: Vec<Option<Value>> = Vec::new();
         for node in &self.nodes {
             let (insts, lanes) = (node.insts(), node.scalars.len() as u32);
@@ -356,7 +361,7 @@ impl Tree {
             };
             made.push(vector);
         }
-        let root = self.vector(f, &made, self.roots[0], user);
+        let roots = self.roots.iter().zip(users).map(|(&root, &user)| self.vector(f, &made, root, user)).collect();
         let mut carried = Vec::new();
         for (node, vector) in self.nodes.iter().zip(&made) {
             if let (Kind::Carried(root), Some(phi)) = (&node.kind, vector.and_then(Value::as_inst)) {
@@ -372,7 +377,7 @@ impl Tree {
             f.body.replace_uses(scalar, value);
         }
         carried.iter().for_each(|entry| f.erase_if_dead(entry.0.into()));
-        root
+        roots
     }
 
     fn extract(&self, f: &mut Editor, places: &mut Places, made: &[Option<Value>], outcome: &Outcome) {

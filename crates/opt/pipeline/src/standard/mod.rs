@@ -209,6 +209,7 @@ const TABLE: &[(Parts, Row)] = &[
     (O1, Run("loop-vectorize")),
     (O1, Again("adce")),
     (O1, Again("vector-combine")),
+    (O2, Again("infer-alignment")),
     (O2, Again("simplifycfg")),
     (O2, Run("loop-load-elim")),
     (O2, Run("slp-vectorizer")),

@@ -3,20 +3,25 @@
 use super::plan::Plan;
 use lanewright_analysis::{LoopForest, LoopId};
 use lanewright_cpu::Cost;
-use lanewright_ir::{BinOp, Flags, Inst, Op};
+use lanewright_ir::{BinOp, Call, Flags, Inst, Intrinsic, Op};
 use lanewright_transform::Editor;
 use rustc_hash::FxHashMap;
 
 /// The waiting operations that a CPU holds. It overlaps shorter rounds by itself.
 const WINDOW: u32 = 18;
 
-fn timing(f: &Editor, inst: Inst) -> Cost {
-    let is_sum = |user: Inst| matches!(f.op(user), Op::Binary(BinOp::FAdd | BinOp::FSub));
-    let is_fused = f.op(inst) == Op::Binary(BinOp::FMul)
+fn is_fused_product(f: &Editor, inst: Inst) -> bool {
+    f.op(inst) == Op::Binary(BinOp::FMul)
         && f.flags(inst).has(Flags::CONTRACT)
         && f.cpu().has_fused_multiply_add()
-        && f.users(inst).all(is_sum);
-    if is_fused { Cost { latency: 1, slots: 0 } } else { f.cpu().cost(f.cx, f.op(inst), f.type_of(inst)) }
+        && f.users(inst).all(|user| matches!(f.op(user), Op::Binary(BinOp::FAdd | BinOp::FSub)))
+}
+
+fn timing(f: &Editor, inst: Inst) -> Cost {
+    let mut operands = f.operands(inst).iter().filter_map(|operand| operand.as_inst());
+    let is_fused_sum = operands.any(|operand| is_fused_product(f, operand));
+    let op = if is_fused_sum { Op::Intrinsic(Intrinsic::Fma, Call::PLAIN) } else { f.op(inst) };
+    if is_fused_product(f, inst) { Cost { latency: 0, slots: 0 } } else { f.cpu().cost(f.cx, op, f.type_of(inst)) }
 }
 
 fn registers(f: &Editor, inst: Inst) -> u32 {

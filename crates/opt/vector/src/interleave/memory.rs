@@ -2,7 +2,7 @@
 
 use super::plan::Plan;
 use lanewright_analysis::{Access, Aliases, Condition, LoopForest, LoopId, Recurrences, View};
-use lanewright_ir::{Inst, ModRef};
+use lanewright_ir::{Inst, Intrinsic, ModRef, Op};
 
 const MAX_CONDITIONS: usize = 12;
 
@@ -24,6 +24,7 @@ impl<'a> Traffic<'a> {
             match (f.memory_effect(inst), recurrences.access(inst)) {
                 _ if f.may_unwind(inst) || f.is_alloca(inst.into()) => return None,
                 (ModRef::NONE, _) => {}
+                _ if matches!(f.op(inst), Op::Intrinsic(Intrinsic::Prefetch, _)) => {}
                 (ModRef::READ | ModRef::WRITE, Some(access)) => accesses.push(access),
                 (ModRef::READ, None) => readers.push(inst),
                 _ => return None,
