@@ -209,6 +209,7 @@ pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
             let flipped = b.binary(BinOp::Xor, shifted, sign);
             b.binary(BinOp::Sub, flipped, sign)
         }
+        BinOp::Shl if bits == 8 && cx.as_int(right) == Some(1) => b.binary(BinOp::Add, left, left),
         BinOp::Shl | BinOp::LShr if bits == 8 && is_splat && is_paired => {
             let pairs = b.cast(CastOp::BitCast, left, cx.vector_type(Type::I16, cx.lanes(ty)? / 2));
             let shifted = b.binary_int(op, pairs, cx.as_int(right)? as i128);

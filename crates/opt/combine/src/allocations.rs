@@ -57,8 +57,8 @@ fn find_uses(f: &Editor, start: Inst, frees: impl Fn(Inst) -> bool) -> Option<Us
                 (Op::Call(_), _) if pointer == start && f.is_unused(at.user) && frees(at.user) => {
                     uses.markers.push(at.user);
                 }
-                (Op::Call(_) | Op::Invoke(_), index) if !is_on_heap && only_reads(f, at.user, index as usize) => {
-                    uses.add_reader(f.view().library_call(at.user).map(|_| f.argument_align(at.user, index as usize)));
+                (Op::Call(_) | Op::Invoke(_), index) if !is_on_heap && only_reads(f, at.user, index) => {
+                    uses.add_reader(f.view().library_call(at.user).map(|_| f.argument_align(at.user, index)));
                 }
                 _ => return None,
             }

@@ -5,7 +5,7 @@
 
 use crate::records::reinterpreted;
 use lanewright_cpu::{Cpu, Feature};
-use lanewright_ir::{BinOp, Builder, CastOp, Flags, IntPred, Intrinsic, Type, Value};
+use lanewright_ir::{BinOp, Builder, CastOp, Flags, IntPred, Intrinsic, List, Type, Value};
 use lanewright_transform::{Editor, concatenate};
 
 /// What `pshufb` draws on.
@@ -98,7 +98,10 @@ fn split(b: &mut Builder, cpu: &Cpu, register_bits: u32, values: Value, indices:
             Vec::from_iter((0..CHUNK_BITS / bits).map(|lane| lane % lanes)),
         );
         let (values, own) = (reinterpreted(b, values, integers), b.resize(own, integers, false));
-        let [values, own] = [values, own].map(|short| b.swizzle(short, &padding));
+        // No index reaches the values' padding.
+        let unused =
+            Vec::from_iter((0..CHUNK_BITS / bits).map(|lane| if lane < lanes { lane } else { List::POISON_LANE }));
+        let (values, own) = (b.swizzle(values, &unused), b.swizzle(own, &padding));
         let moved = permute_piece(b, values, own);
         let short = part(b, moved, 0, lanes);
         return Some(reinterpreted(b, short, ty));

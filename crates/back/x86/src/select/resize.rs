@@ -378,6 +378,10 @@ impl Selector<'_> {
                 let first = self.load_vector(address, lane);
                 self.broadcast(first.into(), lane, size)
             }
+            Rm::Reg(reg) if lane < 4 && size == CHUNK && self.isa.has(Feature::Ssse3) => {
+                let firsts = self.constant_register(&Vec::from_iter((0..CHUNK).map(|byte| (byte % lane) as u8)));
+                self.binary(PSHUFB, size, reg, firsts)
+            }
             Rm::Reg(reg) if lane < 4 => {
                 let pair = self.join(reg, reg, lane);
                 self.broadcast(pair.into(), 2 * lane, size)

@@ -374,7 +374,9 @@ impl Selector<'_> {
             }
         }
         // Halves cross chunks only at great cost, so they are permuted chunk by chunk.
-        if to.lane == 2 && from.size > CHUNK && to.lanes * to.lane > 2 * CHUNK && self.has_cheap_blends(CHUNK, 2) {
+        let is_rotation = pattern[0].is_some_and(|start| fits(&pattern, |index| (start + index) % second));
+        let is_long = from.size > CHUNK && to.lanes * to.lane > 2 * CHUNK;
+        if to.lane == 2 && is_long && !is_rotation && self.has_cheap_blends(CHUNK, 2) {
             let chunks: Parts = (0..sources.len() as u32 * from.size / CHUNK)
                 .map(|chunk| self.piece_of(&sources, from.size, chunk * CHUNK, CHUNK))
                 .collect();

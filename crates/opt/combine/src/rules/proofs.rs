@@ -22,7 +22,7 @@ const UNPROVEN: [(u32, &str); 2] = [
         udiv-by-shifted-one urem-by-power urem-by-shifted-one exact-sdiv-by-power srem-by-negative \
         masked-division-by-constant udiv-twice shift-twice ashr-twice exact-shr-then-further-shl \
         exact-shr-then-less-shl lossless-shl-then-less-shr lossless-shl-then-further-shr product-is-zero \
-        remainder-by-power-is-zero",
+        remainder-by-power-is-zero lossless-shl-twice",
     ),
 ];
 
