@@ -30,3 +30,14 @@ define <4 x float> @f(ptr %p, ptr %q) "lanewright-mask-bits"="32" "target-featur
   %last = shufflevector <4 x float> %v, <4 x float> poison, <4 x i32> splat (i32 3)
   ret <4 x float> %last
 }
+; -----
+; The vector is needed too, and its lane is still loaded.
+; CHECK: load float
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define <8 x float> @f(ptr %p) "lanewright-mask-bits"="32" "target-features"="+avx2" {
+  %v = load <8 x float>, ptr %p
+  %third = shufflevector <8 x float> %v, <8 x float> poison, <8 x i32> splat (i32 2)
+  %product = fmul <8 x float> %v, %third
+  ret <8 x float> %product
+}

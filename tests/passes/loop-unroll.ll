@@ -297,3 +297,25 @@ loop:
 done:
   ret i32 %less
 }
+; -----
+; passes: loop-unroll-full
+; The bits of a constant mask fold, so little is left of a round of `foreach_active`.
+; CHECK-NOT: br i1
+define float @f(<16 x float> %x) "lanewright-mask-bits"="1" "lanewright-addressing"="32" {
+entry:
+  br label %start
+start:
+  %sum = phi float [ 0.0, %entry ], [ %next, %start ]
+  %lanes = phi i64 [ 65535, %entry ], [ %rest, %start ]
+  %first = call i64 @llvm.cttz.i64(i64 %lanes, i1 false)
+  %low = and i64 %first, 15
+  %lane = xor i64 %low, 1
+  %term = extractelement <16 x float> %x, i64 %lane
+  %next = fadd float %sum, %term
+  %below = add i64 %lanes, -1
+  %rest = and i64 %lanes, %below
+  %more = icmp ne i64 %rest, 0
+  br i1 %more, label %start, label %done
+done:
+  ret float %next
+}

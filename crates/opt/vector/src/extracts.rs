@@ -60,8 +60,8 @@ fn broadcast_from_memory(f: &mut Editor) {
             continue;
         }
         let is_near = |user: Inst| f.block_of(user) == f.block_of(load);
-        let splats = f.users(load).map(|user| Some((user, repeated_lane(f, user, load).filter(|_| is_near(user))?)));
-        for (user, lane) in splats.collect::<Option<Vec<_>>>().unwrap_or_default() {
+        let splats = f.users(load).filter(|&user| is_near(user) && f.operands(user).get(1) != Some(&load.into()));
+        for (user, lane) in Vec::from_iter(splats.filter_map(|user| Some((user, repeated_lane(f, user, load)?)))) {
             // It stays beside its use unless something may write between.
             let between =
                 std::iter::successors(f.previous_inst(user), |&inst| f.previous_inst(inst)).take(MAX_DISTANCE);

@@ -58,6 +58,19 @@ pub(super) fn always_continue(f: &mut Editor, latch: Block, exit: Block) {
     f.end_with_jump(latch, f.successors(latch).iter().copied().find(|&next| next != exit));
 }
 
+/// The constant that a value is, given those of some phis.
+fn evaluate(f: &Editor, phis: &Copies, value: Value, depth: u32) -> Option<Value> {
+    let Some(inst) = phis.value(value).as_inst() else {
+        return Some(phis.value(value)).filter(|value| value.is_constant());
+    };
+    if depth == 0 || f.is_phi(inst) || f.operands(inst).len() > 3 {
+        return None;
+    }
+    let operands: smallvec::SmallVec<[Value; 3]> =
+        f.operands(inst).iter().map(|&operand| evaluate(f, phis, operand, depth - 1)).collect::<Option<_>>()?;
+    fold_constants(f.view(), f.op(inst), f.flags(inst), f.type_of(inst), &operands).map(Value::from)
+}
+
 /// What is left of one round when the counter is a constant, and whether that makes constant an index into an `alloca`
 /// or into a constant table.
 fn size_when_unrolled(f: &Editor, loops: &LoopForest, id: LoopId) -> (usize, bool) {
@@ -67,8 +80,14 @@ fn size_when_unrolled(f: &Editor, loops: &LoopForest, id: LoopId) -> (usize, boo
         let operands: smallvec::SmallVec<[Value; 4]> =
             f.operands(inst).iter().map(|&operand| known.value(operand)).collect();
         let mut start = || {
-            let (start, _) = loops.entries(f, id, inst).filter(|entries| entries.0.is_constant())?;
-            recurrences.step_of(inst)?.as_number().map(|_| start)
+            let (start, next) = loops.entries(f, id, inst).filter(|entries| entries.0.is_constant())?;
+            let follows_from_itself = || {
+                let mut phis = Copies::default();
+                phis.values.insert(inst, start);
+                evaluate(f, &phis, next, MAX_SIMULATED_DEPTH).is_some()
+            };
+            let is_counter = recurrences.step_of(inst).is_some_and(|step| step.as_number().is_some());
+            (is_counter || follows_from_itself()).then_some(start)
         };
         let folded = if f.is_phi(inst) {
             start()
@@ -93,17 +112,6 @@ fn size_when_unrolled(f: &Editor, loops: &LoopForest, id: LoopId) -> (usize, boo
 /// The rounds of a loop whose latch tests only what follows from constants, such as a shifted bit or a constant
 /// string. They are no recurrence, so that part is run.
 fn simulated_trip_count(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block, exit: Block) -> Option<u64> {
-    fn evaluate(f: &Editor, phis: &Copies, value: Value, depth: u32) -> Option<Value> {
-        let Some(inst) = phis.value(value).as_inst() else {
-            return Some(phis.value(value)).filter(|value| value.is_constant());
-        };
-        if depth == 0 || f.is_phi(inst) || f.operands(inst).len() > 3 {
-            return None;
-        }
-        let operands: smallvec::SmallVec<[Value; 3]> =
-            f.operands(inst).iter().map(|&operand| evaluate(f, phis, operand, depth - 1)).collect::<Option<_>>()?;
-        fold_constants(f.view(), f.op(inst), f.flags(inst), f.type_of(inst), &operands).map(Value::from)
-    }
     let (branch, mut from, mut phis) = (f.terminator(latch), loops.preheader(f, id)?, Copies::default());
     for trips in 1..=MAX_SIMULATED_TRIPS {
         let next = |phi: Inst| Some((phi, evaluate(f, &phis, f.incoming_from(phi, from)?, MAX_SIMULATED_DEPTH - 1)?));

@@ -12,12 +12,12 @@ mod plan;
 
 use lanewright_analysis::{DominatorTree, LoopForest, LoopId, Ranges};
 use lanewright_ir::{AttrKind, Block, Entity};
-use lanewright_transform::{CountedLoop, Editor, size_of_blocks};
+use lanewright_transform::{CountedLoop, Editor, size_of_blocks, size_of_inst};
 use memory::Traffic;
 use plan::Plan;
 use rustc_hash::FxHashSet;
 
-/// The most instructions in a loop, times the gangs.
+/// The most instructions in the loop that runs all gangs.
 const MAX_SIZE: usize = 400;
 const MAX_BLOCKS: usize = 32;
 /// A function's loops are analysed again after each change, so only this many are changed.
@@ -41,7 +41,8 @@ fn decide(
     let mut traffic = Traffic::of(f.view(), loops, id)?;
     let mut plan = Plan::new(f.view(), dominators, loops, id, &mut traffic)?;
     let trips = counted.most_back_edges().map_or(u64::MAX, |back_edges| back_edges.saturating_add(1));
-    let most = (MAX_SIZE / size.max(1)).min(trips.try_into().unwrap_or(usize::MAX));
+    let own: usize = plan.is_own.iter().map(|&inst| size_of_inst(f.view(), inst)).sum();
+    let most = (1 + (MAX_SIZE - size) / own.max(1)).min(trips.try_into().unwrap_or(usize::MAX));
     let fused = fuse::gang_count(f, loops, id, &plan, &traffic)
         .filter(|&gangs| gangs as u64 <= trips && plan.passed_on.is_empty());
     if fused.is_some() {
