@@ -88,3 +88,38 @@ define i16 @f(i16 %a, i16 %b) {
   %r = trunc i64 %sum to i16
   ret i16 %r
 }
+; -----
+; passes: share-reciprocals
+; Only the divisions that allow it share a reciprocal, and a lone one stays.
+; CHECK: fdiv arcp float 1.000000e+00, %d
+; CHECK: fmul arcp float %x
+; CHECK: fmul arcp float %y
+; CHECK: fdiv float %z, %d
+; CHECK: fdiv arcp float %d, %z
+define void @f(float %x, float %y, float %z, float %d, ptr %to) {
+  %first = fdiv arcp float %x, %d
+  %second = fdiv arcp float %y, %d
+  %exact = fdiv float %z, %d
+  %lone = fdiv arcp float %d, %z
+  store volatile float %first, ptr %to
+  store volatile float %second, ptr %to
+  store volatile float %exact, ptr %to
+  store volatile float %lone, ptr %to
+  ret void
+}
+; -----
+; passes: share-reciprocals,licm
+; CHECK: fdiv arcp float 1.000000e+00, %d
+; CHECK: loop:
+; CHECK-NOT: fdiv
+define void @f(float %d, ptr %to, i1 %again) {
+entry:
+  br label %loop
+loop:
+  %x = load volatile float, ptr %to
+  %quotient = fdiv arcp float %x, %d
+  store volatile float %quotient, ptr %to
+  br i1 %again, label %loop, label %done
+done:
+  ret void
+}

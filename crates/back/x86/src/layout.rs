@@ -34,7 +34,7 @@ impl Jump {
 /// After this many rounds the jumps are all made long, since each round may settle only one.
 const MAX_ROUNDS: usize = 16;
 
-const NOPS: [&[u8]; 9] = [
+const NOPS: [&[u8]; 12] = [
     &[],
     &[0x90],
     &[0x66, 0x90],
@@ -44,6 +44,9 @@ const NOPS: [&[u8]; 9] = [
     &[0x66, 0x0f, 0x1f, 0x44, 0, 0],
     &[0x0f, 0x1f, 0x80, 0, 0, 0, 0],
     &[0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+    &[0x66, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+    &[0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
+    &[0x66, 0x66, 0x2e, 0x0f, 0x1f, 0x84, 0, 0, 0, 0, 0],
 ];
 
 /// Drops the blocks that only jump on. Gives, for each label, the label that stands for it.

@@ -130,6 +130,7 @@ pub static PASSES: &[Pass] = &[
     function(&["bdce"], combine::remove_dead_bits, "remove the operations on bits that nothing depends on"),
     function(&["mldst-motion"], scalar::merge_stores, "store once what the arms of a branch each store"),
     function(&["div-rem-pairs"], scalar::pair_divisions, "divide once for a quotient and its remainder"),
+    function(&["share-reciprocals"], scalar::share_reciprocals, "divide once by one value, where flags allow it"),
     function(&["float2int"], scalar::compute_on_integers, "compute on integers what floats hold exactly").leaves(FOLDS),
     function(&["libcalls-shrinkwrap"], scalar::guard_errno_calls, "skip the math calls that only might set errno"),
     function(&["infer-alignment"], scalar::infer_alignment, "align accesses as their addresses are"),

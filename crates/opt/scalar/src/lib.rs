@@ -16,6 +16,7 @@ mod motion;
 mod object_size;
 mod promote;
 mod reassociate;
+mod reciprocals;
 mod sink;
 mod sroa;
 mod tail_calls;
@@ -37,6 +38,7 @@ pub use motion::{
 };
 pub use promote::promote_allocas;
 pub use reassociate::reassociate;
+pub use reciprocals::share_reciprocals;
 pub use sink::sink_instructions;
 pub use sroa::split_allocas;
 pub use tail_calls::optimize_tail_calls;

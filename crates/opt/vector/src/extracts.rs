@@ -5,7 +5,7 @@ use lanewright_ir::{BinOp, Flags, Inst, Op, Type, Value};
 use lanewright_transform::Editor;
 use rustc_hash::FxHashMap;
 
-const MAX_DISTANCE: usize = 64;
+const MAX_DISTANCE: usize = 1024;
 
 fn has_whole_bytes(f: &Editor, ty: Type) -> bool {
     let element = f.cx.scalar_type(ty);
@@ -61,12 +61,14 @@ fn broadcast_from_memory(f: &mut Editor) {
         }
         let is_near = |user: Inst| f.block_of(user) == f.block_of(load);
         let splats = f.users(load).filter(|&user| is_near(user) && f.operands(user).get(1) != Some(&load.into()));
-        for (user, lane) in Vec::from_iter(splats.filter_map(|user| Some((user, repeated_lane(f, user, load)?)))) {
-            // It stays beside its use unless something may write between.
-            let between =
-                std::iter::successors(f.previous_inst(user), |&inst| f.previous_inst(inst)).take(MAX_DISTANCE);
-            let is_free =
-                between.into_iter().find(|&inst| inst == load || f.view().memory_effect(inst).writes()) == Some(load);
+        let splats = Vec::from_iter(splats.filter_map(|user| Some((user, repeated_lane(f, user, load)?))));
+        // One stays beside its use unless something may write between.
+        let later = std::iter::successors(f.next_inst(load), |&inst| f.next_inst(inst)).take(MAX_DISTANCE);
+        let unwritten = later.take_while(|&inst| !f.view().memory_effect(inst).writes());
+        let free =
+            Vec::from_iter(unwritten.filter(|inst| splats.iter().any(|splat| splat.0 == *inst)).take(splats.len()));
+        for (user, lane) in splats {
+            let is_free = free.contains(&user);
             let (pointer, lanes, element) =
                 (f.operand(load, 0), f.cx.lanes(f.type_of(user)).unwrap_or(1), f.cx.scalar_type(ty));
             let mut b = f.before(if is_free { user } else { load });

@@ -7,7 +7,7 @@ use lanewright_target::{Arch, Os, Target};
 use lanewright_x86::{Settings, Syntax, Unsupported};
 
 /// The instruction sets for which our optimized code has been measured to keep up with LLVM's.
-const AS_FAST_AS_LLVM: [&str; 6] = ["sse4.1", "sse4.2", "avx2", "avx2vnni", "avx512skx", "avx512icl"];
+const AS_FAST_AS_LLVM: [&str; 2] = ["avx2", "avx2vnni"];
 
 /// Whether it is tried even if there is an LLVM.
 pub fn is_first_choice(target: &Target, options: &Options) -> bool {

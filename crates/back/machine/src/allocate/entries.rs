@@ -81,10 +81,23 @@ impl<F: Function> Allocator<'_, F> {
             costs[&own.value] + if own.is_parameter { CARRIED * self.guesses[header.index()].frequency } else { 0.0 }
         };
         candidates.sort_by(|a, b| cost(a).total_cmp(&cost(b)));
-        // A parameter makes room by itself, when it dies or is not needed for long.
+        // A parameter mostly makes room by itself, when it dies or is not needed for long.
         candidates.retain(|own| {
             let excess = &mut excess[self.liveness.classes[own.value as usize] as usize];
             let leaves = *excess > 0 && !own.is_parameter;
+            *excess -= u32::from(leaves);
+            !leaves
+        });
+        // One that would leave before its first use starts in its slot, or each round would store and load it twice.
+        let outwaits_peak = |value: u32| {
+            let peak = self.liveness.peaks[header.index()][self.liveness.classes[value as usize] as usize];
+            let early = self.f.block_insns(header).iter().take_while(|inst| inst.raw_u32() <= peak);
+            early.flat_map(|inst| uses(self.f.inst_operands(inst))).all(|operand| value_of(operand.vreg()) != value)
+        };
+        candidates.sort_by_key(|own| std::cmp::Reverse(self.next_use[own.value as usize]));
+        candidates.retain(|own| {
+            let excess = &mut excess[self.liveness.classes[own.value as usize] as usize];
+            let leaves = *excess > 0 && last <= header.index() + 1 && outwaits_peak(own.value);
             *excess -= u32::from(leaves);
             !leaves
         });

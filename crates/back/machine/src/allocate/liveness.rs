@@ -19,6 +19,8 @@ pub(super) struct Liveness {
     live_in: Vec<Vec<(u32, u32)>>,
     /// For each block, the most registers of each class that are wanted at once.
     pub pressure: Vec<[u32; CLASSES.len()]>,
+    /// The first instruction at which that many are.
+    pub peaks: Vec<[u32; CLASSES.len()]>,
     pub classes: Vec<RegClass>,
     /// For each value, all the points where it is live and those between. Each instruction has two.
     pub hulls: Vec<Range<u32>>,
@@ -170,7 +172,12 @@ impl Liveness {
             let (start, end) = (2 * insts.first().raw_u32(), 2 * insts.last().raw_u32() + 2);
             self.for_each_live_out(f, guesses, block, |value, _| ends.lower(value, end));
             ends.touched.iter().for_each(|&value| count[self.classes[value as usize] as usize] += 1);
-            let (mut most, mut first_call) = (count, NEVER);
+            let (mut most, mut peaks, mut first_call) = (count, [insts.last().raw_u32(); CLASSES.len()], NEVER);
+            let mut want = |class: RegClass, count: u32, inst: Inst| {
+                if count >= most[class as usize] {
+                    (most[class as usize], peaks[class as usize]) = (count, inst.raw_u32());
+                }
+            };
             let mut close = |value: usize, range: Range<u32>, first_call: u32| {
                 self.outlives_call[value] |= range.end > first_call;
                 self.hulls[value] = range.start..range.end.max(self.hulls[value].end);
@@ -190,21 +197,20 @@ impl Liveness {
                 let lost = set_of(f.inst_clobbers(inst)) & usable;
                 if lost != 0 && !guesses[block.index()].is_cold {
                     first_call = point + 1;
-                    most = CLASSES.map(|class| {
-                        most[class as usize].max(count[class as usize] + (lost & of_class(class)).count_ones())
-                    });
+                    for class in CLASSES {
+                        want(class, count[class as usize] + (lost & of_class(class)).count_ones(), inst);
+                    }
                 }
                 for operand in uses(operands) {
                     if ends.of[operand.vreg().vreg()] == NEVER {
                         ends.lower(value_of(operand.vreg()), point + 1);
                         count[operand.class() as usize] += 1;
-                        most[operand.class() as usize] =
-                            most[operand.class() as usize].max(count[operand.class() as usize]);
+                        want(operand.class(), count[operand.class() as usize], inst);
                     }
                 }
             }
             ends.drain().for_each(|(value, last)| close(value as usize, start..last, first_call));
-            self.pressure[block.index()] = most;
+            (self.pressure[block.index()], self.peaks[block.index()]) = (most, peaks);
         }
     }
 
@@ -212,6 +218,7 @@ impl Liveness {
         let mut liveness = Liveness {
             live_in: vec![Vec::new(); f.num_blocks()],
             pressure: vec![[0; CLASSES.len()]; f.num_blocks()],
+            peaks: vec![[0; CLASSES.len()]; f.num_blocks()],
             classes: vec![RegClass::Int; f.num_vregs()],
             hulls: vec![0..0; f.num_vregs()],
             ranges: vec![Vec::new(); f.num_vregs()],

@@ -199,6 +199,7 @@ const TABLE: &[(Parts, Row)] = &[
     (O1, Run("strided-accesses")),
     (O1, TIDY),
     (O1, Run("narrow-arithmetic")),
+    (O2, Run("share-reciprocals")),
     (O1, Run("licm")),
     (O1, Run("indvars")),
     (O1, TIDY),

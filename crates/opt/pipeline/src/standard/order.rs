@@ -27,6 +27,7 @@ const RULES: &[(&str, Rule, &str, &str)] = &[
     ("wholeprogramdevirt", AllBefore, "inline", "direct calls can be inlined"),
     ("wholeprogramdevirt", AllBefore, "lowertypetests", "it reads the tests that the other spells out"),
     ("lowertypetests", AllBefore, "drop-unnecessary-assumes", "type tests are assumptions"),
+    ("share-reciprocals", FollowedBy, "licm", "a reciprocal of what a loop does not change leaves the loop"),
     ("inline", FollowedBy, "sroa", "a variable whose address was passed can now be split"),
     ("flatten-masked", Precedes, "dead-blends", "a test of a mask counts as a look at its lanes"),
     ("scalarize-uniform", Precedes, "contiguous-accesses", "an address is taken apart only as far as its splats"),

@@ -57,6 +57,14 @@ impl Emitter<'_, '_> {
             gang.blocks.insert(join, next);
             f.copy_blocks(blocks, Some(next), gang);
             let start = gang.blocks.insert(head, block).expect("the head was copied");
+            // A test beside its branch stays in the flags.
+            let test = f.operand(f.terminator(head), 0).as_inst().filter(|&test| f.has_one_use(test));
+            if let Some(test) =
+                test.filter(|&test| f.block_of(test) == head && f.view().is_pure(test) && !f.is_phi(test))
+                && self.plan.is_own.contains(&test)
+            {
+                f.copy_inst(test, Position::End(block), gang);
+            }
             f.copy_inst(f.terminator(head), Position::End(block), gang);
             for phi in f.phi_list(join) {
                 let entries = f.incoming(phi).filter(|(from, _)| *from == head || blocks.contains(from));

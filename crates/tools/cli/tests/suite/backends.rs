@@ -11,6 +11,7 @@ pub fn trials() -> Vec<Trial> {
         exceptions_unwind_through_its_frames,
         debug_information_changes_no_code,
         patterns_become_single_instructions,
+        a_crowded_loop_starts_with_room,
     ];
     let peers: &[Scenario] = named![assembly_is_the_same_program, gdb_shows_inlined_frames];
     scenarios("backends", own).into_iter().chain(scenarios("peers/backends", peers)).collect()
@@ -154,6 +155,26 @@ const PATTERNS: &[(&str, &str, &str)] = &[
     ("avx512skx-x16", "i = (unsigned int)i << 5 | (unsigned int)i >> 27;", "vprolvd"),
     ("avx512skx-x16", "if (a < b && i > j) c += a;", "}, zmm"),
 ];
+
+/// Sixteen sums leave no register for a product. Those that wait longest stay in memory from round to round.
+fn a_crowded_loop_starts_with_room(scratch: &Scratch) -> Outcome {
+    let source = "export void f(varying float *uniform x, uniform float y[], uniform int n) {
+    float low[8], high[8];
+    for (uniform int k = 0; k < 8; ++k) low[k] = high[k] = 0;
+    #pragma nounroll
+    for (uniform int i = 0; i < n; ++i) {
+        float first = y[2 * i], second = y[2 * i + 1];
+        for (uniform int k = 0; k < 8; ++k) { low[k] += first * x[8 * i + k]; high[k] += second * x[8 * i + k]; }
+    }
+    for (uniform int k = 0; k < 8; ++k) { x[k] = low[k]; x[8 + k] = high[k]; }
+}";
+    scratch.write("a.ispc", source);
+    let compile = "lanewright a.ispc --backend=own --target=sse4 --emit-asm --x86-asm-syntax=intel -o -";
+    let text = scratch.command(compile).succeeds()?;
+    let start = text.split_once("mulps").and_then(|(before, _)| before.rsplit_once(":\n"));
+    assert!(start.is_some_and(|(_, start)| start.contains("pshufd") && !start.contains("[rsp")), "{text}");
+    Ok(())
+}
 
 fn patterns_become_single_instructions(scratch: &Scratch) -> Outcome {
     for (target, statements, instruction) in PATTERNS {
