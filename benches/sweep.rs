@@ -40,6 +40,13 @@ const FAMILIES: &[(&[&str], &[&str])] = &[
 
 type Function = unsafe extern "C" fn(*mut u64, *const u64, i32, i32);
 
+/// Where the allocator happens to put them would decide how many accesses span two cache lines.
+#[repr(C, align(4096))]
+struct Arrays {
+    from: [u64; 2 * ELEMENTS],
+    to: [u64; ELEMENTS],
+}
+
 fn source(cases: &[(&str, &str)]) -> String {
     let mut text = String::new();
     for ty in NUMBERS {
@@ -85,7 +92,8 @@ pub fn run(compilers: [&str; 2], target: &str) {
     });
     // SAFETY: every function of the source has this signature.
     let find = |side: usize, name: String| *unsafe { libraries[side].get::<Function>(name.as_bytes()) }.unwrap();
-    let (mut from, mut to, mut ratios) = (vec![0u64; 2 * ELEMENTS], vec![0u64; ELEMENTS], Vec::new());
+    let (mut arrays, mut ratios) = (Box::new(Arrays { from: [0; 2 * ELEMENTS], to: [0; ELEMENTS] }), Vec::new());
+    let Arrays { from, to } = &mut *arrays;
     for (index, (ty, expression)) in cases.iter().enumerate() {
         // SAFETY: `from` has room for twice the elements, of any type.
         unsafe { find(0, format!("fill_{ty}"))(from.as_mut_ptr(), std::ptr::null(), ELEMENTS as i32, 0) };

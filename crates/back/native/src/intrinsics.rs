@@ -1,9 +1,10 @@
 //! Replaces the `lanewright.*` intrinsics with what LLVM knows: the machine's own instructions, or plain IR.
 
 use crate::Machine;
+use lanewright_analysis::View;
 use lanewright_cpu::{Cpu, Feature};
 use lanewright_ir::{
-    Align, BinOp, Builder, CastOp, Constant, Context, Flags, IntPred, Intrinsic, Module, Op, Type, Value,
+    Align, BinOp, Builder, CastOp, Constant, Context, Flags, GlobalId, IntPred, Intrinsic, Module, Op, Type, Value,
 };
 
 /// The element, lanes, the feature needed, and the intrinsic with `*` for `rcp` or `rsqrt`. The best comes first.
@@ -44,8 +45,13 @@ pub fn expand_intrinsics(module: &mut Module, machine: &Machine) {
         let uses: Vec<_> = insts.filter_map(|inst| Some((inst, own_intrinsic(body.op(inst))?))).collect();
         for (inst, intrinsic) in uses {
             let operands = body.operands(inst).to_vec();
-            let mut expander =
-                Expander { builder: Builder::before(&cx, &mut body, inst), module, cpu: &cpu, avoids_zmm };
+            let mut expander = Expander {
+                builder: Builder::before(&cx, &mut body, inst),
+                module,
+                function: id,
+                cpu: &cpu,
+                avoids_zmm,
+            };
             let value = match intrinsic {
                 Intrinsic::RcpEstimate => expander.estimate("rcp", operands[0]),
                 Intrinsic::RsqrtEstimate => expander.estimate("rsqrt", operands[0]),
@@ -66,6 +72,7 @@ fn own_intrinsic(op: Op) -> Option<Intrinsic> {
 struct Expander<'a> {
     builder: Builder<'a>,
     module: &'a mut Module,
+    function: GlobalId,
     cpu: &'a Cpu,
     avoids_zmm: bool,
 }
@@ -132,6 +139,17 @@ impl Expander<'_> {
         Some(self.call(name, &arguments))
     }
 
+    /// Indices that are a scalar plus constants are quicker to make at another width than to convert.
+    fn rotation_as(&mut self, indices: Value, ty: Type) -> Option<Value> {
+        let (lanes, b) = (self.lanes(indices), &mut self.builder);
+        let f = View { cx: b.cx, globals: &self.module.globals, id: self.function, body: b.body };
+        let (splat, steps) = f.as_binary(indices, BinOp::Add).filter(|pair| pair.1.is_constant())?;
+        let first = f.as_splat(splat)?;
+        let first = b.resize(first, b.cx.scalar_type(ty), false);
+        let (all, steps) = (b.splat(first, lanes), b.resize(steps, ty, false));
+        Some(b.binary(BinOp::Add, all, steps))
+    }
+
     /// AVX-512 draws on two registers at once.
     fn permute_pair(&mut self, values: Value, indices: Value) -> Option<Value> {
         let (cx, ty, lanes) = (self.builder.cx, self.builder.type_of(values), self.lanes(values));
@@ -140,7 +158,9 @@ impl Expander<'_> {
         if indices.is_constant() || !self.cpu.has(feature) || bits * lanes != 2 * width {
             return None;
         }
-        let (b, order, integers) = (&mut self.builder, Vec::from_iter(0..lanes), cx.with_scalar(ty, cx.int_type(bits)));
+        let (order, integers) = (Vec::from_iter(0..lanes), cx.with_scalar(ty, cx.int_type(bits)));
+        let indices = self.rotation_as(indices, integers).unwrap_or(indices);
+        let b = &mut self.builder;
         let wholes = [b.cast(CastOp::BitCast, values, integers), b.resize(indices, integers, false)];
         let (first, second) = order.split_at(order.len() / 2);
         let [[low, high], indices] = wholes.map(|whole| [first, second].map(|half| b.swizzle(whole, half)));

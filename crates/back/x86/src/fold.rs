@@ -9,8 +9,6 @@ use regalloc2::{Operand, OperandConstraint, OperandKind};
 
 /// An instruction moves down past no more than this many, as its operands live that much longer.
 const MAX_DISTANCE: usize = 24;
-/// Of the predicates of `vcmp` and `vpcmp`.
-const OPPOSITE_PREDICATE: i64 = 4;
 const VBROADCASTSS: Opcode = opcode(0x66, 0x0f3818);
 const VBROADCASTSD: Opcode = opcode(0x66, 0x0f3819).with(EW);
 const LANE_BROADCASTS: [(u32, Opcode); 2] = [(4, opcode(0x66, 0x0f3858)), (8, opcode(0x66, 0x0f3859).with(EW))];

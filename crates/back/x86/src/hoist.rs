@@ -54,25 +54,32 @@ fn pressure(function: &Function, labels: Range<usize>, class: RegClass) -> Optio
     running.max().map(isize::unsigned_abs)
 }
 
+fn room(function: &Function, labels: Range<usize>, class: RegClass, register_count: usize) -> usize {
+    pressure(function, labels, class).map_or(0, |used| register_count.saturating_sub(used + SPARE_REGISTERS))
+}
+
 /// The one block that leads to a loop, and its own blocks.
-fn extent(function: &Function, header: usize) -> Option<(usize, Range<usize>)> {
+type Loop = (usize, Range<usize>);
+
+fn extent(function: &Function, header: usize) -> Option<Loop> {
     let (entries, latches): (Vec<_>, Vec<_>) =
         function.blocks[header].predecessors.iter().map(|from| from.index()).partition(|&from| from < header);
     let &[entry] = &entries[..] else { return None };
     Some((entry, header..latches.into_iter().max()? + 1))
 }
 
-fn inner_loops(function: &Function) -> Vec<(usize, Range<usize>)> {
-    let headers = (0..function.blocks.len()).filter(|&label| function.blocks[label].starts_inner_loop);
-    headers.filter_map(|header| extent(function, header)).collect()
-}
-
-/// The loop around an inner one, if no other of its loops is hot.
-fn loop_around_only(function: &Function, inner: Range<usize>) -> Option<(usize, Range<usize>)> {
-    let is_rival = |label: &usize| function.blocks[*label].starts_inner_loop && !function.blocks[*label].is_cold;
-    let before = (0..inner.start).rev().take_while(|label| !is_rival(label));
-    let outer = before.filter_map(|header| extent(function, header)).find(|outer| outer.1.end >= inner.end)?;
-    (!(inner.end..outer.1.end).any(|label| is_rival(&label))).then_some(outer)
+/// Each inner loop, with the block that leads to the loop around it.
+fn inner_loops(function: &Function) -> Vec<(Loop, Option<usize>)> {
+    let (mut found, mut around) = (Vec::new(), Vec::<Loop>::new());
+    for own in (0..function.blocks.len()).filter_map(|header| extent(function, header)) {
+        while around.pop_if(|outer| outer.1.end < own.1.end).is_some() {}
+        if function.blocks[own.1.start].starts_inner_loop {
+            found.push((own, around.last().map(|outer| outer.0)));
+        } else {
+            around.push(own);
+        }
+    }
+    found
 }
 
 fn hot_instructions(function: &Function, labels: Range<usize>) -> impl Iterator<Item = usize> {
@@ -83,7 +90,7 @@ fn hot_instructions(function: &Function, labels: Range<usize>) -> impl Iterator<
 pub(crate) fn hoist_invariants(function: &mut Function, vector_registers: usize) {
     let (mut hoisted, mut is_kept) = (Vec::new(), vec![true; function.instructions.len()]);
     let mut made_in = vec![usize::MAX; function.register_count];
-    for (entry, labels) in inner_loops(function) {
+    for ((entry, labels), _) in inner_loops(function) {
         for block in &function.blocks[labels.clone()] {
             let results = function.instructions[block.instructions.clone()]
                 .iter()
@@ -105,10 +112,7 @@ pub(crate) fn hoist_invariants(function: &mut Function, vector_registers: usize)
             else {
                 continue;
             };
-            let free = || {
-                pressure(function, labels.clone(), *class)
-                    .map_or(0, |used| count.saturating_sub(used + SPARE_REGISTERS))
-            };
+            let free = || self::room(function, labels.clone(), *class, *count);
             if let Some(left) = room.get_or_insert_with(free).checked_sub(1) {
                 (*room, is_kept[index], made_in[result.vreg()]) = (Some(left), false, usize::MAX);
                 hoisted.push((
@@ -128,14 +132,17 @@ pub(crate) fn hoist_constants(function: &mut Function, class: RegClass, register
     let load = if class == MASK { KMOV } else { MOVAPS };
     let (mut loads, mut renamed) = (Vec::new(), FxHashMap::<Reg, Reg>::default());
     let mut is_kept = vec![true; function.instructions.len()];
-    for (entry, labels) in inner_loops(function) {
+    // By the entry of an outer loop, the constants that are loaded there. Where the rest of that loop has no room for one,
+    // the allocator reloads it, which costs no more than to load it for each run of the inner loop.
+    let mut shared: FxHashMap<usize, FxHashMap<(u32, u32), Reg>> = FxHashMap::default();
+    for ((entry, labels), outer) in inner_loops(function) {
         let hot = hot_instructions(function, labels.clone())
             .filter(|&index| (function.instructions[index].opcode == KMOV) == (class == MASK));
         let mut readers: Vec<(u32, usize)> =
             hot.filter_map(|index| Some((constant_of(function, &function.instructions[index])?, index))).collect();
-        let Some(pressure) = (!readers.is_empty()).then(|| pressure(function, labels.clone(), class)).flatten() else {
+        if readers.is_empty() {
             continue;
-        };
+        }
         readers.sort_unstable();
         let mut groups: Vec<_> = readers.chunk_by(|a, b| a.0 == b.0).collect();
         let blocks = &function.blocks[labels.clone()];
@@ -144,20 +151,26 @@ pub(crate) fn hoist_constants(function: &mut Function, class: RegClass, register
         };
         let reads = |group: &[(u32, usize)]| group.iter().map(|reader| share(reader.1)).sum::<f32>();
         groups.sort_by(|a, b| reads(b).total_cmp(&reads(a)));
-        groups.truncate(register_count.saturating_sub(pressure + SPARE_REGISTERS));
-        let has_room = |outer: &(usize, Range<usize>)| {
-            self::pressure(function, outer.1.clone(), class)
-                .is_some_and(|used| used + groups.len() + SPARE_REGISTERS <= register_count)
-        };
-        let entry = loop_around_only(function, labels).filter(has_room).map_or(entry, |outer| outer.0);
+        let room = room(function, labels.clone(), class, register_count);
+        groups.truncate(room);
+        let mut outer = outer.filter(|_| !blocks[0].is_cold).map(|entry| (entry, shared.entry(entry).or_default()));
         for group in groups {
-            let (reg, size) = (Reg::new(function.register_count, class), function.instructions[group[0].1].size);
-            function.register_count += 1;
-            let address = Address::of(Base::Symbol(Symbol::Constant(group[0].0), Reach::Direct));
-            loads.push((
-                function.blocks[entry].instructions.end - 1,
-                Instruction::new(load, size).first(Operand::reg_def(reg)).source(address),
-            ));
+            let (id, size) = (group[0].0, function.instructions[group[0].1].size);
+            let known = outer.as_ref().and_then(|outer| outer.1.get(&(id, size)).copied());
+            let reg = known.unwrap_or_else(|| {
+                let (reg, mut place) = (Reg::new(function.register_count, class), entry);
+                function.register_count += 1;
+                if let Some((entry, constants)) = outer.as_mut().filter(|outer| outer.1.len() < room) {
+                    constants.insert((id, size), reg);
+                    place = *entry;
+                }
+                let address = Address::of(Base::Symbol(Symbol::Constant(id), Reach::Direct));
+                loads.push((
+                    function.blocks[place].instructions.end - 1,
+                    Instruction::new(load, size).first(Operand::reg_def(reg)).source(address),
+                ));
+                reg
+            });
             for &(_, index) in group {
                 let reader = &mut function.instructions[index];
                 if reader.opcode == load {

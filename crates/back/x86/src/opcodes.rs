@@ -197,3 +197,5 @@ pub(crate) const KXOR: Opcode = KAND.plus(6);
 pub(crate) const KNOT: Opcode = opcode(0, 0x0f44).with(VEX | W | NO_MEMORY);
 pub(crate) const KSHIFT_RIGHT: Opcode = opcode(0x66, 0x0f3a31).with(VEX | W | NO_MEMORY);
 pub(crate) const KSHIFT_LEFT: Opcode = KSHIFT_RIGHT.plus(2);
+/// Of the predicates of `vcmp` and `vpcmp`.
+pub(crate) const OPPOSITE_PREDICATE: i64 = 4;

@@ -71,8 +71,9 @@ impl Checker<'_> {
     fn bind_direct_call(&mut self, id: FunctionId, mut arguments: Vec<Expr>, span: Span) -> Checked<Call> {
         self.mark_used(id, span)?;
         let function = &self.functions[id.0];
-        arguments
-            .extend(function.parameters[arguments.len()..].iter().filter_map(|parameter| parameter.default.clone()));
+        arguments.extend(
+            function.parameters[arguments.len()..].iter().filter_map(|parameter| parameter.default.as_deref().cloned()),
+        );
         let signature = Rc::clone(&function.signature);
         let arguments = self.pass_all(arguments, &signature.parameters)?;
         Ok(Call { callee: Callee::Direct(id), signature, arguments })

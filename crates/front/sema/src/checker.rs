@@ -115,6 +115,11 @@ impl<'a> Checker<'a> {
         for item in items {
             self.item(item);
         }
+        self.finish(is_whole)
+    }
+
+    /// What follows the last item. `is_whole` says that there was no syntax error.
+    pub fn finish(mut self, is_whole: bool) -> Survey {
         while let Some(function) = self.pending.pop_front()
             && self.error_count < MAX_ERRORS
         {

@@ -108,8 +108,8 @@ impl Checker<'_> {
             if !matches!(function.linkage, Linkage::Export | Linkage::C) && !matches!(kind, Kind::Struct(_)) {
                 continue;
             }
-            let what = name.map_or("the result".to_owned(), |name| format!("the parameter `{name}`"));
-            if name.is_some() && self.require_complete(ty, span, &what).is_err() {
+            if name.is_some_and(|name| self.require_complete(ty, span, format_args!("the parameter `{name}`")).is_err())
+            {
                 continue;
             }
             let mut pointee = ty;
@@ -127,6 +127,7 @@ impl Checker<'_> {
                 (Linkage::Export, _) if pointee.is_soa() && !matches!(kind, Kind::Reference(_)) => "`soa` data",
                 _ => continue,
             };
+            let what = name.map_or("the result".to_owned(), |name| format!("the parameter `{name}`"));
             let message = format!("{what} of a function shared with the application cannot be {problem}");
             self.report(Diagnostic::error(span, message).with_note(None, format!("its type is `{}`", self.show(ty))));
         }
@@ -307,8 +308,9 @@ impl Checker<'_> {
             );
         }
         self.origins[id.0].has_errors = self.error_count > errors;
-        let state = std::mem::take(&mut self.state);
+        let mut state = std::mem::take(&mut self.state);
         let label_count = state.labels.len();
+        state.locals.shrink_to_fit();
         self.functions[id.0].body =
             Some(Body { locals: state.locals, statement, launches: state.launches, label_count });
     }

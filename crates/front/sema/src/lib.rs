@@ -95,10 +95,27 @@ impl Options {
 
 /// Parses and checks preprocessed tokens. There is a program unless a diagnostic is an error.
 pub fn check(tokens: Vec<Token>, symbols: &mut Symbols, options: &Options) -> (Option<Program>, Vec<Diagnostic>) {
-    let tree = parse(&tokens, symbols, options, false);
-    drop(tokens);
-    let Survey { program, has_errors, diagnostics, .. } = checker::Checker::new(symbols, options).check(tree);
+    let Survey { program, has_errors, diagnostics, .. } = check_while_parsing(&tokens, symbols, options)
+        .unwrap_or_else(|| {
+            // A syntax error changes what the checker reports, also before it.
+            let tree = parse(&tokens, symbols, options, false);
+            checker::Checker::new(symbols, options).check(tree)
+        });
     ((!has_errors).then_some(program), diagnostics)
+}
+
+/// The syntax of one item at a time stays in the cache, where that of all headers takes megabytes. Nothing after a syntax error.
+fn check_while_parsing(tokens: &[Token], symbols: &mut Symbols, options: &Options) -> Option<Survey> {
+    // The parser and the checker both add symbols, so they take turns to hold them.
+    let mut absent = Symbols::default();
+    let mut checker = checker::Checker::new(&mut absent, options);
+    let is_type = |name: &str| scope::is_predeclared_type(name, options);
+    let is_whole = lanewright_syntax::parse_each(tokens, symbols, &is_type, &mut |item, symbols| {
+        std::mem::swap(checker.symbols, symbols);
+        checker.item(item);
+        std::mem::swap(checker.symbols, symbols);
+    });
+    is_whole.then(|| checker::Checker { symbols, ..checker }.finish(true))
 }
 
 /// With `salvages`, what has a syntax error keeps the pieces that have none.

@@ -209,8 +209,13 @@ impl Checker<'_> {
                     self.types.array(inner, length)
                 }
                 Derivation::Function(parameters) => {
-                    let checked: Vec<_> = parameters.iter().map(|parameter| self.parameter(parameter)).collect();
-                    declared.parameters = checked.into_iter().collect::<Checked<_>>()?;
+                    declared.parameters = Vec::with_capacity(parameters.len());
+                    declared
+                        .parameters
+                        .extend(parameters.iter().filter_map(|parameter| self.parameter(parameter).ok()));
+                    if declared.parameters.len() < parameters.len() {
+                        return Err(Reported);
+                    }
                     let qualifiers = specifiers.qualifiers;
                     self.types.function(Rc::new(Signature {
                         parameters: declared.parameters.iter().map(|parameter| parameter.ty.mutable()).collect(),
@@ -268,7 +273,7 @@ impl Checker<'_> {
             return self.fail(span, format!("`noescape` needs a uniform pointer, not `{}`", self.show(ty)));
         }
         let default = match &declarator.initializer {
-            Some(value) if !self.state.is_pattern => Some(self.default_argument(value, ty)?),
+            Some(value) if !self.state.is_pattern => Some(Box::new(self.default_argument(value, ty)?)),
             _ => None,
         };
         declarator.name.into_iter().for_each(|name| self.note(name.span, Fact::Variable(ty)));
@@ -307,7 +312,7 @@ impl Checker<'_> {
     }
 
     /// Checks that objects of the type can exist.
-    pub fn require_complete(&mut self, ty: Type, span: Span, what: &str) -> Checked<()> {
+    pub fn require_complete(&mut self, ty: Type, span: Span, what: impl std::fmt::Display) -> Checked<()> {
         if ty.is_void() || matches!(self.types.kind(ty), Kind::Function(_) | Kind::Overloads | Kind::String) {
             return self.fail(span, format!("{what} cannot have type `{}`", self.show(ty)));
         }

@@ -63,7 +63,7 @@ pub struct Parameter {
     pub span: Span,
     pub ty: Type,
     pub is_noescape: bool,
-    pub(crate) default: Option<Expr>,
+    pub(crate) default: Option<Box<Expr>>,
 }
 
 #[derive(Debug)]

@@ -13,5 +13,5 @@ mod statement;
 mod template;
 mod word;
 
-pub use parser::{MAX_NESTING, Tree, parse};
+pub use parser::{MAX_NESTING, Tree, parse, parse_each};
 pub use word::keywords;

@@ -48,6 +48,43 @@ pub struct Tree {
 
 /// Parses tokens that finish with `End`. With `salvages`, what has an error keeps the pieces that have none.
 pub fn parse(tokens: &[Token], symbols: &mut Symbols, predeclared_type: &dyn Fn(&str) -> bool, salvages: bool) -> Tree {
+    with_parser(tokens, symbols, predeclared_type, salvages, |mut parser| {
+        let mut items = Vec::new();
+        while parser.peek() != Word::End {
+            if !parser.item_or_damage(&mut items) {
+                parser.eat(Word::CloseBrace);
+            }
+        }
+        Tree { items, errors: parser.diagnostics, skipped_names: parser.recovery.skipped_names }
+    })
+}
+
+/// Hands over each item as soon as it is parsed. Stops at the first syntax error, and says whether there was none.
+pub fn parse_each(
+    tokens: &[Token],
+    symbols: &mut Symbols,
+    predeclared_type: &dyn Fn(&str) -> bool,
+    take: &mut dyn FnMut(Item, &mut Symbols),
+) -> bool {
+    with_parser(tokens, symbols, predeclared_type, false, |mut parser| {
+        let mut items = Vec::new();
+        while parser.peek() != Word::End {
+            if !parser.item_or_damage(&mut items) || !parser.diagnostics.is_empty() {
+                return false;
+            }
+            items.drain(..).for_each(|item| take(item, parser.symbols));
+        }
+        true
+    })
+}
+
+fn with_parser<T>(
+    tokens: &[Token],
+    symbols: &mut Symbols,
+    predeclared_type: &dyn Fn(&str) -> bool,
+    salvages: bool,
+    run: impl FnOnce(Parser) -> T,
+) -> T {
     let is_foreign_pragma = |token: &Token| {
         let is_ours = |word| symbols.text(token.text).trim_start().starts_with(word);
         token.kind == TokenKind::Pragma && !is_ours("unroll") && !is_ours("nounroll")
@@ -59,7 +96,7 @@ pub fn parse(tokens: &[Token], symbols: &mut Symbols, predeclared_type: &dyn Fn(
         tokens = &filtered;
     }
     let words = Word::of_all(tokens, symbols);
-    let mut parser = Parser {
+    run(Parser {
         tokens,
         words,
         position: 0,
@@ -71,14 +108,7 @@ pub fn parse(tokens: &[Token], symbols: &mut Symbols, predeclared_type: &dyn Fn(
         depth: 0,
         gave_up: false,
         recovery: Recovery::new(salvages, tokens.len()),
-    };
-    let mut items = Vec::new();
-    while parser.peek() != Word::End {
-        if !parser.item_or_damage(&mut items) {
-            parser.eat(Word::CloseBrace);
-        }
-    }
-    Tree { items, errors: parser.diagnostics, skipped_names: parser.recovery.skipped_names }
+    })
 }
 
 impl Parser<'_> {

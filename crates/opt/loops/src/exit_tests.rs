@@ -46,10 +46,10 @@ pub(crate) fn use_other_counter(f: &mut Editor, loops: &LoopForest, id: LoopId, 
     let is_reached = loops.exits(f, id).len() == 1 && (idle.step.abs() == 1 || f.flags(idle.next).has(Flags::NUW));
     let Some(&other) = all.iter().find(serves).filter(|_| is_reached) else { return };
     let mut b = f.before_end(preheader);
-    let distance = b.binary(BinOp::Sub, bound, idle.start);
+    let distance = if b.cx.is_zero(idle.start) { bound } else { b.binary(BinOp::Sub, bound, idle.start) };
     let distance = b.binary_int(BinOp::Mul, distance, other.step / idle.step);
     let start = b.freeze(other.start);
-    let end = b.binary(BinOp::Add, start, distance);
+    let end = if b.cx.is_zero(start) { distance } else { b.binary(BinOp::Add, start, distance) };
     let entry = f.targets(other.phi).iter().position(|&from| from == preheader).expect("the loop is simple");
     f.body.set_operand(other.phi, entry, start);
     f.drop_poison_flags(other.next);

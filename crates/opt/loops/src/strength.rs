@@ -11,6 +11,8 @@ const SCALES: [i128; 4] = [1, 2, 4, 8];
 const MAX_REGISTERS: usize = 10;
 const MAX_STREAMS: usize = 32;
 const MAX_INSTRUCTIONS: usize = 4000;
+/// LLVM gives up on a loop whose counters have 200 users.
+const LONG_LOOP_ACCESSES: usize = 160;
 
 /// The addresses that differ only by constants.
 struct Stream {
@@ -107,13 +109,13 @@ fn counter_for(stream: &Stream, counters: &mut Vec<Counter>) -> (usize, i128) {
     })
 }
 
-fn reduce(f: &mut Editor, loops: &LoopForest, id: LoopId, is_frequent: impl Fn(Block) -> bool) {
+fn reduce(f: &mut Editor, loops: &LoopForest, id: LoopId, min_accesses: usize, is_frequent: impl Fn(Block) -> bool) {
     let (Some(preheader), Some(latch), header) = (loops.preheader(f, id), loops.latch(f, id), loops[id].header) else {
         return;
     };
     let insts: Vec<Inst> = loops.insts(f, id).take(MAX_INSTRUCTIONS).collect();
     let mut streams = streams(f, loops, id, insts.iter().copied().filter(|&inst| is_frequent(f.block_of(inst))));
-    if streams.is_empty() || streams.len() > MAX_STREAMS {
+    if streams.iter().map(|own| own.uses.len()).sum::<usize>() < min_accesses || streams.len() > MAX_STREAMS {
         return;
     }
     streams.sort_by_key(|own| own.step.as_number().map(i128::unsigned_abs));
@@ -145,16 +147,31 @@ fn reduce(f: &mut Editor, loops: &LoopForest, id: LoopId, is_frequent: impl Fn(B
     }
 }
 
+/// Reduces the inner loops that step so many addresses, and gives all inner loops to `then`.
+fn reduce_inner_loops(f: &mut Editor, min_accesses: usize, then: impl Fn(&mut Editor, &LoopForest, LoopId)) {
+    let (loops, dominators) = (f.simplify_loops(), f.dominators());
+    let frequencies = lanewright_analysis::Frequencies::new(f.view(), &dominators, &loops);
+    for id in loops.ids().filter(|&id| loops[id].children.is_empty()) {
+        reduce(f, &loops, id, min_accesses, |block| 4.0 * frequencies.of(block) > frequencies.of(loops[id].header));
+        then(f, &loops, id);
+    }
+}
+
 pub fn reduce_strength(f: &mut Editor) {
     if f.loops().loops.is_empty() {
         return;
     }
-    let (loops, dominators) = (f.simplify_loops(), f.dominators());
-    let frequencies = lanewright_analysis::Frequencies::new(f.view(), &dominators, &loops);
-    for id in loops.ids().filter(|&id| loops[id].children.is_empty()) {
-        reduce(f, &loops, id, |block| 4.0 * frequencies.of(block) > frequencies.of(loops[id].header));
+    reduce_inner_loops(f, 1, |f, loops, id| {
         if let (Some(preheader), Some(latch)) = (loops.preheader(f, id), loops.latch(f, id)) {
-            crate::exit_tests::use_other_counter(f, &loops, id, preheader, latch);
+            crate::exit_tests::use_other_counter(f, loops, id, preheader, latch);
         }
+    });
+}
+
+/// Those that LLVM's code generator leaves as they are. It does the others better itself.
+pub fn reduce_long_loops(f: &mut Editor) {
+    let is_long = |block| f.insts(block).filter_map(|inst| address_use(f, inst)).nth(LONG_LOOP_ACCESSES).is_some();
+    if f.blocks().any(is_long) {
+        reduce_inner_loops(f, LONG_LOOP_ACCESSES, |_, _, _| ());
     }
 }

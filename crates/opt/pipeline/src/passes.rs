@@ -159,6 +159,7 @@ pub static PASSES: &[Pass] = &[
     function(&["licm"], loops::hoist_invariants, "hoist invariants, and keep memory in registers through loops"),
     function(&["hoist-arithmetic"], loops::hoist_arithmetic, "hoist only the invariants that read no memory"),
     function(&["loop-reduce"], loops::reduce_strength, "step addresses by counters of bytes"),
+    function(&["reduce-long-loops"], loops::reduce_long_loops, "`loop-reduce`, for loops of very many accesses").spmd(),
     function(&["indvars"], loops::simplify_inductions, "widen loop counters, and remove those that have a closed form").leaves(FOLDS),
     function(&["constraint-elimination"], loops::eliminate_constraints, "decide the tests that a loop's bounds imply").leaves(BRANCHES),
     function(&["simple-loop-unswitch", "loop-unswitch", "extra-simple-loop-unswitch-passes"], loops::unswitch_loops,

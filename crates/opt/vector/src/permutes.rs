@@ -4,12 +4,14 @@
 //! AVX-512, bytes and halves move as bytes, sixteen at a time.
 
 use crate::records::reinterpreted;
+use lanewright_analysis::View;
 use lanewright_cpu::{Cpu, Feature};
-use lanewright_ir::{BinOp, Builder, CastOp, Flags, IntPred, Intrinsic, List, Type, Value};
+use lanewright_ir::{Align, BinOp, Builder, CastOp, Flags, IntPred, Intrinsic, List, Type, Value};
 use lanewright_transform::{Editor, concatenate};
 
 /// What `pshufb` draws on.
 const CHUNK_BITS: u32 = 128;
+const CACHE_LINE_BYTES: u64 = 64;
 /// A piece and its blend cost about as much as this many lanes that go through memory.
 const LANES_PER_PIECE: u32 = 1;
 
@@ -73,6 +75,26 @@ fn by_pieces(b: &mut Builder, values: Value, indices: Value, each: u32) -> Value
     concatenate(b, &results)
 }
 
+/// The first index, if each of the others is one more than the last.
+fn rotation(f: View, indices: Value) -> Option<Value> {
+    let (splat, steps) = f.as_binary(indices, BinOp::Add)?;
+    let steps = f.cx.members(steps.as_constant()?)?;
+    steps.into_iter().zip(0..).all(|(step, lane)| f.cx.as_int(step) == Some(lane)).then(|| f.as_splat(splat))?
+}
+
+/// A rotation is a window on two copies.
+fn rotate_in_memory(b: &mut Builder, values: Value, first: Value, lanes: u32) -> Value {
+    let (ty, element) = (b.type_of(values), b.cx.scalar_type(b.type_of(values)));
+    let (align, first) = (b.cx.abi_align(element), b.freeze(first));
+    let slot = b.entry_alloca(b.cx.array_type(ty, 2), Align::of(CACHE_LINE_BYTES));
+    let second = b.offset(Flags::NONE, slot, b.cx.alloc_size(ty) as i64);
+    b.store(values, slot, align);
+    b.store(values, second, align);
+    let first = b.binary_int(BinOp::And, first, lanes - 1);
+    let window = b.gep(Flags::NONE, element, slot, &[first]);
+    b.load(ty, window, align)
+}
+
 fn through_memory(b: &mut Builder, values: Value, indices: Value, lanes: u32) -> Value {
     let (ty, element) = (b.type_of(values), b.cx.scalar_type(b.type_of(values)));
     let (align, indices) = (b.cx.abi_align(element), b.freeze(indices));
@@ -87,7 +109,13 @@ fn through_memory(b: &mut Builder, values: Value, indices: Value, lanes: u32) ->
 }
 
 /// Nothing if it is best left as it is.
-fn split(b: &mut Builder, cpu: &Cpu, register_bits: u32, values: Value, indices: Value) -> Option<Value> {
+fn split(
+    b: &mut Builder,
+    cpu: &Cpu,
+    register_bits: u32,
+    [values, indices]: [Value; 2],
+    first: Option<Value>,
+) -> Option<Value> {
     let (cx, ty) = (b.cx, b.type_of(values));
     let lanes = cx.lanes(ty).filter(|lanes| lanes.is_power_of_two() && (4..=64).contains(lanes))?;
     let bits = Some(cx.size_in_bits(cx.scalar_type(ty)) as u32).filter(|bits| [8, 16, 32, 64].contains(bits))?;
@@ -113,7 +141,10 @@ fn split(b: &mut Builder, cpu: &Cpu, register_bits: u32, values: Value, indices:
         return None;
     }
     if pieces * pieces * LANES_PER_PIECE > lanes {
-        return Some(through_memory(b, values, indices, lanes));
+        return Some(match first {
+            Some(first) => rotate_in_memory(b, values, first, lanes),
+            None => through_memory(b, values, indices, lanes),
+        });
     }
     if bits == 64 && !cpu.has_mask_registers() {
         // No instruction picks such lanes from a whole register, so each moves as its two halves.
@@ -139,7 +170,8 @@ pub fn split_permutes(f: &mut Editor) {
         if let (Some(Intrinsic::Permute), &[values, indices]) = (f.op(inst).intrinsic(), f.operands(inst))
             && cpu.has(Feature::Sse41)
             && !indices.is_constant()
-            && let Some(result) = split(&mut f.before(inst), &cpu, register_bits, values, indices)
+            && let first = rotation(f.view(), indices)
+            && let Some(result) = split(&mut f.before(inst), &cpu, register_bits, [values, indices], first)
         {
             f.body.replace(inst, result);
         }

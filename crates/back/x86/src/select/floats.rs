@@ -6,7 +6,7 @@ use crate::isa::{CHUNK, GENERAL, Kind, Shape};
 use crate::mir::{Instruction, Reg, Rm};
 use crate::opcodes::*;
 use lanewright_cpu::Feature;
-use lanewright_ir::{BinOp, Flags, FloatPred, Intrinsic, Op, Type, Value};
+use lanewright_ir::{BinOp, CastOp, Flags, FloatPred, IntPred, Intrinsic, Op, Type, Value};
 use regalloc2::Operand;
 use smallvec::smallvec;
 
@@ -189,6 +189,23 @@ impl Selector<'_> {
         pairs
             .map(|(left, right)| self.comparison_of_lanes(opcode, shape.size, left, right, Some(immediate as i64)))
             .collect()
+    }
+
+    /// `isnan` compares bits, so that fast math cannot fold it. Here that is past.
+    pub(super) fn test_for_nan(&mut self, pred: IntPred, bits: Value, bound: Value) -> Option<Parts> {
+        let (Op::Cast(CastOp::BitCast), &[magnitude]) = self.local(bits)? else { return None };
+        let (Op::Intrinsic(Intrinsic::Fabs, _), &[float]) = self.local(magnitude)? else { return None };
+        let infinity = match [float, bits].map(|value| self.cx.scalar_type(self.f.type_of(value))) {
+            [Type::FLOAT, Type::I32] => f32::INFINITY.to_bits().into(),
+            [Type::DOUBLE, Type::I64] => f64::INFINITY.to_bits().into(),
+            _ => return None,
+        };
+        let pred = match (pred.unsigned(), self.cx.as_int(bound)?.checked_sub(infinity)?) {
+            (IntPred::Ugt, 0) => FloatPred::Uno,
+            (IntPred::Ule, 0) | (IntPred::Ult, 1) => FloatPred::Ord,
+            _ => return None,
+        };
+        Some(self.compare_float_lanes(pred, float, float))
     }
 
     /// A minimum, a maximum, or a scalar that is chosen by a comparison of its like.

@@ -2,10 +2,10 @@
 
 use super::{Parts, Selector};
 use crate::isa::{MASK, Shape};
-use crate::mir::{Instruction, Reg};
+use crate::mir::{Instruction, Reg, Rm};
 use crate::opcodes::*;
 use lanewright_ir::{BinOp, CastOp, Op, Value};
-use regalloc2::{Operand, OperandConstraint};
+use regalloc2::{Operand, OperandConstraint, OperandKind};
 use smallvec::SmallVec;
 
 /// How far back the instruction that made a register is looked for.
@@ -24,7 +24,8 @@ impl Selector<'_> {
         let is_plain =
             maker.mask.is_none() && maker.second.is_some() && maker.opcode.has(WHOLE) && !maker.opcode.has(VEX);
         let is_free = maker.operands.iter().all(|operand| !matches!(operand.constraint(), OperandConstraint::Reuse(_)));
-        (is_plain && is_free && self.epochs[value.as_inst()?] == self.epoch).then(|| maker.clone())
+        let is_current = maker.pure_result().is_some() || self.epochs[value.as_inst()?] == self.epoch;
+        (is_plain && is_free && is_current).then(|| maker.clone())
     }
 
     fn remake(&mut self, mut instruction: Instruction, mask: Reg, old: Option<Reg>) -> Reg {
@@ -55,14 +56,33 @@ impl Selector<'_> {
         )
     }
 
-    /// The `and` of a mask and a comparison, whose parts are given.
+    /// The `and` of a mask and a comparison or its opposite, whose parts are given. To compare again takes the place of the
+    /// `and`, and does not wait for the first result.
     pub(super) fn compared_under(&mut self, mask: &[Reg], comparison: Value, parts: &[Reg]) -> Option<Parts> {
-        let is_comparison = matches!(self.owned(comparison)?.0, Op::ICmp(_) | Op::FCmp(_));
+        let negated = self.f.as_not(comparison);
+        let comparison = negated.unwrap_or(comparison);
+        let is_comparison = matches!(self.local(comparison)?.0, Op::ICmp(_) | Op::FCmp(_));
         if !is_comparison || mask[0].class() != MASK || self.opposites.contains_key(&mask[0]) {
             return None;
         }
-        let makers: Vec<_> = parts.iter().map(|&part| self.maker(comparison, part)).collect::<Option<_>>()?;
+        let maker = |part: &Reg| match negated {
+            None => self.maker(comparison, *part),
+            Some(_) => {
+                let maker = self.maker(comparison, *self.opposites.get(part)?)?;
+                let predicate = maker.immediate? ^ OPPOSITE_PREDICATE;
+                Some(maker.immediate(predicate))
+            }
+        };
+        let makers: Vec<_> = parts.iter().map(maker).collect::<Option<_>>()?;
         Some(makers.into_iter().zip(mask).map(|(maker, &mask)| self.remake(maker, mask, None)).collect())
+    }
+
+    /// The operands of the `kand` or `kandn` that has just made a mask, and whether it is the latter.
+    pub(super) fn conjunction(&self, mask: Reg) -> Option<([Reg; 2], bool)> {
+        let mut recent = self.out.instructions[self.block_start..].iter().rev().take(MAX_DISTANCE);
+        let maker = recent.find(|made| made.registers(OperandKind::Def).eq([mask]))?;
+        let Some(Rm::Reg(last)) = maker.rm.filter(|_| [KAND, KANDN].contains(&maker.opcode)) else { return None };
+        Some(([maker.second?, last].map(|field| maker.operands[usize::from(field)].vreg()), maker.opcode == KANDN))
     }
 
     /// The truth table of a value, in terms of operands that it adds to the list. It looks so many operations deep.

@@ -192,7 +192,9 @@ impl Selector<'_> {
     pub(super) fn compare_lanes(&mut self, op: Op, left: Value, right: Value) -> Parts {
         self.mask_lanes[self.current] = self.shape(left).lane;
         match op {
-            Op::ICmp(pred) => self.compare_integer_lanes(pred, left, right),
+            Op::ICmp(pred) => {
+                self.test_for_nan(pred, left, right).unwrap_or_else(|| self.compare_integer_lanes(pred, left, right))
+            }
             Op::FCmp(pred) => self.compare_float_lanes(pred, left, right),
             _ => unreachable!("a comparison"),
         }
@@ -387,8 +389,13 @@ impl Selector<'_> {
             let kortest = opcode(if matches!(shape.lanes, 8 | 32) { 0x66 } else { 0 }, 0x0f98)
                 .with(VEX | NO_MEMORY)
                 .with_if(shape.lanes > 16, W);
-            let instruction = Instruction::new(kortest, CHUNK).first(Operand::reg_use(parts[0])).source(parts[0]);
-            self.set_flags(instruction, if needs_all { code::BELOW } else { code::NOT_EQUAL })
+            // `ktest` follows `kortest`. Its carry says what its zero flag would, had the first operand been negated.
+            let (opcode, [left, right], code) = match self.conjunction(parts[0]).filter(|_| !needs_all) {
+                Some((sides, true)) => (kortest.plus(1), sides, code::BELOW ^ 1),
+                Some((sides, false)) => (kortest.plus(1), sides, code::NOT_EQUAL),
+                None => (kortest, [parts[0]; 2], if needs_all { code::BELOW } else { code::NOT_EQUAL }),
+            };
+            self.set_flags(Instruction::new(opcode, CHUNK).first(Operand::reg_use(left)).source(right), code)
         } else {
             let (bits, size) = (self.bits_of_mask(&parts, shape), super::integers::word_size(shape.lanes));
             let is_clean = shape.is_full() && !self.isa.has_masks();

@@ -70,7 +70,11 @@ impl Selector<'_> {
             }
             4 => self.write(MOVD_OUT, CHUNK, value, address),
             8 => self.write(MOVQ_STORE, CHUNK, value, address),
-            _ => self.write(MOVUPS_STORE, low, value, address),
+            _ => {
+                // If the register was joined from halves, one may do.
+                let start = self.piece(value, low, 0, low);
+                self.write(MOVUPS_STORE, low, start, address);
+            }
         }
         if bytes == 12 && self.isa.has(Feature::Sse41) {
             self.store_lane(value, 4, 2, address.plus(8));

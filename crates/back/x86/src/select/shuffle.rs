@@ -329,6 +329,13 @@ impl Selector<'_> {
         if length * lane <= size && fits(pattern, |index| start + index) {
             return self.piece_of(sources, size, start * lane, length * lane);
         }
+        if let Some(&first) = pattern.iter().flatten().next()
+            && length * lane > size
+            && fits(pattern, |_| first)
+        {
+            let own = self.piece_of(sources, size, first * lane, lane);
+            return self.broadcast(own.into(), lane, length * lane);
+        }
         if length * lane > size {
             let (low, high) = pattern.split_at(pattern.len() / 2);
             let [low, high] = [low, high].map(|half| self.gather_lanes(sources, from, half));

@@ -252,6 +252,7 @@ const TABLE: &[(Parts, Row)] = &[
     (OWN, Run("hoist-arithmetic")),
     (OWN, Run("loop-reduce")),
     (OWN, Again("adce")),
+    (LLVM, Run("reduce-long-loops")),
     (CPP, Run("globaldce")),
 
     (NEW_CONSTANTS, Run("peephole")),

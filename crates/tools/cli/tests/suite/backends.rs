@@ -12,6 +12,8 @@ pub fn trials() -> Vec<Trial> {
         debug_information_changes_no_code,
         patterns_become_single_instructions,
         a_crowded_loop_starts_with_room,
+        inner_loops_share_their_constants,
+        llvm_gets_what_it_would_not_find,
     ];
     let peers: &[Scenario] = named![assembly_is_the_same_program, gdb_shows_inlined_frames];
     scenarios("backends", own).into_iter().chain(scenarios("peers/backends", peers)).collect()
@@ -154,6 +156,10 @@ const PATTERNS: &[(&str, &str, &str)] = &[
     ("avx512skx-x16", "i = (i & j) ^ k;", "vpternlogd"),
     ("avx512skx-x16", "i = (unsigned int)i << 5 | (unsigned int)i >> 27;", "vprolvd"),
     ("avx512skx-x16", "if (a < b && i > j) c += a;", "}, zmm"),
+    ("avx512skx-x16", "if (i > j) { if (k < j) y[4] = k; else y[5] = j; }", "!kand"),
+    ("avx512skx-x16", "if (i > j) { if (any(a < b || j > k)) ints[0] = 1; }", "ktest"),
+    ("avx2-i8x32", "a = rotate((double)b + c, ints[0]) * 0.1d;", "!vpinsrq"),
+    ("avx2", "a = isnan(b) ? c : b;", "vcmpunordps"),
 ];
 
 /// Sixteen sums leave no register for a product. Those that wait longest stay in memory from round to round.
@@ -173,6 +179,36 @@ fn a_crowded_loop_starts_with_room(scratch: &Scratch) -> Outcome {
     let text = scratch.command(compile).succeeds()?;
     let start = text.split_once("mulps").and_then(|(before, _)| before.rsplit_once(":\n"));
     assert!(start.is_some_and(|(_, start)| start.contains("pshufd") && !start.contains("[rsp")), "{text}");
+    Ok(())
+}
+
+/// Neither of two inner loops loads its constants again for each row.
+fn inner_loops_share_their_constants(scratch: &Scratch) -> Outcome {
+    let source = "export void f(varying float *uniform x, uniform int lengths[], uniform int n) {
+    for (uniform int row = 0; row < n; ++row) {
+        #pragma nounroll
+        for (uniform int i = 0; i < lengths[row]; ++i) x[0] = x[0] * 1.5f + x[i];
+        #pragma nounroll
+        for (uniform int i = 0; i < lengths[n + row]; ++i) x[1] = x[1] * 1.5f - x[i];
+    }
+}";
+    scratch.write("a.ispc", source);
+    let text = scratch.command("lanewright a.ispc --backend=own --target=avx2 --emit-asm -o -").succeeds()?;
+    let exported = text.split("f___").next().unwrap_or_default();
+    assert_eq!(exported.matches("(%rip)").count(), 1, "{text}");
+    Ok(())
+}
+
+/// Sums stay in registers in a loop of 200 accesses, and the indices of a rotation need no extending.
+fn llvm_gets_what_it_would_not_find(scratch: &Scratch) -> Outcome {
+    let application = std::path::Path::new(env!("CARGO_MANIFEST_DIR")).join("../../../benches/application");
+    for (kernel, needless) in [("blocked_convolution", "(%rsp), %zmm"), ("all_pairs", "vpmovzxdq")] {
+        scratch.write("a.ispc", std::fs::read(application.join(format!("{kernel}.ispc"))).unwrap());
+        let compile =
+            "lanewright a.ispc --backend=llvm --target=avx512skx-x16 --no-internal-export-functions --emit-asm -o -";
+        let text = scratch.command(compile).succeeds()?;
+        assert!(!text.contains(needless), "{text}");
+    }
     Ok(())
 }
 
