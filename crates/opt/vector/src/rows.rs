@@ -9,8 +9,8 @@ use crate::records::{Member, Record, reinterpreted};
 use lanewright_ir::{Builder, CastOp, Flags, Inst, IntPred, List, Type, Value};
 use lanewright_transform::{Editor, concatenate};
 
-const ROW: u32 = 4;
-const WORD_BYTES: i64 = 4;
+pub(crate) const ROW: u32 = 4;
+pub(crate) const WORD_BYTES: i64 = 4;
 /// Memory this near to bytes on both sides that can be read, can be read.
 const MAX_GAP: u64 = 1024;
 
@@ -29,7 +29,7 @@ fn shuffle_fours(b: &mut Builder, first: Value, second: Value, pattern: [u32; 4]
 }
 
 /// Transposes the squares of four by four words that the vectors make. The first `count` results are made.
-fn transposed(b: &mut Builder, [first, second, third, fourth]: [Value; 4], count: u32) -> Vec<Value> {
+pub(crate) fn transposed(b: &mut Builder, [first, second, third, fourth]: [Value; 4], count: u32) -> Vec<Value> {
     let mut results = Vec::new();
     for pattern in [[0, 4, 1, 5], [2, 6, 3, 7]].into_iter().take(count.div_ceil(2) as usize) {
         let [low, high] = [(first, second), (third, fourth)].map(|(x, y)| shuffle_fours(b, x, y, pattern));
@@ -37,6 +37,19 @@ fn transposed(b: &mut Builder, [first, second, third, fourth]: [Value; 4], count
         results.extend(wanted.map(|pattern| shuffle_fours(b, low, high, pattern)).collect::<Vec<_>>());
     }
     results
+}
+
+/// The first `count` words of each lane's row, as a vector for each word.
+pub(crate) fn columns_of(b: &mut Builder, rows: &[Value], count: u32) -> Vec<Value> {
+    let squares =
+        [0, 1, 2, 3].map(|start| concatenate(b, &Vec::from_iter(rows[start..].iter().copied().step_by(ROW as usize))));
+    transposed(b, squares, count)
+}
+
+/// The first `count` words of a lane's row, from transposed columns.
+pub(crate) fn row_of(b: &mut Builder, squares: &[Value], lane: u32, count: u32) -> Value {
+    let start = lane - lane % ROW;
+    b.swizzle(squares[(lane % ROW) as usize], &Vec::from_iter(start..start + count))
 }
 
 /// A member's values, from the vectors of each word of the record.
@@ -70,9 +83,7 @@ fn load_rows(f: &mut Editor, record: &Record, scratch: &mut Scratch) -> Vec<Valu
         b.swizzle(row, &Vec::from_iter((0..ROW).map(|word| if word < count { word } else { List::POISON_LANE })))
     };
     let rows: Vec<Value> = (0..lanes).map(&mut load_row).collect();
-    let squares = [0, 1, 2, 3]
-        .map(|start| concatenate(&mut b, &Vec::from_iter(rows[start..].iter().copied().step_by(ROW as usize))));
-    let columns = transposed(&mut b, squares, width);
+    let columns = columns_of(&mut b, &rows, width);
     record.members.iter().map(|member| from_columns(&mut b, member, &columns)).collect()
 }
 
@@ -119,8 +130,7 @@ fn store_rows(f: &mut Editor, record: &Record, scratch: &mut Scratch) -> Vec<Ins
     }
     let squares = transposed(&mut b, columns, ROW);
     let mut store_row = |lane: u32| {
-        let start = lane - lane % ROW;
-        let row = b.swizzle(squares[(lane % ROW) as usize], &Vec::from_iter(start..start + width as u32));
+        let row = row_of(&mut b, &squares, lane, width as u32);
         let pointer = addresses.get(&mut b, lane);
         b.store(row, pointer, align)
     };

@@ -4,15 +4,19 @@
 //! so it cannot fault. A wide store is made only where the scatters leave no gap.
 
 use crate::access::{LaneAccess, uniform_pointer};
+use crate::rows::{ROW, WORD_BYTES, columns_of, fits_a_row, row_of, transposed};
 use lanewright_analysis::{Footprint, MemorySsa};
-use lanewright_ir::{CastOp, Inst, List, Value};
+use lanewright_ir::{Align, Builder, CastOp, Inst, List, Value};
 use lanewright_transform::{Editor, concatenate};
+use rustc_hash::FxHashMap;
 
 const MAX_MEMBERS: usize = 16;
 /// The most vectors' worth of bytes that a group may span.
 const MAX_SPAN: usize = 16;
 /// A load may span this many more vectors than it has members.
 const SPARE_VECTORS: usize = 3;
+/// A longer span of words is transposed, as each shuffle would draw on all of its registers.
+const MAX_SHUFFLED_SPAN: usize = 6;
 /// Offsets stay far from overflow.
 const MAX_OFFSET: u64 = 1 << 40;
 
@@ -56,13 +60,53 @@ fn positions(member: &Member, first: i64) -> impl Iterator<Item = u32> {
     member.footprint.offsets.iter().map(move |offset| ((offset - first) / member.access.size) as u32)
 }
 
-/// Returns the wide load, if it is worth making.
-fn load_group(f: &mut Editor, members: &[Member]) -> Option<Inst> {
+/// Each member's word in the lanes' records, if those are long and alike.
+fn columns(members: &[Member], count: usize) -> Option<Vec<u32>> {
+    let lowest = members.iter().map(|member| &member.footprint.offsets).min_by_key(|offsets| offsets[0])?;
+    let column = |Member { footprint, .. }: &Member| {
+        let distance = footprint.offsets[0] - lowest[0];
+        let is_alike = footprint.offsets.iter().zip(lowest.iter()).all(|(own, other)| own - other == distance);
+        is_alike.then_some((distance / WORD_BYTES) as u32)
+    };
+    let (access, columns) = (&members[0].access, members.iter().map(column).collect::<Option<Vec<_>>>()?);
+    let is_long = count > MAX_SHUFFLED_SPAN * access.lanes as usize && columns.iter().any(|&column| column >= ROW - 1);
+    (is_long && access.size == WORD_BYTES && fits_a_row(access)).then_some(columns)
+}
+
+/// Loads four words of each lane at a time, and transposes them. Returns the loads.
+fn load_rows(f: &mut Editor, members: &[Member], columns: &[u32], align: Align) -> Vec<Inst> {
+    let (Member { access: leader, footprint }, cx) = (&members[0], f.cx);
+    let last_row = columns.iter().fold(0, |last, &column| last.max((column + 1).saturating_sub(ROW)));
+    let (mut b, mut loads, mut squares) = (f.before(leader.inst), Vec::new(), FxHashMap::default());
+    let mut pick = |(member, &column): (&Member, &u32)| {
+        let start = (column / ROW * ROW).min(last_row);
+        let square = squares.entry(start).or_insert_with(|| {
+            let load = |offset: &i64| {
+                let shift = (i64::from(start) - i64::from(columns[0])) * WORD_BYTES;
+                let pointer = uniform_pointer(&mut b, footprint, offset + shift);
+                b.load(cx.vector_type(leader.element, ROW), pointer, align.at_offset(WORD_BYTES as u64))
+            };
+            let rows = Vec::from_iter(footprint.offsets.iter().map(load));
+            loads.extend(rows.iter().filter_map(|row| row.as_inst()));
+            columns_of(&mut b, &rows, ROW)
+        });
+        b.cast(CastOp::BitCast, square[(column - start) as usize], b.type_of(member.access.values))
+    };
+    let results: Vec<Value> = members.iter().zip(columns).map(&mut pick).collect();
+    members.iter().zip(&results).for_each(|(member, &result)| f.body.replace_uses(member.access.inst, result));
+    loads
+}
+
+/// Returns the loads, if they are worth making.
+fn load_group(f: &mut Editor, members: &[Member]) -> Option<Vec<Inst>> {
     let (Member { access: leader, footprint }, (first, count)) = (&members[0], span(members));
     if count > leader.lanes as usize * (SPARE_VECTORS + members.len()).min(MAX_SPAN) {
         return None;
     }
     let (cx, align) = (f.cx, members.iter().map(|member| member.access.align).min()?);
+    if let Some(columns) = columns(members, count) {
+        return Some(load_rows(f, members, &columns, align));
+    }
     let mut b = f.before(leader.inst);
     let pointer = uniform_pointer(&mut b, footprint, first);
     let wide = b.load(cx.vector_type(leader.element, count as u32), pointer, align);
@@ -72,11 +116,28 @@ fn load_group(f: &mut Editor, members: &[Member]) -> Option<Inst> {
     };
     let results: Vec<Value> = members.iter().map(&mut pick).collect();
     members.iter().zip(&results).for_each(|(member, &result)| f.body.replace_uses(member.access.inst, result));
-    wide.as_inst()
+    Some(vec![wide.as_inst()?])
 }
 
-/// Returns the wide store, if the members leave no gap.
-fn store_group(f: &mut Editor, members: &[Member]) -> Option<Inst> {
+/// Transposes four members at a time, and stores their words of each lane. The members fill the records. Returns the stores.
+fn store_rows(b: &mut Builder, members: &[Member], columns: &[u32], vectors: &[Value], align: Align) -> Vec<Inst> {
+    let mut in_order = Vec::from_iter(columns.iter().zip(members).zip(vectors));
+    in_order.sort_by_key(|member| member.0.0);
+    let mut stores = Vec::new();
+    for start in (0..members.len()).step_by(ROW as usize).map(|start| start.min(members.len() - ROW as usize)) {
+        let footprint = &in_order[start].0.1.footprint;
+        let squares = transposed(b, [0, 1, 2, 3].map(|word| *in_order[start + word].1), ROW);
+        for (lane, &offset) in (0..).zip(&footprint.offsets) {
+            let row = row_of(b, &squares, lane, ROW);
+            let pointer = uniform_pointer(b, footprint, offset);
+            stores.push(b.store(row, pointer, align));
+        }
+    }
+    stores
+}
+
+/// Returns the stores, if the members leave no gap.
+fn store_group(f: &mut Editor, members: &[Member]) -> Option<Vec<Inst>> {
     let (Member { access: last, footprint }, (first, count)) = (members.last()?, span(members));
     let mut sources =
         vec![List::POISON_LANE; Some(count).filter(|&count| count <= members.len() * last.lanes as usize)?];
@@ -90,9 +151,15 @@ fn store_group(f: &mut Editor, members: &[Member]) -> Option<Inst> {
     let mut b = f.before(last.inst);
     let vectors: Vec<Value> =
         members.iter().map(|member| b.cast(CastOp::BitCast, b.body.operand(member.access.inst, 0), ty)).collect();
+    let are_adjacent = |columns: &Vec<u32>| {
+        count == members.len() * last.lanes as usize && columns.iter().all(|&column| (column as usize) < members.len())
+    };
+    if let Some(columns) = columns(members, count).filter(are_adjacent) {
+        return Some(store_rows(&mut b, members, &columns, &vectors, align.at_offset(WORD_BYTES as u64)));
+    }
     let (all, pointer) = (concatenate(&mut b, &vectors), uniform_pointer(&mut b, footprint, first));
     let wide = b.swizzle(all, &sources);
-    Some(b.store(wide, pointer, align))
+    Some(vec![b.store(wide, pointer, align)])
 }
 
 pub fn combine_strided_accesses(f: &mut Editor) {
@@ -113,7 +180,7 @@ pub fn combine_strided_accesses(f: &mut Editor) {
             [&members[..], &members[..1]].into_iter().find_map(|part| Some((combine(f, part)?, part)))
         {
             let next = if access.is_store { done[done.len() - 1].access.inst } else { inst };
-            memory.insert(f.view(), wide, Some(next));
+            wide.into_iter().for_each(|wide| memory.insert(f.view(), wide, Some(next)));
             done.iter().for_each(|member| f.erase_with_operands(member.access.inst));
         }
     }

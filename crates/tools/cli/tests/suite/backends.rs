@@ -159,6 +159,8 @@ const PATTERNS: &[(&str, &str, &str)] = &[
     ("avx512skx-x16", "if (i > j) { if (k < j) y[4] = k; else y[5] = j; }", "!kand"),
     ("avx512skx-x16", "if (i > j) { if (any(a < b || j > k)) ints[0] = 1; }", "ktest"),
     ("avx2-i8x32", "a = rotate((double)b + c, ints[0]) * 0.1d;", "!vpinsrq"),
+    ("avx2", "for (uniform int n = 0; n < 8; n++) a += b * floats[8 * programIndex + n];", "!vblendps"),
+    ("avx2", "for (uniform int n = 0; n < 8; n++) floats[8 * programIndex + n] = a + n;", "!vblendps"),
     ("avx2", "a = isnan(b) ? c : b;", "vcmpunordps"),
 ];
 
