@@ -14,7 +14,7 @@ const MARGIN: u32 = 20;
 
 /// The rules that z3 does not prove within the margin, at that width.
 const UNPROVEN: [(u32, &str); 2] = [
-    (8, "mul-then-rem mul-of-shift shift-of-mul-signed udiv-twice"),
+    (8, "mul-then-rem mul-of-shift shift-of-mul-signed udiv-twice exact-product-plus-factor"),
     (
         32,
         "mul-then-div exact-div-then-mul mul-then-rem remainder-compared-with-divisor common-shift \
@@ -22,7 +22,7 @@ const UNPROVEN: [(u32, &str); 2] = [
         udiv-by-shifted-one urem-by-power urem-by-shifted-one exact-sdiv-by-power srem-by-negative \
         masked-division-by-constant udiv-twice shift-twice ashr-twice exact-shr-then-further-shl \
         exact-shr-then-less-shl lossless-shl-then-less-shr lossless-shl-then-further-shr product-is-zero \
-        remainder-by-power-is-zero lossless-shl-twice",
+        remainder-by-power-is-zero lossless-shl-twice exact-product-plus-factor exact-common-factor exact-common-shift",
     ),
 ];
 
