@@ -173,3 +173,26 @@ latch:
 done:
   ret void
 }
+; -----
+; passes: jump-threading,instcombine,simplifycfg
+; The way in decides the choice.
+; CHECK-NOT: select
+declare void @use()
+define ptr @f(i1 %c, ptr %p, i64 %i) {
+entry:
+  br i1 %c, label %search, label %done
+search:
+  %x = load volatile i1, ptr %p
+  br i1 %x, label %hit, label %join
+hit:
+  call void @use()
+  br label %join
+join:
+  %found = phi i1 [ true, %hit ], [ false, %search ]
+  %entry.address = getelementptr i64, ptr %p, i64 %i
+  %some = select i1 %found, ptr %entry.address, ptr null
+  br label %done
+done:
+  %result = phi ptr [ null, %entry ], [ %some, %join ]
+  ret ptr %result
+}

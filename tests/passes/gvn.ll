@@ -197,3 +197,17 @@ first:
   call void @keep(ptr %v)
   unreachable
 }
+; -----
+; passes: gvn
+; Past the check of its last index, a chunk is known to be whole. Before it, it is not.
+; CHECK: ret i64 3
+; CHECK: ret i64 %length
+define i64 @f(i64 %rest) {
+  %length = call i64 @llvm.umin.i64(i64 %rest, i64 3)
+  %fits = icmp ugt i64 %length, 2
+  br i1 %fits, label %whole, label %short
+whole:
+  ret i64 %length
+short:
+  ret i64 %length
+}

@@ -128,3 +128,38 @@ loop:
 done:
   ret i64 %new
 }
+; -----
+; passes: loop-deletion
+; A pointer that may not wrap cannot go on for ever.
+; CHECK-NOT: load
+define void @f(ptr %from, ptr %to) {
+entry:
+  br label %loop
+loop:
+  %at = phi ptr [ %from, %entry ], [ %next, %loop ]
+  %next = getelementptr nuw i8, ptr %at, i64 4
+  %x = load i32, ptr %at
+  %found = icmp eq i32 %x, 7
+  %ends = icmp eq ptr %next, %to
+  %stops = select i1 %found, i1 true, i1 %ends
+  br i1 %stops, label %done, label %loop
+done:
+  ret void
+}
+; -----
+; One that may wrap can.
+; CHECK: load
+define void @f(ptr %from, ptr %to) {
+entry:
+  br label %loop
+loop:
+  %at = phi ptr [ %from, %entry ], [ %next, %loop ]
+  %next = getelementptr i8, ptr %at, i64 4
+  %x = load i32, ptr %at
+  %found = icmp eq i32 %x, 7
+  %ends = icmp eq ptr %next, %to
+  %stops = select i1 %found, i1 true, i1 %ends
+  br i1 %stops, label %done, label %loop
+done:
+  ret void
+}

@@ -177,3 +177,80 @@ define void @f(ptr noalias %to, ptr %from, double %k, double %l, double %m, doub
   store double %s3, ptr %to3
   ret void
 }
+; -----
+; passes: slp-vectorizer
+; Sums go round a loop with a bounds check as one vector.
+; CHECK: phi <4 x float>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr noalias %to, ptr %a, i64 %n, i64 %length) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %body ]
+  %sum0 = phi float [ 0.0, %entry ], [ %new0, %body ]
+  %sum1 = phi float [ 0.0, %entry ], [ %new1, %body ]
+  %sum2 = phi float [ 0.0, %entry ], [ %new2, %body ]
+  %sum3 = phi float [ 0.0, %entry ], [ %new3, %body ]
+  %fits = icmp ult i64 %i, %length
+  br i1 %fits, label %body, label %done
+body:
+  %p0 = getelementptr [4 x float], ptr %a, i64 %i, i64 0
+  %x0 = load float, ptr %p0
+  %square0 = fmul float %x0, %x0
+  %new0 = fadd float %sum0, %square0
+  %p1 = getelementptr [4 x float], ptr %a, i64 %i, i64 1
+  %x1 = load float, ptr %p1
+  %square1 = fmul float %x1, %x1
+  %new1 = fadd float %sum1, %square1
+  %p2 = getelementptr [4 x float], ptr %a, i64 %i, i64 2
+  %x2 = load float, ptr %p2
+  %square2 = fmul float %x2, %x2
+  %new2 = fadd float %sum2, %square2
+  %p3 = getelementptr [4 x float], ptr %a, i64 %i, i64 3
+  %x3 = load float, ptr %p3
+  %square3 = fmul float %x3, %x3
+  %new3 = fadd float %sum3, %square3
+  %to0 = getelementptr float, ptr %to, i64 0
+  store float %new0, ptr %to0
+  %to1 = getelementptr float, ptr %to, i64 1
+  store float %new1, ptr %to1
+  %to2 = getelementptr float, ptr %to, i64 2
+  store float %new2, ptr %to2
+  %to3 = getelementptr float, ptr %to, i64 3
+  store float %new3, ptr %to3
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Three lanes of one factor are in the other, and are not loaded again.
+; CHECK: load <4 x float>
+; CHECK-NOT: load float
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr noalias %to, ptr %a, float %x0) {
+  %p1 = getelementptr float, ptr %a, i64 1
+  %x1 = load float, ptr %p1
+  %p2 = getelementptr float, ptr %a, i64 2
+  %x2 = load float, ptr %p2
+  %p3 = getelementptr float, ptr %a, i64 3
+  %x3 = load float, ptr %p3
+  %p4 = getelementptr float, ptr %a, i64 4
+  %x4 = load float, ptr %p4
+  %y0 = fdiv float %x0, %x1
+  %to0 = getelementptr float, ptr %to, i64 0
+  store float %y0, ptr %to0
+  %y1 = fdiv float %x1, %x2
+  %to1 = getelementptr float, ptr %to, i64 1
+  store float %y1, ptr %to1
+  %y2 = fdiv float %x2, %x3
+  %to2 = getelementptr float, ptr %to, i64 2
+  store float %y2, ptr %to2
+  %y3 = fdiv float %x3, %x4
+  %to3 = getelementptr float, ptr %to, i64 3
+  store float %y3, ptr %to3
+  ret void
+}

@@ -26,7 +26,9 @@ define i32 @field_of_a_choice(i1 %c, i32 %x, i32 %y) {
   ret i32 %r
 }
 ; -----
-; CHECK: select i1 %c, ptr %slot, ptr %p
+; CHECK: br i1 %c
+; CHECK: load i32, ptr %p
+; CHECK: phi i32 [ 1,
 define i32 @other_arm_may_be_null(i1 %c, ptr %p) {
   %slot = alloca i32
   store i32 1, ptr %slot

@@ -71,6 +71,13 @@ impl Interval {
         let range = Range { least, most: least + self.count as i128 - 1, width: self.width };
         if self.count > 0 && range.fits(self.width) { range } else { Range::full(self.width) }
     }
+
+    /// The part of `range` that lies in it, or more.
+    pub fn within(self, range: Range) -> Range {
+        let (least, most) = (self.first as i128, (self.first + self.count) as i128 - 1);
+        let is_unsigned = range.least >= 0 && self.count > 0 && most >> self.width == 0;
+        range.meet(if is_unsigned { Range { least, most, ..range } } else { self.bounds() })
+    }
 }
 
 impl View<'_> {

@@ -333,6 +333,7 @@ impl View<'_> {
                     Op::Binary(BinOp::Add) => flags.has(Flags::NUW) && (operand(1) || operand(0)),
                     Op::Binary(BinOp::Shl) => flags.has_any(Flags::NUW | Flags::NSW) && operand(0),
                     Op::Select => operand(1) && operand(2),
+                    Op::Intrinsic(Intrinsic::UMin, _) => operand(1) && operand(0),
                     Op::Phi if null_is_invalid => self.is_never_null(inst, depth - 1),
                     Op::Phi => {
                         self.operands(inst).len() <= MAX_NONZERO_PHI_ENTRIES

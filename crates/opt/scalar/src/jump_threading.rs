@@ -211,6 +211,21 @@ fn sources_of_comparisons(f: &Editor, block: Block) -> SmallVec<[Block; 4]> {
     phi.into_iter().flat_map(|phi| f.incoming(phi)).filter(compares).map(|entry| entry.0).collect()
 }
 
+/// The predecessors of a block without a branch for which one of its selects takes the first arm, if it takes the second for
+/// all others.
+fn sources_of_first_arm(f: &Editor, block: Block) -> Option<SmallVec<[Block; 4]>> {
+    let chooses = |phi: Inst| {
+        f.users(phi)
+            .take(MAX_COPIED_SIZE)
+            .any(|user| f.op(user) == Op::Select && f.block_of(user) == block && f.operand(user, 0) == phi.into())
+    };
+    let is_decided = |phi: Inst| f.operands(phi).iter().all(|value| [Value::TRUE, Value::FALSE].contains(value));
+    let phi = f.phis(block).find(|&phi| is_decided(phi) && chooses(phi))?;
+    let sources = SmallVec::from_iter(f.incoming(phi).filter(|entry| entry.1 == Value::TRUE).map(|entry| entry.0));
+    let are_some = (1..f.operands(phi).len()).contains(&sources.len());
+    (are_some && sources.iter().all(|&from| f.can_split_edge(from, block))).then_some(sources)
+}
+
 pub fn thread_jumps(f: &mut Editor) {
     f.remove_unreachable_blocks();
     let dominators = f.dominators();
@@ -224,6 +239,14 @@ pub fn thread_jumps(f: &mut Editor) {
         let is_candidate = (2..=MAX_PREDECESSORS).contains(&f.predecessors(block).len())
             && !is_header[block]
             && !f.is_address_taken(block);
+        if is_candidate
+            && f.op(f.terminator(block)) == Op::Br
+            && let target = f.targets(f.terminator(block))[0]
+            && !is_header[target]
+            && let Some(sources) = sources_of_first_arm(f, block).filter(|_| is_small(f, block))
+        {
+            thread(f, block, &sources, Some(target));
+        }
         if !is_candidate || !matches!(f.op(f.terminator(block)), Op::CondBr | Op::Switch) {
             continue;
         }

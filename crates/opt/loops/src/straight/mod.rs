@@ -8,6 +8,7 @@
 //! loop, the terms of a long sum, the two sides of an operation, two divisions, or what adjacent loads lead to. It is
 //! made if it costs less than the scalars that it frees.
 
+mod carried;
 mod divisions;
 mod places;
 mod stores;
@@ -335,13 +336,16 @@ fn vectorize_block(f: &mut Editor, aliases: &mut Aliases, block: Block) {
 
 pub fn vectorize_straight_code(f: &mut Editor) {
     if f.cpu().has_vectors() && !f.view().has_attr(AttrKind::NoImplicitFloat) {
-        let mut aliases = Aliases::default();
+        let (mut aliases, edits_before) = (Aliases::default(), f.edit_count());
         for block in f.dominators().order().to_vec() {
             let (edits, location) = (f.edit_count(), f.location(f.terminator(block)));
             vectorize_block(f, &mut aliases, block);
             if f.edit_count() != edits {
                 f.remark("slp-vectorizer", location, || Ok("SLP vectorized a block".to_owned()));
             }
+        }
+        if f.edit_count() != edits_before {
+            carried::carry_vectors(f);
         }
     }
 }

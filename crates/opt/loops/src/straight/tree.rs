@@ -296,8 +296,9 @@ impl Tree {
         Outcome { gain: gain - CARRIED_LANE * phis.iter().filter(is_needed).count() as i32, extracted }
     }
 
-    /// The vector of a node. One that is gathered is made anew before `user`.
-    fn vector(&self, f: &mut Editor, made: &[Option<Value>], index: usize, user: Inst) -> Value {
+    /// The vector of a node. One that is gathered is made anew before `user`, and takes what it can from the loads among
+    /// the `siblings`, which that user has too.
+    fn vector(&self, f: &mut Editor, made: &[Option<Value>], index: usize, user: Inst, siblings: &[usize]) -> Value {
         let (node, mut b) = (&self.nodes[index], f.before(user));
         let lanes = node.scalars.len() as u32;
         made[index].unwrap_or_else(|| {
@@ -312,7 +313,16 @@ impl Tree {
                 Vec::from_iter(node.scalars.iter().map(|scalar| scalar.as_constant().unwrap_or(cx.poison(element))));
             let variables = (0..).zip(&node.scalars).filter(|(_, scalar)| !scalar.is_constant());
             let start = cx.aggregate(cx.vector_type(element, lanes), &constants).into();
-            variables.fold(start, |vector, (lane, &scalar)| b.insert_lane(vector, scalar, lane))
+            let loaded = |scalar: Value| {
+                siblings.iter().find_map(|&other| {
+                    let Node { scalars, kind: Kind::Loaded(..) } = &self.nodes[other] else { return None };
+                    Some((made[other]?, scalars.iter().position(|&own| own == scalar)? as u32))
+                })
+            };
+            variables.fold(start, |vector, (lane, &scalar)| {
+                let scalar = loaded(scalar).map_or(scalar, |(other, lane)| b.extract_lane(other, lane));
+                b.insert_lane(vector, scalar, lane)
+            })
         })
     }
 
@@ -341,7 +351,7 @@ impl Tree {
                 Kind::Computed(operands) => {
                     let (last, op) = (places.last(&insts), f.op(insts[0]).with_call(Call::PLAIN));
                     let mut vectors =
-                        Vec::from_iter(operands.iter().map(|&operand| self.vector(f, &made, operand, last)));
+                        Vec::from_iter(operands.iter().map(|&operand| self.vector(f, &made, operand, last, operands)));
                     vectors.resize(f.operands(insts[0]).len(), Value::FALSE);
                     let flags =
                         insts.iter().map(|&inst| f.flags(inst)).reduce(|all, own| all & own).unwrap_or(Flags::NONE);
@@ -361,11 +371,11 @@ impl Tree {
             };
             made.push(vector);
         }
-        let roots = self.roots.iter().zip(users).map(|(&root, &user)| self.vector(f, &made, root, user)).collect();
+        let roots = self.roots.iter().zip(users).map(|(&root, &user)| self.vector(f, &made, root, user, &[])).collect();
         let mut carried = Vec::new();
         for (node, vector) in self.nodes.iter().zip(&made) {
             if let (Kind::Carried(root), Some(phi)) = (&node.kind, vector.and_then(Value::as_inst)) {
-                let next = self.vector(f, &made, self.roots[*root], f.terminator(places.block));
+                let next = self.vector(f, &made, self.roots[*root], f.terminator(places.block), &[]);
                 f.body.add_entry(phi, places.block, next);
                 carried.extend(node.insts().into_iter().zip(0..).map(|(scalar, lane)| (scalar, phi, lane)));
             }

@@ -95,11 +95,20 @@ impl Facts {
         let narrow = |range: Range, claim: Claim| {
             let Claim::Tested(condition, holds) = claim else { return range };
             let test = f.view().as_interval_test(condition).filter(|test| test.0 == value);
-            test.map_or(range, |(_, interval)| {
-                range.meet(if holds { interval } else { interval.complement() }.bounds())
-            })
+            test.map_or(range, |(_, interval)| if holds { interval } else { interval.complement() }.within(range))
         };
         Some(claims.fold(f.view().range(value)?, narrow))
+    }
+
+    /// The constant of a minimum that has since been found to reach it, as the length of a whole chunk does.
+    fn reached_bound(&self, f: &Editor, dominators: &DominatorTree, value: Value, block: Block) -> Option<Value> {
+        let (pred, other, bound) = match f.definition(value)? {
+            (Op::Intrinsic(Intrinsic::UMin, _), &[other, bound]) if bound.is_constant() => (IntPred::Uge, other, bound),
+            (Op::Intrinsic(Intrinsic::SMin, _), &[other, bound]) if bound.is_constant() => (IntPred::Sge, other, bound),
+            _ => return None,
+        };
+        let reaches = |own| self.range(f, dominators, own, block)?.compare(pred, f.view().range(bound)?);
+        [value, other].into_iter().any(|own| reaches(own) == Some(true)).then_some(bound)
     }
 
     /// Puts known constants in the place of operands, and makes signed operations unsigned where they can be.
@@ -118,9 +127,11 @@ impl Facts {
         for index in 0..f.operands(inst).len() {
             let operand = Some(f.operand(inst, index)).filter(|operand| !operand.is_constant());
             let constant = |claim| if let Claim::Equals(constant) = claim { Some(constant) } else { None };
-            if let Some(constant) =
-                operand.and_then(|operand| self.claims(dominators, operand, block).find_map(constant))
-            {
+            let known = |operand| {
+                let stated = self.claims(dominators, operand, block).find_map(constant);
+                stated.or_else(|| self.reached_bound(f, dominators, operand, block))
+            };
+            if let Some(constant) = operand.and_then(known) {
                 f.body.set_operand(inst, index, constant);
             }
         }

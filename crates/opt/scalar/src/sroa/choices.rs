@@ -9,6 +9,7 @@ use smallvec::SmallVec;
 /// How deep choices and offsets may nest, and how many instructions a search in a block passes.
 const MAX_DEPTH: u32 = 3;
 const REACH: usize = 32;
+const MAX_BRANCHES: usize = 4;
 
 /// The addresses that may be chosen.
 fn arms<'a>(f: &'a Editor, choice: Inst) -> &'a [Value] {
@@ -38,6 +39,7 @@ fn take_only_address(f: &mut Editor, choice: Inst) {
     }
 }
 
+#[derive(Clone, Copy)]
 struct Load {
     inst: Inst,
     access: Access,
@@ -111,16 +113,34 @@ fn can_load_early(f: &Editor, choice: Inst, load: &Load) -> bool {
     passed().any(|inst| inst == load.inst) && f.incoming(choice).all(is_safe_on)
 }
 
+/// A `select` whose arms cannot both be read becomes a branch for each load, if those are few.
+fn can_replace(f: &Editor, choice: Inst, loads: &[Load]) -> bool {
+    let may_branch = f.op(choice) == Op::Select && loads.len() <= MAX_BRANCHES && !f.view().is_sanitized();
+    may_branch || loads.iter().all(|load| can_load_early(f, choice, load))
+}
+
+/// Splits the block of `point` before it, into a branch to two empty blocks that meet there. Gives those.
+fn branch_before(f: &mut Editor, point: Inst, condition: Value) -> [Block; 2] {
+    let (head, tail) = (f.block_of(point), f.split_block(point));
+    let sides = [0, 1].map(|_| {
+        let side = f.body.add_block_after(head);
+        f.at_end(side).br(tail);
+        side
+    });
+    let jump = f.terminator(head);
+    f.before(jump).cond_br(condition, sides[0], sides[1]);
+    f.body.erase(jump);
+    sides
+}
+
 fn load_early(f: &mut Editor, choice: Inst) {
     let mut loads = Vec::new();
     // An earlier preparation may have given the choice other users.
-    if gather_loads(f, choice, 0, MAX_DEPTH, &mut loads).is_err()
-        || !loads.iter().all(|load| can_load_early(f, choice, load))
-    {
+    if gather_loads(f, choice, 0, MAX_DEPTH, &mut loads).is_err() || !can_replace(f, choice, &loads) {
         return;
     }
     let mut addresses = vec![Value::from(choice)];
-    for Load { inst, access, offset } in loads {
+    for load @ Load { inst, access, offset } in loads {
         let ty = f.type_of(inst);
         let read = |f: &mut Editor, pointer: Value, point: Inst| {
             if f.cx.is_poison(pointer) {
@@ -131,8 +151,15 @@ fn load_early(f: &mut Editor, choice: Inst) {
             b.load(ty, address, access.align)
         };
         let value = if let (Op::Select, &[condition, first, second]) = (f.op(choice), f.operands(choice)) {
-            let [first, second] = [first, second].map(|arm| read(f, arm, inst));
-            f.before(inst).select(condition, first, second)
+            if can_load_early(f, choice, &load) {
+                let [first, second] = [first, second].map(|arm| read(f, arm, inst));
+                f.before(inst).select(condition, first, second)
+            } else {
+                let (sides, tail) = (branch_before(f, inst, condition), f.block_of(inst));
+                let incoming =
+                    [(sides[0], first), (sides[1], second)].map(|(side, arm)| (side, read(f, arm, f.terminator(side))));
+                f.at_end(tail).phi(tail, ty, &incoming).into()
+            }
         } else {
             let (block, incoming) = (f.block_of(choice), f.incoming(choice).collect::<Vec<_>>());
             let phi = f.at_end(block).phi(block, ty, &[]);
@@ -167,7 +194,7 @@ pub(super) fn preparation(f: &Editor, mut choice: Inst) -> Option<(Inst, Prepara
         let mut loads = Vec::new();
         match gather_loads(f, choice, 0, MAX_DEPTH, &mut loads) {
             Ok(()) if loads.is_empty() && !f.is_unused(choice) => return None,
-            Ok(()) => return loads.iter().all(|load| can_load_early(f, choice, load)).then_some((choice, load_early)),
+            Ok(()) => return can_replace(f, choice, &loads).then_some((choice, load_early)),
             Err(user) if matches!(f.op(user), Op::Select | Op::Phi) => choice = user,
             Err(_) => return None,
         }
