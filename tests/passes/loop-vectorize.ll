@@ -671,3 +671,26 @@ loop:
 done:
   ret i32 %new
 }
+; -----
+; passes: default<O2>
+; The vectors of an aligned array are aligned, which lets SSE read them as operands.
+; CHECK: load <
+; CHECK-NOT: align 4
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+@numbers = global [1024 x float] zeroinitializer, align 16
+define void @f() {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %p = getelementptr inbounds float, ptr @numbers, i64 %i
+  %x = load float, ptr %p
+  %y = fadd float %x, 1.0
+  store float %y, ptr %p
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, 1024
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -25,7 +25,7 @@ impl Checker<'_> {
     pub fn through_reference(&mut self, value: Expr) -> Expr {
         let Kind::Reference(stored) = self.types.kind(value.ty) else { return value };
         let (span, is_varying) = (value.span, value.ty.is_varying());
-        self.place(Place { kind: PlaceKind::Dereference(value), stored, is_varying, slice: Slice::No }, span)
+        self.place(Place { kind: PlaceKind::Dereference(Box::new(value)), stored, is_varying, slice: Slice::No }, span)
     }
 
     /// The value of an expression: arrays and functions become pointers, and constants take the place of their names.
@@ -84,7 +84,7 @@ impl Checker<'_> {
             ExprKind::Load(place) => *place,
             _ => {
                 let stored = value.ty;
-                Place::whole(PlaceKind::Temporary(value), stored)
+                Place::whole(PlaceKind::Temporary(Box::new(value)), stored)
             }
         }
     }
@@ -150,7 +150,8 @@ impl Checker<'_> {
             Kind::Function(_) => Ok(pointer),
             _ => {
                 let is_varying = pointer.ty.is_varying();
-                Ok(self.place(Place { kind: PlaceKind::Dereference(pointer), stored, is_varying, slice }, span))
+                Ok(self
+                    .place(Place { kind: PlaceKind::Dereference(Box::new(pointer)), stored, is_varying, slice }, span))
             }
         }
     }
@@ -184,8 +185,10 @@ impl Checker<'_> {
                 let whole = self.place_of(base);
                 let (stored, slice) = (self.types.element(whole.stored), whole.slice);
                 let is_varying = whole.is_varying || index.ty.is_varying();
-                Ok(self
-                    .place(Place { kind: PlaceKind::Element(Box::new(whole), index), stored, is_varying, slice }, span))
+                Ok(self.place(
+                    Place { kind: PlaceKind::Element(Box::new(whole), Box::new(index)), stored, is_varying, slice },
+                    span,
+                ))
             }
             Kind::Array(..) | Kind::Pointer(..) => {
                 let pointer = self.operand(base)?;

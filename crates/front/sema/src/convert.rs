@@ -165,7 +165,7 @@ impl Checker<'_> {
             return self.fail(span, format!("cannot bind `{to} &` to `{from}` for {purpose}: {problem}"));
         }
         let copy = self.convert(value, target, purpose)?;
-        let temporary = Place::whole(PlaceKind::Temporary(copy), target);
+        let temporary = Place::whole(PlaceKind::Temporary(Box::new(copy)), target);
         Ok(Expr::new(ExprKind::AddressOf(Box::new(temporary)), pointer, span))
     }
 }

@@ -181,7 +181,7 @@ impl Checker<'_> {
         }
         let value = Expr { span, ..self.initializer(list, ty)? };
         match value.kind {
-            ExprKind::Aggregate(_) => Ok(self.place(Place::whole(PlaceKind::Temporary(value), ty), span)),
+            ExprKind::Aggregate(_) => Ok(self.place(Place::whole(PlaceKind::Temporary(Box::new(value)), ty), span)),
             _ => Ok(value),
         }
     }

@@ -43,6 +43,9 @@ use lanewright_source::{Diagnostic, Symbols, Token};
 use lanewright_syntax::Tree;
 use lanewright_target::Target;
 
+/// Fewer than in a header of one-line functions.
+const TOKENS_PER_FUNCTION: usize = 24;
+
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum MathLib {
     #[default]
@@ -109,6 +112,8 @@ fn check_while_parsing(tokens: &[Token], symbols: &mut Symbols, options: &Option
     // The parser and the checker both add symbols, so they take turns to hold them.
     let mut absent = Symbols::default();
     let mut checker = checker::Checker::new(&mut absent, options);
+    // To grow a long list is to copy it, and room that is never touched costs nothing.
+    checker.functions.reserve(tokens.len() / TOKENS_PER_FUNCTION);
     let is_type = |name: &str| scope::is_predeclared_type(name, options);
     let is_whole = lanewright_syntax::parse_each(tokens, symbols, &is_type, &mut |item, symbols| {
         std::mem::swap(checker.symbols, symbols);

@@ -169,11 +169,11 @@ pub struct Place {
 pub enum PlaceKind {
     Local(LocalId),
     Global(GlobalId),
-    Dereference(Expr),
+    Dereference(Box<Expr>),
     Member(Box<Place>, usize),
     /// Of an array or a short vector.
-    Element(Box<Place>, Expr),
-    Temporary(Expr),
+    Element(Box<Place>, Box<Expr>),
+    Temporary(Box<Expr>),
 }
 
 #[derive(Clone, Debug)]

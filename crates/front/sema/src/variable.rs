@@ -70,7 +70,7 @@ impl Checker<'_> {
         self.note_constexpr(specifiers);
         let is_shared = declaration.declarators.is_empty() || !self.is_deduced(specifiers);
         let shared = is_shared.then(|| self.base_type(specifiers).ok());
-        let mut statements = Vec::new();
+        let mut statements = Vec::with_capacity(declaration.declarators.len());
         for declarator in &declaration.declarators {
             let name = declarator.name.ok_or(Reported)?;
             let base = match shared {

@@ -223,6 +223,15 @@ impl View<'_> {
     }
 
     pub fn known_align(self, pointer: Value) -> Align {
+        self.align_with(pointer, |_| 0)
+    }
+
+    /// Slower, as it also asks which low bits of the indices are zero.
+    pub fn known_align_by_bits(self, pointer: Value) -> Align {
+        self.align_with(pointer, |index| self.known_bits(index).zeros.trailing_ones().min(8))
+    }
+
+    fn align_with(self, pointer: Value, low_zeros: impl Fn(Value) -> u32) -> Align {
         let address = self.address(pointer);
         let stated = |attrs| self.cx.int_attr(attrs, AttrKind::Align).map_or(Align::ONE, Align::of);
         let of_base = match address.base.kind() {
@@ -236,10 +245,10 @@ impl View<'_> {
                 global.variable().map_or(Align::ONE, |_| global.align.unwrap_or_else(|| self.cx.abi_align(global.ty)))
             }),
         };
-        address
-            .terms
-            .iter()
-            .fold(of_base.at_offset(address.offset as u64), |align, term| align.at_offset(term.scale as u64))
+        address.terms.iter().fold(of_base.at_offset(address.offset as u64), |align, term| {
+            let by_scale = align.at_offset(term.scale as u64);
+            if by_scale == align { align } else { align.at_offset((term.scale as u64) << low_zeros(term.value)) }
+        })
     }
 
     /// The address of a constant pointer that is null or made from a number, with any offset.

@@ -13,7 +13,7 @@ fn raise(f: &mut Editor, inst: Inst, of_address: impl FnOnce(&Editor, Value) -> 
 
 /// `infer-alignment`: from the object that an address is in, and from its low bits.
 pub fn infer_alignment(f: &mut Editor) {
-    f.inst_list().into_iter().for_each(|inst| raise(f, inst, |f, address| Some(f.view().known_align(address))));
+    f.inst_list().into_iter().for_each(|inst| raise(f, inst, |f, address| Some(f.view().known_align_by_bits(address))));
 }
 
 /// The pointers of an assumption's `align` bundles, each with its alignment and how far past such an address it lies.

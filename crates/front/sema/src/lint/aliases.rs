@@ -29,7 +29,8 @@ fn references<'t>(call: &'t Expr, types: &Types) -> Option<(FunctionId, Vec<Argu
 
 /// The local that points or refers to the object that `place` is a part of.
 fn behind_local(place: &Place) -> Option<usize> {
-    let PlaceKind::Dereference(Expr { kind: ExprKind::Load(pointer), .. }) = &place.root().kind else { return None };
+    let PlaceKind::Dereference(pointer) = &place.root().kind else { return None };
+    let ExprKind::Load(pointer) = &pointer.kind else { return None };
     if let PlaceKind::Local(id) = pointer.kind { Some(id.0) } else { None }
 }
 
