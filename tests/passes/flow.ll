@@ -196,3 +196,33 @@ done:
   %result = phi ptr [ null, %entry ], [ %some, %join ]
   ret ptr %result
 }
+; -----
+; passes: jump-threading,simplifycfg
+; Once the first way is threaded, the join before decides the others.
+; CHECK-NOT: phi
+declare void @use(i32)
+define void @f(i1 %c, i1 %d) {
+entry:
+  br i1 %c, label %test, label %slow
+slow:
+  br i1 %d, label %good, label %bad
+good:
+  call void @use(i32 0)
+  br label %join
+bad:
+  call void @use(i32 1)
+  br label %join
+join:
+  %inner = phi i1 [ false, %good ], [ true, %bad ]
+  call void @use(i32 2)
+  br label %test
+test:
+  %failed = phi i1 [ false, %entry ], [ %inner, %join ]
+  br i1 %failed, label %error, label %done
+error:
+  call void @use(i32 3)
+  ret void
+done:
+  call void @use(i32 4)
+  ret void
+}

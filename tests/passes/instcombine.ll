@@ -132,3 +132,14 @@ loop:
 done:
   ret i32 %product
 }
+; -----
+; passes: instcombine
+; One less than a power of two is never negative.
+; CHECK: zext nneg
+define i64 @f(i32 %hash, i32 %bits) {
+  %size = shl i32 1, %bits
+  %mask = add i32 %size, -1
+  %slot = and i32 %hash, %mask
+  %index = sext i32 %slot to i64
+  ret i64 %index
+}

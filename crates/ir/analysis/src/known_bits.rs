@@ -151,6 +151,15 @@ impl View<'_> {
         let operand = |index: usize| self.known_bits_within(self.operand(inst, index), depth);
         let narrow = |index: usize| Some(operand(index)).filter(|known| known.width <= 64);
         match self.op(inst) {
+            // The mask of a table whose size is a power of two.
+            Op::Binary(BinOp::Add)
+                if self.cx.is_all_ones(self.operand(inst, 1))
+                    && self
+                        .as_binary(self.operand(inst, 0), BinOp::Shl)
+                        .is_some_and(|shift| self.cx.as_int(shift.0) == Some(1)) =>
+            {
+                Some(KnownBits::at_most(low_bits(width - 1), width))
+            }
             Op::Binary(op) => Some(KnownBits::binary(op, self.flags(inst), operand(0), operand(1))),
             Op::Cast(CastOp::Trunc) => narrow(0).map(|x| KnownBits::new(x.zeros, x.ones, width)),
             Op::Cast(CastOp::ZExt) => narrow(0).map(|x| {

@@ -3,7 +3,7 @@
 
 use lanewright_analysis::Interval;
 use lanewright_combine::fold_constants;
-use lanewright_ir::{BinOp, Block, EntityMap, Inst, IntPred, Op, Position, Value};
+use lanewright_ir::{BinOp, Block, Entity, EntityMap, Inst, IntPred, Op, Position, Value};
 use lanewright_transform::{Copies, Editor, size_of_inst};
 use smallvec::SmallVec;
 
@@ -235,7 +235,8 @@ pub fn thread_jumps(f: &mut Editor) {
         is_header[block] =
             f.predecessors(block).iter().any(|&from| dominators.position(from) >= dominators.position(block));
     }
-    for &block in dominators.order() {
+    let (mut waiting, old_bound) = (Vec::from_iter(dominators.order().iter().rev().copied()), f.block_bound());
+    while let Some(block) = waiting.pop() {
         let is_candidate = (2..=MAX_PREDECESSORS).contains(&f.predecessors(block).len())
             && !is_header[block]
             && !f.is_address_taken(block);
@@ -279,6 +280,12 @@ pub fn thread_jumps(f: &mut Editor) {
         }
         if f.predecessors(block).is_empty() {
             f.erase_blocks(&[block]);
+        } else if let [only] = *f.predecessors(block)
+            && only.index() < old_bound
+            && f.merge_into_predecessor(block)
+        {
+            // The ways into the one that was left may decide the branch too.
+            waiting.push(only);
         }
     }
     f.remove_unreachable_blocks();
