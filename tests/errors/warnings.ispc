@@ -70,3 +70,8 @@ void aliases(int &x, uniform int i) {
     add(pair.first, pair.second);
     add(x, x + 0);
 }
+
+uint32 word_of(uint8 high, uint16 middle, uint8 low) {
+    uint32 wrong = high << 16; //~ warning: `uint8` has too few bits for a shift by 16
+    return wrong | (uint32)high << 16 | middle << 8 | low << 7;
+}

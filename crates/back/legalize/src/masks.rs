@@ -8,8 +8,39 @@ fn is_mask(b: &Builder, ty: Type) -> bool {
     b.cx.is_vector(ty) && b.cx.int_bits(ty) == Some(1)
 }
 
-fn is_uniform(f: View, mask: Value) -> bool {
-    matches!(f.definition(mask), Some((Op::ICmp(_), sides)) if sides.iter().all(|&side| f.as_splat(side).is_some() || f.cx.is_zero(side)))
+/// How many `and`s and `or`s deep a scalar condition is made again in lanes.
+const MAX_LOGIC_DEPTH: u32 = 4;
+
+fn is_uniform(f: View, mask: Value, depth: u32) -> bool {
+    match f.definition(mask) {
+        Some((Op::ICmp(_), sides)) => sides.iter().all(|&side| f.as_splat(side).is_some() || f.cx.is_zero(side)),
+        Some((Op::Binary(_), sides)) => depth > 0 && sides.iter().all(|&side| is_uniform(f, side, depth - 1)),
+        _ => false,
+    }
+}
+
+/// Whether the bit compares a number of this type with a constant.
+fn compares(b: &Builder, bit: Value, ty: Type) -> bool {
+    matches!(b.body.definition(bit), Some((Op::ICmp(_), &[number, bound])) if b.type_of(number) == ty && bound.is_constant())
+}
+
+/// A mask with the bit in every lane. To compare copies of a number is shorter than to copy the outcome out of the flags.
+fn spread(b: &mut Builder, bit: Value, lanes: u32, lane: Type, depth: u32) -> Value {
+    match b.body.definition(bit) {
+        Some((Op::ICmp(pred), &[number, bound])) if compares(b, bit, lane) => {
+            let [copies, bound] = [number, bound].map(|side| b.splat(side, lanes));
+            b.icmp(pred, copies, bound)
+        }
+        Some((Op::Binary(op @ (BinOp::And | BinOp::Or)), &[left, right])) if depth > 0 && compares(b, right, lane) => {
+            let [left, right] = [left, right].map(|side| spread(b, side, lanes, lane, depth - 1));
+            b.binary(op, left, right)
+        }
+        _ => {
+            let wide = b.resize(bit, lane, true);
+            let copies = b.splat(wide, lanes);
+            compare_int(b, IntPred::Slt, copies, 0)
+        }
+    }
 }
 
 /// Lane `i` is on if bit `i` is. Each lane tests its bit in a copy of the piece of the integer that holds it.
@@ -94,12 +125,10 @@ pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
         }
         // The other lanes may be anything, and a splat then has nothing left to do.
         (Op::InsertElement, &[rest, bit, _]) if cx.is_poison(rest) => {
-            let wide = b.resize(bit, mask_lane, true);
-            let copies = b.splat(wide, cx.lanes(ty)?);
-            compare_int(b, IntPred::Slt, copies, 0)
+            spread(b, bit, cx.lanes(ty)?, mask_lane, MAX_LOGIC_DEPTH)
         }
         (Op::Shuffle(_), &[mask, rest])
-            if cx.is_poison(rest) && b.type_of(mask) == ty && is_uniform(site.view(b), mask) =>
+            if cx.is_poison(rest) && b.type_of(mask) == ty && is_uniform(site.view(b), mask, MAX_LOGIC_DEPTH) =>
         {
             mask
         }

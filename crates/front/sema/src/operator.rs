@@ -126,6 +126,12 @@ impl Checker<'_> {
         let shifted = self.types.representation(left.ty).filter(|scalar| op.is_shift() && scalar.is_integer());
         if let Some(scalar) = shifted {
             ty = self.reshaped(ty, scalar);
+            // C would have widened the operand first.
+            let bits = u64::from(scalar.bits());
+            if let Some(count) = right.as_splat().filter(|count| bits < 32 && (bits..32).contains(count)) {
+                let name = scalar.name();
+                self.warn(span, format!("`{name}` has too few bits for a shift by {count}; convert it to `int` first"));
+            }
         }
         (left, right) = (self.convert(left, ty, purpose)?, self.convert(right, ty, purpose)?);
         let result = if op.is_comparison() { self.reshaped(ty, Scalar::Bool) } else { ty };

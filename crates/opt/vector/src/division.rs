@@ -146,7 +146,12 @@ fn divide_by_constants(f: &mut Editor) {
         }
         let is_signed = matches!(op, BinOp::SDiv | BinOp::SRem);
         let division = if is_signed { BinOp::SDiv } else { BinOp::UDiv };
-        let quotient = *quotients.entry((f.block_of(inst), division, dividend, divisor)).or_insert_with(|| {
+        let (key, ty) = ((f.block_of(inst), division, dividend, divisor), f.type_of(inst));
+        // Lanes of 64 bits are divided one by one, and their remainders are best finished so.
+        if op != division && f.cx.is_vector(ty) && f.cx.int_bits(ty) == Some(64) && !quotients.contains_key(&key) {
+            continue;
+        }
+        let quotient = *quotients.entry(key).or_insert_with(|| {
             let whole = |f: &mut Editor| f.before(inst).binary(division, dividend, divisor);
             by_short_reciprocal(f, inst, is_signed).unwrap_or_else(|| whole(f))
         });

@@ -161,6 +161,8 @@ const PATTERNS: &[(&str, &str, &str)] = &[
     ("avx2-i8x32", "a = rotate((double)b + c, ints[0]) * 0.1d;", "!vpinsrq"),
     ("avx2", "for (uniform int n = 0; n < 8; n++) a += b * floats[8 * programIndex + n];", "!vblendps"),
     ("avx2", "for (uniform int n = 0; n < 8; n++) floats[8 * programIndex + n] = a + n;", "!vblendps"),
+    ("avx2", "a = select(ints[0] == 3, b, c);", "!sete"),
+    ("avx2", "a = (int64)b % 97;", "!vpmuludq"),
     ("avx2", "a = isnan(b) ? c : b;", "vcmpunordps"),
 ];
 
