@@ -6,7 +6,9 @@ use std::fmt::Write;
 use std::process::Command;
 
 const ELEMENTS: usize = 2048;
-const ROUNDS: usize = 60;
+/// Each pass over the cases has arrays of its own, as their place in the caches can halve the speed of either side.
+const PASSES: usize = 6;
+const ROUNDS: usize = 30;
 /// Calls in a round. One is too short for the clock.
 const CALLS: usize = 16;
 /// Only what is slower than this is listed.
@@ -92,15 +94,23 @@ pub fn run(compilers: [&str; 2], target: &str) {
     });
     // SAFETY: every function of the source has this signature.
     let find = |side: usize, name: String| *unsafe { libraries[side].get::<Function>(name.as_bytes()) }.unwrap();
-    let (mut arrays, mut ratios) = (Box::new(Arrays { from: [0; 2 * ELEMENTS], to: [0; ELEMENTS] }), Vec::new());
-    let Arrays { from, to } = &mut *arrays;
-    for (index, (ty, expression)) in cases.iter().enumerate() {
-        // SAFETY: `from` has room for twice the elements, of any type.
-        unsafe { find(0, format!("fill_{ty}"))(from.as_mut_ptr(), std::ptr::null(), ELEMENTS as i32, 0) };
-        let functions = [0, 1].map(|side| find(side, format!("case{index}")));
-        // SAFETY: as above, and `to` has room for the elements.
-        let mut call = |side: usize| unsafe { functions[side](to.as_mut_ptr(), from.as_ptr(), ELEMENTS as i32, 3) };
-        let [ours, peer] = best_of(ROUNDS, |side| (0..CALLS).for_each(|_| call(side))).map(|time| time / CALLS as f64);
+    let mut best = vec![[f64::INFINITY; 2]; cases.len()];
+    for mut arrays in
+        Vec::from_iter((0..PASSES).map(|_| Box::new(Arrays { from: [0; 2 * ELEMENTS], to: [0; ELEMENTS] })))
+    {
+        let Arrays { from, to } = &mut *arrays;
+        for (index, (ty, _)) in cases.iter().enumerate() {
+            // SAFETY: `from` has room for twice the elements, of any type.
+            unsafe { find(0, format!("fill_{ty}"))(from.as_mut_ptr(), std::ptr::null(), ELEMENTS as i32, 0) };
+            let functions = [0, 1].map(|side| find(side, format!("case{index}")));
+            // SAFETY: as above, and `to` has room for the elements.
+            let mut call = |side: usize| unsafe { functions[side](to.as_mut_ptr(), from.as_ptr(), ELEMENTS as i32, 3) };
+            let times = best_of(ROUNDS, |side| (0..CALLS).for_each(|_| call(side)));
+            best[index] = [0, 1].map(|side| best[index][side].min(times[side] / CALLS as f64));
+        }
+    }
+    let mut ratios = Vec::new();
+    for ((ty, expression), [ours, peer]) in cases.iter().zip(best) {
         ratios.push(peer / ours);
         if peer / ours < SHOWN_BELOW {
             println!("{ty:7} {expression:32} {:6.2} us vs {:6.2} us {:5.2}x", ours * 1e6, peer * 1e6, peer / ours);

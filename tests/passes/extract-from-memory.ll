@@ -41,3 +41,17 @@ define <8 x float> @f(ptr %p) "lanewright-mask-bits"="32" "target-features"="+av
   %product = fmul <8 x float> %v, %third
   ret <8 x float> %product
 }
+; -----
+; passes: extract-from-memory
+; CHECK: load <4 x float>
+; CHECK: load <4 x float>
+; CHECK-NOT: shufflevector
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define <4 x float> @f(ptr %p) "lanewright-mask-bits"="32" "target-features"="+avx2" {
+  %v = load <8 x float>, ptr %p
+  %low = shufflevector <8 x float> %v, <8 x float> poison, <4 x i32> <i32 0, i32 1, i32 2, i32 3>
+  %high = shufflevector <8 x float> %v, <8 x float> poison, <4 x i32> <i32 4, i32 5, i32 6, i32 7>
+  %sum = fadd <4 x float> %low, %high
+  ret <4 x float> %sum
+}

@@ -226,3 +226,30 @@ done:
   call void @use(i32 4)
   ret void
 }
+; -----
+; passes: jump-threading,simplifycfg
+; Where the flag says that nothing is to be dropped, the call needs no pad.
+; CHECK: invoke void @first
+; CHECK: call void @second
+; CHECK-NOT: phi i1
+declare void @first()
+declare void @second()
+declare void @drop()
+declare i32 @personality(...)
+define void @f() personality ptr @personality {
+entry:
+  invoke void @first() to label %moved unwind label %pad
+moved:
+  invoke void @second() to label %done unwind label %pad
+done:
+  ret void
+pad:
+  %is_owned = phi i1 [ true, %entry ], [ false, %moved ]
+  %error = landingpad { ptr, i32 } cleanup
+  br i1 %is_owned, label %release, label %leave
+release:
+  call void @drop()
+  br label %leave
+leave:
+  resume { ptr, i32 } %error
+}

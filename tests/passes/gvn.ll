@@ -211,3 +211,25 @@ whole:
 short:
   ret i64 %length
 }
+; -----
+; passes: gvn
+; The arm loads it too, after another load, so that load moves above the branch and serves the join.
+; CHECK: load i32, ptr %p
+; CHECK: br i1 %c
+; CHECK: join:
+; CHECK-NOT: load
+define i32 @f(ptr %a, ptr %b, i64 %i, i1 %c) {
+entry:
+  br i1 %c, label %arm, label %join
+arm:
+  %step = load i32, ptr %b
+  %p = getelementptr inbounds i32, ptr %a, i64 %i
+  %old = load i32, ptr %p
+  %new = add i32 %old, %step
+  store i32 %new, ptr %p
+  br label %join
+join:
+  %q = getelementptr inbounds i32, ptr %a, i64 %i
+  %x = load i32, ptr %q
+  ret i32 %x
+}

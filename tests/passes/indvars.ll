@@ -112,3 +112,28 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: indvars
+; What the inner loop adds to the outer one's counter is known.
+; CHECK: add nsw i32 %k, 30
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+declare i1 @use(i32)
+define void @f() {
+entry:
+  br label %outer
+outer:
+  %k = phi i32 [ 0, %entry ], [ %own.next, %foot ]
+  br label %inner
+inner:
+  %j = phi i32 [ 0, %outer ], [ %j.next, %inner ]
+  %own = phi i32 [ %k, %outer ], [ %own.next, %inner ]
+  %again = call i1 @use(i32 %own)
+  %own.next = add nsw i32 %own, 3
+  %j.next = add nsw i32 %j, 1
+  %more = icmp slt i32 %j.next, 10
+  br i1 %more, label %inner, label %foot
+foot:
+  br i1 %again, label %outer, label %done
+done:
+  ret void
+}

@@ -84,3 +84,45 @@ define void @f(ptr %p) {
   ret void
 }
 !0 = !{i32 1}
+; -----
+; passes: memcpyopt
+; The source lives a little longer, as after Rust's `?`.
+; CHECK-NOT: lifetime.end
+; CHECK: %to, ptr align 1 %made
+; CHECK: lifetime.end
+define void @f(ptr noalias %to, i1 %c) {
+entry:
+  %made = alloca [64 x i8]
+  %kept = alloca [64 x i8]
+  call void @llvm.lifetime.start.p0(ptr %made)
+  call void @fill(ptr %made)
+  call void @llvm.memcpy.p0.p0.i64(ptr %kept, ptr %made, i64 48, i1 false)
+  call void @llvm.lifetime.end.p0(ptr %made)
+  br i1 %c, label %use, label %done
+use:
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %kept, i64 48, i1 false)
+  br label %done
+done:
+  ret void
+}
+declare void @fill(ptr)
+; -----
+; passes: memcpyopt
+; In a loop it would end before its second read.
+; CHECK: %to, ptr %kept
+define void @f(ptr noalias %to, i1 %c) {
+entry:
+  %made = alloca [64 x i8]
+  %kept = alloca [64 x i8]
+  call void @llvm.lifetime.start.p0(ptr %made)
+  call void @fill(ptr %made)
+  call void @llvm.memcpy.p0.p0.i64(ptr %kept, ptr %made, i64 48, i1 false)
+  call void @llvm.lifetime.end.p0(ptr %made)
+  br i1 %c, label %use, label %done
+use:
+  call void @llvm.memcpy.p0.p0.i64(ptr %to, ptr %kept, i64 48, i1 false)
+  br i1 %c, label %use, label %done
+done:
+  ret void
+}
+declare void @fill(ptr)

@@ -59,3 +59,25 @@ define i32 @entry(i32 %x) {
   %r = call i32 @scaled(i32 5, i32 %x)
   ret i32 %r
 }
+; -----
+; passes: switch-to-lookup
+; Addresses go in a table too, and a default that cannot be taken needs no entry.
+; CHECK: constant [5 x ptr] [ptr @a, ptr @b, ptr @a, ptr null, ptr @b]
+@a = global i8 0
+@b = global i8 1
+define ptr @f(i32 %x) {
+entry:
+  switch i32 %x, label %never [ i32 0, label %join
+                                i32 1, label %second
+                                i32 3, label %none
+                                i32 4, label %second ]
+never:
+  unreachable
+second:
+  br label %join
+none:
+  br label %join
+join:
+  %p = phi ptr [ @a, %entry ], [ @b, %second ], [ null, %none ]
+  ret ptr %p
+}

@@ -254,3 +254,65 @@ define void @f(ptr noalias %to, ptr %a, float %x0) {
   store float %y3, ptr %to3
   ret void
 }
+; -----
+; passes: slp-vectorizer
+; Four sums of rows run side by side, each in its order, and are then added in theirs.
+; CHECK: load <4 x float>
+; CHECK: fadd <4 x float>
+; CHECK-NOT: load float
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define float @f(ptr %a, float %start) {
+  %p00 = getelementptr inbounds float, ptr %a, i64 0
+  %x00 = load float, ptr %p00
+  %s00 = fadd float %start, %x00
+  %p01 = getelementptr inbounds float, ptr %a, i64 1
+  %x01 = load float, ptr %p01
+  %s01 = fadd float %s00, %x01
+  %p02 = getelementptr inbounds float, ptr %a, i64 2
+  %x02 = load float, ptr %p02
+  %s02 = fadd float %s01, %x02
+  %p03 = getelementptr inbounds float, ptr %a, i64 3
+  %x03 = load float, ptr %p03
+  %s03 = fadd float %s02, %x03
+  %p10 = getelementptr inbounds float, ptr %a, i64 8
+  %x10 = load float, ptr %p10
+  %s10 = fadd float %start, %x10
+  %p11 = getelementptr inbounds float, ptr %a, i64 9
+  %x11 = load float, ptr %p11
+  %s11 = fadd float %s10, %x11
+  %p12 = getelementptr inbounds float, ptr %a, i64 10
+  %x12 = load float, ptr %p12
+  %s12 = fadd float %s11, %x12
+  %p13 = getelementptr inbounds float, ptr %a, i64 11
+  %x13 = load float, ptr %p13
+  %s13 = fadd float %s12, %x13
+  %t1 = fadd float %s03, %s13
+  %p20 = getelementptr inbounds float, ptr %a, i64 16
+  %x20 = load float, ptr %p20
+  %s20 = fadd float %start, %x20
+  %p21 = getelementptr inbounds float, ptr %a, i64 17
+  %x21 = load float, ptr %p21
+  %s21 = fadd float %s20, %x21
+  %p22 = getelementptr inbounds float, ptr %a, i64 18
+  %x22 = load float, ptr %p22
+  %s22 = fadd float %s21, %x22
+  %p23 = getelementptr inbounds float, ptr %a, i64 19
+  %x23 = load float, ptr %p23
+  %s23 = fadd float %s22, %x23
+  %t2 = fadd float %t1, %s23
+  %p30 = getelementptr inbounds float, ptr %a, i64 24
+  %x30 = load float, ptr %p30
+  %s30 = fadd float %start, %x30
+  %p31 = getelementptr inbounds float, ptr %a, i64 25
+  %x31 = load float, ptr %p31
+  %s31 = fadd float %s30, %x31
+  %p32 = getelementptr inbounds float, ptr %a, i64 26
+  %x32 = load float, ptr %p32
+  %s32 = fadd float %s31, %x32
+  %p33 = getelementptr inbounds float, ptr %a, i64 27
+  %x33 = load float, ptr %p33
+  %s33 = fadd float %s32, %x33
+  %t3 = fadd float %t2, %s33
+  ret float %t3
+}

@@ -53,6 +53,8 @@ class Series:
     terms: int
     fast_terms: int | None = None
     evaluated_in: Format | None = None
+    # Of the polynomial that it is divided by, whose highest coefficient is 1.
+    divisor_degree: int = 0
 
 
 def odd_series(name: str, function: Curve, limit: float, terms: int, fast_terms: int | None = None) -> Series:
@@ -68,8 +70,8 @@ def odd_series(name: str, function: Curve, limit: float, terms: int, fast_terms:
     )
 
 
-def srgb_level(fourth_root: mpf) -> mpf:
-    return 255 * (1.055 * fourth_root ** (mpf(5) / 3) - 0.055)
+def srgb_level(root: mpf) -> mpf:
+    return 255 * (1.055 * root ** (mpf(5) / 6) - 0.055) + 0.5
 
 
 def scaled_erfc(centre: int, limit: float, terms: int) -> Series:
@@ -128,7 +130,8 @@ def all_series(form: Format) -> Iterator[Series]:
             6,
         )
         yield Series("exp2", "(2^x - 1) / x", lambda x: (2**x - 1) / x, lambda x: abs(x) / 2**x, (-0.5001, 0.5001), 6)
-        yield Series("srgb", "the sRGB level of the light x^4", srgb_level, lambda _: mpf(1) / 255, (0.2365, 1), 7)
+        meaning = "half more than the sRGB level of the light x^2"
+        yield Series("srgb", meaning, srgb_level, lambda _: mpf(1) / 255, (0.0559, 1), 5, divisor_degree=3)
         meaning = "log2((1 + x) / (1 - x)) / x in x^2"
         yield Series("log2", meaning, lambda z: atanh_ratio(z) / mp.ln2, lambda _: 1, ratios, 5, evaluated_in=DOUBLE)
         meaning = "(log2((1 + x) / (1 - x)) - 2x log2(e)) / x^3 in x^2"
@@ -144,20 +147,31 @@ def all_series(form: Format) -> Iterator[Series]:
 
 
 def minimax(series: Series, terms: int) -> tuple[list[mpf], mpf]:
-    """The coefficients, lowest first, and the weighted error."""
+    """The coefficients, lowest first and then those of any divisor, and the weighted error."""
     low, high = map(mpf, series.interval)
     grid = [low + (high - low) * (1 - mp.cospi(mpf(2 * i + 1) / (2 * GRID_POINTS))) / 2 for i in range(GRID_POINTS)]
     values = [series.target(x) for x in grid]
     weights = [series.weight(x) for x in grid]
-    nodes = [(4 * i + 1) * GRID_POINTS // (4 * terms + 3) for i in range(terms + 1)]
+    degree, unknowns = series.divisor_degree, terms + series.divisor_degree
+    nodes = [(4 * i + 1) * GRID_POINTS // (4 * unknowns + 3) for i in range(unknowns + 1)]
+    divisors = [mpf(1)] * GRID_POINTS
     for _ in range(EXCHANGES):
-        rows = [[grid[i] ** k for k in range(terms)] + [mpf(-1) ** n / weights[i]] for n, i in enumerate(nodes)]
-        coefficients = list(mp.lu_solve(mp.matrix(rows), mp.matrix([values[i] for i in nodes])))[:terms]
-        errors = [(mp.polyval(coefficients[::-1], x) - y) * w for x, y, w in zip(grid, values, weights)]
+        # With the divisor of the last exchange, the equations are linear.
+        rows = [
+            [grid[i] ** k for k in range(terms)]
+            + [-values[i] * grid[i] ** k for k in range(degree)]
+            + [mpf(-1) ** n * divisors[i] / weights[i]]
+            for n, i in enumerate(nodes)
+        ]
+        sides = [values[i] * grid[i] ** degree for i in nodes]
+        coefficients = list(mp.lu_solve(mp.matrix(rows), mp.matrix(sides)))[:unknowns]
+        divisors = [mp.polyval([1, *coefficients[terms:][::-1]], x) for x in grid]
+        results = [mp.polyval(coefficients[:terms][::-1], x) / divisor for x, divisor in zip(grid, divisors)]
+        errors = [(result - y) * w for result, y, w in zip(results, values, weights)]
         sizes = [abs(error) for error in errors]
         runs = groupby(range(GRID_POINTS), key=[error > 0 for error in errors].__getitem__)
         nodes = [max(run, key=sizes.__getitem__) for _, run in runs]
-        while len(nodes) > terms + 1:
+        while len(nodes) > unknowns + 1:
             nodes.pop(0 if sizes[nodes[0]] < sizes[nodes[-1]] else -1)
     return coefficients, max(sizes)
 
@@ -166,10 +180,18 @@ def horner(literals: list[str], variable: str) -> str:
     return literals[0] if len(literals) == 1 else f"({literals[0]} + {variable} * {horner(literals[1:], variable)})"
 
 
+def by_parity(literals: list[str]) -> str:
+    """Little of it waits for x, which is the root of the square."""
+    return f"({horner(literals[::2], 'square')} + x * {horner(literals[1::2], 'square')})"
+
+
 def evaluation(series: Series, terms: int, form: Format, indent: str) -> str:
     coefficients, error = minimax(series, terms)
     literals = [form.literal(coefficient) for coefficient in coefficients]
-    if terms < SPLIT_TERMS:
+    if series.divisor_degree:
+        dividend, divisor = (by_parity(part) for part in (literals[:terms], [*literals[terms:], "1"]))
+        polynomial = f"{dividend} / {divisor}".replace("square * 1)", "square)")
+    elif terms < SPLIT_TERMS:
         polynomial = horner(literals, "x")
     else:
         odd, even = horner(literals[1::2], "square"), horner(literals[2::2], "square")
@@ -182,7 +204,8 @@ def evaluation(series: Series, terms: int, form: Format, indent: str) -> str:
 def function(series: Series, form: Format) -> Iterator[str]:
     form = series.evaluated_in or form
     yield f"\n// {series.meaning}"
-    yield f"static inline V {form.name} __{series.name}_series(V {form.name} x) {{"
+    more = f", V {form.name} square" if series.divisor_degree else ""
+    yield f"static inline V {form.name} __{series.name}_series(V {form.name} x{more}) {{"
     if series.terms >= SPLIT_TERMS:
         yield f"    V {form.name} square = x * x;"
     if series.fast_terms:
@@ -212,6 +235,7 @@ def constants(form: Format) -> Iterator[str]:
         yield from pieces("TWO_THIRDS", mpf(2) / 3, form, [full] * 2)
     else:
         yield from pieces("TWICE_LOG2_E", 2 / mp.ln2, form, [full] * 2)
+        yield from pieces("SHORT_TWICE_LOG2_E", 2 / mp.ln2, form, [12, full])
 
 
 def inverse_pi_table() -> str:

@@ -123,7 +123,14 @@ fn from_integer(b: &mut Builder, is_signed: bool, value: Value, ty: Type) -> Opt
             let wide = b.resize(value, cx.with_scalar(own, if bits < 32 { Type::I32 } else { Type::I64 }), is_signed);
             b.cast(CastOp::SIToFP, wide, ty)
         }
-        64 if is_doubles => doubles_of_longs(b, is_signed, value, ty),
+        64 if is_doubles => match b.body.definition(value) {
+            // There and back again, it only loses its fraction, and the sign of a zero.
+            Some((Op::Cast(CastOp::FPToSI), &[float])) if is_signed && b.type_of(float) == ty => {
+                let whole = b.intrinsic(Intrinsic::Trunc, ty, &[float]);
+                b.binary(BinOp::FAdd, whole, float_like(b, whole, 0.0))
+            }
+            _ => doubles_of_longs(b, is_signed, value, ty),
+        },
         _ if is_signed => return None,
         32 if is_doubles => {
             let wide = b.cast(CastOp::ZExt, value, cx.with_scalar(own, Type::I64));

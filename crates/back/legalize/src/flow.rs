@@ -1,4 +1,4 @@
-//! The operations that become branches: `switch`, atomics that need a loop, and masked accesses lane by lane.
+//! The operations that become branches: `switch`, a choice by a vote, atomics that need a loop, and masked accesses lane by lane.
 
 use crate::Site;
 use lanewright_ir::{
@@ -58,6 +58,22 @@ fn branch_to_cases(
             }
         }
     }
+}
+
+/// Whether a `select` picks whole vectors by what the lanes vote, which is seldom at random.
+pub fn follows_vote(f: lanewright_analysis::View, select: Inst) -> bool {
+    let (condition, ty) = (f.operand(select, 0), f.type_of(select));
+    let vote = f.as_not(condition).unwrap_or(condition).as_inst().and_then(|vote| f.op(vote).intrinsic());
+    f.cx.is_vector(ty) && matches!(vote, Some(Intrinsic::ReduceOr | Intrinsic::ReduceAnd)) && f.has_one_use(condition)
+}
+
+fn choose(b: &mut Builder, site: &Site) -> Value {
+    let (head, tail) = (b.body.block_of(site.inst), split_before(b, site.inst));
+    let arm = b.body.add_block_after(head);
+    b.cond_br(site.operands[0], arm, tail);
+    b.move_to_end(arm);
+    b.br(tail);
+    b.phi(tail, site.ty, &[(arm, site.operands[1]), (head, site.operands[2])]).into()
 }
 
 fn switch(b: &mut Builder, site: &Site) -> Value {
@@ -163,5 +179,9 @@ fn masked_access(b: &mut Builder, site: &Site) -> Option<Value> {
 }
 
 pub(crate) fn expand(b: &mut Builder, site: &Site) -> Option<Value> {
-    if site.op == Op::Switch { Some(switch(b, site)) } else { atomic_loop(b, site).or_else(|| masked_access(b, site)) }
+    match site.op {
+        Op::Switch => Some(switch(b, site)),
+        Op::Select if follows_vote(site.view(b), site.inst) => Some(choose(b, site)),
+        _ => atomic_loop(b, site).or_else(|| masked_access(b, site)),
+    }
 }

@@ -12,6 +12,7 @@ mod lanes;
 mod masks;
 
 pub use floats::estimable_root;
+pub use flow::follows_vote;
 use lanewright_analysis::View;
 use lanewright_ir::{
     Body, Builder, Constant, ConstantKind, Context, Entity, Flags, GlobalId, Globals, Inst, Intrinsic, Op, Position,

@@ -41,7 +41,7 @@ static inline V int16 float_to_half(V float x) {
 
 static inline V int float_to_srgb8(V float linear) {
     V float x = __min(__max(linear, 0x1p-16f), 1.0f);
-    return (V int)(__select(x < 0.0031308f, 255.0f * 12.92f * x, __srgb_series(__sqrt(__sqrt(x)))) + 0.5f);
+    return (V int)__select(x < 0.0031308f, 255.0f * 12.92f * x + 0.5f, __srgb_series(__sqrt(x), x));
 }
 
 static inline V float srgb8_to_float(V int encoded) {

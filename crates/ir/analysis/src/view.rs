@@ -98,6 +98,12 @@ impl<'a> View<'a> {
         }
     }
 
+    /// The scalar and the constant vector of which a vector is the sum, as the indices of a rotation are.
+    pub fn as_splat_plus_constants(self, value: Value) -> Option<(Value, lanewright_ir::Constant)> {
+        let (splat, steps) = self.as_binary(value, BinOp::Add)?;
+        Some((self.as_splat(splat)?, steps.as_constant()?))
+    }
+
     /// The scalar that is in every lane of a vector.
     pub fn as_splat(self, value: Value) -> Option<Value> {
         if let Some(constant) = value.as_constant() {

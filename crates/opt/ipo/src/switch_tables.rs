@@ -2,7 +2,8 @@
 //! the tables are new globals.
 
 use lanewright_ir::{
-    BinOp, Block, Body, Builder, Constant, ConstantKind, Context, Flags, Inst, IntPred, Module, Op, Type, Value,
+    BinOp, Block, Body, Builder, Constant, ConstantKind, DllStorage, Flags, Global, Inst, IntPred, Module, Op, Type,
+    Value,
 };
 
 const MIN_CASES: usize = 4;
@@ -24,7 +25,17 @@ struct Tables {
     columns: Vec<(Inst, Vec<Constant>)>,
 }
 
-fn tables_for(cx: &Context, body: &Body, switch: Inst) -> Option<Tables> {
+/// Whether a table can hold it: a number, or an address that the loader knows.
+fn is_static(module: &Module, value: Constant) -> bool {
+    let (cx, is_pointer) = (&module.cx, module.cx.constant_type(value) == Type::PTR);
+    let is_fixed = |global: &Global| global.thread_local.is_none() && global.dll_storage == DllStorage::Default;
+    let is_address =
+        || cx.is_zero(value) || cx.as_global(cx.constant_base(value).0).is_some_and(|id| is_fixed(&module.globals[id]));
+    matches!(cx.constant_kind(value), ConstantKind::Int(_) | ConstantKind::Float(_)) || (is_pointer && is_address())
+}
+
+fn tables_for(module: &Module, body: &Body, switch: Inst) -> Option<Tables> {
+    let cx = &module.cx;
     let (home, cases) = (body.block_of(switch), body.operands(switch).len() - 1);
     let numbers: Vec<i64> = body.operands(switch)[1..].iter().map(|&case| cx.as_i64(case)).collect::<Option<_>>()?;
     let (least, most) = (*numbers.iter().min()?, *numbers.iter().max()?);
@@ -37,11 +48,11 @@ fn tables_for(cx: &Context, body: &Body, switch: Inst) -> Option<Tables> {
         let by_source: rustc_hash::FxHashMap<Block, Value> = body.incoming(phi).collect();
         let value_for = |target: Block| {
             let (_, from) = Some(arrival(body, home, target)).filter(|arrival| arrival.0 == join)?;
-            let is_number =
-                |&value: &Constant| matches!(cx.constant_kind(value), ConstantKind::Int(_) | ConstantKind::Float(_));
-            by_source.get(&from)?.as_constant().filter(is_number)
+            by_source.get(&from)?.as_constant().filter(|&value| is_static(module, value))
         };
-        let filler = value_for(body.targets(switch)[if count == cases as u64 { 1 } else { 0 }])?;
+        let has_no_default =
+            body.first_inst(body.targets(switch)[0]).is_some_and(|first| body.op(first) == Op::Unreachable);
+        let filler = value_for(body.targets(switch)[usize::from(count == cases as u64 || has_no_default)])?;
         let mut values = vec![filler; count as usize];
         for (number, &target) in numbers.iter().zip(&body.targets(switch)[1..]) {
             values[number.abs_diff(least) as usize] = value_for(target)?;
@@ -96,7 +107,7 @@ pub fn make_switch_tables(module: &mut Module) {
             .filter(|&end| body.op(end) == Op::Switch)
             .collect::<Vec<_>>()
         {
-            if let Some(tables) = tables_for(&module.cx, &body, switch) {
+            if let Some(tables) = tables_for(module, &body, switch) {
                 rewrite(module, &mut body, switch, tables);
             }
         }

@@ -162,6 +162,31 @@ fn remove_idle_counters(f: &mut Editor, dominators: &DominatorTree, loops: &Loop
     }
 }
 
+/// After a known number of rounds a counter has gained a constant, and so may be a counter of the outer loop too.
+fn replace_known_gains(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> Option<()> {
+    let outer = loops[loops[id].parent?].header;
+    let counter = |phi: Inst| {
+        let (start, next) = loops.entries(f, id, phi)?;
+        let step = f.view().as_binary(next, BinOp::Add).filter(|sides| sides.0 == phi.into())?.1;
+        let is_carried = start.as_inst().is_some_and(|start| f.is_phi(start) && f.block_of(start) == outer);
+        Some((start, next.as_inst()?, f.cx.as_i64(step)?)).filter(|_| is_carried)
+    };
+    let counters = Some(Vec::from_iter(f.phis(loops[id].header).filter_map(counter))).filter(|all| !all.is_empty())?;
+    let counted = CountedLoop::new(f, &Ranges::new(f.view(), dominators, loops), loops, id)?;
+    let rounds = i128::from(counted.constant_back_edges().filter(|_| counted.trips.is_exact())?) + 1;
+    for (start, next, step) in counters {
+        let (ty, uses) = (f.type_of(next), Vec::from_iter(final_uses(f, loops, id, next)));
+        let gain =
+            rounds.checked_mul(step.into()).filter(|&gain| int::fits_signed(gain, f.cx.int_bits(ty).unwrap_or(1)));
+        if let Some(gain) = gain.filter(|_| !uses.is_empty()) {
+            let (flags, mut b) = (f.flags(next) & Flags::NSW, f.before_end(counted.preheader));
+            let last = b.binary_with(BinOp::Add, flags, start, b.int(ty, gain));
+            uses.into_iter().for_each(|at| f.body.set_operand(at.user, at.index, last));
+        }
+    }
+    Some(())
+}
+
 /// A latch that compares a counter with a constant compares its next value instead, so that one register serves both.
 fn test_next_value(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> Option<()> {
     let branch = Some(f.terminator(loops.latch(f, id)?)).filter(|&branch| f.op(branch) == Op::CondBr)?;
@@ -194,6 +219,7 @@ pub fn simplify_inductions(f: &mut Editor) {
     let (loops, dominators) = (f.simplify_loops(), f.dominators());
     for id in loops.ids() {
         remove_idle_counters(f, &dominators, &loops, id);
+        replace_known_gains(f, &dominators, &loops, id);
         for phi in f.phi_list(loops[id].header) {
             if !widen(f, &loops, id, phi, Extension::Signed) {
                 widen(f, &loops, id, phi, Extension::Unsigned);

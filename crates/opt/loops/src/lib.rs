@@ -3,6 +3,7 @@
 mod carry;
 mod constraints;
 mod deletion;
+mod distribute;
 mod exit_tests;
 mod final_values;
 mod hoist;
@@ -20,6 +21,7 @@ mod vectorize;
 pub use carry::carry_stores;
 pub use constraints::eliminate_constraints;
 pub use deletion::delete_loops;
+pub use distribute::distribute_loops;
 pub use hoist::{hoist_arithmetic, hoist_invariants};
 pub use idiom::recognize_idioms;
 pub use inductions::simplify_inductions;

@@ -97,7 +97,6 @@ pub static WITHOUT_JOB: &[(&str, &str)] = &[
     ("coro-elide", "a coroutine's frame is always allocated"),
     ("coro-annotation-elide", "a coroutine's frame is always allocated"),
     ("inject-tli-mappings", "no library of vector functions is called"),
-    ("loop-distribute", "LLVM too divides a loop only when a hint asks; `transform-warning` reports that hint"),
     ("openmp-opt", "calls of OpenMP's library stay as they are"),
     ("openmp-opt-cgscc", "calls of OpenMP's library stay as they are"),
     ("alloc-token", "`llvm.alloc.token.id` is refused before machine code"),
@@ -129,6 +128,7 @@ pub static PASSES: &[Pass] = &[
     function(&["drop-unnecessary-assumes"], scalar::drop_assumptions, "remove llvm.assume").leaves(BRANCHES | FOLDS),
     function(&["bdce"], combine::remove_dead_bits, "remove the operations on bits that nothing depends on"),
     function(&["mldst-motion"], scalar::merge_stores, "store once what the arms of a branch each store"),
+    function(&["merge-tails"], scalar::merge_tails, "do once what the blocks before a join end in").leaves(BRANCHES),
     function(&["div-rem-pairs"], scalar::pair_divisions, "divide once for a quotient and its remainder"),
     function(&["share-reciprocals"], scalar::share_reciprocals, "divide once by one value, where flags allow it"),
     function(&["float2int"], scalar::compute_on_integers, "compute on integers what floats hold exactly").leaves(FOLDS),
@@ -165,6 +165,7 @@ pub static PASSES: &[Pass] = &[
     function(&["simple-loop-unswitch", "loop-unswitch", "extra-simple-loop-unswitch-passes"], loops::unswitch_loops,
         "test invariant conditions before loops").leaves(BRANCHES),
     function(&["loop-idiom"], loops::recognize_idioms, "make loops that fill or copy calls of the library").leaves(FOLDS),
+    function(&["loop-distribute"], loops::distribute_loops, "give a walk down columns an outer loop of its own").leaves(BRANCHES),
     function(&["loop-vectorize"], loops::vectorize_loops, "do several rounds of a counted loop at once, in lanes")
         .leaves(BRANCHES | FOLDS | COPIES),
     function(&["slp-vectorizer"], loops::vectorize_straight_code, "do alike operations of a block together, in lanes").leaves(FOLDS),

@@ -188,12 +188,17 @@ fn thread(f: &mut Editor, block: Block, sources: &[Block], target: Option<Block>
     }
 }
 
+/// A copy of it is one too, so the flags that say what to clean up need not be set before each call.
+fn is_landing_pad(f: &Editor, block: Block) -> bool {
+    f.first_non_phi(block).is_some_and(|first| matches!(f.op(first), Op::LandingPad { .. }))
+}
+
 fn is_small(f: &Editor, block: Block) -> bool {
     let branch = f.terminator(block);
     let budget = MAX_COPIED_SIZE + if f.op(branch) == Op::Switch { SWITCH_BONUS } else { BRANCH_BONUS };
     let mut sizes = f.insts(block).filter(|&inst| inst != branch).map(|inst| {
         // A lifetime marker cannot take a phi of two `alloca`s.
-        let is_pinned = f.op(inst).is_pad() || f.view().is_alloca(inst.into());
+        let is_pinned = (f.op(inst).is_pad() && !is_landing_pad(f, block)) || f.view().is_alloca(inst.into());
         if f.view().may_copy(inst) && !is_pinned { size_of_inst(f.view(), inst) } else { budget + 1 }
     });
     sizes.try_fold(0, |sum, size| Some(sum + size).filter(|&sum| sum <= budget)).is_some()
@@ -252,7 +257,8 @@ pub fn thread_jumps(f: &mut Editor) {
             continue;
         }
         let destination = |&from: &Block| {
-            Some((Edge { f, from, to: block }.destination().filter(|_| f.can_split_edge(from, block))?, from))
+            let may_move = f.can_split_edge(from, block) || is_landing_pad(f, block);
+            Some((Edge { f, from, to: block }.destination().filter(|_| may_move)?, from))
         };
         let mut threads: Vec<(Block, Block)> = f.predecessors(block).iter().filter_map(destination).collect();
         threads.sort_unstable();

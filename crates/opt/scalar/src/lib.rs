@@ -22,7 +22,7 @@ mod sroa;
 mod tail_calls;
 
 pub use alignment::{align_by_assumptions, infer_alignment};
-pub use cfg::{merge_stores, simplify_cfg};
+pub use cfg::{merge_stores, merge_tails, simplify_cfg};
 pub use constants::propagate_constants;
 pub use dead_code::{remove_dead_code, remove_unused};
 pub use dead_stores::remove_dead_stores;

@@ -1,7 +1,7 @@
 //! `extract-from-memory`: a lane that memory can give is loaded, which takes no shuffle.
 
 use lanewright_cpu::Feature;
-use lanewright_ir::{BinOp, Flags, Inst, Op, Type, Value};
+use lanewright_ir::{BinOp, Flags, Inst, Name, Op, Type, Value};
 use lanewright_transform::Editor;
 use rustc_hash::FxHashMap;
 
@@ -83,8 +83,42 @@ fn broadcast_from_memory(f: &mut Editor) {
     }
 }
 
+/// A vector that is only taken apart into its halves, as for a reduction, is loaded as those.
+fn halves_from_memory(f: &mut Editor) {
+    for load in f.all_insts().filter(|&inst| matches!(f.op(inst), Op::Load(_))).collect::<Vec<_>>() {
+        let (Op::Load(access), ty) = (f.op(load), f.type_of(load)) else { continue };
+        let is_split = access.is_plain() && f.metadata(load, Name::NONTEMPORAL).is_none() && has_whole_bytes(f, ty);
+        let Some(half) = f.cx.lanes(ty).filter(|_| is_split && f.cx.size_in_bits(ty) >= 256).map(|lanes| lanes / 2)
+        else {
+            continue;
+        };
+        let first_lane = |user: Inst| {
+            let Op::Shuffle(list) = f.op(user) else { return None };
+            let is_own = f.operand(user, 0) == load.into();
+            let first =
+                [0, half].into_iter().find(|&first| f.cx.list_items(list).iter().copied().eq(first..first + half));
+            Some((user, first.filter(|_| is_own)?))
+        };
+        let Some(halves) = f.users(load).map(first_lane).collect::<Option<Vec<_>>>().filter(|all| all.len() == 2)
+        else {
+            continue;
+        };
+        for (user, first) in
+            halves.into_iter().filter(|&(user, _)| f.operand(user, 1).is_constant()).collect::<Vec<_>>()
+        {
+            let (bytes, pointer) = (u64::from(first) * f.cx.alloc_size(f.cx.scalar_type(ty)), f.operand(load, 0));
+            let (ty, mut b) = (f.type_of(user), f.before(load));
+            let pointer = b.offset(Flags::NONE, pointer, bytes as i64);
+            let loaded = b.load(ty, pointer, access.align.at_offset(bytes));
+            f.body.replace(user, loaded);
+        }
+        f.erase_if_dead(load.into());
+    }
+}
+
 pub fn extract_from_memory(f: &mut Editor) {
     if f.cpu().has(Feature::Avx) {
+        halves_from_memory(f);
         broadcast_from_memory(f);
     }
     store_before_loops(f);

@@ -25,6 +25,7 @@ mod one_lane;
 mod partial_accesses;
 mod permutes;
 mod records;
+mod rotations;
 mod rows;
 mod scalar_lanes;
 mod stack_stores;

@@ -4,14 +4,13 @@
 //! AVX-512, bytes and halves move as bytes, sixteen at a time.
 
 use crate::records::reinterpreted;
-use lanewright_analysis::View;
+use crate::rotations;
 use lanewright_cpu::{Cpu, Feature};
-use lanewright_ir::{Align, BinOp, Builder, CastOp, Flags, IntPred, Intrinsic, List, Type, Value};
+use lanewright_ir::{BinOp, Builder, CastOp, Flags, IntPred, Intrinsic, List, Type, Value};
 use lanewright_transform::{Editor, concatenate};
 
 /// What `pshufb` draws on.
 const CHUNK_BITS: u32 = 128;
-const CACHE_LINE_BYTES: u64 = 64;
 /// A piece and its blend cost about as much as this many lanes that go through memory.
 const LANES_PER_PIECE: u32 = 1;
 
@@ -26,12 +25,12 @@ fn native_lanes(cpu: &Cpu, register_bits: u32, bits: u32) -> u32 {
     (if has_whole_register { sources * register_bits } else { CHUNK_BITS }) / bits
 }
 
-fn part(b: &mut Builder, vector: Value, first: u32, count: u32) -> Value {
+pub(crate) fn part(b: &mut Builder, vector: Value, first: u32, count: u32) -> Value {
     b.swizzle(vector, &Vec::from_iter(first..first + count))
 }
 
 /// `indices` are integers as wide as the values, which fill no more than one instruction's source.
-fn permute_piece(b: &mut Builder, values: Value, indices: Value) -> Value {
+pub(crate) fn permute_piece(b: &mut Builder, values: Value, indices: Value) -> Value {
     let (cx, ty) = (b.cx, b.type_of(values));
     let (lanes, bits) = (cx.lanes(ty).unwrap_or(1), cx.size_in_bits(cx.scalar_type(ty)) as u32);
     if bits == 16 && lanes * bits == CHUNK_BITS {
@@ -75,26 +74,6 @@ fn by_pieces(b: &mut Builder, values: Value, indices: Value, each: u32) -> Value
     concatenate(b, &results)
 }
 
-/// The first index, if each of the others is one more than the last.
-fn rotation(f: View, indices: Value) -> Option<Value> {
-    let (splat, steps) = f.as_binary(indices, BinOp::Add)?;
-    let steps = f.cx.members(steps.as_constant()?)?;
-    steps.into_iter().zip(0..).all(|(step, lane)| f.cx.as_int(step) == Some(lane)).then(|| f.as_splat(splat))?
-}
-
-/// A rotation is a window on two copies.
-fn rotate_in_memory(b: &mut Builder, values: Value, first: Value, lanes: u32) -> Value {
-    let (ty, element) = (b.type_of(values), b.cx.scalar_type(b.type_of(values)));
-    let (align, first) = (b.cx.abi_align(element), b.freeze(first));
-    let slot = b.entry_alloca(b.cx.array_type(ty, 2), Align::of(CACHE_LINE_BYTES));
-    let second = b.offset(Flags::NONE, slot, b.cx.alloc_size(ty) as i64);
-    b.store(values, slot, align);
-    b.store(values, second, align);
-    let first = b.binary_int(BinOp::And, first, lanes - 1);
-    let window = b.gep(Flags::NONE, element, slot, &[first]);
-    b.load(ty, window, align)
-}
-
 fn through_memory(b: &mut Builder, values: Value, indices: Value, lanes: u32) -> Value {
     let (ty, element) = (b.type_of(values), b.cx.scalar_type(b.type_of(values)));
     let (align, indices) = (b.cx.abi_align(element), b.freeze(indices));
@@ -136,15 +115,15 @@ fn split(
     }
     let each = native_lanes(cpu, register_bits, bits).min(lanes);
     let pieces = lanes / each;
-    let is_one_instruction = pieces == 1 && (bits, lanes * bits) != (16, CHUNK_BITS);
-    if is_one_instruction {
+    if pieces == 1 && ((bits, lanes * bits) != (16, CHUNK_BITS) || cpu.has(Feature::Avx512bw)) {
         return None;
     }
-    if pieces * pieces * LANES_PER_PIECE > lanes {
-        return Some(match first {
-            Some(first) => rotate_in_memory(b, values, first, lanes),
-            None => through_memory(b, values, indices, lanes),
-        });
+    if let Some(first) = first.filter(|_| pieces > if cpu.has_mask_registers() { 2 } else { 1 }) {
+        return Some(rotations::rotate(b, values, first, register_bits.min(each * bits)));
+    }
+    // Two lanes are quicker to load than their bytes' indices are to compute.
+    if pieces * pieces * LANES_PER_PIECE > lanes || each == 2 {
+        return Some(through_memory(b, values, indices, lanes));
     }
     if bits == 64 && !cpu.has_mask_registers() {
         // No instruction picks such lanes from a whole register, so each moves as its two halves.
@@ -170,7 +149,7 @@ pub fn split_permutes(f: &mut Editor) {
         if let (Some(Intrinsic::Permute), &[values, indices]) = (f.op(inst).intrinsic(), f.operands(inst))
             && cpu.has(Feature::Sse41)
             && !indices.is_constant()
-            && let first = rotation(f.view(), indices)
+            && let first = rotations::distance(f.view(), indices)
             && let Some(result) = split(&mut f.before(inst), &cpu, register_bits, [values, indices], first)
         {
             f.body.replace(inst, result);

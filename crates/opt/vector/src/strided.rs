@@ -6,6 +6,7 @@
 use crate::access::{LaneAccess, uniform_pointer};
 use crate::rows::{ROW, WORD_BYTES, columns_of, fits_a_row, row_of, transposed};
 use lanewright_analysis::{Footprint, MemorySsa};
+use lanewright_cpu::Feature;
 use lanewright_ir::{Align, Builder, CastOp, Inst, List, Value};
 use lanewright_transform::{Editor, concatenate};
 use rustc_hash::FxHashMap;
@@ -17,6 +18,8 @@ const MAX_SPAN: usize = 16;
 const SPARE_VECTORS: usize = 3;
 /// A longer span of words is transposed, as each shuffle would draw on all of its registers.
 const MAX_SHUFFLED_SPAN: usize = 6;
+/// For loads of this many members or more, where no shuffle draws on two whole registers.
+const MAX_SPAN_WITHOUT_PAIRS: usize = 3;
 /// Offsets stay far from overflow.
 const MAX_OFFSET: u64 = 1 << 40;
 
@@ -61,7 +64,7 @@ fn positions(member: &Member, first: i64) -> impl Iterator<Item = u32> {
 }
 
 /// Each member's word in the lanes' records, if those are long and alike.
-fn columns(members: &[Member], count: usize) -> Option<Vec<u32>> {
+fn columns(members: &[Member], count: usize, most_shuffled: usize) -> Option<Vec<u32>> {
     let lowest = members.iter().map(|member| &member.footprint.offsets).min_by_key(|offsets| offsets[0])?;
     let column = |Member { footprint, .. }: &Member| {
         let distance = footprint.offsets[0] - lowest[0];
@@ -69,7 +72,7 @@ fn columns(members: &[Member], count: usize) -> Option<Vec<u32>> {
         is_alike.then_some((distance / WORD_BYTES) as u32)
     };
     let (access, columns) = (&members[0].access, members.iter().map(column).collect::<Option<Vec<_>>>()?);
-    let is_long = count > MAX_SHUFFLED_SPAN * access.lanes as usize && columns.iter().any(|&column| column >= ROW - 1);
+    let is_long = count > most_shuffled * access.lanes as usize && columns.iter().any(|&column| column >= ROW - 1);
     (is_long && access.size == WORD_BYTES && fits_a_row(access)).then_some(columns)
 }
 
@@ -104,7 +107,9 @@ fn load_group(f: &mut Editor, members: &[Member]) -> Option<Vec<Inst>> {
         return None;
     }
     let (cx, align) = (f.cx, members.iter().map(|member| member.access.align).min()?);
-    if let Some(columns) = columns(members, count) {
+    let has_few_shuffles = f.cpu().has(Feature::Avx) && !f.cpu().has_mask_registers();
+    let is_full = has_few_shuffles && members.len() >= MAX_SPAN_WITHOUT_PAIRS;
+    if let Some(columns) = columns(members, count, if is_full { MAX_SPAN_WITHOUT_PAIRS } else { MAX_SHUFFLED_SPAN }) {
         return Some(load_rows(f, members, &columns, align));
     }
     let mut b = f.before(leader.inst);
@@ -154,7 +159,7 @@ fn store_group(f: &mut Editor, members: &[Member]) -> Option<Vec<Inst>> {
     let are_adjacent = |columns: &Vec<u32>| {
         count == members.len() * last.lanes as usize && columns.iter().all(|&column| (column as usize) < members.len())
     };
-    if let Some(columns) = columns(members, count).filter(are_adjacent) {
+    if let Some(columns) = columns(members, count, MAX_SHUFFLED_SPAN).filter(are_adjacent) {
         return Some(store_rows(&mut b, members, &columns, &vectors, align.at_offset(WORD_BYTES as u64)));
     }
     let (all, pointer) = (concatenate(&mut b, &vectors), uniform_pointer(&mut b, footprint, first));

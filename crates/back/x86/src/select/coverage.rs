@@ -63,7 +63,8 @@ impl Isa {
                 [Kind::Integer(bits), Kind::Vector(shape)] | [Kind::Vector(shape), Kind::Integer(bits)],
             ) => matches!(bits, 32 | 64) && shape.lane >= 4,
             (_, [Kind::Vector(from), Kind::Vector(to)]) => {
-                conversion(self, cast, [from.lane, to.lane]).is_some()
+                let has_shifts = cast == FPToSI && from.lane >= 4 && to.lane == 8 && self.has(Feature::Avx2);
+                (has_shifts || conversion(self, cast, [from.lane, to.lane]).is_some())
                     && cx.is_vector(types[0]) == cx.is_vector(types[1])
             }
             _ => false,
@@ -132,7 +133,7 @@ impl Isa {
                 lane => {
                     self.has_masks()
                         && shape.parts <= 2
-                        && shape.size > CHUNK
+                        && (shape.size > CHUNK || lane == 2)
                         && (lane > 1 || self.has(Feature::Avx512vbmi))
                 }
             },
@@ -176,9 +177,9 @@ impl lanewright_legalize::Target for Isa {
         }
         let is_word = |ty: Type| matches!(self.kind(cx, ty), Some(Kind::Integer(8 | 16 | 32 | 64)));
         match (op, result, first) {
-            (Op::Ret | Op::Br | Op::CondBr | Op::Unreachable | Op::Phi | Op::Freeze | Op::Select | Op::Call(_), ..) => {
-                true
-            }
+            (Op::Ret | Op::Br | Op::CondBr | Op::Unreachable | Op::Phi | Op::Freeze | Op::Call(_), ..) => true,
+            (Op::Select, Kind::Vector(_), _) => !lanewright_legalize::follows_vote(f, inst),
+            (Op::Select, ..) => true,
             (Op::ExtractValue(_) | Op::InsertValue(_) | Op::Alloca { .. } | Op::Fence(_), ..) => true,
             (Op::Load(_), Kind::Mask(lanes), _) | (Op::Store(_), _, Kind::Mask(lanes)) => lanes <= 64,
             (Op::Load(_) | Op::Store(_), ..) => true,

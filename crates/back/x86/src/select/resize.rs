@@ -84,6 +84,34 @@ impl Selector<'_> {
         self.convert(opcode, &parts, from, to)
     }
 
+    /// The significand is shifted by the exponent. What is out of range gives the least integer, as with one lane.
+    fn floats_to_longs(&mut self, value: Value, from: Shape, to: Shape) -> Parts {
+        const PSUBUSW: Opcode = packed(0x0fd9);
+        /// Of 2^63, with its bias.
+        const EXPONENT: i64 = 1086;
+        let (size, zeros) = (to.size, self.zeros());
+        let doubles = match conversion(self.isa, CastOp::FPExt, [from.lane, to.lane]) {
+            Some(opcode) => self.convert_value(opcode, value, from, to),
+            None => self.parts(value),
+        };
+        let highest = self.constant_register(&super::constants::lane_bytes(8, (0..size / 8).map(|_| EXPONENT)));
+        let part = |bits: Reg| {
+            let magnitude = self.shift_lanes(BinOp::Shl, 8, size, bits, 1);
+            let exponent = self.shift_lanes(BinOp::LShr, 8, size, magnitude, 53);
+            let count = self.binary(PSUBUSW, size, highest, exponent);
+            let is_too_large = self.equal_lanes(8, size, count, zeros.into());
+            let fraction = self.shift_lanes(BinOp::Shl, 8, size, bits, 11);
+            let (fraction, one) = (self.binary(PANDN, size, is_too_large, fraction), self.repeated(i64::MIN, 8, size));
+            let significand = self.binary(POR, size, fraction, one);
+            let shift = self.rule(super::rules::Operation::Binary(BinOp::LShr), 8);
+            let (whole, sign) =
+                (self.binary(shift, size, significand, count), self.greater_lanes(8, size, zeros, bits.into()));
+            let flipped = self.binary(PXOR, size, whole, sign);
+            self.binary(PSUBQ, size, flipped, sign)
+        };
+        doubles.into_iter().map(part).collect()
+    }
+
     /// With `fits` the lanes are the sign extensions of their lower halves.
     fn halve(&mut self, mut parts: Parts, from: Shape, fits: bool) -> Parts {
         let Shape { lane, size, .. } = from;
@@ -333,6 +361,9 @@ impl Selector<'_> {
                 let is_truncation = cast == ZExt && to.lane < from.lane;
                 if let Some(opcode) = conversion(self.isa, cast, [from.lane, to.lane]).filter(|_| !is_truncation) {
                     return self.convert_value(opcode, value, from, to);
+                }
+                if cast == FPToSI {
+                    return self.floats_to_longs(value, from, to);
                 }
                 is_truncation
                     .then(|| self.upper_product(value, to).or_else(|| self.truncate_by_packs(value, from, to)))

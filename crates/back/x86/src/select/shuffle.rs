@@ -450,9 +450,9 @@ impl Selector<'_> {
 
     /// Indices of 64 bits that are a scalar plus constants are quicker to make at that width than to extend.
     fn wide_rotation(&mut self, indices: Value, shape: Shape) -> Option<Parts> {
-        let (splat, steps) = self.f.as_binary(indices, BinOp::Add).filter(|_| shape.lane == 8 && shape.is_full())?;
-        let (scalar, steps) = (self.f.as_splat(splat)?, self.cx.members(steps.as_constant()?)?);
-        let steps: Vec<i64> = steps.into_iter().map(|step| self.cx.as_i64(step)).collect::<Option<_>>()?;
+        let (scalar, steps) = self.f.as_splat_plus_constants(indices).filter(|_| shape.lane == 8 && shape.is_full())?;
+        let steps: Vec<i64> =
+            self.cx.members(steps)?.into_iter().map(|step| self.cx.as_i64(step)).collect::<Option<_>>()?;
         let first = self.extended(scalar, false, 8);
         let all = self.broadcast(first.into(), 8, shape.size);
         let part = |steps: &[i64]| {
@@ -489,7 +489,7 @@ impl Selector<'_> {
                 let vpermi2 = Instruction::new(by_lane(0x66, [0x0f3875, 0x0f3876], lane), size);
                 self.overwrite(indices, vpermi2.second(Operand::reg_use(first)).source(second))
             }
-            _ if size > CHUNK => {
+            _ if size > CHUNK || lane == 2 => {
                 self.binary(if lane == 4 { VPERMD } else { permutation(lane, false) }, size, indices, sources[0])
             }
             _ if lane == 1 => {

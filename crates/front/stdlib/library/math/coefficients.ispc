@@ -16,6 +16,8 @@
 #define SHORT_LN2_1 (0x1.7f7d1cp-20f)
 #define TWICE_LOG2_E_0 (0x1.715476p1f)
 #define TWICE_LOG2_E_1 (0x1.4ae0cp-25f)
+#define SHORT_TWICE_LOG2_E_0 (0x1.716p1f)
+#define SHORT_TWICE_LOG2_E_1 (-0x1.7135a8p-12f)
 
 // (sin(x) - x) / x^3 in x^2
 static inline V float __sin_series(V float x) {
@@ -119,11 +121,11 @@ static inline V float __exp2_series(V float x) {
         * 0x1.41fb9cp-13f)))));
 }
 
-// the sRGB level of the light x^4
-static inline V float __srgb_series(V float x) {
-    // Within 2^-19.4.
-    return (-0x1.e5e512p3f + x * (0x1.1cc6d2p5f + x * (0x1.5c51ap8f + x * (-0x1.b30ccp7f + x * (0x1.4f37ccp7f + x *
-        (-0x1.44d9ep6f + x * 0x1.165b9ap4f))))));
+// half more than the sRGB level of the light x^2
+static inline V float __srgb_series(V float x, V float square) {
+    // Within 2^-20.8.
+    return ((-0x1.3727f4p-1f + square * (0x1.64e024p8f + square * 0x1.4e98acp7f)) + x * (0x1.726f8cp3f + square *
+        0x1.8d73b4p9f)) / ((0x1.941644p-5f + square * 0x1.889ebap1f) + x * (0x1.16c7c8p0f + square));
 }
 
 // log2((1 + x) / (1 - x)) / x in x^2

@@ -18,13 +18,17 @@ static inline V T rcp_fast(V T x) { return __rcp_estimate(x); }
 static inline V T rsqrt_fast(V T x) { return __rsqrt_estimate(x); }
 static inline V T rsqrt(V T x) {
     V T estimate = __rsqrt_estimate(x);
-    // The estimate may take a subnormal for 0.
-    if (!FAST && !__have_fine_estimates && __rarely(ANY(x < LEAST_NORMAL)))
-        estimate = __select(x < LEAST_NORMAL, __rsqrt_estimate(x * 0x1p24f) * 0x1p12f, estimate);
     // A Newton step always falls short, so it aims a little above 1.
-    V T shortfall = 0x1.000002p0f - (x * estimate) * estimate;
+    V T root = x * estimate, excess = root * estimate - 0x1.000002p0f;
     // The bound replaces the NaN that 0 and infinity give.
-    return estimate + (0.5f * estimate) * __min(shortfall, 1.0f);
+    if (FAST || __have_fine_estimates)
+        return estimate + (-0.5f * estimate) * __max(excess, -1.0f);
+    V T result = estimate + (-0.5f * estimate) * excess;
+    // This estimate may take a subnormal for 0, and one test finds them all.
+    V bool has_failed = !(root < INFINITE);
+    if (__rarely(ANY(has_failed)))
+        result = __select(has_failed, 1.0f / __sqrt(x), result);
+    return result;
 }
 #else
 static inline V T rcp(V T x) { return K(1.0) / x; }

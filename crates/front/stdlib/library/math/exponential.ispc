@@ -194,6 +194,19 @@ static inline V T __float_power(V T x, V T y, uniform bool is_small) {
         rounded = total + ROUNDER;
         V T whole = rounded - ROUNDER, y_high = __upper_half(y);
         rest = (__have_fma ? __fma(y, k, -whole) : (y_high * k - whole) + (y - y_high) * k) + factor * logarithm;
+    } else if (!__have_fma) {
+        // As below, from halves that multiply exactly.
+        V T s = f / (2.0f + f), square = s * s, s_high = __upper_half(s), f_high = __upper_half(f);
+        V T s_low = (((f - 2.0f * s_high) - s_high * f_high) - s_high * (f - f_high)) * (0.5f - 0.5f * s);
+        V T first = s_high * SHORT_TWICE_LOG2_E_0, tail = (square * s) * __log2_tail_series(square);
+        V T rounding = s_high * SHORT_TWICE_LOG2_E_1 + s_low * TWICE_LOG2_E_0;
+        V T lost = rounding + ((s_high - s) + s_low) * (square * TWICE_LOG2_E_0);
+        V T high = __upper_half((k + first) + tail), y_high = __upper_half(y);
+        V T low = (((k - high) + first) + tail) + lost;
+        V T large = y_high * high, small = (y - y_high) * high + y * low;
+        total = large + small;
+        rounded = total + ROUNDER;
+        rest = (large - (rounded - ROUNDER)) + small;
     } else {
         // log2(1 + f) is 2 log2(e) atanh(s). `high` has its first term, and `low` the others and what was rounded off.
         V T s = f / (2.0f + f), square = s * s;
@@ -233,7 +246,7 @@ static inline V T pow(V T x, V T y) {
 #if BITS == 32
     if (!FAST && IS_ALWAYS(__abs(y) <= SMALL_EXPONENT))
         return __float_power(x, y, true);
-    if (!FAST && __have_fma)
+    if (!FAST)
         return __float_power(x, y, false);
 #endif
     return __any_power(x, y);

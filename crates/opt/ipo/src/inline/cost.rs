@@ -8,8 +8,8 @@ use smallvec::SmallVec;
 
 /// The unit of `-inline-threshold`.
 const UNITS_PER_INSTRUCTION: usize = 5;
-const LEAST_SIZE_BUDGET: usize = 1;
-const COLD_BUDGET: usize = 9;
+const LEAST_SIZE_BUDGET: usize = 0;
+const COLD_BUDGET: usize = 3;
 const SIZE_BUDGET: usize = 10;
 const SPEED_BUDGET: usize = 45;
 const MOST_SPEED_BUDGET: usize = 50;

@@ -9,7 +9,9 @@
 //! made if it costs less than the scalars that it frees.
 
 mod carried;
+mod columns;
 mod divisions;
+mod ordered;
 mod places;
 mod stores;
 mod tree;
@@ -283,7 +285,8 @@ fn vectorize_block(f: &mut Editor, aliases: &mut Aliases, block: Block) {
     // Integers are dear to take out of their lanes again.
     let loaded = self::runs(f, block, |op, ty| matches!((op, ty), (Op::Load(_), Type::FLOAT | Type::DOUBLE)));
     let has_divisions = f.insts(block).filter(|&inst| divisions::is_slow(f, inst)).nth(1).is_some();
-    if [&runs, &carried, &loaded].iter().all(|seeds| seeds.is_empty())
+    let in_order = ordered::runs_of_terms(f, block);
+    if [&runs, &carried, &loaded, &in_order].iter().all(|seeds| seeds.is_empty())
         && !has_divisions
         && [&sums, &pairs, &built].iter().all(|seeds| seeds.is_empty())
     {
@@ -321,6 +324,13 @@ fn vectorize_block(f: &mut Editor, aliases: &mut Aliases, block: Block) {
         if let Some(reduce) = f.is_placed(root).then(|| reduction(f, root)).flatten() {
             vectorize_sum(f, &mut places, aliases, root, reduce);
         }
+    }
+    for run in in_order {
+        let ty = f.type_of(run[0]);
+        by_pieces(f, &run, ty, |f, terms| {
+            let terms = Vec::from_iter(terms.iter().copied().map(Value::from));
+            vectorize_roots(f, &mut places, aliases, &[&terms], TWIN_MARGIN)
+        });
     }
     for user in pairs {
         if let Some(twins) = f.is_placed(user).then(|| twins(f, user)).flatten() {

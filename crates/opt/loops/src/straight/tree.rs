@@ -3,6 +3,7 @@
 //! A bundle's vector is made where its last scalar stands. Other users of a scalar take its lane out again. An earlier
 //! user moves down for that, or else the scalar stays, and saves nothing. A tree may have several roots, which share bundles.
 
+use super::columns;
 use super::places::Places;
 use crate::vectorize::operation;
 use lanewright_analysis::Aliases;
@@ -31,6 +32,8 @@ enum Kind {
     Carried(usize),
     /// Loads of adjacent elements: the lowest, and which each lane takes.
     Loaded(Inst, Vec<u32>),
+    /// This element of each of the rows that start at these loads. The tree has all columns.
+    Column(Vec<Inst>, u32),
     /// One operation, or two that alternate, on the nodes of the operands.
     Computed(Vec<usize>),
 }
@@ -227,7 +230,21 @@ impl Tree {
     pub fn grow(f: &Editor, places: &Places, aliases: &mut Aliases, roots: &[&[Value]], stores: &[Inst]) -> Tree {
         let mut grower = Grower { f, places, aliases, stores, roots, nodes: Vec::new(), steps: 0 };
         let roots = roots.iter().map(|root| grower.node(root.to_vec())).collect();
-        Tree { nodes: grower.nodes, roots }
+        let mut tree = Tree { nodes: grower.nodes, roots };
+        tree.find_columns(f, places);
+        tree
+    }
+
+    /// Gathered loads that fill a square are better loaded by rows, and transposed.
+    fn find_columns(&mut self, f: &Editor, places: &Places) {
+        let gathered = (0..self.nodes.len()).filter(|&index| matches!(self.nodes[index].kind, Kind::Gathered));
+        let loads = |index: usize| Some((index, columns::loads_of(f, places, &self.nodes[index].scalars)?));
+        let mut free = Vec::from_iter(gathered.filter_map(loads));
+        while let Some(square) = (0..free.len()).find_map(|first| columns::square(f, places, &free, first)) {
+            let rows = self.nodes[square[0]].insts();
+            (0..).zip(&square).for_each(|(column, &node)| self.nodes[node].kind = Kind::Column(rows.clone(), column));
+            free.retain(|entry| !square.contains(&entry.0));
+        }
     }
 
     fn insts_where(&self, is_wanted: impl Fn(&Kind) -> bool) -> FxHashSet<Inst> {
@@ -251,6 +268,7 @@ impl Tree {
                 LANE_MOVE * (lanes - 1 + (node.variables() - node.insts().into_iter().filter(is_load).count()) as u32)
             }
             Kind::Carried(_) => 0,
+            Kind::Column(..) => 1 + lanes.ilog2(),
             Kind::Reused(_, order) => registers * u32::from(!order.iter().copied().eq(0..lanes)),
             Kind::Loaded(_, order) => registers * (1 + u32::from(!order.iter().copied().eq(0..lanes))),
             Kind::Computed(operands) => {
@@ -333,12 +351,13 @@ impl Tree {
 
     /// The same for as many roots as there are users.
     pub fn emit_roots(&self, f: &mut Editor, places: &mut Places, users: &[Inst], outcome: &Outcome) -> Vec<Value> {
-        let mut made: Vec<Option<Value>> = Vec::new();
+        let (mut made, mut rows) = (Vec::<Option<Value>>::new(), Default::default());
         for node in &self.nodes {
             let (insts, lanes) = (node.insts(), node.scalars.len() as u32);
             let vector = match &node.kind {
                 Kind::Gathered | Kind::Reused(..) => None,
                 Kind::Carried(_) => Some(start_phi(f, places.block, &insts).into()),
+                Kind::Column(firsts, column) => Some(columns::emit(f, &mut rows, firsts, *column, places.last(&insts))),
                 Kind::Loaded(lowest, order) => {
                     let (Op::Load(how), pointer) = (f.op(*lowest), f.operand(*lowest, 0)) else {
                         unreachable!("it is a load")

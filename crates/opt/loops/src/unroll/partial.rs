@@ -10,6 +10,10 @@ use lanewright_transform::{Copies, CountedLoop, Editor, is_machine_instruction, 
 const MAX_SIZE: usize = 32;
 /// Where the CPU is recent enough to replay longer loops from its queue.
 const MAX_RECENT_SIZE: usize = 56;
+/// Where each round has a test that is seldom passed, and so less else in a cycle.
+const MAX_BRANCHING_SIZE: usize = 72;
+/// A way is seldom taken if the other is this many times as likely.
+const RARELY: u64 = 100;
 const FACTORS: [u64; 3] = [8, 4, 2];
 /// For a known count of rounds, which leaves none over and needs no second loop.
 const MAX_EXACT_SIZE: usize = 48;
@@ -56,7 +60,22 @@ pub(super) fn unroll_exactly(f: &mut Editor, dominators: &DominatorTree, loops: 
     true
 }
 
-fn factor(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<u64> {
+/// The size of the blocks that each round of a gang passes, if it seldom enters the others.
+fn usual_size(f: &Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId, latch: Block) -> Option<usize> {
+    let (usual, others): (Vec<Block>, Vec<Block>) =
+        loops[id].blocks.iter().partition(|&&block| dominators.dominates(block, latch));
+    let is_predictable = |&block: &Block| {
+        let (branch, next) = (f.terminator(block), f.successors(block));
+        let is_usual =
+            |weights: [u64; 2], side: usize| usual.contains(&next[side]) && weights[side] / RARELY >= weights[1 - side];
+        block == latch || f.branch_weights(branch).is_some_and(|weights| is_usual(weights, 0) || is_usual(weights, 1))
+    };
+    let [size, rest] = [&usual, &others].map(|blocks| size_of_blocks(f.view(), blocks));
+    let is_plain = f.gang().is_some() && loops[id].children.is_empty() && usual.iter().all(is_predictable);
+    size.filter(|_| is_plain && !others.is_empty() && rest <= size && rest.is_some())
+}
+
+fn factor(f: &Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> Option<u64> {
     let latch = loops.latch(f, id).filter(|&latch| may_unroll(f, latch))?;
     let size = || size_of_blocks(f.view(), &loops[id].blocks).map(|size| size.max(1));
     if let Some(asked) = f.loop_hint(latch, "llvm.loop.unroll.count") {
@@ -67,14 +86,19 @@ fn factor(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<u64> {
         && loops[id].blocks.len() == 2
         && loops.exits(f, id).len() == 2
         && size()? <= MAX_SIZE / 4;
-    let is_simple = (loops[id].blocks.len() == 1 || is_search) && !has_call(f, loops, id);
+    let usual_size = usual_size(f, dominators, loops, id, latch);
+    let is_simple = (loops[id].blocks.len() == 1 || is_search || usual_size.is_some()) && !has_call(f, loops, id);
     if !is_simple || !f.goal.is_speed() || f.loop_hint(latch, "llvm.loop.unroll.runtime.disable").is_some() {
         return None;
     }
-    let size = size()?;
+    let size = usual_size.or_else(size)?;
     let is_recent = f.cpu().has(lanewright_cpu::Feature::Avx2);
     let factors = &FACTORS[usize::from(!is_recent || f.gang().is_some())..];
-    let most = if is_recent { MAX_RECENT_SIZE } else { MAX_SIZE };
+    let most = match usual_size {
+        Some(_) => MAX_BRANCHING_SIZE,
+        None if is_recent => MAX_RECENT_SIZE,
+        None => MAX_SIZE,
+    };
     factors.iter().copied().find(|&factor| factor as usize * size <= most)
 }
 
@@ -91,7 +115,7 @@ fn stay_in_loop(f: &mut Editor, block: Block, exit: Block) {
 }
 
 pub(super) fn unroll(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> bool {
-    let Some(factor) = factor(f, loops, id) else { return false };
+    let Some(factor) = factor(f, dominators, loops, id) else { return false };
     let ranges = Ranges::new(f.view(), dominators, loops);
     let counted = CountedLoop::new(f, &ranges, loops, id);
     let Some(counted) = counted.filter(|counted| counted.trips.counts_exit_of(counted.latch)) else { return false };

@@ -63,6 +63,8 @@ fn of_access(f: &Editor, planned: &Planned, lanes: u32) -> u32 {
                 4 * period
             } else if period > 4 && !period.is_power_of_two() {
                 3 * period
+            } else if period == 2 && bits >= 32 {
+                1
             } else {
                 period
             };

@@ -13,7 +13,7 @@ fn streams_alike(f: &Editor, first: Inst, second: Inst) -> bool {
     f.metadata(first, Name::NONTEMPORAL).is_some() == f.metadata(second, Name::NONTEMPORAL).is_some()
 }
 
-fn may_merge(f: &Editor, first: Inst, second: Inst) -> bool {
+pub(super) fn may_merge(f: &Editor, first: Inst, second: Inst) -> bool {
     let op = f.op(first);
     // A gather is worth more beside its neighbours, which it may join.
     let is_pinned = matches!(op.intrinsic(), Some(Intrinsic::Gather | Intrinsic::Scatter))

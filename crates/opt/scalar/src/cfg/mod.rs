@@ -4,10 +4,12 @@ mod branches;
 mod common_code;
 mod selects;
 mod switches;
+mod tails;
 mod unreachable;
 
 pub use common_code::merge_stores;
 pub(crate) use common_code::must_precede_return;
+pub use tails::merge_tails;
 
 use lanewright_ir::{Block, EntityMap, Op};
 use lanewright_transform::Editor;

@@ -84,10 +84,19 @@ pub(super) fn end_blocks_early(f: &mut Editor) {
 /// Whether a landing pad does nothing but go on unwinding.
 fn only_resumes(f: &Editor, block: Block) -> bool {
     let is_marker = |inst: &Inst| f.op(*inst).intrinsic() == Some(Intrinsic::LifetimeEnd);
-    let mut rest = f.insts(block).take(MAX_PAD_SIZE).filter(|inst| !is_marker(inst));
+    let work = |block: Block| f.insts(block).take(MAX_PAD_SIZE).filter(|inst| !is_marker(inst) && !f.is_phi(*inst));
+    let mut rest = work(block);
     let (Some(pad), Some(last)) = (rest.next(), rest.next()) else { return false };
-    let resumes = f.op(last) == Op::Resume && f.operand(last, 0) == pad.into() && f.operands(pad).is_empty();
-    matches!(f.op(pad), Op::LandingPad { .. }) && resumes
+    // Many pads share one `resume`.
+    let resumed = match f.op(last) {
+        Op::Resume => Some(f.operand(last, 0)),
+        Op::Br => work(f.targets(last)[0]).next().filter(|&end| f.op(end) == Op::Resume).and_then(|end| {
+            let phi = f.operand(end, 0).as_inst().filter(|&phi| f.is_phi(phi) && f.block_of(phi) == f.block_of(end))?;
+            f.incoming_from(phi, block)
+        }),
+        _ => None,
+    };
+    matches!(f.op(pad), Op::LandingPad { .. }) && f.operands(pad).is_empty() && resumed == Some(pad.into())
 }
 
 pub(super) fn needless_invoke(f: &mut Editor, block: Block) -> bool {

@@ -13,6 +13,8 @@ use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
 const STEPS_PER_BLOCK: i32 = 3;
+/// How far into the other arm of a branch a load of the same place is sought.
+const MAX_BEFORE_TWIN: usize = 12;
 
 struct Search {
     load: Inst,
@@ -163,15 +165,30 @@ impl Loads {
     }
 
     /// Where one edge of a branch lacks the value and the other starts by loading it, moves that load above the branch.
-    fn hoist_twin(&mut self, f: &mut Editor, load: Inst, from: Block, address: Value, seen: &mut Seen) -> Option<Inst> {
-        let is_twin = |&(block, source): &(Block, Source)| {
-            let Source::Access(twin, 0) = source else { return None };
-            let is_first =
-                twin != load && f.predecessors(block) == [from] && self.memory.earlier(f, twin).next().is_none();
-            (is_first && (f.op(twin), f.type_of(twin), f.operands(twin)) == (f.op(load), f.type_of(load), &[address]))
-                .then_some(twin)
+    fn hoist_twin(&mut self, f: &mut Editor, search: &Search, edge: Edge, place: &Place) -> Option<Inst> {
+        let (load, from) = (search.load, edge.from);
+        let address = step_back(f, edge, Some(search.pointer), place)?.place.address;
+        let other =
+            f.successors(from).iter().copied().find(|&next| next != edge.to && f.predecessors(next) == [from])?;
+        let is_passed = |&inst: &Inst| !f.view().memory_effect(inst).writes() && f.view().always_continues(inst);
+        let is_twin = |&twin: &Inst| {
+            twin != load
+                && (f.op(twin), f.type_of(twin)) == (f.op(load), f.type_of(load))
+                && f.view().address(f.operand(twin, 0)) == address
         };
-        let twin = seen.sources.iter().find_map(is_twin).filter(|_| !seen.addresses.contains_key(&from))?;
+        let twin = f.insts(other).take(MAX_BEFORE_TWIN).take_while(is_passed).find(is_twin)?;
+        let is_late = |value: &Value| value.as_inst().is_some_and(|inst| f.block_of(inst) == other);
+        if let Some(step) = Some(f.operand(twin, 0)).filter(is_late).and_then(Value::as_inst) {
+            let is_same = matches!(f.op(step), Op::Gep(_)) && f.definition(step.into()) == f.definition(search.pointer);
+            if !is_same || f.operands(step).iter().any(is_late) {
+                return None;
+            }
+            // Its promises need not hold on the way to the join.
+            f.drop_poison_flags(step);
+            f.speculate(step, f.terminator(from));
+        } else if edge.translate(f, search.pointer, false)? != f.operand(twin, 0) {
+            return None;
+        }
         f.speculate(twin, f.terminator(from));
         self.memory.insert(f.view(), twin, None);
         Some(twin)
@@ -209,8 +226,10 @@ impl Loads {
             if !is_anticipated && !f.view().is_speculatable(load) {
                 return None;
             }
-            let address = Edge { dominators, from, to: join }.translate(f, pointer, false)?;
-            let twin = self.hoist_twin(f, load, from, address, &mut seen)?;
+            if seen.addresses.contains_key(&from) || seen.sources.is_empty() {
+                return None;
+            }
+            let twin = self.hoist_twin(f, search, Edge { dominators, from, to: join }, place)?;
             seen.sources.push((from, Source::Access(twin, 0)));
         } else if let Some(from) = missing {
             let is_safe = is_anticipated || f.view().is_speculatable(load);

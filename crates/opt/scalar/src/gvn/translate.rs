@@ -10,6 +10,7 @@ const MAX_DEPTH: u32 = 4;
 /// How many users of an operand are looked at for an instruction that exists already.
 const MAX_USERS: usize = 32;
 
+#[derive(Clone, Copy)]
 pub(super) struct Edge<'a> {
     pub dominators: &'a DominatorTree,
     pub from: Block,

@@ -2,8 +2,10 @@
 
 use super::is_lifetime_marker;
 use lanewright_analysis::{Alias, Aliases, MemorySsa, Place, State};
-use lanewright_ir::{Flags, Inst, Intrinsic, Op, Use, Value};
+use lanewright_ir::{Block, Flags, Inst, Intrinsic, Op, Position, Use, Value};
 use lanewright_transform::Editor;
+
+const MAX_BLOCKS_OUTLIVED: usize = 4;
 
 /// Whether `inst` brings the place's object into being, with nothing in it.
 pub(super) fn place_is_made_by(f: &Editor, inst: Inst, place: &Place) -> bool {
@@ -35,8 +37,24 @@ fn offset_within(f: &Editor, aliases: &mut Aliases, place: &Place, outer: &Place
 enum Bypass {
     Nothing,
     Fill(Value),
-    /// From this many bytes after the source of an earlier copy.
-    Copy(Inst, i64),
+    /// From this many bytes after the source of an earlier copy, whose life may have to end later for that.
+    Copy(Inst, i64, Option<Inst>),
+}
+
+/// The marker that ends the life of what `writer` has read, if nothing else writes that before `copy`, and if each run
+/// of `copy` follows one of the marker.
+fn end_of_life(f: &Editor, memory: &mut MemorySsa, [writer, copy]: [Inst; 2], original: &Place) -> Option<Inst> {
+    let State::After(end) = memory.last_write(f.view(), memory.before(copy), original, Some(writer)) else {
+        return None;
+    };
+    let is_end = f.is_placed(end) && f.op(end).intrinsic() == Some(Intrinsic::LifetimeEnd);
+    let above = |&block: &Block| if let [only] = *f.predecessors(block) { Some(only) } else { None };
+    let mut path = std::iter::successors(Some(f.block_of(copy)), above).take(MAX_BLOCKS_OUTLIVED);
+    let is_alone = is_end
+        && f.operand(end, 0) == original.object
+        && path.any(|block| block == f.block_of(end))
+        && !memory.is_written_between(f.view(), writer, end, original);
+    is_alone.then_some(end)
 }
 
 fn bypass(f: &Editor, memory: &mut MemorySsa, copy: Inst, source: &Place, target: &Place) -> Option<Bypass> {
@@ -64,14 +82,17 @@ fn bypass(f: &Editor, memory: &mut MemorySsa, copy: Inst, source: &Place, target
             }
         }
         Intrinsic::Memcpy => {
-            let original =
-                view.read_place(writer).filter(|original| !memory.is_written_between(view, writer, copy, original))?;
-            if target.address.distance_from(&original.address) == Some(offset) {
+            let original = view.read_place(writer)?;
+            let end = match memory.is_written_between(view, writer, copy, &original) {
+                true => Some(end_of_life(f, memory, [writer, copy], &original)?),
+                false => None,
+            };
+            if end.is_none() && target.address.distance_from(&original.address) == Some(offset) {
                 return Some(Bypass::Nothing);
             }
             let are_apart =
                 memory.aliases.alias(view, &original, target) == Alias::No || view.is_constant_object(original.object);
-            are_apart.then_some(Bypass::Copy(writer, offset))
+            are_apart.then_some(Bypass::Copy(writer, offset, end))
         }
         _ => None,
     }
@@ -90,7 +111,7 @@ pub(super) fn shorten_chain(
     let new = match bypass {
         Bypass::Nothing => None,
         Bypass::Fill(byte) => Some(f.before(copy).memset(destination, byte, length)),
-        Bypass::Copy(writer, offset) => {
+        Bypass::Copy(writer, offset, _) => {
             let (origin, align) = (f.operand(writer, 1), f.argument_align(writer, 1).at_offset(offset as u64));
             let mut b = f.before(copy);
             let from = b.offset(Flags::INBOUNDS, origin, offset);
@@ -98,6 +119,11 @@ pub(super) fn shorten_chain(
         }
     };
     new.into_iter().for_each(|new| memory.insert(f.view(), new, Some(copy)));
+    if let Bypass::Copy(.., Some(end)) = bypass {
+        let later = f.copy_inst(end, Position::Before(copy), &mut Default::default());
+        memory.insert(f.view(), later, Some(copy));
+        f.body.erase(end);
+    }
     f.body.erase(copy);
     // The link in the middle may now be read by nothing.
     if is_only_operand(f, source.object, 0) {

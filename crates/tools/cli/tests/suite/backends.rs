@@ -164,6 +164,12 @@ const PATTERNS: &[(&str, &str, &str)] = &[
     ("avx2", "a = select(ints[0] == 3, b, c);", "!sete"),
     ("avx2", "a = (int64)b % 97;", "!vpmuludq"),
     ("avx2", "a = isnan(b) ? c : b;", "vcmpunordps"),
+    ("avx2", "i = (int64)b >> 20;", "!vcvttss2si"),
+    ("avx2", "a = (double)(int64)((double)b * 0.1d);", "vroundpd"),
+    ("avx2", "a = select(any(i > j), b, c);", "!vblendvps"),
+    ("avx2", "i = j > k ? i : i + 1;", "!vblendvps"),
+    ("avx2", "i = ints[4 * programIndex] * ints[4 * programIndex + 1] + ints[4 * programIndex + 3];", "!vpermd"),
+    ("avx512skx-x8", "i = shuffle((int16)j, k);", "vpermw"),
 ];
 
 /// Sixteen sums leave no register for a product. Those that wait longest stay in memory from round to round.

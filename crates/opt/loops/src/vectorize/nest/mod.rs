@@ -105,12 +105,16 @@ impl Nest {
         let inner = || self.widened.iter().copied().filter(|&inst| is_inner(inst));
         let is_made = |access: &&(Access, Sum)| access.0.is_write || self.widened.contains(&access.0.inst);
         let made = self.accesses.iter().filter(is_made).filter(|access| is_inner(access.0.inst));
-        let rows = Vec::from_iter(made.filter(|access| !is_adjacent(f, access)));
+        let (columns, rows): (Vec<_>, Vec<_>) = made.partition(|access| is_adjacent(f, access));
         let has_float_sum = inner().any(|inst| f.is_phi(inst) && f.cx.float_kind(f.type_of(inst)).is_some());
         let widest = inner().map(|inst| f.cx.size_in_bits(f.type_of(inst)) as u32).max()?.max(8);
         let most = match rows.len() {
             0 => (1 + u32::from(inner().count() <= SMALL)) * f.cpu().preferred_register_bits() / widest,
-            ..=MAX_ROW_LOADS if has_float_sum && rows.iter().all(|row| !row.0.is_write) => ROWS,
+            ..=MAX_ROW_LOADS
+                if (has_float_sum || columns.len() > 2 * rows.len()) && rows.iter().all(|row| !row.0.is_write) =>
+            {
+                ROWS
+            }
             _ => return None,
         };
         // The rounds that are left over take as long as a vector of them each.

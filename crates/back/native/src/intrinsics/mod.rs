@@ -1,10 +1,12 @@
 //! Replaces the `lanewright.*` intrinsics with what LLVM knows: the machine's own instructions, or plain IR.
 
+mod quicker;
+
 use crate::Machine;
 use lanewright_analysis::View;
 use lanewright_cpu::{Cpu, Feature};
 use lanewright_ir::{
-    Align, BinOp, Builder, CastOp, Constant, Context, Flags, GlobalId, IntPred, Intrinsic, Module, Op, Type, Value,
+    Align, BinOp, Builder, CastOp, Constant, Context, Flags, GlobalId, IntPred, Intrinsic, Module, Type, Value,
 };
 
 /// The element, lanes, the feature needed, and the intrinsic with `*` for `rcp` or `rsqrt`. The best comes first.
@@ -19,10 +21,11 @@ const X86_ESTIMATES: [(Type, u32, Feature, &str); 7] = [
 ];
 
 /// Bits, lanes, the feature needed, and the intrinsic.
-const X86_PERMUTES: [(u32, u32, Feature, &str); 5] = [
+const X86_PERMUTES: [(u32, u32, Feature, &str); 6] = [
     (8, 16, Feature::Ssse3, "llvm.x86.ssse3.pshuf.b.128"),
     (8, 32, Feature::Avx512vbmi, "llvm.x86.avx512.permvar.qi.256"),
     (8, 64, Feature::Avx512vbmi, "llvm.x86.avx512.permvar.qi.512"),
+    (16, 8, Feature::Avx512bw, "llvm.x86.avx512.permvar.hi.128"),
     (16, 16, Feature::Avx512bw, "llvm.x86.avx512.permvar.hi.256"),
     (16, 32, Feature::Avx512bw, "llvm.x86.avx512.permvar.hi.512"),
 ];
@@ -42,7 +45,7 @@ pub fn expand_intrinsics(module: &mut Module, machine: &Machine) {
         let attrs = module.globals[id].function().expect("it has a body").attrs.function;
         let avoids_zmm = cx.text_attr(attrs, "min-legal-vector-width").is_some();
         let insts = body.blocks().flat_map(|block| body.insts(block));
-        let uses: Vec<_> = insts.filter_map(|inst| Some((inst, own_intrinsic(body.op(inst))?))).collect();
+        let uses: Vec<_> = insts.filter_map(|inst| Some((inst, body.op(inst).intrinsic()?))).collect();
         for (inst, intrinsic) in uses {
             let operands = body.operands(inst).to_vec();
             let mut expander = Expander {
@@ -53,20 +56,19 @@ pub fn expand_intrinsics(module: &mut Module, machine: &Machine) {
                 avoids_zmm,
             };
             let value = match intrinsic {
-                Intrinsic::RcpEstimate => expander.estimate("rcp", operands[0]),
-                Intrinsic::RsqrtEstimate => expander.estimate("rsqrt", operands[0]),
-                Intrinsic::Permute => expander.permute(operands[0], operands[1]),
-                _ => expander.compress(operands[0], operands[1]),
+                Intrinsic::RcpEstimate => Some(expander.estimate("rcp", operands[0])),
+                Intrinsic::RsqrtEstimate => Some(expander.estimate("rsqrt", operands[0])),
+                Intrinsic::Permute => Some(expander.permute(operands[0], operands[1])),
+                Intrinsic::Compress => Some(expander.compress(operands[0], operands[1])),
+                _ if machine.opt_level > 0 => expander.quicker_form(intrinsic, &operands),
+                _ => None,
             };
-            body.replace(inst, value);
+            if let Some(value) = value {
+                body.replace(inst, value);
+            }
         }
         module.bodies.put(id, body);
     }
-}
-
-fn own_intrinsic(op: Op) -> Option<Intrinsic> {
-    use Intrinsic::*;
-    if let Op::Intrinsic(own @ (RcpEstimate | RsqrtEstimate | Permute | Compress), _) = op { Some(own) } else { None }
 }
 
 struct Expander<'a> {
@@ -84,8 +86,12 @@ impl Expander<'_> {
 
     /// Calls a function whose result has the type of its first argument.
     fn call(&mut self, name: &str, arguments: &[Value]) -> Value {
+        self.call_giving(self.builder.type_of(arguments[0]), name, arguments)
+    }
+
+    fn call_giving(&mut self, result: Type, name: &str, arguments: &[Value]) -> Value {
         let types: Vec<Type> = arguments.iter().map(|&argument| self.builder.type_of(argument)).collect();
-        let ty = self.builder.cx.function_type(types[0], &types, false);
+        let ty = self.builder.cx.function_type(result, &types, false);
         let callee = self.module.declare_function(name, ty);
         self.builder.call(ty, self.module.address(callee).into(), arguments).into()
     }
@@ -143,10 +149,9 @@ impl Expander<'_> {
     fn rotation_as(&mut self, indices: Value, ty: Type) -> Option<Value> {
         let (lanes, b) = (self.lanes(indices), &mut self.builder);
         let f = View { cx: b.cx, globals: &self.module.globals, id: self.function, body: b.body };
-        let (splat, steps) = f.as_binary(indices, BinOp::Add).filter(|pair| pair.1.is_constant())?;
-        let first = f.as_splat(splat)?;
+        let (first, steps) = f.as_splat_plus_constants(indices)?;
         let first = b.resize(first, b.cx.scalar_type(ty), false);
-        let (all, steps) = (b.splat(first, lanes), b.resize(steps, ty, false));
+        let (all, steps) = (b.splat(first, lanes), b.resize(steps.into(), ty, false));
         Some(b.binary(BinOp::Add, all, steps))
     }
 
