@@ -233,3 +233,46 @@ join:
   %x = load i32, ptr %q
   ret i32 %x
 }
+; -----
+; passes: gvn
+; No way divides twice.
+; CHECK: right:
+; CHECK: sdiv
+; CHECK: join:
+; CHECK-NOT: sdiv
+define i32 @f(i32 %a, i32 %b, i1 %c) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  %x = sdiv i32 %a, %b
+  call void @use(i32 %x)
+  br label %join
+right:
+  call void @use(i32 0)
+  br label %join
+join:
+  %y = sdiv i32 %a, %b
+  ret i32 %y
+}
+declare void @use(i32)
+; -----
+; passes: gvn
+; The call may end the program before a division by 0.
+; CHECK: join:
+; CHECK: sdiv
+define i32 @f(i32 %a, i32 %b, i1 %c) {
+entry:
+  br i1 %c, label %left, label %right
+left:
+  %x = sdiv i32 %a, %b
+  call void @use(i32 %x)
+  br label %join
+right:
+  call void @use(i32 0)
+  br label %join
+join:
+  call void @use(i32 1)
+  %y = sdiv i32 %a, %b
+  ret i32 %y
+}
+declare void @use(i32)

@@ -319,3 +319,33 @@ start:
 done:
   ret float %next
 }
+; -----
+; passes: loop-unroll
+; A gang's rare path does not keep its loop from being unrolled.
+; CHECK: fdiv
+; CHECK: fdiv
+; CHECK: fdiv
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %a, i64 %n) "lanewright-mask-bits"="32" "lanewright-width"="4" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %foot ]
+  %p = getelementptr inbounds float, ptr %a, i64 %i
+  %x = load float, ptr %p
+  %is_odd = fcmp olt float %x, 0.0
+  br i1 %is_odd, label %mend, label %foot, !prof !0
+mend:
+  %mended = fdiv float 1.0, %x
+  br label %foot
+foot:
+  %y = phi float [ %x, %loop ], [ %mended, %mend ]
+  store float %y, ptr %p
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+!0 = !{!"branch_weights", i32 1, i32 2000}

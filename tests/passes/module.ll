@@ -81,3 +81,72 @@ join:
   %p = phi ptr [ @a, %entry ], [ @b, %second ], [ null, %none ]
   ret ptr %p
 }
+; -----
+; passes: ipsccp,instcombine,function-attrs
+; All callers pass a negative index, and the result is then small.
+; CHECK: range(i32 0, 4) i32 @slot(i32 range(i32 -3, 0) %index)
+; CHECK-NOT: select
+define internal i32 @slot(i32 %index) {
+  %is_absolute = icmp sgt i32 %index, 0
+  %low = and i32 %index, 3
+  %x = select i1 %is_absolute, i32 100, i32 %low
+  ret i32 %x
+}
+define i32 @f() {
+  %a = call i32 @slot(i32 -1)
+  %b = call i32 @slot(i32 -3)
+  %sum = add i32 %a, %b
+  ret i32 %sum
+}
+; -----
+; passes: ipsccp
+; The recursion leaves the range of the first calls.
+; CHECK-NOT: range
+define internal void @count(i32 %n) {
+  %next = add nsw i32 %n, 1
+  call void @count(i32 %next)
+  ret void
+}
+define void @f() {
+  call void @count(i32 1)
+  call void @count(i32 2)
+  ret void
+}
+; -----
+; passes: inline
+; What is seldom run does not keep a function with a hint from being inlined.
+; CHECK: define void @f
+; CHECK-NOT: call void @check
+declare void @report(i32)
+define void @check(i1 %fails) inlinehint {
+  br i1 %fails, label %slow, label %done, !prof !0
+slow:
+  call void @report(i32 0)
+  call void @report(i32 1)
+  call void @report(i32 2)
+  call void @report(i32 3)
+  call void @report(i32 4)
+  call void @report(i32 5)
+  call void @report(i32 6)
+  call void @report(i32 7)
+  call void @report(i32 8)
+  call void @report(i32 9)
+  call void @report(i32 10)
+  call void @report(i32 11)
+  call void @report(i32 12)
+  call void @report(i32 13)
+  call void @report(i32 14)
+  call void @report(i32 15)
+  call void @report(i32 16)
+  call void @report(i32 17)
+  call void @report(i32 18)
+  call void @report(i32 19)
+  br label %done
+done:
+  ret void
+}
+define void @f(i1 %fails) {
+  call void @check(i1 %fails)
+  ret void
+}
+!0 = !{!"branch_weights", i32 1, i32 2000}

@@ -192,7 +192,7 @@ impl View<'_> {
                 Some(operand(0).either(operand(1)))
             }
             Op::Load(_) | Op::Call(_) => {
-                let (_, high) = self.stated_range(inst).filter(|(low, high)| low < high)?;
+                let (_, high) = self.stated_range(inst.into()).filter(|(low, high)| low < high)?;
                 Some(KnownBits::at_most(high as u64 - 1, width))
             }
             _ => None,
@@ -200,15 +200,18 @@ impl View<'_> {
     }
 
     /// From `!range` or a `range` attribute: the first value, and the one after the last.
-    pub(crate) fn stated_range(self, inst: Inst) -> Option<(u128, u128)> {
-        let (low, high) = match self.metadata(inst, Name::RANGE).map(|node| self.cx.node_items(node)) {
-            Some(&[MdValue::Constant(low), MdValue::Constant(high)]) => (low, high),
-            _ => self.call_attrs(inst, |list| list.result).into_iter().find_map(|attrs| {
-                let lanewright_ir::AttrValue::Range(low, high) = *self.cx.attr(attrs, AttrKind::Range)? else {
-                    return None;
-                };
-                Some((low, high))
-            })?,
+    pub(crate) fn stated_range(self, value: Value) -> Option<(u128, u128)> {
+        let of_attrs = |attrs| match *self.cx.attr(attrs, AttrKind::Range)? {
+            lanewright_ir::AttrValue::Range(low, high) => Some((low, high)),
+            _ => None,
+        };
+        let (low, high) = match value.kind() {
+            ValueKind::Argument(index) => of_attrs(self.argument_attrs(index))?,
+            ValueKind::Inst(inst) => match self.metadata(inst, Name::RANGE).map(|node| self.cx.node_items(node)) {
+                Some(&[MdValue::Constant(low), MdValue::Constant(high)]) => (low, high),
+                _ => self.call_attrs(inst, |list| list.result).into_iter().find_map(of_attrs)?,
+            },
+            ValueKind::Constant(_) => return None,
         };
         self.cx.as_int(low).zip(self.cx.as_int(high))
     }
@@ -341,7 +344,9 @@ impl View<'_> {
                     }
                     Op::Load(_) => {
                         self.metadata(inst, Name::NONNULL).is_some()
-                            || self.stated_range(inst).is_some_and(|(low, high)| low > 0 && (high == 0 || low < high))
+                            || self
+                                .stated_range(inst.into())
+                                .is_some_and(|(low, high)| low > 0 && (high == 0 || low < high))
                     }
                     Op::Call(_) | Op::Invoke(_) => self.call_attrs(inst, |list| list.result).into_iter().any(promised),
                     Op::Cast(CastOp::ZExt | CastOp::SExt) | Op::Intrinsic(Intrinsic::Abs | Intrinsic::Ctpop, _) => {

@@ -137,9 +137,16 @@ impl View<'_> {
                 _ => None,
             },
             ValueKind::Inst(inst) if depth > 0 => self.result_range(inst, width, depth - 1),
+            ValueKind::Argument(_) => self.promised_range(value, width),
             _ => None,
         };
         found.filter(|range| range.fits(width)).map_or(Range::full(width), |range| Range { width, ..range })
+    }
+
+    fn promised_range(self, value: Value, width: u32) -> Option<Range> {
+        let (low, high) = self.stated_range(value)?;
+        let (least, most) = (int::signed(low, width), int::signed(high.wrapping_sub(1), width));
+        (low != high && least <= most).then_some(Range { least, most, width })
     }
 
     fn result_range(self, inst: Inst, width: u32, depth: u32) -> Option<Range> {
@@ -185,11 +192,7 @@ impl View<'_> {
             Op::Intrinsic(Intrinsic::UMin, _) => between(0, operand(0)?.unsigned().1.min(operand(1)?.unsigned().1)),
             Op::Intrinsic(Intrinsic::Ctpop | Intrinsic::Ctlz | Intrinsic::Cttz, _) => between(0, width.into()),
             Op::Intrinsic(Intrinsic::SCmp | Intrinsic::UCmp, _) => between(-1, 1),
-            Op::Load(_) | Op::Call(_) => {
-                let (low, high) = self.stated_range(inst)?;
-                between(int::signed(low, width), int::signed(high.wrapping_sub(1), width))
-                    .filter(|range| low != high && range.least <= range.most)
-            }
+            Op::Load(_) | Op::Call(_) | Op::Invoke(_) => self.promised_range(inst.into(), width),
             _ => None,
         }
     }

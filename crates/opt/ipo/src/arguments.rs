@@ -15,7 +15,7 @@ const SPECIAL: [AttrKind; 7] = [
 ];
 const MAX_ROUNDS: usize = 8;
 
-fn is_plain_argument(module: &Module, id: GlobalId, index: usize) -> bool {
+pub(crate) fn is_plain_argument(module: &Module, id: GlobalId, index: usize) -> bool {
     let attrs = module.globals[id].function().map_or(Attrs::NONE, |info| info.attrs.parameter(index));
     !SPECIAL.iter().any(|&kind| module.cx.has_attr(attrs, kind))
 }
@@ -77,6 +77,7 @@ pub fn propagate_arguments(module: &mut Module, simplify: Simplify) -> Result<()
         changed.sort_unstable();
         changed.dedup();
         if changed.is_empty() {
+            crate::ranges::bound_arguments(module, &references);
             break;
         }
         simplify(module, &changed)?;

@@ -134,6 +134,10 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
     {
         attrs.result = cx.with_attr(attrs.result, AttrKind::NonNull);
     }
+    if let Some(&Some(first)) = returned.first().filter(|_| f.gang().is_none()) {
+        let ranges = returned.iter().map(|&value| view.range(value?));
+        attrs.result = crate::ranges::with_hull(cx, attrs.result, f.type_of(first), ranges);
+    }
     for index in (0..f.argument_count()).filter(|&index| cx.is_pointer(f.type_of(Value::argument(index)))) {
         let (argument, mut set) = (Value::argument(index), attrs.parameter(index));
         if !effects.at(MemoryEffects::ARGUMENTS).writes() {

@@ -15,6 +15,7 @@ mod inline;
 mod intrinsics;
 mod library;
 mod lowering;
+mod ranges;
 mod references;
 mod stack_arguments;
 mod strict;

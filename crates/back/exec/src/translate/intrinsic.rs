@@ -47,6 +47,38 @@ impl Translator<'_> {
         Some(step(0))
     }
 
+    /// Nothing for a `pshufb` whose indices may ask for zeros, as ours never do.
+    fn permute_narrow(&mut self, name: &[u8], inst: Inst, vector: Span, indices: Span) -> Option<Step> {
+        let (out, chosen) = (self.results[inst], self.body.operand(inst, 1));
+        let is_small = |value| self.cx.as_int(value).is_some_and(|bound| bound <= i8::MAX as u128);
+        let is_masked =
+            matches!(self.body.definition(chosen), Some((Op::Binary(BinOp::And), &[_, bound])) if is_small(bound));
+        let is_plain =
+            name.starts_with(b"llvm.x86.avx512.permvar.") || (name == b"llvm.x86.ssse3.pshuf.b.128" && is_masked);
+        if !is_plain || [vector.count, indices.count] != [out.count; 2] {
+            return None;
+        }
+        let step = |lane| Step::Extract { out: out.start + lane, vector, index: indices.start + lane };
+        (1..out.count).for_each(|lane| self.emit(step(lane)));
+        Some(step(0))
+    }
+
+    /// A `psadbw` with zeros sums each half.
+    fn sum_bytes(&mut self, inst: Inst, bytes: Span) -> Option<Step> {
+        let out = self.results[inst];
+        if !self.cx.is_zero(self.body.operand(inst, 1)) || [bytes.count, out.count] != [16, 2] {
+            return None;
+        }
+        let [low, high] = [0, 1].map(|half| {
+            let (sum, first) = (out.start + half, bytes.start + 8 * half);
+            self.copy(Span { start: sum, count: 1 }, first);
+            let from = Span { start: first + 1, count: 7 };
+            Step::Reduce { operation: Arithmetic::Binary(BinOp::Add), bits: 64, out: sum, from }
+        });
+        self.emit(low);
+        Some(high)
+    }
+
     /// Nothing for a call that keeps some lanes of another vector, as ours never do.
     pub(super) fn expanded_intrinsic(&mut self, name: &[u8], inst: Inst, inputs: &[Span]) -> Option<Step> {
         if let ([value, _], true) = (inputs, name.starts_with(b"llvm.arithmetic.fence.")) {
@@ -54,6 +86,14 @@ impl Translator<'_> {
         }
         if let (&[low, indices, high, _], true) = (inputs, self.permutes_pair(inst)) {
             return self.permute_pair(inst, [low, high], indices);
+        }
+        if let (&[bytes, _, _], b"llvm.x86.sse2.psad.bw") = (inputs, name) {
+            return self.sum_bytes(inst, bytes);
+        }
+        if let &[vector, indices, _] = inputs
+            && let Some(step) = self.permute_narrow(name, inst, vector, indices)
+        {
+            return Some(step);
         }
         let intrinsic = EXPANSIONS.iter().find(|row| name.starts_with(row.0.as_bytes()))?.1;
         let (ty, out, arguments) = (self.body.type_of(inst), self.results[inst], self.body.call_arguments(inst));

@@ -18,6 +18,9 @@ const HINTED_BUDGET: usize = 65;
 const LAST_CALL_BONUS: usize = 3000;
 /// For a callback that can then be inlined in turn.
 const DIRECT_CALL_BONUS: usize = 60;
+/// A way is seldom taken if the other is this many times as likely. In a callee with a hint, its code counts for less.
+const RARELY: u64 = 100;
+const RARE_DISCOUNT: usize = 4;
 const MAX_USERS: usize = 8;
 /// Frequencies of a call. `-O3` gives more to the hottest.
 const COLD: f32 = 0.015;
@@ -99,8 +102,15 @@ pub(super) fn pays(f: &Editor, callee: View, site: Site, is_last_call: bool, thr
         false => Known::Nothing,
     };
     let of_arguments: SmallVec<[Known; 8]> = arguments.iter().map(of_argument).collect();
-    let (mut blocks, mut is_listed, mut size) = (vec![callee.entry()], EntityMap::<Block, bool>::default(), 0);
-    while let Some(block) = blocks.pop() {
+    let (mut blocks, mut is_seen, mut size) = (vec![callee.entry()], EntityMap::<Block, bool>::default(), 0);
+    let is_eager = f.goal.is_speed() && site.frequency >= COLD && callee.has_attr(AttrKind::InlineHint);
+    let (mut rare_blocks, mut rare_size) = (Vec::new(), 0);
+    while let Some((block, is_rare)) =
+        blocks.pop().map(|block| (block, false)).or_else(|| Some((rare_blocks.pop()?, true)))
+    {
+        if std::mem::replace(&mut is_seen[block], true) {
+            continue;
+        }
         for inst in callee.insts(block) {
             let of = |value: &Value| match value.kind() {
                 lanewright_ir::ValueKind::Inst(inst) => known[inst],
@@ -145,12 +155,17 @@ pub(super) fn pays(f: &Editor, callee: View, site: Site, is_last_call: bool, thr
                     targets =
                         &targets[if op == Op::Switch { case } else { usize::from(subject == Value::FALSE) }..][..1];
                 }
-                _ => size += size_of_inst(callee, inst),
+                _ => *(if is_rare { &mut rare_size } else { &mut size }) += size_of_inst(callee, inst),
             }
-            if size > limit {
+            if size + rare_size / RARE_DISCOUNT > limit {
                 return false;
             }
-            blocks.extend(targets.iter().filter(|&&target| !std::mem::replace(&mut is_listed[target], true)));
+            let weights =
+                (is_eager && targets.len() == 2 && op == Op::CondBr).then(|| callee.branch_weights(inst)).flatten();
+            for (side, &target) in targets.iter().enumerate() {
+                let is_seldom = weights.is_some_and(|weights| weights[side] < weights[1 - side] / RARELY);
+                (if is_rare || is_seldom { &mut rare_blocks } else { &mut blocks }).push(target);
+            }
         }
     }
     // A large frame in a function that recurses would use up the stack.

@@ -194,6 +194,28 @@ impl Loads {
         Some(twin)
     }
 
+    /// Makes the value on the one edge that lacks it.
+    fn load_on_edge(&mut self, f: &mut Editor, search: &Search, edge: Edge, place: &Place) -> Option<Source> {
+        let (load, end) = (search.load, f.terminator(edge.from));
+        if !search.is_anticipated && !f.view().is_speculatable(load) {
+            return None;
+        }
+        if let Some(twin) = (f.op(end) == Op::CondBr).then(|| self.hoist_twin(f, search, edge, place)).flatten() {
+            return Some(Source::Access(twin, 0));
+        }
+        if f.op(end) != Op::Br || f.view().is_sanitized() {
+            return None;
+        }
+        let address = edge.translate(f, search.pointer, true)?;
+        let early = f.body.create_like(None, load, &[address]);
+        f.body.place(early, Position::Before(end));
+        if !search.is_anticipated {
+            f.speculate(early, end);
+        }
+        self.memory.insert(f.view(), early, None);
+        Some(Source::Known(early.into()))
+    }
+
     fn across_join(
         &mut self,
         f: &mut Editor,
@@ -201,7 +223,7 @@ impl Loads {
         search: &Search,
         place: &Place,
     ) -> Option<Value> {
-        let &Search { load, join, pointer, is_anticipated } = search;
+        let &Search { load, join, pointer, .. } = search;
         let (mut seen, mut missing) = (Seen::default(), None);
         for from in SmallVec::<[Block; 4]>::from(f.predecessors(join)) {
             let kept = seen.clone();
@@ -222,34 +244,13 @@ impl Loads {
         {
             return None;
         }
-        if let Some(from) = missing.filter(|&from| f.op(f.terminator(from)) == Op::CondBr) {
-            if !is_anticipated && !f.view().is_speculatable(load) {
-                return None;
-            }
+        if let Some(from) = missing {
+            // The new load must be on no other path, and the other paths must not pass through it.
             if seen.addresses.contains_key(&from) || seen.sources.is_empty() {
                 return None;
             }
-            let twin = self.hoist_twin(f, search, Edge { dominators, from, to: join }, place)?;
-            seen.sources.push((from, Source::Access(twin, 0)));
-        } else if let Some(from) = missing {
-            let is_safe = is_anticipated || f.view().is_speculatable(load);
-            // The new load must be on no other path, and the other paths must not pass through it.
-            if !is_safe
-                || f.op(f.terminator(from)) != Op::Br
-                || seen.addresses.contains_key(&from)
-                || seen.sources.is_empty()
-                || f.view().is_sanitized()
-            {
-                return None;
-            }
-            let address = Edge { dominators, from, to: join }.translate(f, pointer, true)?;
-            let early = f.body.create_like(None, load, &[address]);
-            f.body.place(early, Position::Before(f.terminator(from)));
-            if !is_anticipated {
-                f.speculate(early, f.terminator(from));
-            }
-            self.memory.insert(f.view(), early, None);
-            seen.sources.push((from, Source::Known(early.into())));
+            let source = self.load_on_edge(f, search, Edge { dominators, from, to: join }, place)?;
+            seen.sources.push((from, source));
         }
         let at_end = |&(block, source): &(Block, Source)| (block, source.materialize(f, load, f.terminator(block)));
         let values: Vec<(Block, Value)> = seen.sources.iter().map(at_end).collect();

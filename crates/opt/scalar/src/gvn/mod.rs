@@ -4,6 +4,7 @@
 //! and `loads` asks memory SSA.
 
 mod calls;
+mod costly;
 mod facts;
 mod joins;
 mod loads;
@@ -103,6 +104,7 @@ fn run(f: &mut Editor, reach: Reach) {
     f.remove_unreachable_blocks();
     let dominators = f.dominators();
     let (mut expressions, mut facts) = (Expressions::default(), Facts::default());
+    let mut costly = costly::Costly::default();
     expressions.0.reserve(f.inst_count());
     let mut loads = (reach != Reach::Conditions).then(|| Loads::new(f, reach == Reach::Global));
     let (mut stack, mut orphans) = (vec![f.entry()], Vec::<Value>::new());
@@ -129,6 +131,9 @@ fn run(f: &mut Editor, reach: Reach) {
                         |old: Inst| is_pure || calls::reads_the_same(f.view(), &mut loads.memory, old, inst);
                     let old = expressions.find_or_add(f, &dominators, inst, still_holds);
                     same = old.inspect(|&old| f.merge_promises(old, inst)).map(Value::from);
+                }
+                if same.is_none() && is_pure && reach == Reach::Global {
+                    same = costly.visit(f, &dominators, inst);
                 }
                 if same.is_none() && !is_pure {
                     let before = f.previous_inst(inst);

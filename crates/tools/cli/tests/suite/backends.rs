@@ -11,6 +11,7 @@ pub fn trials() -> Vec<Trial> {
         exceptions_unwind_through_its_frames,
         debug_information_changes_no_code,
         patterns_become_single_instructions,
+        library_functions_take_quicker_forms,
         a_crowded_loop_starts_with_room,
         inner_loops_share_their_constants,
         llvm_gets_what_it_would_not_find,
@@ -166,7 +167,7 @@ const PATTERNS: &[(&str, &str, &str)] = &[
     ("avx2", "a = isnan(b) ? c : b;", "vcmpunordps"),
     ("avx2", "i = (int64)b >> 20;", "!vcvttss2si"),
     ("avx2", "a = (double)(int64)((double)b * 0.1d);", "vroundpd"),
-    ("avx2", "a = select(any(i > j), b, c);", "!vblendvps"),
+    ("avx2", "a = reduce_equal(i) ? b : c;", "!vblendvps"),
     ("avx2", "i = j > k ? i : i + 1;", "!vblendvps"),
     ("avx2", "i = ints[4 * programIndex] * ints[4 * programIndex + 1] + ints[4 * programIndex + 3];", "!vpermd"),
     ("avx512skx-x8", "i = shuffle((int16)j, k);", "vpermw"),
@@ -241,6 +242,22 @@ fn patterns_become_single_instructions(scratch: &Scratch) -> Outcome {
             Some(needless) => assert!(!text.contains(needless), "{text}"),
             None => contains(text, instruction)?,
         }
+    }
+    Ok(())
+}
+
+/// Where LLVM's own expansion is slower.
+fn library_functions_take_quicker_forms(scratch: &Scratch) -> Outcome {
+    for (target, ty, expression, instruction) in [
+        ("sse4-i32x4", "int8", "reduce_add(x[0])", "psadbw"),
+        ("sse4-i32x4", "int64", "popcnt(x[0])", "popcnt"),
+        ("sse4-i32x4", "int64", "count_leading_zeros(x[0])", "bsr"),
+        ("avx512skx-x16", "int32", "saturating_sub(x[0], x[1])", "vpternlog"),
+        ("avx512skx-x8", "int16", "shuffle(x[0], x[1])", "vpermw"),
+    ] {
+        scratch.write("a.ispc", format!("export void f(varying {ty} *uniform x) {{ x[2] = {expression}; }}"));
+        let compile = format!("lanewright a.ispc --woff --backend=llvm --target={target} --emit-asm -o -");
+        contains(scratch.command(&compile).succeeds()?.split("f___").next().unwrap_or_default(), instruction)?;
     }
     Ok(())
 }

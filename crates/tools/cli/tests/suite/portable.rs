@@ -126,7 +126,7 @@ fn wasm_runs_under_node(scratch: &Scratch) -> Outcome {
 }
 
 fn avx512_ir_runs_in_the_interpreter(scratch: &Scratch) -> Outcome {
-    for program in ["library/math_exact", "library/memory", "spmd/rotations"] {
+    for program in ["library/math_exact", "library/memory", "library/wide_integers", "spmd/rotations"] {
         translate(scratch, program, "--target=avx512skx-x16 --emit-llvm-text -o a.ll")?;
         scratch.command("lanewright check a.ll").succeeds()?;
     }
