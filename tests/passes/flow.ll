@@ -253,3 +253,52 @@ release:
 leave:
   resume { ptr, i32 } %error
 }
+; -----
+; passes: jump-threading
+; Both ways to the head have shown that something is left.
+; CHECK-NOT: call void @fail
+declare i64 @step(i64)
+declare void @fail()
+define void @f(i64 %n) {
+entry:
+  %any = icmp ne i64 %n, 0
+  br i1 %any, label %head, label %done
+head:
+  %i = phi i64 [ 0, %entry ], [ %next, %foot ]
+  %left = sub i64 %n, %i
+  %has_more = icmp ne i64 %left, 0
+  br i1 %has_more, label %foot, label %empty
+foot:
+  %next = call i64 @step(i64 %left)
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %head, label %done
+empty:
+  call void @fail()
+  ret void
+done:
+  ret void
+}
+; -----
+; passes: jump-threading
+; CHECK: call void @fail
+declare i64 @step(i64)
+declare void @fail()
+define void @f(i64 %n) {
+entry:
+  %any = icmp ne i64 %n, 0
+  br i1 %any, label %head, label %done
+head:
+  %i = phi i64 [ 0, %entry ], [ %next, %foot ]
+  %left = sub i64 %n, %i
+  %has_more = icmp ne i64 %left, 0
+  br i1 %has_more, label %foot, label %empty
+foot:
+  %next = call i64 @step(i64 %left)
+  %more = icmp ule i64 %next, %n
+  br i1 %more, label %head, label %done
+empty:
+  call void @fail()
+  ret void
+done:
+  ret void
+}

@@ -276,3 +276,39 @@ join:
   ret i32 %y
 }
 declare void @use(i32)
+; -----
+; passes: gvn
+; The two are one counter, which promises what both did.
+; CHECK: phi
+; CHECK-NOT: phi
+; CHECK-NOT: nsw
+define i64 @f(i64 %start, i64 %n) {
+entry:
+  br label %head
+head:
+  %a = phi i64 [ %start, %entry ], [ %a.next, %head ]
+  %b = phi i64 [ %start, %entry ], [ %b.next, %head ]
+  %a.next = add nsw i64 %a, 3
+  %b.next = add i64 %b, 3
+  %more = icmp ult i64 %a.next, %n
+  br i1 %more, label %head, label %done
+done:
+  ret i64 %b
+}
+; -----
+; passes: gvn
+; CHECK: phi
+; CHECK: phi
+define i64 @f(i64 %start, i64 %n) {
+entry:
+  br label %head
+head:
+  %a = phi i64 [ %start, %entry ], [ %a.next, %head ]
+  %b = phi i64 [ %start, %entry ], [ %b.next, %head ]
+  %a.next = add nsw i64 %a, 3
+  %b.next = add i64 %b, 4
+  %more = icmp ult i64 %a.next, %n
+  br i1 %more, label %head, label %done
+done:
+  ret i64 %b
+}

@@ -150,3 +150,41 @@ define void @f(i1 %fails) {
   ret void
 }
 !0 = !{!"branch_weights", i32 1, i32 2000}
+; -----
+; passes: inline
+; The cold call is all that keeps the variable in memory.
+; CHECK: define void @f
+; CHECK-NOT: call void @drop
+declare void @report(i32)
+define void @drop(ptr %p) {
+  %x = load i32, ptr %p
+  call void @report(i32 %x)
+  call void @report(i32 %x)
+  call void @report(i32 %x)
+  ret void
+}
+define void @f(i32 %x) {
+  %variable = alloca i32
+  store i32 %x, ptr %variable
+  call void @drop(ptr %variable)
+  unreachable
+}
+; -----
+; passes: inline
+; CHECK: define void @f
+; CHECK: call void @drop
+declare void @keep(ptr)
+declare void @report(i32)
+define void @drop(ptr %p) {
+  %x = load i32, ptr %p
+  call void @report(i32 %x)
+  call void @report(i32 %x)
+  call void @report(i32 %x)
+  ret void
+}
+define void @f(i32 %x) {
+  %variable = alloca i32
+  call void @keep(ptr %variable)
+  call void @drop(ptr %variable)
+  unreachable
+}

@@ -94,6 +94,32 @@ impl Edge<'_, '_> {
             .or_else(|| view.range(left)?.compare(pred, view.range(right)?))
     }
 
+    /// What a comparison of the same two values on the path says. A difference is 0 where they are equal.
+    fn relate(&self, pred: IntPred, operands: &[Value]) -> Option<bool> {
+        let f = self.f;
+        let is_here = operands[0].as_inst().is_some_and(|inst| f.block_of(inst) == self.to);
+        let difference = f
+            .view()
+            .as_binary(operands[0], BinOp::Sub)
+            .filter(|_| is_here && pred.is_equality() && f.cx.is_zero(operands[1]));
+        let (left, right) = difference.unwrap_or((operands[0], operands[1]));
+        let (left, right) = (self.outside(left)?, self.outside(right)?);
+        let by_condition = |(condition, holds): (Value, bool)| {
+            let (Op::ICmp(tested), &[first, second]) = f.definition(condition)? else { return None };
+            let tested = if holds { tested } else { tested.inverse() };
+            let known = [(tested, [first, second]), (tested.swapped(), [second, first])]
+                .into_iter()
+                .find(|row| row.1 == [left, right])?
+                .0;
+            let is_comparable = known.is_equality() || pred.is_equality() || known.is_signed() == pred.is_signed();
+            let follows = |&(_, asked): &(bool, IntPred)| is_comparable && known.outcomes() & !asked.outcomes() == 0;
+            [(true, pred), (false, pred.inverse())].into_iter().find(follows).map(|row| row.0)
+        };
+        let by_constant =
+            || self.compare(pred, left, Some(right).filter(|right| difference.is_some() && right.is_constant())?);
+        self.conditions().find_map(by_condition).or_else(by_constant)
+    }
+
     /// The value as it is called before the block, unless the block computes it.
     fn outside(&self, value: Value) -> Option<Value> {
         match value.as_inst().filter(|&inst| self.f.block_of(inst) == self.to) {
@@ -135,6 +161,7 @@ impl Edge<'_, '_> {
                 let by_operands = || self.compare(pred, self.outside(operands[0])?, known[1]?);
                 let is_unchanged = operands.iter().all(|&operand| self.outside(operand) == Some(operand));
                 by_operands()
+                    .or_else(|| self.relate(pred, operands))
                     .map(|answer| f.cx.bool(answer).into())
                     .or_else(|| is_unchanged.then(|| self.known(value))?)
             }
@@ -231,6 +258,17 @@ fn sources_of_first_arm(f: &Editor, block: Block) -> Option<SmallVec<[Block; 4]>
     (are_some && sources.iter().all(|&from| f.can_split_edge(from, block))).then_some(sources)
 }
 
+/// A test at the head of a loop that the way in and the way round have both made already.
+fn decide_in_header(f: &mut Editor, header: Block) {
+    let (branch, &[first, second]) = (f.terminator(header), f.predecessors(header)) else { return };
+    let destination = |from: Block| Edge { f, from, to: header }.destination();
+    if f.op(branch) == Op::CondBr
+        && let Some(target) = destination(first).filter(|&target| destination(second) == Some(target))
+    {
+        f.end_with_jump(header, Some(target));
+    }
+}
+
 pub fn thread_jumps(f: &mut Editor) {
     f.remove_unreachable_blocks();
     let dominators = f.dominators();
@@ -242,6 +280,9 @@ pub fn thread_jumps(f: &mut Editor) {
     }
     let (mut waiting, old_bound) = (Vec::from_iter(dominators.order().iter().rev().copied()), f.block_bound());
     while let Some(block) = waiting.pop() {
+        if is_header[block] {
+            decide_in_header(f, block);
+        }
         let is_candidate = (2..=MAX_PREDECESSORS).contains(&f.predecessors(block).len())
             && !is_header[block]
             && !f.is_address_taken(block);

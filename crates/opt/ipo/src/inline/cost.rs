@@ -10,6 +10,9 @@ use smallvec::SmallVec;
 const UNITS_PER_INSTRUCTION: usize = 5;
 const LEAST_SIZE_BUDGET: usize = 0;
 const COLD_BUDGET: usize = 3;
+/// For a cold call, such as a destructor's while unwinding, that alone keeps a variable out of registers.
+const FREEING_BUDGET: usize = 20;
+const MAX_USES_OF_VARIABLE: usize = 48;
 const SIZE_BUDGET: usize = 10;
 const SPEED_BUDGET: usize = 45;
 const MOST_SPEED_BUDGET: usize = 50;
@@ -44,6 +47,31 @@ impl Site {
     pub fn is_hot(self) -> bool {
         self.frequency >= HOT
     }
+
+    pub fn is_cold(self) -> bool {
+        self.frequency < COLD
+    }
+}
+
+/// Whether `pointer` is into an `alloca` that is only read and written, but for calls of the same function.
+fn keeps_in_memory(f: View, call: Inst, pointer: Value) -> bool {
+    let mut work = Vec::from_iter(Some(f.strip_offsets(pointer).0).filter(|&object| f.is_alloca(object)));
+    let (is_variable, mut uses) = (!work.is_empty(), 0);
+    while let Some(pointer) = work.pop() {
+        for at in f.uses(pointer) {
+            uses += 1;
+            match (f.op(at.user), at.index) {
+                _ if uses > MAX_USES_OF_VARIABLE => return false,
+                (Op::Gep(_), 0) if f.operands(at.user)[1..].iter().all(|index| index.is_constant()) => {
+                    work.push(at.user.into())
+                }
+                (Op::Load(_) | Op::Intrinsic(..), _) | (Op::Store(_), 1) => {}
+                _ if f.callee(at.user) == f.callee(call) => {}
+                _ => return false,
+            }
+        }
+    }
+    is_variable
 }
 
 fn budget(f: &Editor, callee: View, site: Site, threshold: Option<i32>) -> usize {
@@ -51,11 +79,13 @@ fn budget(f: &Editor, callee: View, site: Site, threshold: Option<i32>) -> usize
         _ if threshold.is_some() => threshold.map_or(0, |units| units.max(0) as usize / UNITS_PER_INSTRUCTION),
         Goal::LeastSize => LEAST_SIZE_BUDGET,
         Goal::Size => SIZE_BUDGET,
-        _ if site.frequency < COLD
+        _ if site.is_cold()
             || f.op(f.terminator(f.block_of(site.call))) == Op::Unreachable
             || callee.has_attr(AttrKind::Cold) =>
         {
-            return COLD_BUDGET;
+            let arguments = f.call_arguments(site.call);
+            let frees = arguments.iter().any(|&pointer| keeps_in_memory(f.view(), site.call, pointer));
+            return if frees { FREEING_BUDGET } else { COLD_BUDGET };
         }
         Goal::MostSpeed if site.frequency >= HOTTEST => HOTTEST_BUDGET,
         _ if callee.has_attr(AttrKind::InlineHint) => HINTED_BUDGET,
@@ -103,7 +133,7 @@ pub(super) fn pays(f: &Editor, callee: View, site: Site, is_last_call: bool, thr
     };
     let of_arguments: SmallVec<[Known; 8]> = arguments.iter().map(of_argument).collect();
     let (mut blocks, mut is_seen, mut size) = (vec![callee.entry()], EntityMap::<Block, bool>::default(), 0);
-    let is_eager = f.goal.is_speed() && site.frequency >= COLD && callee.has_attr(AttrKind::InlineHint);
+    let is_eager = f.goal.is_speed() && !site.is_cold() && callee.has_attr(AttrKind::InlineHint);
     let (mut rare_blocks, mut rare_size) = (Vec::new(), 0);
     while let Some((block, is_rare)) =
         blocks.pop().map(|block| (block, false)).or_else(|| Some((rare_blocks.pop()?, true)))

@@ -182,7 +182,8 @@ impl<'a> Inliner<'a> {
         let site =
             |call: Inst| Site { call, depth: u32::from(!is_first_round), frequency: frequencies.of(f.block_of(call)) };
         let mut work: Vec<Site> = f.all_insts().filter(|&inst| self.is_wanted(f.view(), inst)).map(site).collect();
-        // Splitting a block moves what follows the call, so the last calls go first.
+        // Splitting a block moves what follows the call, so the last calls go first. Cold ones are judged by what is left.
+        work.sort_by_key(|site| !site.is_cold());
         while let Some(site) = work.pop() {
             let (view, call) = (f.view(), site.call);
             if !f.is_placed(call) || !self.is_wanted(view, call) {

@@ -5,6 +5,7 @@
 
 mod calls;
 mod costly;
+mod cycles;
 mod facts;
 mod joins;
 mod loads;
@@ -110,6 +111,9 @@ fn run(f: &mut Editor, reach: Reach) {
     let (mut stack, mut orphans) = (vec![f.entry()], Vec::<Value>::new());
     while let Some(block) = stack.pop() {
         facts.enter(f, &dominators, block);
+        if reach != Reach::Conditions {
+            cycles::merge_equal(f, &dominators, block);
+        }
         let mut cursor = f.first_inst(block);
         while let Some(inst) = cursor {
             cursor = f.next_inst(inst);
