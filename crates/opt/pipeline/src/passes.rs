@@ -130,6 +130,7 @@ pub static PASSES: &[Pass] = &[
     function(&["mldst-motion"], scalar::merge_stores, "store once what the arms of a branch each store"),
     function(&["merge-tails"], scalar::merge_tails, "do once what the blocks before a join end in").leaves(BRANCHES),
     function(&["guess-branches"], scalar::guess_branches, "weigh the branches that lead to a call as less likely"),
+    function(&["flip-signs"], scalar::flip_signs, "negate a float on a condition without a branch"),
     function(&["div-rem-pairs"], scalar::pair_divisions, "divide once for a quotient and its remainder"),
     function(&["share-reciprocals"], scalar::share_reciprocals, "divide once by one value, where flags allow it"),
     function(&["float2int"], scalar::compute_on_integers, "compute on integers what floats hold exactly").leaves(FOLDS),

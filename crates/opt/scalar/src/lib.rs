@@ -18,6 +18,7 @@ mod object_size;
 mod promote;
 mod reassociate;
 mod reciprocals;
+mod signs;
 mod sink;
 mod sroa;
 mod tail_calls;
@@ -41,6 +42,7 @@ pub use motion::{
 pub use promote::promote_allocas;
 pub use reassociate::reassociate;
 pub use reciprocals::share_reciprocals;
+pub use signs::flip_signs;
 pub use sink::sink_instructions;
 pub use sroa::split_allocas;
 pub use tail_calls::optimize_tail_calls;

@@ -96,7 +96,8 @@ fn factor(f: &Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId
     let factors = &FACTORS[usize::from(!is_recent || f.gang().is_some())..];
     let most = match usual_size {
         Some(_) => MAX_BRANCHING_SIZE,
-        None if is_recent => MAX_RECENT_SIZE,
+        // A chain of carries is broken at each test of the counter.
+        None if is_recent || loops.insts(f, id).any(|inst| is_machine_instruction(f.view(), inst)) => MAX_RECENT_SIZE,
         None => MAX_SIZE,
     };
     factors.iter().copied().find(|&factor| factor as usize * size <= most)

@@ -229,6 +229,7 @@ const TABLE: &[(Parts, Row)] = &[
     (O2, Again("simplifycfg")),
     (O2, Run("div-rem-pairs")),
     (O1, Run("tailcallelim")),
+    (O2, Run("flip-signs")),
     (O2, Run("guess-branches")),
     (O2, Run("constmerge")),
     (LINK_O2, Run("mergefunc")),
