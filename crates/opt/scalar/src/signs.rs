@@ -9,7 +9,8 @@ fn flip(f: &mut Editor, select: Inst) -> Option<Value> {
     let (Op::Select, &[condition, first, second]) = (f.op(select), f.operands(select)) else { return None };
     let is_negation = |value: Value, of: Value| f.definition(value) == Some((Op::FNeg, &[of]));
     let (ty, is_of_integers) = (f.type_of(select), matches!(f.definition(condition)?.0, Op::ICmp(_) | Op::Cast(_)));
-    let is_open = is_of_integers && matches!(ty, Type::FLOAT | Type::DOUBLE) && f.metadata(select, Name::PROF).is_none();
+    let is_open =
+        is_of_integers && matches!(ty, Type::FLOAT | Type::DOUBLE) && f.metadata(select, Name::PROF).is_none();
     if !is_open || !(is_negation(first, second) || is_negation(second, first)) {
         return None;
     }

@@ -169,6 +169,15 @@ impl lanewright_legalize::Target for Isa {
         };
         let first_type = operands.first().map_or(Type::VOID, |&first| f.type_of(first));
         let first = self.kind(cx, first_type).unwrap_or(Kind::Aggregate);
+        // Lanes that are divided one by one are better converted so.
+        let is_divided = |user: Inst| matches!(f.op(user), Op::Binary(op) if op.is_division());
+        if op == Op::Cast(CastOp::FPToSI)
+            && matches!(result, Kind::Vector(Shape { lane: 8, .. }))
+            && !self.has_masks()
+            && f.users(inst).any(is_divided)
+        {
+            return false;
+        }
         if op.intrinsic() == Some(Intrinsic::ReduceAdd) {
             return extended_bytes(f, operands[0]).is_some();
         }
