@@ -28,7 +28,8 @@ export uniform int main() {
         AS_ON_ONE_LANE(int64, (int64)((a >> round) * 0.3f))
         EXPECT(reduce_add((int8)first) % 256 == (uniform int8)reduce_add((int)(int8)first) % 256);
         double negative = -0.5d * (programIndex + 1) / programCount / OPAQUE(1);
-        EXPECT(intbits((double)(int64)negative) == 0);
+        EXPECT(intbits((double)(int64)negative) == 0 && intbits((float)(int64)(float)negative) == 0);
+        EXPECT((float)(int64)((float)negative - round) == -round);
     }
     EXPECT((int64)(-0x1p63d * OPAQUE(1) + 0 * programIndex) == (int64)0x8000000000000000ull);
     return failures;

@@ -1,5 +1,5 @@
 // Lanes move by amounts that only the run knows, in one register or in many.
-// targets: sse4-i32x4 sse4-i8x16 avx2-i8x32 avx512skx-x8 avx512skx-x64
+// targets: sse4-i32x4 sse4-i8x16 avx2-i8x32 avx512skx-x4 avx512skx-x8 avx512skx-x64
 #include "expect.isph"
 
 #define CHECK(T, value)                                                         \

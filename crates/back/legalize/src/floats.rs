@@ -118,19 +118,24 @@ fn doubles_of_longs(b: &mut Builder, is_signed: bool, value: Value, ty: Type) ->
 fn from_integer(b: &mut Builder, is_signed: bool, value: Value, ty: Type) -> Option<Value> {
     let (cx, own, bits) = (b.cx, b.type_of(value), b.cx.int_bits(b.type_of(value))?);
     let (is_vector, is_doubles) = (cx.is_vector(own), cx.is_vector(own) && cx.scalar_type(ty) == Type::DOUBLE);
+    // There and back again, a float only loses its fraction, and the sign of a zero. Programs ask in this way whether
+    // one fits, so one that does not gives what the instructions would.
+    if let Some((Op::Cast(CastOp::FPToSI), &[float])) = b.body.definition(value)
+        && (is_signed, is_vector, bits, b.type_of(float)) == (true, true, 64, ty)
+        && matches!(cx.scalar_type(ty), Type::FLOAT | Type::DOUBLE)
+    {
+        let whole = b.intrinsic(Intrinsic::Trunc, ty, &[float]);
+        let (whole, size) =
+            (b.binary(BinOp::FAdd, whole, float_like(b, whole, 0.0)), b.intrinsic(Intrinsic::Fabs, ty, &[float]));
+        let fits = b.fcmp(FloatPred::Olt, size, float_like(b, size, 2f64.powi(63)));
+        return Some(b.select(fits, whole, float_like(b, size, -(2f64.powi(63)))));
+    }
     Some(match bits {
         ..=31 | 33..=63 => {
             let wide = b.resize(value, cx.with_scalar(own, if bits < 32 { Type::I32 } else { Type::I64 }), is_signed);
             b.cast(CastOp::SIToFP, wide, ty)
         }
-        64 if is_doubles => match b.body.definition(value) {
-            // There and back again, it only loses its fraction, and the sign of a zero.
-            Some((Op::Cast(CastOp::FPToSI), &[float])) if is_signed && b.type_of(float) == ty => {
-                let whole = b.intrinsic(Intrinsic::Trunc, ty, &[float]);
-                b.binary(BinOp::FAdd, whole, float_like(b, whole, 0.0))
-            }
-            _ => doubles_of_longs(b, is_signed, value, ty),
-        },
+        64 if is_doubles => doubles_of_longs(b, is_signed, value, ty),
         _ if is_signed => return None,
         32 if is_doubles => {
             let wide = b.cast(CastOp::ZExt, value, cx.with_scalar(own, Type::I64));

@@ -41,7 +41,12 @@ pub(crate) fn permute_piece(b: &mut Builder, values: Value, indices: Value) -> V
         let moved = permute_piece(b, values, pairs);
         return b.cast(CastOp::BitCast, moved, ty);
     }
-    let indices = b.resize(indices, cx.with_scalar(ty, Type::I32), false);
+    permute_lanes(b, values, indices)
+}
+
+fn permute_lanes(b: &mut Builder, values: Value, indices: Value) -> Value {
+    let ty = b.type_of(values);
+    let indices = b.resize(indices, b.cx.with_scalar(ty, Type::I32), false);
     b.intrinsic(Intrinsic::Permute, ty, &[values, indices])
 }
 
@@ -109,7 +114,10 @@ fn split(
         let unused =
             Vec::from_iter((0..CHUNK_BITS / bits).map(|lane| if lane < lanes { lane } else { List::POISON_LANE }));
         let (values, own) = (b.swizzle(values, &unused), b.swizzle(own, &padding));
-        let moved = permute_piece(b, values, own);
+        let moved = match cpu.has(Feature::Avx512bw) {
+            true => permute_lanes(b, values, own),
+            false => permute_piece(b, values, own),
+        };
         let short = part(b, moved, 0, lanes);
         return Some(reinterpreted(b, short, ty));
     }

@@ -6,6 +6,7 @@ use lanewright_ir::{BinOp, CastOp, IntPred, Intrinsic, Type, Value, int};
 
 /// The bytes that `psadbw` takes. It sums each half.
 const CHUNK_BYTES: u32 = 16;
+const REGISTER_BITS: u32 = 512;
 
 impl Expander<'_> {
     pub(super) fn quicker_form(&mut self, intrinsic: Intrinsic, operands: &[Value]) -> Option<Value> {
@@ -44,6 +45,16 @@ impl Expander<'_> {
 
     /// The test for an overflow is then one `vpternlog`, in place of two comparisons.
     fn saturated(&mut self, adds: bool, operands: [Value; 2], bits: u32) -> Value {
+        let lanes = self.lanes(operands[0]);
+        // LLVM would join the masks of several registers, and take them apart again.
+        if lanes * bits > REGISTER_BITS {
+            let order = Vec::from_iter(0..lanes);
+            let [low, high] = [&order[..order.len() / 2], &order[order.len() / 2..]].map(|half| {
+                let halves = operands.map(|operand| self.builder.swizzle(operand, half));
+                self.saturated(adds, halves, bits)
+            });
+            return self.builder.shuffle(low, high, &order);
+        }
         let b = &mut self.builder;
         let [left, right] = operands.map(|operand| b.freeze(operand));
         let wrapped = b.binary(if adds { BinOp::Add } else { BinOp::Sub }, left, right);

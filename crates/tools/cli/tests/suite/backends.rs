@@ -169,6 +169,7 @@ const PATTERNS: &[(&str, &str, &str)] = &[
     ("avx2", "i = (int64)b % 97;", "vcvttss2si"),
     ("avx2", "if (i > j) a = sqrt(b);", "vmovmskps"),
     ("avx2", "a = (double)(int64)((double)b * 0.1d);", "vroundpd"),
+    ("avx2", "a = (int64)b;", "vroundps"),
     ("avx2", "a = reduce_equal(i) ? b : c;", "!vblendvps"),
     ("avx2", "i = j > k ? i : i + 1;", "!vblendvps"),
     ("avx2", "i = ints[4 * programIndex] * ints[4 * programIndex + 1] + ints[4 * programIndex + 3];", "!vpermd"),
