@@ -5,7 +5,7 @@
 use crate::idle::Idle;
 use crate::masks::tested_mask;
 use lanewright_analysis::DominatorTree;
-use lanewright_ir::{BinOp, Block, Inst, Intrinsic, Op, Value};
+use lanewright_ir::{Block, Inst, Intrinsic, Op, Value};
 use lanewright_transform::Editor;
 
 /// In simple vector instructions. A mispredicted branch costs about as much as thirty.
@@ -27,8 +27,6 @@ fn cost(f: &Editor, idle: Idle, inst: Inst) -> Option<usize> {
         Op::Intrinsic(Intrinsic::Gather, _) => IDLE_GATHER,
         Op::Intrinsic(Intrinsic::Scatter, _) => return None,
         Op::Binary(op) if op.is_division() => f.view().is_speculatable(inst).then_some(BUDGET / 2)?,
-        // The divider is slow enough that the lanes' agreeing, where they do, is worth the test.
-        Op::Binary(BinOp::FDiv) | Op::Intrinsic(Intrinsic::Sqrt, _) => BUDGET,
         Op::InsertElement => 0,
         op => f.cpu().unit_cost(op).slots as usize,
     };

@@ -167,7 +167,6 @@ const PATTERNS: &[(&str, &str, &str)] = &[
     ("avx2", "a = isnan(b) ? c : b;", "vcmpunordps"),
     ("avx2", "i = (int64)b >> 20;", "!vcvttss2si"),
     ("avx2", "i = (int64)b % 97;", "vcvttss2si"),
-    ("avx2", "if (i > j) a = sqrt(b);", "vmovmskps"),
     ("avx2", "a = (double)(int64)((double)b * 0.1d);", "vroundpd"),
     ("avx2", "a = (int64)b;", "vroundps"),
     ("avx2", "a = reduce_equal(i) ? b : c;", "!vblendvps"),
