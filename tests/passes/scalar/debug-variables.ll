@@ -86,3 +86,79 @@ define void @f(i64 %a) !dbg !3 {
 !5 = !DILocalVariable(name: "v", scope: !3, type: !6)
 !6 = !DIBasicType(name: "wide", size: 64, encoding: DW_ATE_signed)
 !7 = !DILocation(line: 1, scope: !3)
+; -----
+; An invoke that becomes a call still gives its variable.
+; passes: simplifycfg
+; CHECK: #dbg_value(i64 %
+declare i64 @get() nounwind
+declare i32 @personality(...)
+define i64 @f() personality ptr @personality !dbg !3 {
+  %v = invoke i64 @get() to label %done unwind label %pad, !dbg !7
+done:
+    #dbg_value(i64 %v, !5, !DIExpression(), !7)
+  ret i64 %v
+pad:
+  %caught = landingpad { ptr, i32 } cleanup
+  resume { ptr, i32 } %caught
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "a.c", directory: "")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "f", file: !1, type: !4, spFlags: DISPFlagDefinition, unit: !0)
+!4 = !DISubroutineType(types: !{null})
+!5 = !DILocalVariable(name: "v", scope: !3, type: !6)
+!6 = !DIBasicType(name: "wide", size: 64, encoding: DW_ATE_signed)
+!7 = !DILocation(line: 1, scope: !3)
+; -----
+; A rewritten instruction stays after the records that stood before it.
+; passes: instcombine
+; CHECK: #dbg_value(i64 %a
+; CHECK-NEXT: shl
+define i64 @f(i64 %a) !dbg !3 {
+    #dbg_value(i64 %a, !5, !DIExpression(), !7)
+  %product = mul i64 %a, 8, !dbg !7
+  ret i64 %product
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "a.c", directory: "")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "f", file: !1, type: !4, spFlags: DISPFlagDefinition, unit: !0)
+!4 = !DISubroutineType(types: !{null})
+!5 = !DILocalVariable(name: "v", scope: !3, type: !6)
+!6 = !DIBasicType(name: "wide", size: 64, encoding: DW_ATE_signed)
+!7 = !DILocation(line: 1, scope: !3)
+; -----
+; An inlined copy of a variable that has no value anywhere needs no records.
+; passes: inline
+; CHECK: define void @caller
+; CHECK-NOT: poison
+; CHECK: #dbg_value(i64 %a
+; CHECK-NOT: poison
+; CHECK: ret void
+declare void @use()
+define internal void @f(i64 %v) !dbg !3 {
+    #dbg_value(i64 %v, !5, !DIExpression(), !7)
+  call void @use(), !dbg !7
+  ret void
+}
+define void @caller(i64 %a) !dbg !8 {
+  call void @f(i64 poison), !dbg !9
+  call void @f(i64 %a), !dbg !9
+  ret void
+}
+!llvm.dbg.cu = !{!0}
+!llvm.module.flags = !{!2}
+!0 = distinct !DICompileUnit(language: DW_LANG_C11, file: !1, emissionKind: FullDebug)
+!1 = !DIFile(filename: "a.c", directory: "")
+!2 = !{i32 2, !"Debug Info Version", i32 3}
+!3 = distinct !DISubprogram(name: "f", file: !1, type: !4, spFlags: DISPFlagDefinition, unit: !0)
+!4 = !DISubroutineType(types: !{null})
+!5 = !DILocalVariable(name: "v", scope: !3, type: !6)
+!6 = !DIBasicType(name: "wide", size: 64, encoding: DW_ATE_signed)
+!7 = !DILocation(line: 1, scope: !3)
+!8 = distinct !DISubprogram(name: "caller", file: !1, type: !4, spFlags: DISPFlagDefinition, unit: !0)
+!9 = !DILocation(line: 2, scope: !8)

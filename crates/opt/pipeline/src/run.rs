@@ -194,6 +194,7 @@ impl Runner<'_> {
             f.body.compact();
             if f.has_debug_records() && has_new_joins {
                 f.drop_overridden_records();
+                f.drop_valueless_variables();
                 f.describe_phis();
             }
         }

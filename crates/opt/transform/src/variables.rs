@@ -44,11 +44,32 @@ impl Editor<'_> {
 
     /// Removes the records that a later one before the same instruction overrides.
     pub fn drop_overridden_records(&mut self) {
-        for inst in self.all_insts().filter(|&inst| self.debug_records(inst).len() > 1).collect::<Vec<Inst>>() {
-            let (mut records, mut seen) = (self.body.take_debug_records(inst), FxHashSet::default());
+        self.retain_records(|f, records| {
+            let mut seen = FxHashSet::default();
             records.reverse();
-            records.retain(|record| record.kind != DebugRecordKind::Value || seen.insert(self.piece_of(record)));
-            records.into_iter().rev().for_each(|record| self.body.add_debug_record(Position::Before(inst), record));
+            records.retain(|record| record.kind != DebugRecordKind::Value || seen.insert(f.piece_of(record)));
+            records.reverse();
+        });
+    }
+
+    /// Removes the records of the inlined variables that have a value nowhere, such as a `this` whose object now lives
+    /// in registers. A debugger still lists them, from the description of the inlined function.
+    pub fn drop_valueless_variables(&mut self) {
+        let is_known = |record: &&DebugRecord| {
+            record.kind != DebugRecordKind::Value
+                || !record.values.iter().any(|&value| self.cx.is_undef_or_poison(self.resolve_weak(value)))
+        };
+        let records = self.all_insts().flat_map(|inst| self.debug_records(inst));
+        let known: FxHashSet<Variable> = records.filter(is_known).map(|record| self.variable_of(record)).collect();
+        let is_kept = |variable: Variable| variable.1.is_none() || known.contains(&variable);
+        self.retain_records(|f, records| records.retain(|record| is_kept(f.variable_of(record))));
+    }
+
+    fn retain_records(&mut self, retain: impl Fn(&Editor, &mut Vec<DebugRecord>)) {
+        for inst in self.all_insts().filter(|&inst| !self.debug_records(inst).is_empty()).collect::<Vec<Inst>>() {
+            let mut records = self.body.take_debug_records(inst);
+            retain(self, &mut records);
+            records.into_iter().for_each(|record| self.body.add_debug_record(Position::Before(inst), record));
         }
     }
 

@@ -282,6 +282,7 @@ impl Body {
     /// Erases an instruction that nothing else uses.
     pub fn erase(&mut self, inst: Inst) {
         self.remember_operands(inst);
+        self.pass_records_to_replacement(inst);
         self.unplace(inst);
         self.drop_operands(inst);
         debug_assert!(self.is_unused(inst), "an erased instruction has no uses");
@@ -313,7 +314,10 @@ impl Body {
         }
         if let (Some(debug), Some(inst)) = (&mut self.debug, old.as_inst()) {
             new.as_inst().inspect(|new| _ = debug.replaced.remove(new));
-            debug.replaced.insert(inst, new);
+            // Poison only clears the way for erasing, and says less than an earlier replacement.
+            if !(self.cx.is_poison(new) && debug.replaced.contains_key(&inst)) {
+                debug.replaced.insert(inst, new);
+            }
         } else if new.is_constant() && old.as_argument().is_some() {
             self.map_weak_values(|value| if value == old { new } else { value });
         }

@@ -4,7 +4,7 @@
 
 use super::Body;
 use crate::{
-    BinOp, CastOp, Context, DebugExpression, DebugRecord, DebugRecordKind, Inst, IntPred, MdValue, Op, Value, int,
+    BinOp, CastOp, Context, DebugExpression, DebugRecord, DebugRecordKind, Entity, Inst, IntPred, MdValue, Op, Position, Value, int,
 };
 
 /// How many erased instructions one record stands for.
@@ -74,6 +74,29 @@ impl Body {
         if self.debug.is_some() && matches!(self.op(inst), Op::Binary(_) | Op::Cast(_) | Op::Gep(_) | Op::ICmp(_)) {
             let operands = smallvec::SmallVec::from(self.operands(inst));
             self.debug.iter_mut().for_each(|debug| _ = debug.former_operands.entry(inst).or_insert(operands.clone()));
+        }
+    }
+
+    /// What was built just before an instruction, at its location, takes its place, and so goes after its records.
+    #[inline]
+    pub(super) fn pass_records_to_replacement(&mut self, inst: Inst) {
+        if self.debug_records(inst).is_empty() {
+            return;
+        }
+        let is_named = |built: Inst| {
+            let mut values = self.debug_records(inst).iter().flat_map(|record| &record.values);
+            values.any(|&value| self.resolve_weak(value) == built.into())
+        };
+        let replaces = |&built: &Inst| {
+            built.index() > inst.index()
+                && self.location(built) == self.location(inst)
+                && self.op(built) != Op::Phi
+                && !is_named(built)
+        };
+        let earlier = std::iter::successors(self.previous_inst(inst), |&later| self.previous_inst(later));
+        let Some(first) = earlier.take(MAX_STEPS).take_while(replaces).last() else { return };
+        for record in self.take_debug_records(inst) {
+            self.add_debug_record(Position::Before(first), record);
         }
     }
 
