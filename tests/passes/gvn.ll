@@ -312,3 +312,177 @@ head:
 done:
   ret i64 %b
 }
+; -----
+; passes: gvn
+; A pointer that was written through is not null.
+; CHECK: ret i1 false
+define i1 @f(ptr %p, i1 %c) {
+entry:
+  %member = getelementptr inbounds i8, ptr %p, i64 8
+  store i32 1, ptr %member
+  br i1 %c, label %test, label %other
+test:
+  %is.null = icmp eq ptr %p, null
+  ret i1 %is.null
+other:
+  ret i1 true
+}
+; -----
+; passes: gvn
+; It may be, where the offset can leave the object.
+; CHECK: ret i1 %is.null
+define i1 @f(ptr %p, i1 %c) {
+entry:
+  %member = getelementptr i8, ptr %p, i64 8
+  store i32 1, ptr %member
+  br i1 %c, label %test, label %other
+test:
+  %is.null = icmp eq ptr %p, null
+  ret i1 %is.null
+other:
+  ret i1 true
+}
+; -----
+; passes: gvn
+; Or where null is an address.
+; CHECK: ret i1 %is.null
+define i1 @f(ptr %p, i1 %c) null_pointer_is_valid {
+entry:
+  %member = getelementptr inbounds i8, ptr %p, i64 8
+  store i32 1, ptr %member
+  br i1 %c, label %test, label %other
+test:
+  %is.null = icmp eq ptr %p, null
+  ret i1 %is.null
+other:
+  ret i1 true
+}
+; -----
+; passes: gvn
+; Each edge tests what it gives a phi.
+; CHECK: ret i1 false
+declare i1 @more()
+define i1 @f(ptr %first) {
+entry:
+  %any = icmp ne ptr %first, null
+  br i1 %any, label %walk, label %none
+walk:
+  %node = phi ptr [ %first, %entry ], [ %next, %step ]
+  %more = call i1 @more()
+  br i1 %more, label %step, label %found
+step:
+  %next = load ptr, ptr %node
+  %goes.on = icmp ne ptr %next, null
+  br i1 %goes.on, label %walk, label %none
+found:
+  %is.null = icmp eq ptr %node, null
+  ret i1 %is.null
+none:
+  ret i1 true
+}
+; -----
+; passes: gvn
+; One edge gives null.
+; CHECK: ret i1 %is.null
+declare i1 @more()
+define i1 @f(ptr %first) {
+entry:
+  %any = icmp ne ptr %first, null
+  br i1 %any, label %walk, label %none
+walk:
+  %node = phi ptr [ %first, %entry ], [ %next, %step ]
+  %more = call i1 @more()
+  br i1 %more, label %step, label %found
+step:
+  %next = load ptr, ptr %node
+  %goes.on = icmp eq ptr %next, null
+  br i1 %goes.on, label %walk, label %none
+found:
+  %is.null = icmp eq ptr %node, null
+  ret i1 %is.null
+none:
+  ret i1 true
+}
+; -----
+; passes: gvn
+; The same for bounds.
+; CHECK: ret i1 false
+declare i32 @get()
+define i1 @f(i32 %first) {
+entry:
+  %any = icmp sgt i32 %first, 0
+  br i1 %any, label %loop, label %none
+loop:
+  %n = phi i32 [ %first, %entry ], [ %next, %loop ]
+  %next = call i32 @get()
+  %goes.on = icmp sgt i32 %next, 5
+  br i1 %goes.on, label %loop, label %done
+done:
+  %is.low = icmp slt i32 %n, 1
+  ret i1 %is.low
+none:
+  ret i1 true
+}
+; -----
+; passes: gvn
+; A bound holds through a shift.
+; CHECK: ret i1 false
+define i1 @f(i64 %bytes) {
+entry:
+  %count = ashr i64 %bytes, 5
+  %fits = icmp sgt i64 %bytes, -1
+  br i1 %fits, label %test, label %other
+test:
+  %is.huge = icmp ugt i64 %count, 576460752303423487
+  ret i1 %is.huge
+other:
+  ret i1 true
+}
+; -----
+; passes: gvn
+; The step after a chunk that proves whole is a constant.
+; CHECK: %rest = sub i64 %left, 4
+define i64 @f(i64 %left) {
+entry:
+  %length = call i64 @llvm.umin.i64(i64 %left, i64 4)
+  %rest = sub i64 %left, %length
+  %is.whole = icmp ugt i64 %length, 3
+  br i1 %is.whole, label %whole, label %short
+whole:
+  ret i64 %rest
+short:
+  ret i64 0
+}
+; -----
+; passes: gvn
+; Not if a short chunk takes it too.
+; CHECK: %rest = sub i64 %left, %length
+define i64 @f(i64 %left) {
+entry:
+  %length = call i64 @llvm.umin.i64(i64 %left, i64 4)
+  %rest = sub i64 %left, %length
+  %is.whole = icmp ugt i64 %length, 3
+  br i1 %is.whole, label %whole, label %short
+whole:
+  ret i64 %rest
+short:
+  ret i64 %rest
+}
+; -----
+; passes: gvn
+; Phis that only pass one value round.
+; CHECK-NOT: phi
+; CHECK: ret i32 %x
+declare i1 @more()
+define i32 @f(i32 %x) {
+entry:
+  br label %loop
+loop:
+  %a = phi i32 [ %x, %entry ], [ %b, %loop ]
+  %b = phi i32 [ %x, %entry ], [ %c, %loop ]
+  %c = phi i32 [ %x, %entry ], [ %a, %loop ]
+  %more = call i1 @more()
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %a
+}

@@ -142,3 +142,24 @@ foot:
 done:
   ret void
 }
+; -----
+; passes: licm
+; The loop asks to be left alone.
+; CHECK: loop:
+; CHECK: load i64, ptr %q
+define void @f(ptr noalias %p, ptr %q, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %x = load i64, ptr %q
+  %at = getelementptr i64, ptr %p, i64 %i
+  store i64 %x, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done, !llvm.loop !0
+done:
+  ret void
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.licm.disable"}

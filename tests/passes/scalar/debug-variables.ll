@@ -133,7 +133,7 @@ define i64 @f(i64 %a) !dbg !3 {
 !7 = !DILocation(line: 1, scope: !3)
 ; -----
 ; An inlined copy of a variable that has no value anywhere needs no records.
-; passes: inline
+; passes: inline,simplifycfg
 ; CHECK: define void @caller
 ; CHECK-NOT: poison
 ; CHECK: #dbg_value(i64 %a

@@ -1,7 +1,7 @@
 //! What one condition says about another.
 
 use crate::{Range, View};
-use lanewright_ir::{BinOp, Block, IntPred, Op, Value, int};
+use lanewright_ir::{BinOp, Block, Inst, IntPred, Op, Value, int};
 
 /// How deep in `and`s, `or`s and negations a part of a condition may stand.
 const MAX_NESTING: u32 = 3;
@@ -95,6 +95,33 @@ impl View<'_> {
         let branch = self.terminator(from);
         let (Op::CondBr, &[if_true, if_false]) = (self.op(branch), self.targets(branch)) else { return None };
         (if_true != if_false).then(|| (self.operand(branch, 0), if_true == to))
+    }
+
+    /// The same for a comparison of a pointer with null, whose values count as 64 bits.
+    pub fn as_interval_or_null_test(self, condition: Value) -> Option<(Value, Interval)> {
+        match self.definition(condition)? {
+            (Op::ICmp(pred), &[pointer, null])
+                if self.cx.is_pointer(self.type_of(pointer)) && self.cx.is_zero(null) =>
+            {
+                Some((pointer, Interval::satisfying(pred, 0, 64)))
+            }
+            _ => self.as_interval_test(condition),
+        }
+    }
+
+    /// What the branch that leads to one of a phi's entries has shown of its value.
+    pub(crate) fn tested_on_entry(self, phi: Inst, from: Block, value: Value) -> Option<Interval> {
+        let ends_in = |block: Block, op: Op, to: Block| {
+            self.last_inst(block).is_some_and(|last| self.op(last) == op && self.targets(last).contains(&to))
+        };
+        let home = (!value.is_constant() && self.is_placed(phi)).then(|| self.block_of(phi))?;
+        let (from, to) = match *self.predecessors(from) {
+            [above] if ends_in(from, Op::Br, home) => (above, from),
+            _ => (from, home),
+        };
+        let (condition, holds) = ends_in(from, Op::CondBr, to).then(|| self.branch_outcome(from, to))??;
+        let (_, interval) = self.as_interval_or_null_test(condition).filter(|test| test.0 == value)?;
+        Some(if holds { interval } else { interval.complement() })
     }
 
     /// Calls `visit` with a condition whose outcome is known, and with each part of it whose outcome follows.

@@ -289,11 +289,17 @@ impl View<'_> {
             && matches!(self.operands(gep), &[_, bytes] if self.cx.as_int(bytes).is_some_and(|bytes| bytes as u32 != 0))
     }
 
+    fn enters_nonzero(self, phi: Inst, entry: usize) -> bool {
+        let tested = self.tested_on_entry(phi, self.targets(phi)[entry], self.operand(phi, entry));
+        tested.is_some_and(|possible| !possible.contains(0))
+    }
+
     /// Whether all that reaches a phi of pointers, also round loops, comes from pointers that are not null.
     fn is_never_null(self, phi: Inst, depth: u32) -> bool {
         let (mut seen, mut done) = (smallvec::SmallVec::<[Value; MAX_NONZERO_WEB]>::from_slice(&[phi.into()]), 0);
         while let Some(&value) = seen.get(done) {
             done += 1;
+            let join = value.as_inst().filter(|&inst| self.is_phi(inst));
             let sources = match self.definition(value) {
                 Some((Op::Phi, incoming)) => incoming,
                 Some((Op::Select, [_, arms @ ..])) => arms,
@@ -306,8 +312,8 @@ impl View<'_> {
                 _ if self.is_nonzero_within(value, depth.min(1)) => continue,
                 _ => return false,
             };
-            for source in sources {
-                if !seen.contains(source) {
+            for (index, source) in sources.iter().enumerate() {
+                if !seen.contains(source) && !join.is_some_and(|phi| self.enters_nonzero(phi, index)) {
                     if seen.len() == MAX_NONZERO_WEB {
                         return false;
                     }
@@ -360,7 +366,7 @@ impl View<'_> {
                     Op::Phi if null_is_invalid => self.is_never_null(inst, depth - 1),
                     Op::Phi => {
                         self.operands(inst).len() <= MAX_NONZERO_PHI_ENTRIES
-                            && (0..self.operands(inst).len()).all(operand)
+                            && (0..self.operands(inst).len()).all(|index| self.enters_nonzero(inst, index) || operand(index))
                     }
                     _ => false,
                 }

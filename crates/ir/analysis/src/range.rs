@@ -8,6 +8,7 @@ use smallvec::SmallVec;
 const MAX_SIGN_WEB: usize = 24;
 
 const MAX_DEPTH: u32 = 4;
+const MAX_PHI_ENTRIES: usize = 4;
 
 /// From `least` to `most`, both included.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -150,10 +151,27 @@ impl View<'_> {
     }
 
     fn result_range(self, inst: Inst, width: u32, depth: u32) -> Option<Range> {
-        let of = |value: Value| {
+        if self.is_phi(inst) {
+            let entry = |(from, value)| {
+                let range = self.range_within(value, width, depth.min(1));
+                self.tested_on_entry(inst, from, value).map_or(range, |tested| tested.within(range))
+            };
+            let is_small = self.operands(inst).len() <= MAX_PHI_ENTRIES;
+            return is_small.then(|| self.incoming(inst).map(entry).reduce(Range::hull))?;
+        }
+        self.range_of_operation(inst, width, &|value: Value| {
             let width = self.cx.int_bits(self.type_of(value)).filter(|&width| width <= 64)?;
             Some(self.range_within(value, width, depth))
-        };
+        })
+    }
+
+    /// The range of a result that is no phi, for one who knows more of the operands.
+    pub fn range_given(self, inst: Inst, of: &impl Fn(Value) -> Option<Range>) -> Option<Range> {
+        let width = self.cx.int_bits(self.type_of(inst)).filter(|&width| width <= 64)?;
+        self.range_of_operation(inst, width, of).filter(|range| range.fits(width)).map(|range| Range { width, ..range })
+    }
+
+    fn range_of_operation(self, inst: Inst, width: u32, of: &impl Fn(Value) -> Option<Range>) -> Option<Range> {
         let operand = |index: usize| of(self.operand(inst, index));
         let between = |least: i128, most: i128| Some(Range { least, most, width });
         match self.op(inst) {
@@ -180,16 +198,15 @@ impl View<'_> {
             Op::Intrinsic(Intrinsic::Abs, _) => operand(0).and_then(|x| between(0, x.most.max(-x.least))),
             Op::Select => Some(operand(1)?.hull(operand(2)?)),
             Op::Shuffle(_) => of(self.as_splat(inst.into())?),
-            Op::Phi if self.operands(inst).len() <= 4 => {
-                let incoming = self.operands(inst).iter().map(|&value| self.range_within(value, width, depth.min(1)));
-                incoming.reduce(Range::hull)
-            }
             Op::Intrinsic(bound @ (Intrinsic::SMin | Intrinsic::SMax), _) => {
                 let (a, b, pick) =
                     (operand(0)?, operand(1)?, if bound == Intrinsic::SMin { i128::min } else { i128::max });
                 between(pick(a.least, b.least), pick(a.most, b.most))
             }
-            Op::Intrinsic(Intrinsic::UMin, _) => between(0, operand(0)?.unsigned().1.min(operand(1)?.unsigned().1)),
+            Op::Intrinsic(Intrinsic::UMin, _) => {
+                let (a, b) = (operand(0)?.unsigned(), operand(1)?.unsigned());
+                between(a.0.min(b.0), a.1.min(b.1))
+            }
             Op::Intrinsic(Intrinsic::Ctpop | Intrinsic::Ctlz | Intrinsic::Cttz, _) => between(0, width.into()),
             Op::Intrinsic(Intrinsic::SCmp | Intrinsic::UCmp, _) => between(-1, 1),
             Op::Load(_) | Op::Call(_) | Op::Invoke(_) => self.promised_range(inst.into(), width),

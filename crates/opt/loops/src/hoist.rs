@@ -199,6 +199,10 @@ pub fn hoist_invariants(f: &mut Editor) {
     for height in 1..=MAX_HEIGHT {
         let mut has_moved_stores = false;
         for id in loops.ids().filter(|&id| heights[id] == height) {
+            let mut latches = f.predecessors(loops[id].header).iter().filter(|&&from| loops.contains(id, from));
+            if latches.any(|&latch| f.loop_hint(latch, "llvm.licm.disable") == Some(1)) {
+                continue;
+            }
             if let Some(mut state) = LoopState::new(f, &dominators, &loops, id, &mut memory) {
                 hoist_from(f, &dominators, &mut state);
                 has_moved_stores |= crate::promote::promote_places(f, &mut state);

@@ -68,12 +68,7 @@ impl Edge<'_, '_> {
     fn possible_values(&self, value: Value) -> impl Iterator<Item = Interval> {
         let f = self.f;
         self.conditions().filter_map(move |(condition, holds)| {
-            let (subject, interval) = match f.definition(condition)? {
-                (Op::ICmp(pred), &[pointer, null]) if f.cx.is_pointer(f.type_of(pointer)) && f.cx.is_zero(null) => {
-                    (pointer, Interval::satisfying(pred, 0, 64))
-                }
-                _ => f.view().as_interval_test(condition)?,
-            };
+            let (subject, interval) = f.view().as_interval_or_null_test(condition)?;
             (subject == value).then(|| if holds { interval } else { interval.complement() })
         })
     }

@@ -1,4 +1,4 @@
-//! Two phis of a loop's header that start alike and change alike. Only assuming that they are equal can show it.
+//! Phis of a loop's header that never change, or start alike and change alike. Only assuming it can show it.
 
 use lanewright_analysis::DominatorTree;
 use lanewright_ir::{Block, Inst, Op, Value};
@@ -29,6 +29,23 @@ fn are_equal(f: &Editor, values: [Value; 2], pairs: &mut Pairs) -> bool {
     })
 }
 
+/// The one value that enters a web of phis.
+fn only_source(f: &Editor, phi: Inst) -> Option<Value> {
+    let (mut web, mut done, mut source) = (SmallVec::<[Inst; MAX_PAIRS]>::from_slice(&[phi]), 0, None);
+    while let Some(&member) = web.get(done) {
+        done += 1;
+        for &value in f.operands(member) {
+            match value.as_inst().filter(|&inst| f.is_phi(inst)) {
+                Some(inst) if web.contains(&inst) => {}
+                Some(inst) if web.len() < MAX_PAIRS && f.operands(inst).len() <= MAX_PAIRS => web.push(inst),
+                _ if *source.get_or_insert(value) != value => return None,
+                _ => {}
+            }
+        }
+    }
+    source
+}
+
 /// The rest of each cycle is then equal in the ordinary way.
 pub(super) fn merge_equal(f: &mut Editor, dominators: &DominatorTree, block: Block) {
     let is_header = f.predecessors(block).iter().any(|&from| dominators.position(from) >= dominators.position(block));
@@ -37,6 +54,10 @@ pub(super) fn merge_equal(f: &mut Editor, dominators: &DominatorTree, block: Blo
     }
     let mut kept: SmallVec<[Inst; MAX_PHIS]> = SmallVec::new();
     for phi in SmallVec::<[Inst; MAX_PHIS]>::from_iter(f.phis(block).take(MAX_PHIS)) {
+        if let Some(source) = only_source(f, phi) {
+            f.body.replace(phi, source);
+            continue;
+        }
         let equal = |&other: &Inst| {
             let mut pairs = Pairs::new();
             are_equal(f, [other.into(), phi.into()], &mut pairs).then_some(pairs)

@@ -1,7 +1,7 @@
 //! What the branches and assumptions above an instruction say about its operands.
 
 use lanewright_analysis::{DominatorTree, Range};
-use lanewright_ir::{BinOp, Block, CastOp, Flags, Inst, IntPred, Intrinsic, Op, Value};
+use lanewright_ir::{AttrKind, BinOp, Block, CastOp, Flags, Inst, IntPred, Intrinsic, Op, Type, Value};
 use lanewright_transform::Editor;
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
@@ -10,6 +10,10 @@ use smallvec::SmallVec;
 const MAX_FACTS: usize = 6;
 /// Each case is looked for among all, so a larger `switch` teaches nothing.
 const MAX_CASES: usize = 256;
+/// Through how many operations a fact is followed.
+const MAX_DEPTH: u32 = 2;
+/// How many uses of a value are looked at.
+const MAX_USES: usize = 12;
 
 #[derive(Clone, Copy)]
 enum Claim {
@@ -32,6 +36,27 @@ fn is_interchangeable(f: &Editor, value: Value) -> bool {
             && f.cx.as_global(object).is_some_and(|id| f.cx.fixed_size(f.globals[id].ty) > Some(offset as u64))
     };
     value.is_constant() && (f.cx.as_int(value).is_some() || f.cx.is_zero(value) || is_within_constant())
+}
+
+/// Whether a block above has read or written through the pointer, which is then not null.
+fn was_accessed(f: &Editor, dominators: &DominatorTree, pointer: Value, block: Block) -> bool {
+    let accesses = |inst: Inst, address: Value| {
+        let is_through = match f.op(inst) {
+            Op::Load(access) => !access.volatile,
+            Op::Store(access) => !access.volatile && f.operand(inst, 1) == address,
+            _ => false,
+        };
+        is_through && f.block_of(inst) != block && dominators.dominates(f.block_of(inst), block)
+    };
+    let accesses_member = |gep: Inst| {
+        matches!(f.op(gep), Op::Gep(_))
+            && f.flags(gep).has(Flags::INBOUNDS)
+            && f.users(gep).take(MAX_USES).any(|inst| accesses(inst, gep.into()))
+    };
+    f.type_of(pointer) == Type::PTR
+        && !pointer.is_constant()
+        && !f.view().has_attr(AttrKind::NullPointerIsValid)
+        && f.users(pointer).take(MAX_USES).any(|inst| accesses(inst, pointer) || accesses_member(inst))
 }
 
 impl Facts {
@@ -90,14 +115,27 @@ impl Facts {
     }
 
     fn range(&self, f: &Editor, dominators: &DominatorTree, value: Value, block: Block) -> Option<Range> {
-        let mut claims = self.claims(dominators, value, block).peekable();
-        claims.peek()?;
+        self.range_within(f, dominators, value, block, MAX_DEPTH)
+    }
+
+    /// Nothing unless there is a fact about the value, or about what it is computed from.
+    fn range_within(&self, f: &Editor, dominators: &DominatorTree, value: Value, block: Block, depth: u32) -> Option<Range> {
+        let by_operand = || {
+            let inst = value.as_inst().filter(|&inst| depth > 0 && matches!(f.op(inst), Op::Binary(_) | Op::Cast(_)))?;
+            let first = f.operand(inst, 0);
+            let known = self.range_within(f, dominators, first, block, depth - 1)?;
+            f.view().range_given(inst, &|operand| if operand == first { Some(known) } else { f.view().range(operand) })
+        };
+        let (mut claims, computed) = (self.claims(dominators, value, block).peekable(), by_operand());
+        if computed.is_none() {
+            claims.peek()?;
+        }
         let narrow = |range: Range, claim: Claim| {
             let Claim::Tested(condition, holds) = claim else { return range };
             let test = f.view().as_interval_test(condition).filter(|test| test.0 == value);
             test.map_or(range, |(_, interval)| if holds { interval } else { interval.complement() }.within(range))
         };
-        Some(claims.fold(f.view().range(value)?, narrow))
+        Some(claims.fold(computed.into_iter().fold(f.view().range(value)?, Range::meet), narrow))
     }
 
     /// The constant of a minimum that has since been found to reach it, as the length of a whole chunk does.
@@ -109,6 +147,27 @@ impl Facts {
         };
         let reaches = |own| self.range(f, dominators, own, block)?.compare(pred, f.view().range(bound)?);
         [value, other].into_iter().any(|own| reaches(own) == Some(true)).then_some(bound)
+    }
+
+    /// Gives such a constant to the sums that were computed before the test, and are used only after it.
+    pub fn apply_to_earlier_uses(&self, f: &mut Editor, dominators: &DominatorTree, block: Block) {
+        let tested = || {
+            let (condition, _) = f.view().branch_outcome(*f.predecessors(block).first()?, block)?;
+            let (subject, _) = f.view().as_interval_test(condition)?;
+            let mut minima = std::iter::once(subject).chain(f.users(subject).take(MAX_USES).map(Value::from));
+            minima.find_map(|minimum| Some((minimum, self.reached_bound(f, dominators, minimum, block)?)))
+        };
+        let Some((minimum, bound)) = tested() else { return };
+        let is_for_later = |sum: Inst| {
+            matches!(f.op(sum), Op::Gep(_) | Op::Binary(BinOp::Add | BinOp::Sub))
+                && f.uses(sum).enumerate().all(|(n, at)| n < MAX_USES && dominators.dominates(block, f.block_of_use(at)))
+        };
+        let sums: SmallVec<[Inst; 4]> = f.users(minimum).take(MAX_USES).filter(|&sum| is_for_later(sum)).collect();
+        for sum in sums {
+            let operands: SmallVec<[Value; 3]> =
+                f.operands(sum).iter().map(|&operand| if operand == minimum { bound } else { operand }).collect();
+            f.body.set_operands(sum, &operands);
+        }
     }
 
     /// Puts known constants in the place of operands, and makes signed operations unsigned where they can be.
@@ -190,6 +249,9 @@ impl Facts {
         }
         let (Op::ICmp(pred), &[left, right]) = (f.op(inst), f.operands(inst)) else { return None };
         let (view, block) = (f.view(), f.block_of(inst));
+        if pred.is_equality() && f.cx.is_zero(right) && was_accessed(f, dominators, left, block) {
+            return Some(f.cx.bool(pred == IntPred::Ne).into());
+        }
         let subject = view.as_interval_test(inst.into()).map_or(left, |test| test.0);
         let implied = |claim| match claim {
             Claim::Tested(condition, holds) if f.type_of(condition) == f.type_of(inst) => {

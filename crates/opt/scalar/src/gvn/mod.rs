@@ -111,6 +111,7 @@ fn run(f: &mut Editor, reach: Reach) {
     let (mut stack, mut orphans) = (vec![f.entry()], Vec::<Value>::new());
     while let Some(block) = stack.pop() {
         facts.enter(f, &dominators, block);
+        facts.apply_to_earlier_uses(f, &dominators, block);
         if reach != Reach::Conditions {
             cycles::merge_equal(f, &dominators, block);
         }

@@ -114,6 +114,8 @@ fn the_printed_pipeline_is_the_one_that_runs(scratch: &Scratch) -> Outcome {
 
 fn flags_reach_functions(scratch: &Scratch) -> Outcome {
     contains(&run(scratch, "-O2 -mcpu=haswell")?[0], "<8 x i32>")?;
+    #[cfg(target_arch = "x86_64")]
+    contains(&run(scratch, "-mcpu=native")?[0], "\"target-cpu\"=\"x86-64")?;
     contains(&run(scratch, "-mattr=avx2,-fma")?[0], "\"target-features\"=\"+avx2,-fma\"")?;
     contains(&run(scratch, "-O2 -force-attribute=twice:noinline")?[0], "call i32 @twice")
 }
