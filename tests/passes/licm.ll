@@ -163,3 +163,40 @@ done:
 }
 !0 = distinct !{!0, !1}
 !1 = !{!"llvm.licm.disable"}
+; -----
+; passes: licm
+; A call that may not return is the first thing that the loop does.
+; CHECK: call i64 @length
+; CHECK: loop:
+declare i64 @length(ptr) nounwind memory(read)
+define void @f(ptr %p, ptr %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %n = call i64 @length(ptr %p)
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: licm
+; It may read what the loop writes.
+; CHECK: loop:
+; CHECK: call i64 @length
+declare i64 @length(ptr) nounwind memory(read)
+define void @f(ptr %p, ptr %q) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %n = call i64 @length(ptr %p)
+  store i64 %i, ptr %q
+  %next = add i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

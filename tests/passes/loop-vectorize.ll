@@ -694,3 +694,48 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: loop-vectorize
+; Seven arrays need 21 tests, which a round of seven loads and stores pays for.
+; CHECK: store <
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p0, ptr %p1, ptr %p2, ptr %p3, ptr %p4, ptr %p5, ptr %p6, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at0 = getelementptr inbounds float, ptr %p0, i64 %i
+  %x0 = load float, ptr %at0
+  %y0 = fadd float %x0, 1.0
+  store float %y0, ptr %at0
+  %at1 = getelementptr inbounds float, ptr %p1, i64 %i
+  %x1 = load float, ptr %at1
+  %y1 = fadd float %x1, 1.0
+  store float %y1, ptr %at1
+  %at2 = getelementptr inbounds float, ptr %p2, i64 %i
+  %x2 = load float, ptr %at2
+  %y2 = fadd float %x2, 1.0
+  store float %y2, ptr %at2
+  %at3 = getelementptr inbounds float, ptr %p3, i64 %i
+  %x3 = load float, ptr %at3
+  %y3 = fadd float %x3, 1.0
+  store float %y3, ptr %at3
+  %at4 = getelementptr inbounds float, ptr %p4, i64 %i
+  %x4 = load float, ptr %at4
+  %y4 = fadd float %x4, 1.0
+  store float %y4, ptr %at4
+  %at5 = getelementptr inbounds float, ptr %p5, i64 %i
+  %x5 = load float, ptr %at5
+  %y5 = fadd float %x5, 1.0
+  store float %y5, ptr %at5
+  %at6 = getelementptr inbounds float, ptr %p6, i64 %i
+  %x6 = load float, ptr %at6
+  %y6 = fadd float %x6, 1.0
+  store float %y6, ptr %at6
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -186,3 +186,28 @@ define i64 @by_writer() {
   %result = call i64 @change(ptr %copy)
   ret i64 %result
 }
+; -----
+; passes: default<O2>
+; `MIN(p[i], p[j])`: the arms reuse what the test has loaded.
+; CHECK: @llvm.smin.i32
+; CHECK-NEXT: ret i32
+define i32 @f(ptr %p, i64 %i, i64 %j) {
+entry:
+  %at.a = getelementptr i32, ptr %p, i64 %i
+  %a = load i32, ptr %at.a
+  %at.b = getelementptr i32, ptr %p, i64 %j
+  %b = load i32, ptr %at.b
+  %is.less = icmp slt i32 %a, %b
+  br i1 %is.less, label %first, label %second
+first:
+  %at.c = getelementptr i32, ptr %p, i64 %i
+  %c = load i32, ptr %at.c
+  br label %done
+second:
+  %at.d = getelementptr i32, ptr %p, i64 %j
+  %d = load i32, ptr %at.d
+  br label %done
+done:
+  %least = phi i32 [ %c, %first ], [ %d, %second ]
+  ret i32 %least
+}

@@ -95,3 +95,38 @@ define i1 @flushed() "denormal-fp-math"="preserve-sign,preserve-sign" {
   %is_zero = fcmp oeq float 0x36A0000000000000, 0.0
   ret i1 %is_zero
 }
+; -----
+; passes: function-attrs
+; A call of itself does nothing that the rest of a function does not.
+; CHECK: define i32 @sum(ptr readonly captures(none) %p, i32 %n) #0
+; CHECK: attributes #0 = { nounwind memory(argmem: read) }
+define i32 @sum(ptr %p, i32 %n) {
+entry:
+  %is.done = icmp eq i32 %n, 0
+  br i1 %is.done, label %done, label %more
+more:
+  %rest = getelementptr inbounds i32, ptr %p, i64 1
+  %fewer = sub i32 %n, 1
+  %others = call i32 @sum(ptr %rest, i32 %fewer)
+  %own = load i32, ptr %p
+  %all = add i32 %own, %others
+  ret i32 %all
+done:
+  ret i32 0
+}
+; -----
+; passes: function-attrs
+; CHECK: define noalias ptr @wrapper(
+; CHECK: define ptr @remembers(
+@last = global ptr null
+declare noalias ptr @allocate()
+define ptr @wrapper(i1 %fails) {
+  %p = call ptr @allocate()
+  %result = select i1 %fails, ptr null, ptr %p
+  ret ptr %result
+}
+define ptr @remembers() {
+  %p = call ptr @allocate()
+  store ptr %p, ptr @last
+  ret ptr %p
+}

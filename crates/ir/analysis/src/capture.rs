@@ -1,7 +1,7 @@
 //! Capture tracking: whether a pointer can be reached other than through the values derived from it.
 
 use crate::View;
-use lanewright_ir::{AttrKind, Block, Captures, CastOp, Effect, Entity, Flags, Inst, Op, Value};
+use lanewright_ir::{AttrKind, Block, Captures, CastOp, Effect, Entity, Flags, Inst, Op, Use, Value};
 use rustc_hash::FxHashSet;
 
 const MAX_USES: usize = 4000;
@@ -106,26 +106,35 @@ impl View<'_> {
     /// Calls `visit` with each instruction that captures anything of `pointer`, until it returns true, and says whether
     /// it did. True also if there are too many uses to look at.
     pub fn find_capture(self, pointer: Value, mut visit: impl FnMut(Inst) -> bool) -> bool {
-        self.walk_captures(pointer, |inst, _| visit(inst))
+        self.walk_captures(pointer, |at, _| visit(at.user))
     }
 
     /// Like [`find_capture`](Self::find_capture), but calls and tests for null that learn only the address do not count.
     pub fn find_escape(self, pointer: Value, mut visit: impl FnMut(Inst) -> bool) -> bool {
-        self.walk_captures(pointer, |inst, captured| captured & Captures::PROVENANCE != Captures::NONE && visit(inst))
+        self.walk_captures(pointer, |at, captured| captured & Captures::PROVENANCE != Captures::NONE && visit(at.user))
     }
 
     /// The value of `captures` for an argument: nothing, its address, only whether that is null, or everything.
-    pub fn captured_components(self, pointer: Value) -> Captures {
-        let mut found = Captures::NONE;
-        let escapes = self.walk_captures(pointer, |_, captured| {
+    /// `hands_back` picks the uses that pass it to the same parameter again.
+    pub fn captured_components(self, pointer: Value, hands_back: impl Fn(Use) -> bool) -> Captures {
+        let (mut found, mut has_moved) = (Captures::NONE, false);
+        let escapes = self.walk_captures(pointer, |at, captured| {
+            if hands_back(at) {
+                has_moved |= self.operand(at.user, at.index) != pointer;
+                return false;
+            }
             found = found | captured;
             captured & Captures::PROVENANCE != Captures::NONE
         });
+        // A test of the moved pointer for null tells the address.
+        if has_moved && found != Captures::NONE {
+            found = found | Captures::ADDRESS;
+        }
         let covers = |set: &Captures| *set | found == *set && !escapes;
         [Captures::NONE, Captures::NULLNESS, Captures::ADDRESS].into_iter().find(covers).unwrap_or(Captures::ALL)
     }
 
-    fn walk_captures(self, pointer: Value, mut visit: impl FnMut(Inst, Captures) -> bool) -> bool {
+    fn walk_captures(self, pointer: Value, mut visit: impl FnMut(Use, Captures) -> bool) -> bool {
         // With each value, whether it may have left the object. Comparing such a one with null can reveal any address.
         let (mut work, mut merges, mut budget) = (vec![(pointer, false)], FxHashSet::default(), MAX_USES);
         while let Some((value, may_stray)) = work.pop() {
@@ -163,7 +172,7 @@ impl View<'_> {
                     captured = captured | Captures::ADDRESS;
                 }
                 let is_known = captured | Captures::NULLNESS == Captures::NULLNESS && self.is_never_null_local(pointer);
-                if !is_known && visit(at.user, captured) {
+                if !is_known && visit(at, captured) {
                     return true;
                 }
             }

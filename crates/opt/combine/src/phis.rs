@@ -12,6 +12,10 @@ const MAX_CYCLE: usize = 8;
 const MAX_TWINS: usize = 8;
 /// How far from the end of its block a load may be, to move into the next.
 const MAX_LOAD_DISTANCE: usize = 6;
+/// How far back a load's twin is looked for, and how large the steps to its address may be.
+const MAX_TEST_LENGTH: usize = 32;
+const MAX_ALIKE_DEPTH: u32 = 7;
+const MAX_ALIKE_OPERANDS: usize = 4;
 /// Operations go into the predecessors of a block only if it has no more than these.
 const MAX_EDGES: usize = 32;
 
@@ -149,6 +153,25 @@ fn is_on_stack(f: &Editor, pointer: Value) -> bool {
     f.view().is_alloca(f.view().underlying_object(pointer))
 }
 
+/// Whether two values are computed by the same steps.
+fn look_alike(f: &Editor, first: Value, second: Value, depth: u32) -> bool {
+    let steps = || f.definition(first).zip(f.definition(second)).filter(|(a, b)| a.0 == b.0 && a.0 != Op::Phi);
+    first == second
+        || (depth > 0
+            && steps().is_some_and(|((_, a), (_, b))| {
+                (1..=MAX_ALIKE_OPERANDS).contains(&a.len())
+                    && a.len() == b.len()
+                    && a.iter().zip(b).all(|(&a, &b)| look_alike(f, a, b, depth - 1))
+            }))
+}
+
+/// Whether the test above seems to have loaded this already, as in `a[i] < b[i] ? a[i] : b[i]`. It will then be reused.
+fn repeats_test(f: &Editor, load: Inst) -> bool {
+    let &[head] = f.predecessors(f.block_of(load)) else { return false };
+    let mut earlier = f.insts_reversed(head).take(MAX_TEST_LENGTH);
+    earlier.any(|inst| look_alike(f, inst.into(), load.into(), MAX_ALIKE_DEPTH))
+}
+
 /// `phi (load p), (load q)` becomes `load (phi p, q)`.
 pub(crate) fn common_load(f: &mut Editor, phi: Inst) -> Option<Change> {
     let (block, model) = (f.block_of(phi), f.operands(phi).first()?.as_inst()?);
@@ -167,7 +190,8 @@ pub(crate) fn common_load(f: &mut Editor, phi: Inst) -> Option<Change> {
         let index = f.operand(load, 0).as_argument();
         index.is_some_and(|index| f.cx.has_attr(f.view().argument_attrs(index), lanewright_ir::AttrKind::SwiftError))
     };
-    if loads.iter().any(is_swift_error) || f.gang().is_some() || is_loop_header(f, block) {
+    let must_stay = |load: &Inst| is_swift_error(load) || repeats_test(f, *load);
+    if f.gang().is_some() || loads.iter().any(must_stay) || is_loop_header(f, block) {
         return None;
     }
     let point = f.insertion_point(block)?;

@@ -2,8 +2,11 @@
 
 use crate::CallGraph;
 use lanewright_analysis::View;
-use lanewright_ir::{AttrKind, AttrList, Attribute, Captures, CastOp, Global, Inst, MemoryEffects, ModRef, Op, Value};
+use lanewright_ir::{AttrKind, AttrList, Attribute, Attrs, Captures, CastOp, Global, Inst, MemoryEffects, ModRef, Op, Type, Use, Value};
 use lanewright_transform::Editor;
+
+/// The call itself makes the memory of such a parameter.
+const COPIED: [AttrKind; 3] = [AttrKind::ByVal, AttrKind::InAlloca, AttrKind::Preallocated];
 
 /// Attributes to be given to a function at the next barrier.
 pub struct Deduced(AttrList);
@@ -65,8 +68,23 @@ fn operand_effect(f: View, call: Inst, index: usize) -> ModRef {
     }
 }
 
+/// A call of the function by itself, which does nothing that the rest of its body does not.
+fn is_plain_recursion(f: &Editor, inst: Inst) -> bool {
+    let copies = |&attrs: &Attrs| COPIED.iter().any(|&kind| f.cx.has_attr(attrs, kind));
+    f.view().called_function(inst) == Some(f.id)
+        && f.call_info(inst).is_some_and(|info| info.bundles.is_empty())
+        && !f.view().info().attrs.parameters().iter().any(copies)
+}
+
+/// Adds what the function does to its arguments, to all that it passes to itself.
+fn with_recursion(f: View, effects: MemoryEffects, calls: &[Inst]) -> MemoryEffects {
+    let arguments = calls.iter().flat_map(|&call| f.call_arguments(call));
+    let pointers = arguments.filter(|&&argument| f.cx.address_space(f.type_of(argument)).is_some());
+    pointers.fold(effects, |sum, &pointer| sum | access_through(f, pointer, effects.at(MemoryEffects::ARGUMENTS)))
+}
+
 /// Whether a pointer that is not captured may be written through.
-fn may_write_through(f: View, pointer: Value) -> bool {
+fn may_write_through(f: View, pointer: Value, hands_back: impl Fn(Use) -> bool) -> bool {
     let (mut work, mut seen) = (vec![pointer], rustc_hash::FxHashSet::default());
     while let Some(value) = work.pop() {
         for at in f.uses(value) {
@@ -74,13 +92,29 @@ fn may_write_through(f: View, pointer: Value) -> bool {
                 Op::Gep(_) | Op::Phi | Op::Select | Op::Cast(CastOp::BitCast | CastOp::AddrSpaceCast) => {
                     work.extend(seen.insert(at.user).then_some(Value::from(at.user)));
                 }
-                op if op.call().is_some() && !operand_effect(f, at.user, at.index).writes() => {}
+                op if op.call().is_some() && (hands_back(at) || !operand_effect(f, at.user, at.index).writes()) => {}
                 _ if f.memory_effect(at.user).writes() => return true,
                 _ => {}
             }
         }
     }
     false
+}
+
+/// Whether a result is null, or lies in a new block of memory of which nothing else is kept.
+fn is_fresh(f: View, result: Value) -> bool {
+    let is_new = |object: Value| {
+        let is_allocated = object.as_inst().is_some_and(|inst| f.call_info(inst).is_some()) && f.is_local_object(object);
+        is_allocated && !f.find_escape(object, |by| f.op(by) != Op::Ret)
+    };
+    // An offset from null may be any address, so null counts only as itself.
+    let is_fresh_arm = |&arm: &Value| {
+        f.cx.is_zero(arm) || f.underlying_objects(arm).is_some_and(|objects| objects.into_iter().all(is_new))
+    };
+    match f.definition(result) {
+        Some((Op::Phi, arms) | (Op::Select, [_, arms @ ..])) => arms.iter().all(is_fresh_arm),
+        _ => is_fresh_arm(&result),
+    }
 }
 
 /// Nothing if there is nothing new to say, or if another definition may run in this one's place.
@@ -96,11 +130,15 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
     let mut attrs = view.info().attrs.clone();
     let (mut effects, mut unwinds, mut continues, mut returned, mut is_leaf) =
         (MemoryEffects::NONE, false, true, Vec::new(), true);
-    let mut callees_progress = true;
+    let (mut callees_progress, mut recursions) = (true, Vec::new());
     for inst in dominators.order().iter().flat_map(|&block| f.insts(block)) {
-        effects = effects | effects_of(view, inst);
+        if is_plain_recursion(f, inst) {
+            recursions.push(inst);
+        } else {
+            effects = effects | effects_of(view, inst);
+            unwinds |= view.may_unwind_to_caller(inst);
+        }
         let op = f.op(inst);
-        unwinds |= view.may_unwind_to_caller(inst);
         continues &= if f.callee(inst).is_some() {
             view.call_has(inst, AttrKind::WillReturn)
         } else {
@@ -111,6 +149,7 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
         is_leaf &= f.callee(inst).is_none() || view.call_has(inst, AttrKind::NoRecurse);
         returned.extend((op == Op::Ret).then(|| f.operands(inst).first().copied()));
     }
+    let effects = with_recursion(view, effects, &recursions);
     let has_cycle = dominators
         .order()
         .iter()
@@ -134,6 +173,12 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
     {
         attrs.result = cx.with_attr(attrs.result, AttrKind::NonNull);
     }
+    let is_allocator = effects.overall().writes()
+        && returned.iter().any(|value| value.is_some_and(|value| !value.is_constant()))
+        && returned.iter().all(|value| value.is_some_and(|value| f.type_of(value) == Type::PTR && is_fresh(view, value)));
+    if is_allocator && !view.has_attr(AttrKind::NullPointerIsValid) {
+        attrs.result = cx.with_attr(attrs.result, AttrKind::NoAlias);
+    }
     if let Some(&Some(first)) = returned.first().filter(|_| f.gang().is_none()) {
         let ranges = returned.iter().map(|&value| view.range(value?));
         attrs.result = crate::ranges::with_hull(cx, attrs.result, f.type_of(first), ranges);
@@ -143,7 +188,8 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
         if !effects.at(MemoryEffects::ARGUMENTS).writes() {
             set = cx.without_attrs(set, &[AttrKind::Writable]);
         }
-        let captured = view.captured_components(argument);
+        let hands_back = |at: Use| at.index == index && is_plain_recursion(f, at.user);
+        let captured = view.captured_components(argument, hands_back);
         if captured != Captures::ALL {
             let stated = cx.int_attr(set, AttrKind::Captures).map_or(Captures::ALL, Captures);
             set = cx.with_attr(set, Attribute::int(AttrKind::Captures, (captured & stated).0));
@@ -154,7 +200,7 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
                 AttrKind::Preallocated,
                 AttrKind::Writable,
             ];
-            if !says_more.iter().any(|&kind| cx.has_attr(set, kind)) && !may_write_through(view, argument) {
+            if !says_more.iter().any(|&kind| cx.has_attr(set, kind)) && !may_write_through(view, argument, hands_back) {
                 set = cx.with_attr(set, AttrKind::ReadOnly);
             }
         }

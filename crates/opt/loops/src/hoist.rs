@@ -1,7 +1,7 @@
 //! `licm`: moves what is the same in every round of a loop to its preheader.
 
 use lanewright_analysis::{DominatorTree, LoopForest, LoopId, MemorySsa};
-use lanewright_ir::{Attachments, BinOp, Block, Inst, ModRef, Op, Value};
+use lanewright_ir::{Attachments, AttrKind, BinOp, Block, Inst, ModRef, Op, Value};
 use lanewright_transform::Editor;
 
 /// An instruction leaves at most this many loops, which keeps deep nests cheap.
@@ -103,15 +103,29 @@ impl<'a> LoopState<'a> {
             && self.accesses.iter().all(|&inst| is_copy(inst) || !f.view().memory_effect(inst).writes())
     }
 
+    /// Whether a call's only effect is that it may not return, and nothing in the loop would show that it came early.
+    fn only_may_hang(&self, f: &Editor, inst: Inst) -> bool {
+        let view = f.view();
+        !self.has_writes
+            && matches!(f.op(inst), Op::Call(_))
+            && !view.may_unwind(inst)
+            && !view.is_inline_asm(inst)
+            && view.may_copy(inst)
+            && !view.has_attr(AttrKind::PresplitCoroutine)
+    }
+
     fn try_hoist(&mut self, f: &mut Editor, inst: Inst) {
         let is_invariant = |&operand: &_| self.loops.is_invariant(f, self.id, operand);
         if !f.operands(inst).iter().all(is_invariant) {
             return self.regroup(f, inst);
         }
+        let end = f.terminator(self.preheader);
         if !f.view().is_pure(inst) && !self.reads_what_stays(f, inst) {
+            if self.only_may_hang(f, inst) && self.is_certain(f, inst) {
+                f.hoist(inst, end);
+            }
             return;
         }
-        let end = f.terminator(self.preheader);
         if self.is_certain(f, inst) {
             f.hoist(inst, end);
         } else if f.view().is_speculatable(inst) {

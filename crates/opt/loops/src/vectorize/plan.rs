@@ -8,7 +8,9 @@ use lanewright_ir::{Block, CastOp, Inst, IntPred, Intrinsic, Name, Op, Type, Val
 use lanewright_transform::{CountedLoop, Editor};
 use rustc_hash::{FxHashMap, FxHashSet};
 
+/// A loop may have this many conditions, or more if it has so many accesses that they cost little beside a round.
 const MAX_CONDITIONS: usize = 20;
+const CONDITIONS_PER_ACCESS: usize = 3;
 const MAX_ACCESSES: usize = 64;
 const MAX_CASES: usize = 9;
 const MIN_ROUNDS_OF_SEARCH: u64 = 15;
@@ -270,7 +272,7 @@ impl Planner<'_> {
                 let is_safe = accesses::may_overlap_rounds(recurrences, &plan.accesses, lanes);
                 Some(Condition::joined(recurrences.conditions())).filter(|conditions| {
                     is_safe
-                        && conditions.len() <= MAX_CONDITIONS
+                        && conditions.len() <= MAX_CONDITIONS.max(CONDITIONS_PER_ACCESS * plan.accesses.len())
                         && conditions.len() as u64 * ROUNDS_PER_CONDITION <= rounds
                 })
             });
