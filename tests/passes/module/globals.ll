@@ -83,3 +83,33 @@ define void @defined() { ret void }
 declare void @declared()
 define dllexport void @exported() { ret void }
 define ptr @memset(ptr %p, i32 %byte, i64 %size) { ret ptr %p }
+; -----
+; passes: globalopt
+; A table that is only read, also through a choice, is constant. Its address still matters.
+; CHECK: @table = internal constant
+; CHECK: add i32 %y, 3
+@table = internal global [2 x i32] [i32 3, i32 4]
+define i32 @f(i1 %c, ptr %other) {
+  %p = select i1 %c, ptr @table, ptr %other
+  %is.table = icmp eq ptr %other, @table
+  %x = load i32, ptr @table
+  %y = load i32, ptr %p
+  %sum = add i32 %x, %y
+  %result = select i1 %is.table, i32 0, i32 %sum
+  ret i32 %result
+}
+; -----
+; passes: globalopt
+; CHECK: @table = internal global
+; CHECK: store
+@table = internal global [2 x i32] [i32 3, i32 4]
+define i32 @f(i1 %c, ptr %other) {
+  %p = select i1 %c, ptr @table, ptr %other
+  %is.table = icmp eq ptr %other, @table
+  %x = load i32, ptr @table
+  store i32 3, ptr %p
+  %y = load i32, ptr %p
+  %sum = add i32 %x, %y
+  %result = select i1 %is.table, i32 0, i32 %sum
+  ret i32 %result
+}

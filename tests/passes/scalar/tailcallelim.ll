@@ -45,3 +45,22 @@ define dso_local void @own(ptr %p) {
 }
 !llvm.module.flags = !{!0}
 !0 = !{i32 1, !"SemanticInterposition", i32 1}
+; -----
+; passes: default<O2>
+; The loop comes early enough to be improved.
+; CHECK: mul i64 %a, %b
+; CHECK: phi
+; CHECK-NOT: call
+define void @f(ptr %p, ptr %end, i64 %a, i64 %b) {
+entry:
+  %product = mul i64 %a, %b
+  store volatile i64 %product, ptr %p
+  %is.last = icmp eq ptr %p, %end
+  br i1 %is.last, label %done, label %more
+more:
+  %next = getelementptr i64, ptr %p, i64 1
+  call void @f(ptr %next, ptr %end, i64 %a, i64 %b)
+  br label %done
+done:
+  ret void
+}

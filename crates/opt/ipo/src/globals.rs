@@ -1,8 +1,10 @@
 //! `globalopt`: what follows from seeing every use of a local global.
 
+use crate::Simplify;
 use crate::references::References;
 use lanewright_analysis::View;
 use lanewright_ir::{AttrKind, GlobalId, Inst, Intrinsic, Module, Op, UnnamedAddress};
+use rustc_hash::FxHashSet;
 
 const FAST_CONVENTION: u32 = 8;
 
@@ -12,12 +14,18 @@ struct Usage {
     writes: Vec<(GlobalId, Inst)>,
     /// Whether some write may put in a value other than the initial one.
     is_changed: bool,
+    is_compared: bool,
+}
+
+/// Whether a call borrows an argument to read it. A wide atomic load would write, so it must be the library's.
+fn only_reads(f: View, call: Inst, index: usize) -> bool {
+    f.library_call(call).is_some_and(|function| function.borrowed_parameters().any(|row| row == (index, true)))
 }
 
 /// Nothing if the variable's address escapes.
 fn usage(module: &Module, references: &References, id: GlobalId) -> Option<Usage> {
     use Intrinsic::*;
-    let mut usage = Usage::default();
+    let (mut usage, mut merges) = (Usage::default(), FxHashSet::default());
     for reference in &references.in_code[id] {
         let f = View {
             cx: &module.cx,
@@ -28,18 +36,24 @@ fn usage(module: &Module, references: &References, id: GlobalId) -> Option<Usage
         if f.cx.as_global(f.underlying_object(f.operand(reference.inst, reference.index))) != Some(id) {
             return None;
         }
-        let mut work = vec![(reference.inst, reference.index)];
-        while let Some((inst, index)) = work.pop() {
+        // With each use, whether the pointer may be another's by now.
+        let mut work = vec![(reference.inst, reference.index, false)];
+        while let Some((inst, index, is_merged)) = work.pop() {
+            let onward = |is_merged| f.uses(inst).map(move |at| (at.user, at.index, is_merged));
             match (f.op(inst), index) {
                 _ if f.is_volatile(inst) => return None,
                 // A wide atomic load may be a compare-and-swap, which faults on read-only memory.
                 (Op::Load(access), _) if !access.is_plain() => (usage.is_read, usage.is_changed) = (true, true),
-                (Op::Gep(_), 0) => work.extend(f.uses(inst).map(|at| (at.user, at.index))),
+                (Op::Gep(_), 0) => work.extend(onward(is_merged)),
+                (Op::Phi | Op::Select, _) if merges.insert((f.id, inst)) => work.extend(onward(true)),
+                (Op::Phi | Op::Select, _) => {}
+                (Op::ICmp(_), _) => usage.is_compared = true,
+                (Op::Call(_) | Op::Invoke(_), _) if only_reads(f, inst, index) => usage.is_read = true,
                 (Op::Load(_) | Op::Intrinsic(MaskedLoad | Gather, _), 0) | (Op::Intrinsic(Memcpy | Memmove, _), 1) => {
                     usage.is_read = true
                 }
                 (Op::Store(_) | Op::Intrinsic(MaskedStore | Scatter, _), 1)
-                | (Op::Intrinsic(Memcpy | Memmove | Memset, _), 0) => {
+                | (Op::Intrinsic(Memcpy | Memmove | Memset, _), 0) if !is_merged => {
                     let initial = module.globals[id].variable()?.initializer?;
                     let restores = matches!(f.op(inst), Op::Store(_))
                         && f.operands(inst) == [initial.into(), module.address(id).into()];
@@ -63,7 +77,9 @@ fn optimize_variable(module: &mut Module, references: &References, id: GlobalId)
     let Some(usage) = usage(module, references, id).filter(|_| is_ours && !references.in_data[id]) else {
         return Vec::new();
     };
-    module.globals[id].unnamed_address = UnnamedAddress::Global;
+    if !usage.is_compared {
+        module.globals[id].unnamed_address = UnnamedAddress::Global;
+    }
     if usage.is_read && usage.is_changed {
         return Vec::new();
     }
@@ -91,12 +107,17 @@ fn optimize_function(module: &mut Module, references: &References, id: GlobalId)
     }
 }
 
-pub fn optimize_globals(module: &mut Module) {
+pub fn optimize_globals(module: &mut Module, simplify: Simplify) -> Result<(), String> {
     let references = References::new(module);
-    let mut needless_writes = Vec::new();
+    let (mut needless_writes, mut readers) = (Vec::new(), Vec::new());
+    let is_constant = |module: &Module, id: GlobalId| module.globals[id].variable().is_some_and(|own| own.is_constant);
     for id in module.globals.ids().filter(|&id| module.globals[id].linkage.is_local()).collect::<Vec<_>>() {
         if module.globals[id].variable().is_some() {
+            let was_constant = is_constant(module, id);
             needless_writes.extend(optimize_variable(module, &references, id));
+            if !was_constant && is_constant(module, id) {
+                readers.extend(references.in_code[id].iter().map(|reference| reference.function));
+            }
         } else {
             optimize_function(module, &references, id);
         }
@@ -104,4 +125,7 @@ pub fn optimize_globals(module: &mut Module) {
     for (function, write) in needless_writes {
         module.bodies.get_mut(function).expect("a write is in a body").erase(write);
     }
+    readers.sort_unstable();
+    readers.dedup();
+    simplify(module, &readers)
 }

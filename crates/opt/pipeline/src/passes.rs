@@ -121,6 +121,7 @@ pub static PASSES: &[Pass] = &[
     function(&["dce", "die"], scalar::remove_unused, "remove unused instructions"),
     function(&["adce"], scalar::remove_dead_code, "remove unused instructions and cycles of them"),
     function(&["sink"], scalar::sink_instructions, "move instructions into the branch that uses them"),
+    function(&["tail-recursion"], scalar::loop_tail_recursion, "make self-recursion a loop").leaves(BRANCHES | FOLDS),
     function(&["tailcallelim"], scalar::optimize_tail_calls, "mark tail calls, and make self-recursion a loop"),
     function(&["lower-expect"], scalar::lower_expect, "turn llvm.expect into branch weights"),
     function(&["lower-constant-intrinsics"], scalar::lower_constant_intrinsics, "answer is.constant and objectsize")
@@ -218,7 +219,7 @@ pub static PASSES: &[Pass] = &[
     module(&["lower-intrinsics", "lower-matrix-intrinsics", "ee-instrument"], ipo::lower_intrinsics,
         "spell out what the code generator cannot"),
     module(&["inferattrs"], ipo::annotate_library_functions, "give C library functions their attributes"),
-    module(&["globalopt"], ipo::optimize_globals, "find constant and unread globals, and use the fast convention"),
+    special(&["globalopt"], Action::Rounds(ipo::optimize_globals), "find constant and unread globals, and use the fast convention"),
     module(&["switch-to-lookup"], ipo::make_switch_tables, "make tables of the switches that choose constants"),
     module(&["stack-arguments"], ipo::mark_stack_arguments, "mark the parameters that point to varying stack variables").spmd(),
     module(&["globaldce"], ipo::remove_dead_globals, "remove unused globals"),

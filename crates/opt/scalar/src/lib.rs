@@ -45,4 +45,4 @@ pub use reciprocals::share_reciprocals;
 pub use signs::flip_signs;
 pub use sink::sink_instructions;
 pub use sroa::split_allocas;
-pub use tail_calls::optimize_tail_calls;
+pub use tail_calls::{loop_tail_recursion, optimize_tail_calls};

@@ -53,10 +53,24 @@ fn open_loop(f: &mut Editor) -> (Block, Vec<Inst>) {
         f.body.add_entry(phi, entry, argument);
         phi
     };
-    (header, (0..count).map(phi_for).collect())
+    let phis: Vec<Inst> = (0..count).map(phi_for).collect();
+    let blocks: Vec<Block> = f.blocks().filter(|_| f.has_debug_records()).collect();
+    f.map_debug_records(&blocks, |value| value.as_argument().map_or(value, |index| phis[index].into()));
+    (header, phis)
+}
+
+/// `tail-recursion`: only the loop, which other passes can then improve. A mark would forbid them to pass a variable.
+pub fn loop_tail_recursion(f: &mut Editor) {
+    if f.all_insts().any(|inst| matches!(f.op(inst), Op::Call(_)) && f.called_global(inst) == Some(f.id)) {
+        run(f, false);
+    }
 }
 
 pub fn optimize_tail_calls(f: &mut Editor) {
+    run(f, true);
+}
+
+fn run(f: &mut Editor, marks: bool) {
     let view = f.view();
     let in_memory = [AttrKind::ByVal, AttrKind::InAlloca, AttrKind::Preallocated, AttrKind::SwiftError];
     let has_memory_argument = (0..f.argument_count())
@@ -90,7 +104,7 @@ pub fn optimize_tail_calls(f: &mut Editor) {
     if !steps.is_empty() {
         make_loop(f, &steps, sum.map(|(op, _, identity)| (op, identity)));
     }
-    for call in others {
+    for call in others.into_iter().filter(|_| marks) {
         if let Some(Op::Call(details)) = (f.is_placed(call) && is_in_tail_position(f, call)).then(|| f.op(call)) {
             f.body.set_op(call, Op::Call(f.cx.edit_call(details, |info| info.tail = Tail::Tail)));
         }

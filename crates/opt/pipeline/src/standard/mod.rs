@@ -115,6 +115,7 @@ const TABLE: &[(Parts, Row)] = &[
     (O1, Run("simplifycfg")),
     (O1, Run("peephole")),
     (O1, Run("early-cse")),
+    (O2, Run("tail-recursion")),
     (O2, Run("flags-to-masks")),
     (O2, Run("flatten-masked")),
     (O2, TIDY),

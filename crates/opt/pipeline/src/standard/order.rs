@@ -32,6 +32,7 @@ const RULES: &[(&str, Rule, &str, &str)] = &[
     ("flatten-masked", Precedes, "dead-blends", "a test of a mask counts as a look at its lanes"),
     ("scalarize-uniform", Precedes, "contiguous-accesses", "an address is taken apart only as far as its splats"),
     ("contiguous-accesses", FollowedBy, "licm", "loads can be moved and merged, and gathers cannot"),
+    ("tail-recursion", AllBefore, "loop-rotate", "its loop is one like any other"),
     ("licm", Precedes, "simple-loop-unswitch", "a condition counts as invariant once it is outside"),
     ("loop-rotate", Precedes, "loop-unroll-full", "unrolling counts the test at the foot"),
     ("loop-unroll-full", FollowedBy, "sroa", "unrolling makes indices constant"),
