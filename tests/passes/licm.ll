@@ -200,3 +200,51 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: licm
+; No pointer can lead to a variable whose address nobody has taken.
+; CHECK: load i64, ptr @step
+; CHECK: loop:
+@step = internal global i64 0
+define ptr @other(i64 %x) {
+  store i64 %x, ptr @step
+  ret ptr null
+}
+define void @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %x = load i64, ptr @step
+  %at = getelementptr i64, ptr %p, i64 %i
+  store i64 %i, ptr %at
+  %next = add i64 %i, %x
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: licm
+; Here the caller may have it.
+; CHECK: loop:
+; CHECK: load i64, ptr @step
+@step = internal global i64 0
+define ptr @other(i64 %x) {
+  store i64 %x, ptr @step
+  ret ptr @step
+}
+define void @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %x = load i64, ptr @step
+  %at = getelementptr i64, ptr %p, i64 %i
+  store i64 %i, ptr %at
+  %next = add i64 %i, %x
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

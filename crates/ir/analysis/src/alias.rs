@@ -226,7 +226,13 @@ impl Aliases {
         if object.is_constant() {
             let is_null =
                 || f.cx.is_zero(object) && f.type_of(object) == Type::PTR && !f.has_attr(AttrKind::NullPointerIsValid);
-            return f.cx.is_undef_or_poison(object) || (is_global(other) && (is_global(object) || is_null()));
+            let is_handed_over = || {
+                other.as_argument().is_some()
+                    || matches!(f.definition(other), Some((Op::Load(_) | Op::Call(_) | Op::Invoke(_), _)))
+            };
+            return f.cx.is_undef_or_poison(object)
+                || (is_global(other) && (is_global(object) || is_null()))
+                || (f.cx.as_global(object).is_some_and(|id| f.globals.is_unescaped(id)) && is_handed_over());
         }
         if !f.is_local_object(object) {
             return false;

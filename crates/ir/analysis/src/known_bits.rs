@@ -366,7 +366,8 @@ impl View<'_> {
                     Op::Phi if null_is_invalid => self.is_never_null(inst, depth - 1),
                     Op::Phi => {
                         self.operands(inst).len() <= MAX_NONZERO_PHI_ENTRIES
-                            && (0..self.operands(inst).len()).all(|index| self.enters_nonzero(inst, index) || operand(index))
+                            && (0..self.operands(inst).len())
+                                .all(|index| self.enters_nonzero(inst, index) || operand(index))
                     }
                     _ => false,
                 }

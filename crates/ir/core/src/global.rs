@@ -1,7 +1,9 @@
 //! A module's symbols: variables, functions, aliases and ifuncs. Function bodies are kept apart, so that a pass can
 //! edit one body while it reads every symbol.
 
-use crate::{Align, AttrList, Attrs, Constant, ConstantKind, Context, Entity, GlobalId, Md, Name, Type, keywords};
+use crate::{
+    Align, AttrList, Attrs, Constant, ConstantKind, Context, Entity, EntityMap, GlobalId, Md, Name, Type, keywords,
+};
 use rustc_hash::FxHashMap;
 
 keywords! {
@@ -174,6 +176,7 @@ pub struct Globals {
     by_name: FxHashMap<Name, GlobalId>,
     /// The module flag `SemanticInterposition`.
     pub(crate) loader_may_interpose: bool,
+    unescaped: EntityMap<GlobalId, bool>,
 }
 
 impl Globals {
@@ -207,6 +210,19 @@ impl Globals {
 
     pub fn find(&self, name: Name) -> Option<GlobalId> {
         self.by_name.get(&name).copied()
+    }
+
+    /// Whether the variable's address is known to be in no memory, argument or result.
+    #[doc(hidden)]
+    pub fn is_unescaped(&self, id: GlobalId) -> bool {
+        self.unescaped[id]
+    }
+
+    /// Whoever says so takes it back before any edit that could make it false.
+    #[doc(hidden)]
+    pub fn set_unescaped(&mut self, ids: &[GlobalId]) {
+        self.unescaped = EntityMap::default();
+        ids.iter().for_each(|&id| self.unescaped[id] = true);
     }
 
     /// In the order of printing.

@@ -38,3 +38,4 @@ pub use simplify::{fold_constants, simplify};
 fn is_good_width(cx: &lanewright_ir::Context, bits: u32) -> bool {
     matches!(bits, 8 | 16 | 32 | 64) || cx.layout().is_native_width(bits)
 }
+pub use library::constant_string;

@@ -28,7 +28,7 @@ pub(crate) fn constant_bytes<'a>(f: View<'a>, pointer: Value) -> Option<Cow<'a, 
 }
 
 /// A constant C string with its terminator, or its first `limit` bytes.
-pub(crate) fn constant_string(f: View, pointer: Value, limit: usize) -> Option<Vec<u8>> {
+pub fn constant_string(f: View, pointer: Value, limit: usize) -> Option<Vec<u8>> {
     let bytes = constant_bytes(f, pointer)?;
     let end = bytes.iter().take(limit).position(|&byte| byte == 0).map_or(limit, |length| length + 1);
     bytes.get(..end).map(<[u8]>::to_vec)

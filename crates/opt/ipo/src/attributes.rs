@@ -2,7 +2,9 @@
 
 use crate::CallGraph;
 use lanewright_analysis::View;
-use lanewright_ir::{AttrKind, AttrList, Attribute, Attrs, Captures, CastOp, Global, Inst, MemoryEffects, ModRef, Op, Type, Use, Value};
+use lanewright_ir::{
+    AttrKind, AttrList, Attribute, Attrs, Captures, CastOp, Global, Inst, MemoryEffects, ModRef, Op, Type, Use, Value,
+};
 use lanewright_transform::Editor;
 
 /// The call itself makes the memory of such a parameter.
@@ -104,7 +106,8 @@ fn may_write_through(f: View, pointer: Value, hands_back: impl Fn(Use) -> bool) 
 /// Whether a result is null, or lies in a new block of memory of which nothing else is kept.
 fn is_fresh(f: View, result: Value) -> bool {
     let is_new = |object: Value| {
-        let is_allocated = object.as_inst().is_some_and(|inst| f.call_info(inst).is_some()) && f.is_local_object(object);
+        let is_allocated =
+            object.as_inst().is_some_and(|inst| f.call_info(inst).is_some()) && f.is_local_object(object);
         is_allocated && !f.find_escape(object, |by| f.op(by) != Op::Ret)
     };
     // An offset from null may be any address, so null counts only as itself.
@@ -175,7 +178,9 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
     }
     let is_allocator = effects.overall().writes()
         && returned.iter().any(|value| value.is_some_and(|value| !value.is_constant()))
-        && returned.iter().all(|value| value.is_some_and(|value| f.type_of(value) == Type::PTR && is_fresh(view, value)));
+        && returned
+            .iter()
+            .all(|value| value.is_some_and(|value| f.type_of(value) == Type::PTR && is_fresh(view, value)));
     if is_allocator && !view.has_attr(AttrKind::NullPointerIsValid) {
         attrs.result = cx.with_attr(attrs.result, AttrKind::NoAlias);
     }

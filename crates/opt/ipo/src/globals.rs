@@ -3,7 +3,7 @@
 use crate::Simplify;
 use crate::references::References;
 use lanewright_analysis::View;
-use lanewright_ir::{AttrKind, GlobalId, Inst, Intrinsic, Module, Op, UnnamedAddress};
+use lanewright_ir::{AttrKind, Gang, Global, GlobalId, Inst, Intrinsic, Module, Op, UnnamedAddress};
 use rustc_hash::FxHashSet;
 
 const FAST_CONVENTION: u32 = 8;
@@ -25,6 +25,9 @@ fn only_reads(f: View, call: Inst, index: usize) -> bool {
 /// Nothing if the variable's address escapes.
 fn usage(module: &Module, references: &References, id: GlobalId) -> Option<Usage> {
     use Intrinsic::*;
+    if !is_ours(&module.globals[id]) || references.in_data[id] {
+        return None;
+    }
     let (mut usage, mut merges) = (Usage::default(), FxHashSet::default());
     for reference in &references.in_code[id] {
         let f = View {
@@ -53,7 +56,9 @@ fn usage(module: &Module, references: &References, id: GlobalId) -> Option<Usage
                     usage.is_read = true
                 }
                 (Op::Store(_) | Op::Intrinsic(MaskedStore | Scatter, _), 1)
-                | (Op::Intrinsic(Memcpy | Memmove | Memset, _), 0) if !is_merged => {
+                | (Op::Intrinsic(Memcpy | Memmove | Memset, _), 0)
+                    if !is_merged =>
+                {
                     let initial = module.globals[id].variable()?.initializer?;
                     let restores = matches!(f.op(inst), Op::Store(_))
                         && f.operands(inst) == [initial.into(), module.address(id).into()];
@@ -70,13 +75,30 @@ fn usage(module: &Module, references: &References, id: GlobalId) -> Option<Usage
     Some(usage)
 }
 
-fn optimize_variable(module: &mut Module, references: &References, id: GlobalId) -> Vec<(GlobalId, Inst)> {
-    let global = &module.globals[id];
-    let is_ours = global.variable().is_some_and(|variable| !variable.externally_initialized)
-        && global.section == lanewright_ir::Name::EMPTY;
-    let Some(usage) = usage(module, references, id).filter(|_| is_ours && !references.in_data[id]) else {
+/// Whether only this module's code can reach a variable.
+fn is_ours(global: &Global) -> bool {
+    global.linkage.is_local()
+        && global.variable().is_some_and(|variable| !variable.externally_initialized)
+        && global.section == lanewright_ir::Name::EMPTY
+}
+
+/// The variables that are only ever reached by name. Passes for SPMD code put addresses in memory, so none is of that.
+pub fn unescaped_variables(module: &Module) -> Vec<GlobalId> {
+    let globals = &module.globals;
+    let is_written = |&id: &GlobalId| globals[id].variable().is_some_and(|variable| !variable.is_constant);
+    let is_spmd =
+        |id: GlobalId| globals[id].function().is_some_and(|info| Gang::of(&module.cx, info.attrs.function).is_some());
+    let mut ids: Vec<GlobalId> = globals.ids().filter(|id| is_written(id) && is_ours(&globals[*id])).collect();
+    if ids.is_empty() || globals.ids().any(is_spmd) {
         return Vec::new();
-    };
+    }
+    let references = References::new(module);
+    ids.retain(|&id| usage(module, &references, id).is_some());
+    ids
+}
+
+fn optimize_variable(module: &mut Module, references: &References, id: GlobalId) -> Vec<(GlobalId, Inst)> {
+    let Some(usage) = usage(module, references, id) else { return Vec::new() };
     if !usage.is_compared {
         module.globals[id].unnamed_address = UnnamedAddress::Global;
     }

@@ -22,6 +22,14 @@ fn annotate(cx: &Context, function: &LibraryFunction, attrs: &mut AttrList) {
     }
 }
 
+/// For a declaration that a pass has just added.
+pub(crate) fn annotate_declaration(module: &mut Module, id: GlobalId) {
+    let function = LibraryFunction::declared_by(&module.cx, &module.globals[id]);
+    if let (Some(function), Some(info)) = (function, module.globals[id].function_mut()) {
+        annotate(&module.cx, function, &mut info.attrs);
+    }
+}
+
 pub fn annotate_library_functions(module: &mut Module) {
     crate::annotate_intrinsics(module);
     let Module { cx, globals, bodies, .. } = module;

@@ -41,6 +41,23 @@ pub(crate) enum Stage {
     Verify,
 }
 
+impl Step {
+    fn runs(&self, name: &str) -> bool {
+        match self {
+            Step::Pass(row) => PASSES[*row].names[0] == name,
+            Step::Then(steps) => steps.iter().any(|step| step.runs(name)),
+            Step::Tidy => false,
+        }
+    }
+}
+
+impl Stage {
+    /// Whether it has this function pass.
+    pub(crate) fn runs(&self, name: &str) -> bool {
+        matches!(self, Stage::Functions(steps) | Stage::BottomUp { steps, .. } if steps.iter().any(|step| step.runs(name)))
+    }
+}
+
 pub struct Pipeline {
     pub(crate) stages: Vec<(Goal, Stage)>,
     warnings: Vec<String>,

@@ -220,6 +220,7 @@ pub static PASSES: &[Pass] = &[
         "spell out what the code generator cannot"),
     module(&["inferattrs"], ipo::annotate_library_functions, "give C library functions their attributes"),
     special(&["globalopt"], Action::Rounds(ipo::optimize_globals), "find constant and unread globals, and use the fast convention"),
+    module(&["plain-library-calls"], ipo::call_plainly, "call `puts`, `calloc` and their like where they do the job"),
     module(&["switch-to-lookup"], ipo::make_switch_tables, "make tables of the switches that choose constants"),
     module(&["stack-arguments"], ipo::mark_stack_arguments, "mark the parameters that point to varying stack variables").spmd(),
     module(&["globaldce"], ipo::remove_dead_globals, "remove unused globals"),

@@ -322,6 +322,19 @@ impl Runner<'_> {
         })
     }
 
+    fn stage(self, module: &mut Module, stage: &Stage) -> Result<(), Failure> {
+        match *stage {
+            Stage::Functions(ref steps) => {
+                let ids: Vec<GlobalId> = module.bodies.iter().map(|(id, _)| id).collect();
+                self.each(module, &ids, |f, _| self.optimize(f, steps))?;
+            }
+            Stage::BottomUp { inline, ref steps, attributes } => self.bottom_up(module, inline, steps, attributes)?,
+            Stage::Module(row) => self.module_pass(module, row)?,
+            Stage::Verify => self.observer.map_or(Ok(()), |observer| observer.verify(module))?,
+        }
+        Ok(())
+    }
+
     fn module_pass(self, module: &mut Module, row: usize) -> Result<(), Failure> {
         let is_spmd =
             |id| module.globals[id].function().is_some_and(|info| Gang::of(&module.cx, info.attrs.function).is_some());
@@ -373,17 +386,14 @@ impl Pipeline {
         let fruitless_searches = &FruitlessSearches::default();
         for (goal, stage) in &self.stages {
             let runner = Runner { observer: options.observer, options, goal: *goal, cleaners, fruitless_searches };
-            match *stage {
-                Stage::Functions(ref steps) => {
-                    let ids: Vec<GlobalId> = module.bodies.iter().map(|(id, _)| id).collect();
-                    runner.each(module, &ids, |f, _| runner.optimize(f, steps))?;
-                }
-                Stage::BottomUp { inline, ref steps, attributes } => {
-                    runner.bottom_up(module, inline, steps, attributes)?
-                }
-                Stage::Module(row) => runner.module_pass(module, row)?,
-                Stage::Verify => options.observer.map_or(Ok(()), |observer| observer.verify(module))?,
+            // The search for these pays in the stages that move accesses. Only `reg2mem` would make it wrong.
+            if stage.runs("licm") && !stage.runs("reg2mem") {
+                let unescaped = lanewright_ipo::unescaped_variables(module);
+                module.globals.set_unescaped(&unescaped);
             }
+            let outcome = runner.stage(module, stage);
+            module.globals.set_unescaped(&[]);
+            outcome?;
         }
         Ok(())
     }

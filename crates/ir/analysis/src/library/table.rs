@@ -150,6 +150,8 @@ functions! {
     "sqrtl" "D:D" Errno; "logl" "D:D" Errno; "log2l" "D:D" Errno; "log10l" "D:D" Errno; "expl" "D:D" Errno;
     "sinl" "D:D" Errno; "cosl" "D:D" Errno; "powl" "D:DD" Errno;
     "puts" "i:r" Anything;
+    "putchar" "i:i" Anything;
+    "fputc" "i:iw" Anything;
     "printf" "i:r." Anything;
     "fprintf" "i:wr." Anything;
     "sprintf" "i:wr." Anything;

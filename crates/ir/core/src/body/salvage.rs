@@ -4,7 +4,8 @@
 
 use super::Body;
 use crate::{
-    BinOp, CastOp, Context, DebugExpression, DebugRecord, DebugRecordKind, Entity, Inst, IntPred, MdValue, Op, Position, Value, int,
+    BinOp, CastOp, Context, DebugExpression, DebugRecord, DebugRecordKind, Entity, Inst, IntPred, MdValue, Op,
+    Position, Value, int,
 };
 
 /// How many erased instructions one record stands for.

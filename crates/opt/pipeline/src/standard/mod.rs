@@ -159,6 +159,7 @@ const TABLE: &[(Parts, Row)] = &[
     (O2, Run("clone-all-lanes")),
     (O2, Run("globalopt")),
     (O2, Run("deadargelim")),
+    (O2, Run("plain-library-calls")),
     (O2, Run("globaldce")),
     (O3, Run("argpromotion")),
 

@@ -119,9 +119,17 @@ impl Facts {
     }
 
     /// Nothing unless there is a fact about the value, or about what it is computed from.
-    fn range_within(&self, f: &Editor, dominators: &DominatorTree, value: Value, block: Block, depth: u32) -> Option<Range> {
+    fn range_within(
+        &self,
+        f: &Editor,
+        dominators: &DominatorTree,
+        value: Value,
+        block: Block,
+        depth: u32,
+    ) -> Option<Range> {
         let by_operand = || {
-            let inst = value.as_inst().filter(|&inst| depth > 0 && matches!(f.op(inst), Op::Binary(_) | Op::Cast(_)))?;
+            let inst =
+                value.as_inst().filter(|&inst| depth > 0 && matches!(f.op(inst), Op::Binary(_) | Op::Cast(_)))?;
             let first = f.operand(inst, 0);
             let known = self.range_within(f, dominators, first, block, depth - 1)?;
             f.view().range_given(inst, &|operand| if operand == first { Some(known) } else { f.view().range(operand) })
@@ -160,7 +168,9 @@ impl Facts {
         let Some((minimum, bound)) = tested() else { return };
         let is_for_later = |sum: Inst| {
             matches!(f.op(sum), Op::Gep(_) | Op::Binary(BinOp::Add | BinOp::Sub))
-                && f.uses(sum).enumerate().all(|(n, at)| n < MAX_USES && dominators.dominates(block, f.block_of_use(at)))
+                && f.uses(sum)
+                    .enumerate()
+                    .all(|(n, at)| n < MAX_USES && dominators.dominates(block, f.block_of_use(at)))
         };
         let sums: SmallVec<[Inst; 4]> = f.users(minimum).take(MAX_USES).filter(|&sum| is_for_later(sum)).collect();
         for sum in sums {
