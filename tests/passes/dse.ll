@@ -100,3 +100,19 @@ define void @f(ptr %p) {
   store i32 2, ptr %p
   ret void
 }
+; -----
+; passes: dse
+; Nobody reads what is freed, but `realloc` copies it.
+; CHECK-NOT: store i32 1
+; CHECK: store i32 2
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+declare void @free(ptr)
+declare ptr @realloc(ptr, i64)
+define ptr @f(ptr %p, ptr %q) {
+  %member = getelementptr inbounds i8, ptr %p, i64 4
+  store i32 1, ptr %member
+  call void @free(ptr %p)
+  store i32 2, ptr %q
+  %moved = call ptr @realloc(ptr %q, i64 64)
+  ret ptr %moved
+}

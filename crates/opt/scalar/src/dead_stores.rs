@@ -17,6 +17,13 @@ fn overwrites(f: View, memory: &mut MemorySsa, inst: Inst, place: &Place) -> boo
         || matches!(aliases.alias(f, place, later), Alias::At(offset) if covers(offset))
 }
 
+fn frees(f: View, inst: Inst, place: &Place) -> bool {
+    matches!(f.op(inst), Op::Call(_))
+        && f.call_arguments(inst).contains(&place.object)
+        && !f.is_sanitized()
+        && f.freed_pointer(inst).is_some_and(|freed| freed.0 == place.object)
+}
+
 /// `is_local` says that nobody sees the place once the function is left, in whatever way.
 fn is_never_read(
     f: View,
@@ -40,6 +47,7 @@ fn is_never_read(
             let stays = is_fixed(place.address.base) && place.address.terms.iter().all(|term| is_fixed(term.value));
             if stays && is_local && memory.aliases.is_private(f, place.object) { Verdict::GoOn } else { Verdict::Fails }
         }
+        Event::Access(inst) if frees(f, inst, &place) => Verdict::Settled,
         Event::Access(inst) => {
             let is_plain_write = memory.remembered(inst).is_some() && f.memory_effect(inst) == ModRef::WRITE;
             if (!is_plain_write && memory.aliases.effect_on(f, inst, &place).reads())
