@@ -291,3 +291,77 @@ latch:
 done:
   ret void
 }
+; -----
+; passes: constraint-elimination
+; If the counter wrapped, the loop would never end.
+; CHECK: add nuw i32
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i64 %size) mustprogress {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store i32 %i, ptr %p
+  %next = add i32 %i, 1
+  %wide = zext i32 %next to i64
+  %more = icmp ult i64 %wide, %size
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: constraint-elimination
+; This one need not end.
+; CHECK: add i32
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i64 %size) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store i32 %i, ptr %p
+  %next = add i32 %i, 1
+  %wide = zext i32 %next to i64
+  %more = icmp ult i64 %wide, %size
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: constraint-elimination
+; Nor this one, which does something for ever.
+; CHECK: add i32
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i64 %size) mustprogress {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  store volatile i32 %i, ptr %p
+  %next = add i32 %i, 1
+  %wide = zext i32 %next to i64
+  %more = icmp ult i64 %wide, %size
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: constraint-elimination
+; A `short` that counts up to an `int`.
+; CHECK: add nsw i16
+define void @f(ptr %p, i32 %size) mustprogress {
+entry:
+  br label %loop
+loop:
+  %i = phi i16 [ 0, %entry ], [ %next, %loop ]
+  store i16 %i, ptr %p
+  %next = add i16 %i, 1
+  %wide = sext i16 %next to i32
+  %more = icmp slt i32 %wide, %size
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -486,3 +486,53 @@ loop:
 done:
   ret i32 %a
 }
+; -----
+; passes: gvn
+; Round the loop the step is 1. The exit keeps its own.
+; CHECK: %next = add i32 %i, %step
+; CHECK-NEXT: add i32 %i, 1
+; CHECK: ret i32 %next
+define i32 @f(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %more = icmp ult i32 %i, %n
+  %step = zext i1 %more to i32
+  %next = add i32 %i, %step
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %next
+}
+; -----
+; passes: gvn
+; A clamped index is within bounds.
+; CHECK: ret i1 false
+define i1 @f(i64 %length, i64 %i) {
+entry:
+  %is.empty = icmp eq i64 %length, 0
+  br i1 %is.empty, label %other, label %test
+test:
+  %last = add i64 %length, -1
+  %index = call i64 @llvm.umin.i64(i64 %i, i64 %last)
+  %is.out = icmp uge i64 %index, %length
+  ret i1 %is.out
+other:
+  ret i1 true
+}
+; -----
+; passes: gvn
+; Not if the length may be 0.
+; CHECK: ret i1 %is.out
+define i1 @f(i64 %length, i64 %i) {
+entry:
+  %is.empty = icmp eq i64 %length, 1
+  br i1 %is.empty, label %other, label %test
+test:
+  %last = add i64 %length, -1
+  %index = call i64 @llvm.umin.i64(i64 %i, i64 %last)
+  %is.out = icmp uge i64 %index, %length
+  ret i1 %is.out
+other:
+  ret i1 true
+}

@@ -739,3 +739,49 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: loop-vectorize
+; A cast that saturates becomes a clamp and a plain cast.
+; CHECK: fptosi <
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr noalias %from, ptr noalias %to, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %source = getelementptr inbounds float, ptr %from, i64 %i
+  %x = load float, ptr %source
+  %byte = call i8 @llvm.fptoui.sat.i8.f32(float %x)
+  %target = getelementptr inbounds i8, ptr %to, i64 %i
+  store i8 %byte, ptr %target
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: default<O2>
+; Rust's `(0..n).map(f).sum()`, whose counter steps by its own test.
+; CHECK: xor <
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(i32 %n) {
+entry:
+  br label %head
+head:
+  %i = phi i32 [ 0, %entry ], [ %next, %body ]
+  %sum = phi i32 [ 0, %entry ], [ %new, %body ]
+  %more = icmp ult i32 %i, %n
+  %step = zext i1 %more to i32
+  %next = add i32 %i, %step
+  br i1 %more, label %body, label %done
+body:
+  %high = lshr i32 %i, 3
+  %term = xor i32 %i, %high
+  %new = add i32 %sum, %term
+  br label %head
+done:
+  ret i32 %sum
+}

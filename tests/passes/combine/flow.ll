@@ -185,3 +185,21 @@ call:
 done:
   ret void
 }
+; -----
+; passes: instcombine
+; `(a, c) < (b, d)` needs no three-way comparison.
+; CHECK-NOT: @llvm.ucmp
+; CHECK: phi i1
+define i1 @f(i32 %a, i32 %b, i16 %c, i16 %d) {
+entry:
+  %first = call i8 @llvm.ucmp.i8.i32(i32 %a, i32 %b)
+  %is.tie = icmp eq i32 %a, %b
+  br i1 %is.tie, label %tie, label %done
+tie:
+  %second = call i8 @llvm.ucmp.i8.i16(i16 %c, i16 %d)
+  br label %done
+done:
+  %order = phi i8 [ %first, %entry ], [ %second, %tie ]
+  %is.less = icmp slt i8 %order, 0
+  ret i1 %is.less
+}

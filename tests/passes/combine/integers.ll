@@ -161,3 +161,12 @@ define i64 @f(i64 %count) {
   %r = select i1 %overflows, i64 -1, i64 %bytes
   ret i64 %r
 }
+; -----
+; passes: instcombine
+; CHECK: icmp ne i64 %x, 0
+; CHECK-NEXT: ret i1
+define i1 @f(i64 %x) {
+  %at.most.one = call i64 @llvm.umin.i64(i64 %x, i64 1)
+  %any = trunc nuw i64 %at.most.one to i1
+  ret i1 %any
+}

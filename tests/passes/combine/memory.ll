@@ -211,3 +211,39 @@ done:
   %least = phi i32 [ %c, %first ], [ %d, %second ]
   ret i32 %least
 }
+; -----
+; passes: instcombine
+; `std::min` within `std::min` loads nothing again.
+; CHECK: fcmp
+; CHECK-NOT: load
+; CHECK: ret double
+define double @f(ptr %p, ptr %q, ptr %r, ptr %other) {
+  %a = load double, ptr %p
+  %b = load double, ptr %q
+  %c = load double, ptr %r
+  %first = fcmp olt double %a, %b
+  %inner = select i1 %first, ptr %p, ptr %q
+  %lesser = load double, ptr %inner
+  %second = fcmp olt double %c, %lesser
+  %outer = select i1 %second, ptr %r, ptr %inner
+  %least = load double, ptr %outer
+  ret double %least
+}
+; -----
+; passes: instcombine
+; Unless something may have written there.
+; CHECK: store
+; CHECK-NEXT: load
+define double @f(ptr %p, ptr %q, ptr %r, ptr %other) {
+  %a = load double, ptr %p
+  %b = load double, ptr %q
+  %c = load double, ptr %r
+  %first = fcmp olt double %a, %b
+  %inner = select i1 %first, ptr %p, ptr %q
+  %lesser = load double, ptr %inner
+  %second = fcmp olt double %c, %lesser
+  %outer = select i1 %second, ptr %r, ptr %inner
+  store i8 0, ptr %other
+  %least = load double, ptr %outer
+  ret double %least
+}

@@ -109,17 +109,23 @@ impl View<'_> {
         }
     }
 
-    /// What the branch that leads to one of a phi's entries has shown of its value.
-    pub(crate) fn tested_on_entry(self, phi: Inst, from: Block, value: Value) -> Option<Interval> {
+    /// The branch that leads to an edge, also through a block that only jumps on, with its condition and the outcome.
+    pub fn deciding_branch(self, from: Block, to: Block) -> Option<(Inst, (Value, bool))> {
         let ends_in = |block: Block, op: Op, to: Block| {
             self.last_inst(block).is_some_and(|last| self.op(last) == op && self.targets(last).contains(&to))
         };
-        let home = (!value.is_constant() && self.is_placed(phi)).then(|| self.block_of(phi))?;
         let (from, to) = match *self.predecessors(from) {
-            [above] if ends_in(from, Op::Br, home) => (above, from),
-            _ => (from, home),
+            [above] if ends_in(from, Op::Br, to) => (above, from),
+            _ => (from, to),
         };
-        let (condition, holds) = ends_in(from, Op::CondBr, to).then(|| self.branch_outcome(from, to))??;
+        let outcome = ends_in(from, Op::CondBr, to).then(|| self.branch_outcome(from, to))??;
+        Some((self.terminator(from), outcome))
+    }
+
+    /// What the branch that leads to one of a phi's entries has shown of its value.
+    pub(crate) fn tested_on_entry(self, phi: Inst, from: Block, value: Value) -> Option<Interval> {
+        let home = (!value.is_constant() && self.is_placed(phi)).then(|| self.block_of(phi))?;
+        let (_, (condition, holds)) = self.deciding_branch(from, home)?;
         let (_, interval) = self.as_interval_or_null_test(condition).filter(|test| test.0 == value)?;
         Some(if holds { interval } else { interval.complement() })
     }

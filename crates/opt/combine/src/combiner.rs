@@ -68,7 +68,8 @@ fn folds_for(op: Op) -> &'static [Fold] {
         Op::Cast(_) => &[floats::convert, selects::into_arms, phis::into_incoming],
         Op::ICmp(_) => &[
             pointers::compare, monotone::compare, tables::compare, floats::compare_bits, selects::into_arms,
-            phis::into_incoming, facts::decide_comparison, vectors::sink_shuffles, comparisons::make_unsigned,
+            phis::into_incoming, phis::test_of_orderings, facts::decide_comparison, vectors::sink_shuffles,
+            comparisons::make_unsigned,
         ],
         Op::FCmp(_) => &[floats::compare, selects::into_arms, facts::decide_comparison, vectors::sink_shuffles],
         Op::Select => &[

@@ -7,6 +7,9 @@ use lanewright_transform::Editor;
 
 /// How far back a load looks for its value. `gvn` looks further.
 const LOOK_BACK: usize = 8;
+/// The same for the arms of a `select` of addresses, which may be this deep.
+const LOOK_BACK_FOR_ARMS: usize = 40;
+const MAX_SELECTS: u32 = 4;
 /// How far from its own bytes a store that it passes may be. So short a distance wraps with no width of pointer.
 const MAX_DISTANCE: u64 = 1 << 12;
 /// The longest copy or fill, in bytes, that becomes a load and a store.
@@ -27,13 +30,17 @@ fn raise_alignment(f: &mut Editor, inst: Inst, access: Access, pointer: Value, o
 
 /// The value that the memory at `pointer` is known to hold just before `inst`, and the access that shows it.
 fn recent_value(f: &Editor, inst: Inst, pointer: Value, ty: Type) -> Option<(Value, Inst)> {
+    value_within(f, inst, pointer, ty, LOOK_BACK)
+}
+
+fn value_within(f: &Editor, inst: Inst, pointer: Value, ty: Type, reach: usize) -> Option<(Value, Inst)> {
     let own = std::cell::LazyCell::new(|| f.view().strip_offsets(pointer));
     let distance_to = |address: Value| {
         let ((base, start), (other, offset)) = (*own, f.view().strip_offsets(address));
         offset.checked_sub(start).filter(|distance| other == base && distance.unsigned_abs() < MAX_DISTANCE)
     };
     let size = |ty: Type| f.cx.fixed_size(ty).and_then(|size| i64::try_from(size).ok());
-    for earlier in std::iter::successors(f.previous_inst(inst), |&inst| f.previous_inst(inst)).take(LOOK_BACK) {
+    for earlier in std::iter::successors(f.previous_inst(inst), |&inst| f.previous_inst(inst)).take(reach) {
         let value = match (f.op(earlier), f.operands(earlier)) {
             (Op::Load(access), &[address]) if address == pointer && access.is_plain() => earlier.into(),
             (Op::Store(access), &[value, address]) if address == pointer && access.is_plain() => value,
@@ -50,16 +57,51 @@ fn recent_value(f: &Editor, inst: Inst, pointer: Value, ty: Type) -> Option<(Val
     None
 }
 
+/// What a load reads, in terms of the accesses before it.
+enum Known {
+    Value(Value, Inst),
+    Choice(Value, Box<[Known; 2]>),
+}
+
+impl Known {
+    /// `std::min` gives the address of one of the values that it has just compared.
+    fn of_choice(f: &Editor, load: Inst, pointer: Value, depth: u32) -> Option<Known> {
+        let (Op::Select, &[condition, first, second]) = f.definition(pointer).filter(|_| depth > 0)? else {
+            return None;
+        };
+        let of_arm = |arm: Value| {
+            let recent = value_within(f, load, arm, f.type_of(load), LOOK_BACK_FOR_ARMS);
+            recent
+                .map(|(value, access)| Known::Value(value, access))
+                .or_else(|| Known::of_choice(f, load, arm, depth - 1))
+        };
+        Some(Known::Choice(condition, Box::new([of_arm(first)?, of_arm(second)?])))
+    }
+
+    fn build(self, f: &mut Editor, load: Inst) -> Value {
+        match self {
+            Known::Value(value, access) => {
+                if value == access.into() {
+                    f.merge_promises(access, load);
+                }
+                value
+            }
+            Known::Choice(condition, arms) => {
+                let [first, second] = arms.map(|arm| arm.build(f, load));
+                f.before(load).select(condition, first, second)
+            }
+        }
+    }
+}
+
 pub(crate) fn load(f: &mut Editor, inst: Inst) -> Option<Change> {
     let (Op::Load(access), pointer, ty) = (f.op(inst), f.operand(inst, 0), f.type_of(inst)) else { return None };
     if !access.is_plain() {
         return None;
     }
-    if let Some((value, earlier)) = recent_value(f, inst, pointer, ty) {
-        if value == earlier.into() {
-            f.merge_promises(earlier, inst);
-        }
-        return Some(value.into());
+    let recent = recent_value(f, inst, pointer, ty).map(|(value, access)| Known::Value(value, access));
+    if let Some(known) = recent.or_else(|| Known::of_choice(f, inst, pointer, MAX_SELECTS)) {
+        return Some(known.build(f, inst).into());
     }
     if let Some(pointer) = without_null(f, pointer) {
         f.body.set_operand(inst, 0, pointer);

@@ -1,6 +1,7 @@
 //! Folds that move an operation across a phi, and that find phis to be needless.
 
 use crate::combiner::Change;
+use crate::selects::is_three_way;
 use crate::simplify::fold_operands;
 use lanewright_ir::{Access, Block, CastOp, Flags, Inst, Op, Position, Type, Value};
 use lanewright_transform::Editor;
@@ -66,6 +67,34 @@ pub(crate) fn into_incoming(f: &mut Editor, inst: Inst) -> Option<Change> {
         let copy = f.body.create_like(None, inst, &operands);
         f.body.place(copy, Position::Before(f.terminator(from)));
         incoming[position].1 = copy.into();
+    }
+    Some(f.at_end(block).phi(block, ty, &incoming).into())
+}
+
+/// A test of a phi of three-way comparisons, as from comparing tuples, becomes a phi of plain comparisons.
+pub(crate) fn test_of_orderings(f: &mut Editor, test: Inst) -> Option<Change> {
+    let (phi, bound) = (f.operand(test, 0).as_inst()?, f.operand(test, 1));
+    if !f.is_phi(phi) || !f.has_one_use(phi) || !bound.is_constant() || f.operands(phi).len() > MAX_EDGES {
+        return None;
+    }
+    let is_ordering = |&value: &Value| match f.definition(value) {
+        Some((Op::Select, [_, arms @ ..])) => arms.iter().all(|&arm| arm.is_constant() || is_three_way(f, arm)),
+        _ => is_three_way(f, value),
+    };
+    let made = || f.operands(phi).iter().filter(|value| !value.is_constant());
+    if !made().any(|&value| is_three_way(f, value)) || !made().all(|value| is_ordering(value) && f.has_one_use(*value))
+    {
+        return None;
+    }
+    let (op, ty, block) = (f.op(test), f.type_of(test), f.block_of(phi));
+    let mut incoming: SmallVec<[(Block, Value); 4]> = f.incoming(phi).collect();
+    let is_plain_edge = |entry: &(Block, Value)| matches!(f.op(f.terminator(entry.0)), Op::Br | Op::CondBr);
+    let is_repeated = |entry: &(Block, Value)| incoming.iter().filter(|other| other.0 == entry.0).count() > 1;
+    if !incoming.iter().all(is_plain_edge) || incoming.iter().any(is_repeated) {
+        return None;
+    }
+    for (from, value) in &mut incoming {
+        *value = f.before_end(*from).insert(op, ty, &[*value, bound]).into();
     }
     Some(f.at_end(block).phi(block, ty, &incoming).into())
 }

@@ -11,7 +11,7 @@ fn as_select(f: &Editor, value: Value) -> Option<[Value; 3]> {
     Some([condition, first, second])
 }
 
-fn is_three_way(f: &Editor, value: Value) -> bool {
+pub(crate) fn is_three_way(f: &Editor, value: Value) -> bool {
     f.definition(value).is_some_and(|(op, _)| matches!(op.intrinsic(), Some(Intrinsic::SCmp | Intrinsic::UCmp)))
 }
 

@@ -1,7 +1,7 @@
 //! `constraint-elimination`: decides the tests in a loop that its counters' bounds imply, such as bounds checks, and gives
 //! narrow index arithmetic the flags that those bounds allow. A remainder that wraps at most once, as in a ring, needs no division.
 
-use lanewright_analysis::{Extension, Factor, LoopForest, LoopId, Ranges, Recurrences};
+use lanewright_analysis::{Extension, Factor, LoopForest, LoopId, Range, Ranges, Recurrences};
 use lanewright_ir::{BinOp, Block, CastOp, Flags, Inst, IntPred, Op, Value};
 use lanewright_transform::Editor;
 
@@ -113,11 +113,52 @@ impl Finder<'_> {
     }
 }
 
+/// The step of `for (unsigned i = 0; i < size; i++)`, where `size` is wider. Were it to wrap, the loop would never end,
+/// and it has promised to.
+fn narrow_step(f: &Editor, loops: &LoopForest, id: LoopId) -> Option<(Inst, Flags)> {
+    let (view, header, latch) = (f.view(), loops[id].header, loops.latch(f, id)?);
+    let (condition, stays_if) = view.branch_outcome(latch, header)?;
+    let (Op::ICmp(pred), &[left, right]) = f.definition(condition)? else { return None };
+    let pred = if stays_if { pred } else { pred.inverse() };
+    let (pred, wide, bound) =
+        if loops.is_invariant(f, id, left) { (pred.swapped(), right, left) } else { (pred, left, right) };
+    let (flag, next) = match (f.definition(wide)?, pred) {
+        ((Op::Cast(CastOp::ZExt), &[next]), IntPred::Ult | IntPred::Ule | IntPred::Slt | IntPred::Sle) => {
+            (Flags::NUW, next)
+        }
+        ((Op::Cast(CastOp::SExt), &[next]), IntPred::Slt | IntPred::Sle) => (Flags::NSW, next),
+        _ => return None,
+    };
+    // The first step is not tested before it is taken.
+    let has_room = |start: Value| {
+        view.range(start)
+            .is_some_and(|range| range.least >= 0 && (flag == Flags::NUW || range.most < Range::full(range.width).most))
+    };
+    let (counter, _) = view.as_binary(next, BinOp::Add).filter(|sum| f.cx.as_int(sum.1) == Some(1))?;
+    let phi = counter.as_inst().filter(|&phi| f.is_phi(phi) && f.block_of(phi) == header)?;
+    let is_entry = |(from, value): (Block, Value)| if from == latch { value == next } else { has_room(value) };
+    let is_silent = |inst: Inst| match f.op(inst) {
+        Op::Load(access) | Op::Store(access) => access.is_plain(),
+        Op::Br | Op::CondBr | Op::Switch => true,
+        _ => !view.has_side_effects(inst),
+    };
+    let would_hang = loops.is_invariant(f, id, bound)
+        && f.incoming(phi).all(is_entry)
+        && crate::deletion::must_progress(f, latch)
+        && loops.exits(f, id).len() == 1
+        && !loops.contains(id, f.successors(latch)[usize::from(stays_if)])
+        && loops.insts(f, id).all(is_silent);
+    Some((next.as_inst()?, flag)).filter(|_| would_hang)
+}
+
 pub fn eliminate_constraints(f: &mut Editor) {
     if f.loops().loops.is_empty() {
         return;
     }
     let (loops, dominators) = (f.simplify_loops(), f.dominators());
+    for (step, flag) in Vec::from_iter(loops.ids().filter_map(|id| narrow_step(f, &loops, id))) {
+        f.body.set_flags(step, f.flags(step) | flag);
+    }
     let ranges = Ranges::new(f.view(), &dominators, &loops);
     let mut finder =
         Finder { f, loops: &loops, ranges, decided: Vec::new(), flags: Vec::new(), small_remainders: Vec::new() };

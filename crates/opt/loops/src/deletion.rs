@@ -19,7 +19,7 @@ fn is_idle(f: &Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopI
         && loops[id].blocks.iter().all(goes_forward)
 }
 
-fn must_progress(f: &Editor, latch: Block) -> bool {
+pub(crate) fn must_progress(f: &Editor, latch: Block) -> bool {
     f.view().has_attr(AttrKind::MustProgress) || f.loop_hint(latch, "llvm.loop.mustprogress").is_some()
 }
 

@@ -2,6 +2,7 @@
 
 use super::accesses::{Guard, Layout, Planned};
 use super::plan::Plan;
+use super::saturate;
 use lanewright_analysis::{LoopForest, LoopId};
 use lanewright_cpu::{LANE_MOVE, Lanewise, Operand};
 use lanewright_ir::{Inst, Op, Type, Value};
@@ -88,6 +89,9 @@ fn of_vector_round(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan, lane
             None if f.is_phi(inst) => {
                 let choice = cpu.lanewise_cost(f.cx, Lanewise { op: Op::Select, ..lanewise }, lanes)?;
                 Some(choice * (f.operands(inst).len() as u32 - 1))
+            }
+            None if saturate::limits(f, inst).is_some() => {
+                Some(saturate::COST * cpu.registers_for_lanes(f.cx.size_in_bits(lanewise.from) as u32, lanes))
             }
             None => cpu.lanewise_cost(f.cx, lanewise, lanes),
         }

@@ -196,6 +196,10 @@ impl Emitter<'_, '_> {
         let is_sum = self.plan.reductions.iter().any(|reduction| reduction.chain.contains(&inst));
         let flags = self.f.flags(inst).without(Flags::POISONING.without(Flags::FAST).when(is_sum));
         let ty = self.f.cx.vector_type(self.f.type_of(inst), self.lanes);
+        if let Some(limits) = super::saturate::limits(self.f, inst) {
+            let lanes = self.lanes;
+            return super::saturate::convert(&mut self.at(inst), operands[0], ty, lanes, limits);
+        }
         self.at(inst).emit(op.with_call(Call::PLAIN), flags, ty, &operands)
     }
 

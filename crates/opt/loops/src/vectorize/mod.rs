@@ -10,6 +10,7 @@ mod emit;
 mod nest;
 mod phis;
 mod plan;
+mod saturate;
 mod stage;
 
 use lanewright_analysis::{DominatorTree, LoopForest, LoopId, Ranges};

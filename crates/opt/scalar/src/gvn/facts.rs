@@ -252,6 +252,20 @@ impl Facts {
         f.incoming(phi).all(agrees).then_some(constant)
     }
 
+    /// Whether an index is `min(x, length - 1)` for a length that is not zero.
+    fn is_clamped(&self, f: &Editor, dominators: &DominatorTree, index: Value, length: Value, block: Block) -> bool {
+        let view = f.view();
+        let is_last = |&bound: &Value| {
+            view.as_binary(bound, BinOp::Add).is_some_and(|sum| sum.0 == length && f.cx.is_all_ones(sum.1))
+        };
+        let excludes_zero = |claim| {
+            let Claim::Tested(condition, holds) = claim else { return false };
+            view.as_interval_test(condition).is_some_and(|test| test.0 == length && test.1.contains(0) != holds)
+        };
+        view.as_intrinsic(index, Intrinsic::UMin).is_some_and(|bounds| bounds.iter().any(is_last))
+            && (self.claims(dominators, length, block).any(excludes_zero) || view.is_nonzero(length))
+    }
+
     /// The result of a comparison or a phi that the facts decide.
     pub fn decide(&self, f: &Editor, dominators: &DominatorTree, inst: Inst) -> Option<Value> {
         if f.is_phi(inst) {
@@ -273,7 +287,16 @@ impl Facts {
             self.range(f, dominators, left, block)?
                 .compare(pred, self.range(f, dominators, right, block).or_else(|| view.range(right))?)
         };
-        let answer = self.claims(dominators, subject, block).find_map(implied).or_else(by_range)?;
+        let by_clamp = || {
+            let (index, length) = match pred {
+                IntPred::Ult | IntPred::Uge => (left, right),
+                IntPred::Ugt | IntPred::Ule => (right, left),
+                _ => return None,
+            };
+            let is_strict = matches!(pred, IntPred::Ult | IntPred::Ugt);
+            self.is_clamped(f, dominators, index, length, block).then_some(is_strict)
+        };
+        let answer = self.claims(dominators, subject, block).find_map(implied).or_else(by_range).or_else(by_clamp)?;
         Some(f.cx.int(f.type_of(inst), answer).into())
     }
 }
