@@ -488,24 +488,6 @@ done:
 }
 ; -----
 ; passes: gvn
-; Round the loop the step is 1. The exit keeps its own.
-; CHECK: %next = add i32 %i, %step
-; CHECK-NEXT: add i32 %i, 1
-; CHECK: ret i32 %next
-define i32 @f(i32 %n) {
-entry:
-  br label %loop
-loop:
-  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
-  %more = icmp ult i32 %i, %n
-  %step = zext i1 %more to i32
-  %next = add i32 %i, %step
-  br i1 %more, label %loop, label %done
-done:
-  ret i32 %next
-}
-; -----
-; passes: gvn
 ; A clamped index is within bounds.
 ; CHECK: ret i1 false
 define i1 @f(i64 %length, i64 %i) {

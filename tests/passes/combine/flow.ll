@@ -203,3 +203,48 @@ done:
   %is.less = icmp slt i8 %order, 0
   ret i1 %is.less
 }
+; -----
+; passes: instcombine
+; Round the loop the step is 1. The exit keeps its own.
+; CHECK: %next = add i32 %i, %step
+; CHECK-NEXT: add i32 %i, 1
+; CHECK: ret i32 %next
+define i32 @f(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %more = icmp ult i32 %i, %n
+  %step = zext i1 %more to i32
+  %next = add i32 %i, %step
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %next
+}
+; -----
+; passes: instcombine
+; Rust's `for i in 1..=n`, with its flag, is a plain counted loop.
+; CHECK: phi
+; CHECK-NOT: select
+; CHECK-NOT: zext
+; CHECK: add i32 %i, 1
+declare void @use(i32)
+define void @f(i32 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i32 [ 1, %entry ], [ %next, %loop ]
+  %was.last = phi i8 [ 0, %entry ], [ %flag, %loop ]
+  %more = icmp ult i32 %i, %n
+  %step = zext i1 %more to i32
+  %next = add i32 %i, %step
+  %flag = select i1 %more, i8 %was.last, i8 1
+  call void @use(i32 %i)
+  %is.last = trunc nuw i8 %flag to i1
+  %is.within = icmp ule i32 %next, %n
+  %is.not.last = xor i1 %is.last, true
+  %goes.on = select i1 %is.not.last, i1 %is.within, i1 false
+  br i1 %goes.on, label %loop, label %done
+done:
+  ret void
+}

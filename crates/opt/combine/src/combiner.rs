@@ -4,8 +4,9 @@
 use crate::search::Searcher;
 use crate::settled::Settled;
 use crate::{
-    aggregates, allocations, branches, comparisons, complements, demanded_bits, facts, floats, integers, intrinsics,
-    library, memory, monotone, phis, pointers, reversals, rules, selects, simplify, tables, vectors, widths,
+    aggregates, allocations, branches, comparisons, complements, demanded_bits, edges, facts, floats, integers,
+    intrinsics, library, memory, monotone, phis, pointers, reversals, rules, selects, simplify, tables, vectors,
+    widths,
 };
 use lanewright_ir::{BinOp, CastOp, Entity, EntityMap, Inst, Intrinsic, Op, Type, Value};
 use lanewright_transform::Editor;
@@ -75,8 +76,9 @@ fn folds_for(op: Op) -> &'static [Fold] {
         Op::Select => &[
             comparisons::uninvert, comparisons::join, comparisons::join_floats, selects::implied_arms,
             selects::substitute_equal, selects::of_addresses, phis::into_incoming, facts::decide_select,
+            edges::specialize_arm,
         ],
-        Op::CondBr => &[comparisons::uninvert],
+        Op::CondBr => &[comparisons::uninvert, edges::specialize_entries],
         Op::Switch => &[branches::narrow_switch],
         Op::Phi => &[
             phis::dead_cycle, phis::decided_by_edges, phis::duplicate, phis::branch_condition, phis::common_operation,

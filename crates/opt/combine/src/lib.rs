@@ -11,6 +11,7 @@ mod combiner;
 mod comparisons;
 mod complements;
 mod demanded_bits;
+mod edges;
 mod facts;
 mod floats;
 mod integers;

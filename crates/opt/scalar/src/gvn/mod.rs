@@ -6,7 +6,6 @@
 mod calls;
 mod costly;
 mod cycles;
-mod edges;
 mod facts;
 mod joins;
 mod loads;
@@ -124,9 +123,6 @@ fn run(f: &mut Editor, reach: Reach) {
                 continue;
             }
             let edits = f.edit_count();
-            if f.is_phi(inst) {
-                orphans.extend(edges::specialize_entries(f, inst));
-            }
             facts.apply(f, &dominators, inst);
             let mut same = facts.decide(f, &dominators, inst);
             if f.type_of(inst) != Type::VOID && (reach != Reach::Conditions || f.edit_count() != edits) {
