@@ -248,3 +248,20 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: instcombine
+; A flag that keeps its loop going is set in every round, as the mask of lanes that all leave together is.
+; CHECK-NOT: phi
+; CHECK: @more(i1 true)
+declare i1 @more(i1)
+define void @f(i1 %starts) {
+entry:
+  br i1 %starts, label %loop, label %done
+loop:
+  %is.on = phi i1 [ %starts, %entry ], [ %stays, %loop ]
+  %more = call i1 @more(i1 %is.on)
+  %stays = select i1 %is.on, i1 %more, i1 false
+  br i1 %stays, label %loop, label %done
+done:
+  ret void
+}

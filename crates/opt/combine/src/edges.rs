@@ -28,6 +28,11 @@ fn chosen(f: &Editor, value: Value, outcome: (Value, bool)) -> Option<Value> {
         return None;
     };
     let question = Some(operands[0]).filter(|&question| f.type_of(question) == Type::I1)?;
+    // Choosing an arm of the condition itself would hide that it is a constant here.
+    if let Some(holds) = (f.type_of(value) == Type::I1).then(|| f.view().implies(outcome.0, outcome.1, value)).flatten()
+    {
+        return Some(f.cx.bool(holds).into());
+    }
     let Some(holds) = f.view().implies(outcome.0, outcome.1, question) else { return tested_flag(f, value, outcome) };
     Some(match op {
         Op::Select => operands[if holds { 1 } else { 2 }],
