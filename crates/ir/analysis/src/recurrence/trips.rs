@@ -2,7 +2,7 @@
 
 use super::{Condition, Factor, Ranges, Recurrences, Sum};
 use crate::{Extension, Interval, LoopId};
-use lanewright_ir::{Block, IntPred, Op, Value, int};
+use lanewright_ir::{BinOp, Block, Flags, Inst, IntPred, Op, Value, int};
 use smallvec::SmallVec;
 
 /// How deep in `and`s and `or`s a test may stand.
@@ -25,6 +25,8 @@ pub struct ExitTest {
     /// The size of the step, which is positive.
     stride: Sum,
     rises: bool,
+    /// Whether the bound comes to meet the counter. `bound` is then its first value, and `stride` the sum of both steps.
+    converges: bool,
     /// The values that are compared, the counter first.
     sides: [Value; 2],
 }
@@ -86,7 +88,8 @@ impl ExitTest {
 
     /// What makes the test exact: a bound that is far enough from the end of its type for the counter not to wrap.
     pub fn exactness(&self) -> Option<Condition> {
-        let overshoot = self.stride.as_number().filter(|_| self.pred != IntPred::Ne)? - i128::from(self.is_strict());
+        let stride = self.stride.as_number().filter(|_| self.pred != IntPred::Ne && !self.converges)?;
+        let overshoot = stride - i128::from(self.is_strict());
         let (least, most) = self.extension().limits(self.bound.bits);
         let (least, most) = if self.rises { (most - overshoot + 1, most) } else { (least, least + overshoot - 1) };
         (overshoot > 0).then(|| Condition::Avoids { sum: self.bound.clone(), least, most })
@@ -155,6 +158,9 @@ impl Ranges<'_> {
         let mut regular = |value| recurrences.of(value).filter(|sum| recurrences.is_regular(sum));
         let (mut counter, mut bound) = (regular(sides[0])?, regular(sides[1])?);
         let both_move = bound.has(round);
+        if both_move && !pred.is_equality() {
+            return self.converging_test(site, pred, sides, [counter, bound]);
+        }
         if both_move {
             (counter, bound) = (counter.minus(&bound), Sum::number(0, bound.bits));
         }
@@ -162,7 +168,6 @@ impl Ranges<'_> {
         let rises = match (step.as_number(), outcomes) {
             (Some(0), _) | (None, IntPred::Ne) | (_, IntPred::Eq) => return None,
             (Some(step), IntPred::Ne) => step > 0,
-            _ if both_move => return None,
             _ => matches!(outcomes, IntPred::Ult | IntPred::Ule),
         };
         let stride = if rises { step } else { step.negated() };
@@ -170,10 +175,31 @@ impl Ranges<'_> {
             return None;
         }
         let (block, exit, first) = (site.block, site.exit, counter.without(round));
+        let (is_exact, decides_branch, converges) = (false, false, false);
         let test =
-            ExitTest { block, exit, is_exact: false, decides_branch: false, pred, first, bound, stride, rises, sides };
+            ExitTest { block, exit, is_exact, decides_branch, pred, first, bound, stride, rises, converges, sides };
         let is_exact = self.lands_on_bound(&recurrences, &test) || (!both_move && self.cannot_pass_bound(site, &test));
         Some(ExitTest { is_exact, ..test })
+    }
+
+    /// For `i < j` where `i` rises and `j` falls. Neither wraps while it lies between their first values.
+    fn converging_test(&self, site: Site, pred: IntPred, sides: [Value; 2], sums: [Sum; 2]) -> Option<ExitTest> {
+        let (round, rises) = (Factor::round(site.id), matches!(pred.unsigned(), IntPred::Ult | IntPred::Ule));
+        let (steps, sign) = (sums.each_ref().map(|sum| sum.step(round)), if rises { 1 } else { -1 });
+        let strides = [sign * steps[0].as_number()?, -sign * steps[1].as_number()?];
+        let (stride, [first, bound]) = (strides[0] + strides[1], sums.map(|sum| sum.without(round)));
+        if strides.iter().any(|&own| own <= 0) || stride > Extension::Signed.limits(first.bits).1 {
+            return None;
+        }
+        let (block, exit, stride) = (site.block, site.exit, Sum::number(stride, first.bits));
+        let (is_exact, decides_branch, converges) = (false, false, true);
+        let test =
+            ExitTest { block, exit, is_exact, decides_branch, pred, first, bound, stride, rises, converges, sides };
+        let mirrored = ExitTest { pred: pred.swapped(), rises: !rises, sides: [sides[1], sides[0]], ..test.clone() };
+        // A step of 1 from a value that has passed a strict test goes no further than the other side was.
+        let cannot_wrap =
+            |own: &ExitTest, stride| (stride == 1 && own.is_strict()) || self.cannot_pass_bound(site, own);
+        Some(ExitTest { is_exact: cannot_wrap(&test, strides[0]) && cannot_wrap(&mirrored, strides[1]), ..test })
     }
 
     fn is_positive(&self, sum: &Sum, block: Block) -> bool {
@@ -230,14 +256,32 @@ impl Ranges<'_> {
             let has_direction = |step: i128| (step > 0) == test.rises;
             sum.is_some_and(|sum| sum.step(Factor::round(site.id)).as_number().is_none_or(has_direction))
         };
+        // The wrap comes long after the count has gone wrong, and nothing may end the loop before then.
+        let runs_until_wrap = || {
+            site.is_only_exit
+                && self.loops[site.id].children.is_empty()
+                && self.loops.insts(&f, site.id).all(|inst| f.always_continues(inst))
+        };
         if test.pred != IntPred::Ne {
-            return (is_bounded && !test.pred.is_signed()) || is_exact(test.extension());
+            return (is_bounded && !test.pred.is_signed())
+                || (is_exact(test.extension()) && (self.count_fits(test) || runs_until_wrap()));
         }
-        // The wrap comes long after the bound was missed, and nothing may end the loop before then.
-        site.is_only_exit
-            && (is_bounded || is_exact(Extension::Signed) || is_exact(Extension::Unsigned))
-            && self.loops[site.id].children.is_empty()
-            && self.loops.insts(&f, site.id).all(|inst| f.always_continues(inst))
+        (is_bounded || is_exact(Extension::Signed) || is_exact(Extension::Unsigned)) && runs_until_wrap()
+    }
+
+    /// Whether some value of the counter's type does not stay. If all do, the count wraps to 0.
+    fn count_fits(&self, test: &ExitTest) -> bool {
+        let (f, extension, bits) = (self.f, test.extension(), test.first.bits);
+        let edge = if test.rises { extension.limits(bits).0 } else { extension.limits(bits).1 };
+        let no_wrap = if test.pred.is_signed() { Flags::NSW } else { Flags::NUW };
+        let has_stepped = |inst: Inst| {
+            let step = f.as_binary(inst.into(), BinOp::Add).and_then(|sum| f.cx.as_i64(sum.1));
+            step.is_some_and(|step| step.signum() == if test.rises { 1 } else { -1 }) && f.flags(inst).has(no_wrap)
+        };
+        test.is_strict()
+            || test.stride.as_number().is_some_and(|stride| stride > 1)
+            || test.first.as_number().is_some_and(|first| extension.read(first as u128, bits) != edge)
+            || test.sides[0].as_inst().is_some_and(has_stepped)
     }
 
     /// The count by the form of the test alone.
@@ -273,7 +317,8 @@ impl Ranges<'_> {
     /// The count, without a guard where the branches above the loop make that needless.
     pub fn simplest_count(&self, id: LoopId, test: &ExitTest) -> Count {
         let count = self.count(test);
-        if count.guard.is_none() || count.as_number().is_some() || self.starts_before_bound(id, test) != Some(true) {
+        let has_needless_guard = || !test.converges && self.starts_before_bound(id, test) == Some(true);
+        if count.guard.is_none() || count.as_number().is_some() || !has_needless_guard() {
             return count;
         }
         let distance = if count.extra == 0 { count.distance } else { count.distance.plus(&count.stride) };

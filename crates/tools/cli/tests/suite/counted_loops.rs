@@ -64,6 +64,8 @@ struct Loop {
     flags: &'static str,
     /// It goes on while `counter pred bound`.
     test: (IntPred, Operand),
+    /// What the bound gains in each round, with the flags of that sum.
+    approach: (i8, &'static str),
     tests_next: bool,
     /// It fails unless `counter + offset pred bound`.
     check: Option<(i8, IntPred, Operand)>,
@@ -77,6 +79,11 @@ fn pick<T: Copy>(random: &mut Random, items: &[T]) -> T {
 
 fn holds(pred: IntPred, left: i8, right: i8) -> bool {
     pred.holds(left.cast_unsigned().into(), right.cast_unsigned().into(), 8)
+}
+
+fn wraps(flags: &str, value: i8, step: i8) -> bool {
+    (flags.contains("nsw") && value.checked_add(step).is_none())
+        || (flags.contains("nuw") && value.cast_unsigned().checked_add(step.cast_unsigned()).is_none())
 }
 
 impl Loop {
@@ -99,6 +106,7 @@ impl Loop {
             step: if r.below(10) == 0 { Operand::Argument(2) } else { Operand::Constant(step) },
             flags: pick(r, &["", "", "nsw", "nuw", "nuw nsw"]),
             test: (test, bound),
+            approach: (-step.signum() * pick(r, &[0, 0, 0, 0, 0, 0, 1, 1, 3, -1]), pick(r, &["", "nsw", "nuw"])),
             tests_next: r.below(4) != 0,
             check: (r.below(2) == 0).then(|| (pick(r, &[0, 0, 1, -1, 3]), pred(r), pick(r, &[bound, limit]))),
             is_signed: r.below(2) == 0,
@@ -131,6 +139,7 @@ impl Loop {
         let before = self.guards.len();
         writeln!(out, "g{before}:\n br label %loop\nloop:\n %i = phi i8 [{start}, %g{before}], [%next, %body]")?;
         writeln!(out, " %sum = phi i32 [5, %g{before}], [%new, %body]")?;
+        writeln!(out, " %bound = phi i8 [{bound}, %g{before}], [%next_bound, %body]")?;
         match self.check {
             Some((offset, pred, limit)) => {
                 writeln!(out, " %at = add i8 %i, {offset}\n %ok = icmp {} i8 %at, {limit}", pred.keyword())?
@@ -152,8 +161,9 @@ impl Loop {
                 writeln!(out, " %more = add i32 %cell, %term\n store i32 %more, ptr %to\n %new = add i32 %sum, %cell")?
             }
         }
-        let tested = if self.tests_next { "%next" } else { "%i" };
-        writeln!(out, " %next = add {flags} i8 %i, {step}\n %stays = icmp {} i8 {tested}, {bound}", pred.keyword())?;
+        let tested = if self.tests_next { "%next, %next_bound" } else { "%i, %bound" };
+        writeln!(out, " %next_bound = add {} i8 %bound, {}", self.approach.1, self.approach.0)?;
+        writeln!(out, " %next = add {flags} i8 %i, {step}\n %stays = icmp {} i8 {tested}", pred.keyword())?;
         writeln!(
             out,
             " br i1 %stays, label %loop, label %done\ndone:\n %result = xor i32 %new, %term\n ret i32 %result"
@@ -167,6 +177,7 @@ impl Loop {
             return Some(0);
         }
         let (mut counter, step, mut sum) = (value(self.start), value(self.step), 5u32);
+        let (mut bound, (approach, bound_flags)) = (value(self.test.1), self.approach);
         for _ in 0..=u8::MAX {
             if self.check.is_some_and(|(offset, pred, limit)| !holds(pred, counter.wrapping_add(offset), value(limit)))
             {
@@ -187,14 +198,14 @@ impl Loop {
                     cell
                 }
             });
-            let is_poison = (self.flags.contains("nsw") && counter.checked_add(step).is_none())
-                || (self.flags.contains("nuw") && counter.cast_unsigned().checked_add(step.cast_unsigned()).is_none());
-            let next = counter.wrapping_add(step);
-            let stays = holds(self.test.0, if self.tests_next { next } else { counter }, value(self.test.1));
+            let is_poison = wraps(self.flags, counter, step) || wraps(bound_flags, bound, approach);
+            let next = (counter.wrapping_add(step), bound.wrapping_add(approach));
+            let tested = if self.tests_next { next } else { (counter, bound) };
+            let stays = holds(self.test.0, tested.0, tested.1);
             match (is_poison && (self.tests_next || stays), stays) {
                 (true, _) => return None,
                 (false, false) => return Some(sum ^ term),
-                (false, true) => counter = next,
+                (false, true) => (counter, bound) = next,
             }
         }
         None
