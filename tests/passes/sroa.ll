@@ -103,3 +103,22 @@ define void @f(ptr %to, <2 x float> %xy, i64 %mixed) {
 !3 = !{!"float", !5, i64 0}
 !4 = !{!"int", !5, i64 0}
 !5 = !{!"root"}
+; -----
+; passes: sroa
+; A store to one of two variables.
+; CHECK-NOT: alloca
+; CHECK: phi i32
+define i32 @either(i1 %c, i32 %x) {
+  %a = alloca i32
+  %b = alloca i32
+  store i32 1, ptr %a
+  store i32 2, ptr %b
+  %chosen = select i1 %c, ptr %a, ptr %b
+  %old = load i32, ptr %chosen
+  %new = add i32 %old, %x
+  store i32 %new, ptr %chosen
+  %first = load i32, ptr %a
+  %second = load i32, ptr %b
+  %difference = sub i32 %first, %second
+  ret i32 %difference
+}

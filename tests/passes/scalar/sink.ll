@@ -60,3 +60,39 @@ join:
   %r = phi i32 [ %q, %entry ], [ 0, %other ]
   ret i32 %r
 }
+; -----
+; passes: sink
+; Past a call, if what it needs is kept anyway. A sum of two values that nothing else needs stays.
+; CHECK: %sum = add
+; CHECK: join:
+; CHECK-NEXT: %field = lshr
+; CHECK-NEXT: %at = getelementptr
+declare void @slow()
+define ptr @past_a_join(i1 %c, ptr %base, i64 %word, i64 %a, i64 %b) {
+  %field = lshr i64 %word, 7
+  %at = getelementptr i64, ptr %base, i64 %field
+  %sum = add i64 %a, %b
+  br i1 %c, label %then, label %join
+then:
+  call void @slow()
+  br label %join
+join:
+  store i64 %sum, ptr %at
+  ret ptr %base
+}
+; -----
+; passes: sink
+; A pad's operand stays before it.
+; CHECK: getelementptr
+; CHECK-NEXT: invoke
+declare void @throws()
+declare i32 @__CxxFrameHandler3(...)
+define void @operand_of_pad(ptr %p) personality ptr @__CxxFrameHandler3 {
+  %member = getelementptr i8, ptr %p, i64 8
+  invoke void @throws() to label %done unwind label %cleanup
+cleanup:
+  %pad = cleanuppad within none [ptr %member]
+  cleanupret from %pad unwind to caller
+done:
+  ret void
+}

@@ -1,4 +1,5 @@
 //! Gets rid of the phis and selects that choose among addresses, by choosing among what is loaded from them instead.
+//! A store through a `select` becomes a branch to two stores.
 
 use super::slices::Preparation;
 use lanewright_analysis::View;
@@ -40,29 +41,39 @@ fn take_only_address(f: &mut Editor, choice: Inst) {
 }
 
 #[derive(Clone, Copy)]
-struct Load {
+struct Transfer {
     inst: Inst,
     access: Access,
     offset: i64,
 }
 
-/// Adds the loads at constant offsets from `pointer`. Fails with any other user.
-fn gather_loads(f: &Editor, pointer: Inst, offset: i64, depth: u32, loads: &mut Vec<Load>) -> Result<(), Inst> {
+#[derive(Default)]
+struct Transfers {
+    loads: Vec<Transfer>,
+    stores: Vec<Transfer>,
+}
+
+/// Adds the loads and stores at constant offsets from `pointer`. Fails with any other user.
+fn gather(f: &Editor, pointer: Inst, offset: i64, depth: u32, found: &mut Transfers) -> Result<(), Inst> {
     f.users(pointer).try_for_each(|inst| match f.op(inst) {
         Op::Load(access) if access.is_plain() => {
-            loads.push(Load { inst, access, offset });
+            found.loads.push(Transfer { inst, access, offset });
+            Ok(())
+        }
+        Op::Store(access) if access.is_plain() && f.operand(inst, 0) != pointer.into() => {
+            found.stores.push(Transfer { inst, access, offset });
             Ok(())
         }
         Op::Gep(element) if depth > 0 && f.type_of(inst) == f.type_of(pointer) => {
             let step = f.cx.gep_offset(element, f.operands(inst)[1..].iter().copied());
-            gather_loads(f, inst, step.and_then(|step| offset.checked_add(step)).ok_or(inst)?, depth - 1, loads)
+            gather(f, inst, step.and_then(|step| offset.checked_add(step)).ok_or(inst)?, depth - 1, found)
         }
         _ => Err(inst),
     })
 }
 
 /// Whether `load` could read through `pointer` just before `point`, whatever is chosen.
-fn is_readable(f: View, pointer: Value, load: &Load, point: Inst, depth: u32) -> bool {
+fn is_readable(f: View, pointer: Value, load: &Transfer, point: Inst, depth: u32) -> bool {
     let (Some(size), Ok(offset)) = (f.cx.fixed_size(f.type_of(load.inst)), u64::try_from(load.offset)) else {
         return false;
     };
@@ -96,7 +107,7 @@ fn is_readable(f: View, pointer: Value, load: &Load, point: Inst, depth: u32) ->
     }
 }
 
-fn can_load_early(f: &Editor, choice: Inst, load: &Load) -> bool {
+fn can_load_early(f: &Editor, choice: Inst, load: &Transfer) -> bool {
     let view = f.view();
     if !f.is_phi(choice) {
         return arms(f, choice).iter().all(|&arm| is_readable(view, arm, load, load.inst, MAX_DEPTH));
@@ -113,10 +124,13 @@ fn can_load_early(f: &Editor, choice: Inst, load: &Load) -> bool {
     passed().any(|inst| inst == load.inst) && f.incoming(choice).all(is_safe_on)
 }
 
-/// A `select` whose arms cannot both be read becomes a branch for each load, if those are few.
-fn can_replace(f: &Editor, choice: Inst, loads: &[Load]) -> bool {
-    let may_branch = f.op(choice) == Op::Select && loads.len() <= MAX_BRANCHES && !f.view().is_sanitized();
-    may_branch || loads.iter().all(|load| can_load_early(f, choice, load))
+/// A `select` becomes a branch for each store, and for each load that cannot read both arms, if those are few. A store
+/// must choose among variables, whose promotion makes a `select` of the branch again.
+fn can_replace(f: &Editor, choice: Inst, Transfers { loads, stores }: &Transfers) -> bool {
+    let is_variable = |&arm: &Value| f.view().is_alloca(f.view().strip_offsets(arm).0);
+    let branches = stores.len() + loads.iter().filter(|load| !can_load_early(f, choice, load)).count();
+    let may_branch = f.op(choice) == Op::Select && branches <= MAX_BRANCHES && !f.view().is_sanitized();
+    branches == 0 || (may_branch && (stores.is_empty() || arms(f, choice).iter().all(is_variable)))
 }
 
 /// Splits the block of `point` before it, into a branch to two empty blocks that meet there. Gives those.
@@ -133,14 +147,28 @@ fn branch_before(f: &mut Editor, point: Inst, condition: Value) -> [Block; 2] {
     sides
 }
 
-fn load_early(f: &mut Editor, choice: Inst) {
-    let mut loads = Vec::new();
+fn store_on_each_side(f: &mut Editor, select: Inst, Transfer { inst, access, offset }: Transfer) {
+    let (sides, value) = (branch_before(f, inst, f.operand(select, 0)), f.operand(inst, 0));
+    for (side, arm) in sides.into_iter().zip([1, 2].map(|index| f.operand(select, index))) {
+        let mut b = f.before_end(side);
+        let address = b.offset(Flags::NONE, arm, offset);
+        b.store(value, address, access.align);
+    }
+    f.body.erase(inst);
+}
+
+fn access_each_arm(f: &mut Editor, choice: Inst) {
+    let mut found = Transfers::default();
     // An earlier preparation may have given the choice other users.
-    if gather_loads(f, choice, 0, MAX_DEPTH, &mut loads).is_err() || !can_replace(f, choice, &loads) {
+    if gather(f, choice, 0, MAX_DEPTH, &mut found).is_err() || !can_replace(f, choice, &found) {
         return;
     }
     let mut addresses = vec![Value::from(choice)];
-    for load @ Load { inst, access, offset } in loads {
+    for store in found.stores {
+        addresses.push(f.operand(store.inst, 1));
+        store_on_each_side(f, choice, store);
+    }
+    for load @ Transfer { inst, access, offset } in found.loads {
         let ty = f.type_of(inst);
         let read = |f: &mut Editor, pointer: Value, point: Inst| {
             if f.cx.is_poison(pointer) {
@@ -191,10 +219,10 @@ pub(super) fn preparation(f: &Editor, mut choice: Inst) -> Option<(Inst, Prepara
         if only_address(f, choice).is_some() {
             return Some((choice, take_only_address));
         }
-        let mut loads = Vec::new();
-        match gather_loads(f, choice, 0, MAX_DEPTH, &mut loads) {
-            Ok(()) if loads.is_empty() && !f.is_unused(choice) => return None,
-            Ok(()) => return can_replace(f, choice, &loads).then_some((choice, load_early)),
+        let mut found = Transfers::default();
+        match gather(f, choice, 0, MAX_DEPTH, &mut found) {
+            Ok(()) if found.loads.is_empty() && found.stores.is_empty() && !f.is_unused(choice) => return None,
+            Ok(()) => return can_replace(f, choice, &found).then_some((choice, access_each_arm)),
             Err(user) if matches!(f.op(user), Op::Select | Op::Phi) => choice = user,
             Err(_) => return None,
         }
