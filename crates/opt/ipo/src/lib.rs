@@ -2,6 +2,7 @@
 
 mod all_lanes;
 mod arguments;
+mod array_alignment;
 mod attribute_table;
 mod attributes;
 mod by_value;
@@ -24,6 +25,7 @@ mod switch_tables;
 
 pub use all_lanes::clone_for_all_lanes;
 pub use arguments::{Simplify, propagate_arguments, remove_dead_arguments};
+pub use array_alignment::align_arrays;
 pub use attribute_table::{after_merging, merging_key};
 pub use attributes::{Deduced, deduce_attributes};
 pub use by_value::promote_arguments;

@@ -227,6 +227,7 @@ pub static PASSES: &[Pass] = &[
     module(&["deadargelim"], ipo::remove_dead_arguments, "remove unused arguments"),
     module(&["argpromotion"], ipo::promote_arguments, "pass by value what is only read through a pointer"),
     module(&["elim-avail-extern"], ipo::drop_available_externally, "drop definitions that were lent for inlining"),
+    module(&["align-arrays"], ipo::align_arrays, "start long global arrays at a cache line"),
     module(&["constmerge"], link::merge_constants, "merge equal constants"),
     module(&["rel-lookup-table-converter"], link::make_tables_relative, "make tables of pointers tables of distances"),
     module(&["rpo-function-attrs"], ipo::deduce_from_callers, "deduce norecurse, callers first"),

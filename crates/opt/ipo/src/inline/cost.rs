@@ -1,6 +1,6 @@
 //! Whether inlining a call pays: the size of the part of the callee that the call's constants leave, against a budget.
 
-use lanewright_analysis::View;
+use lanewright_analysis::{DominatorTree, LoopForest, View};
 use lanewright_combine::fold_constants;
 use lanewright_ir::{AttrKind, Block, EntityMap, Inst, IntPred, Op, Value};
 use lanewright_transform::{Editor, Goal, size_of_inst};
@@ -25,6 +25,8 @@ const DIRECT_CALL_BONUS: usize = 60;
 const RARELY: u64 = 100;
 const RARE_DISCOUNT: usize = 4;
 const MAX_USERS: usize = 8;
+/// Only a callee of so many blocks is searched for loops.
+const SEARCHED_BLOCKS: std::ops::Range<usize> = 4..64;
 /// Frequencies of a call. `-O3` gives more to the hottest.
 const COLD: f32 = 0.015;
 const HOT: f32 = 6.0;
@@ -74,6 +76,15 @@ fn keeps_in_memory(f: View, call: Inst, pointer: Value) -> bool {
     is_variable
 }
 
+/// Whether the callee has several loops, so that the call is a small part of its time, and the caller passes no variable
+/// that inlining could put in registers.
+fn outlasts_its_call(caller: View, call: Inst, callee: View) -> bool {
+    let is_variable = |&value: &Value| caller.is_alloca(caller.strip_offsets(value).0);
+    SEARCHED_BLOCKS.contains(&callee.blocks().take(SEARCHED_BLOCKS.end).count())
+        && !caller.call_arguments(call).iter().any(is_variable)
+        && LoopForest::new(&callee, &DominatorTree::new(&callee)).ids().len() > 1
+}
+
 fn budget(f: &Editor, callee: View, site: Site, threshold: Option<i32>) -> usize {
     let budget = match f.goal {
         _ if threshold.is_some() => threshold.map_or(0, |units| units.max(0) as usize / UNITS_PER_INSTRUCTION),
@@ -95,7 +106,8 @@ fn budget(f: &Editor, callee: View, site: Site, threshold: Option<i32>) -> usize
     let is_straight = callee.next_block(callee.entry()).is_none();
     // A call spills every vector register, and hides which lanes are on and which values are uniform.
     let is_spmd = f.gang().is_some();
-    budget * (2 + usize::from(is_straight) + usize::from(site.is_hot()) + 3 * usize::from(is_spmd)) / 2
+    let is_hot = site.is_hot() && (is_spmd || !outlasts_its_call(f.view(), site.call, callee));
+    budget * (2 + usize::from(is_straight) + usize::from(is_hot) + 3 * usize::from(is_spmd)) / 2
 }
 
 /// What a value of the callee would be in the caller.

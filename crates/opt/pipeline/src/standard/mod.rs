@@ -160,6 +160,7 @@ const TABLE: &[(Parts, Row)] = &[
     (O2, Run("globalopt")),
     (O2, Run("deadargelim")),
     (O2, Run("plain-library-calls")),
+    (O2, Run("align-arrays")),
     (O2, Run("globaldce")),
     (O3, Run("argpromotion")),
 
