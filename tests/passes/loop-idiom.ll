@@ -183,3 +183,42 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: loop-idiom,adce,loop-deletion
+; CHECK: llvm.ctlz
+; CHECK-NOT: br i1
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(i32 %start) "target-features"="+popcnt" {
+entry:
+  br label %loop
+loop:
+  %x = phi i32 [ %start, %entry ], [ %rest, %loop ]
+  %count = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %rest = lshr i32 %x, 7
+  %next = add i32 %count, 1
+  %more = icmp ne i32 %rest, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %next
+}
+; -----
+; passes: loop-idiom,adce,loop-deletion
+; CHECK: llvm.ctpop
+; CHECK-NOT: br i1
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(i32 %start) "target-features"="+popcnt" {
+entry:
+  br label %loop
+loop:
+  %x = phi i32 [ %start, %entry ], [ %rest, %loop ]
+  %count = phi i32 [ 0, %entry ], [ %next, %loop ]
+  %less = add i32 %x, -1
+  %rest = and i32 %x, %less
+  %next = add i32 %count, 1
+  %more = icmp ne i32 %rest, 0
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %next
+}

@@ -349,3 +349,40 @@ done:
   ret void
 }
 !0 = !{!"branch_weights", i32 1, i32 2000}
+; -----
+; passes: loop-unroll
+; Each round waits for the last, so more of them at a time would gain nothing.
+; CHECK: mul i32
+; CHECK-NOT: mul i32
+define i32 @hash(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %hash = phi i32 [ 1, %entry ], [ %new, %loop ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %mixed = xor i32 %hash, %x
+  %new = mul i32 %mixed, 16777619
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %new
+}
+; -----
+; passes: loop-unroll
+; Where no round is left over, the old loop is skipped.
+; CHECK: label %done, label %loop
+define void @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  store volatile i64 %i, ptr %p
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

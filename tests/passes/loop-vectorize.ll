@@ -253,8 +253,9 @@ done:
   ret void
 }
 ; -----
-; SSE2 has no masked store.
-; CHECK-NOT: x i32>
+; SSE2 has no masked store, so the lanes are tested one by one, but only where they disagree.
+; CHECK: switch i8
+; CHECK: llvm.masked.store
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 define void @f(ptr %p, ptr %q, i64 %n)  {
@@ -784,4 +785,74 @@ body:
   br label %head
 done:
   ret i32 %sum
+}
+; -----
+; passes: loop-vectorize,adce,early-cse
+; Members that are computed alike stay in the order of memory.
+; CHECK-NOT: shufflevector
+; CHECK: fmul <4 x float>
+; CHECK-NOT: shufflevector
+; CHECK: ret void
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %points, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at_x = getelementptr inbounds [2 x float], ptr %points, i64 %i, i64 0
+  %at_y = getelementptr inbounds [2 x float], ptr %points, i64 %i, i64 1
+  %x = load float, ptr %at_x
+  %y = load float, ptr %at_y
+  %new_x = fmul float %x, 2.0
+  %new_y = fmul float 3.0, %y
+  store float %new_x, ptr %at_x
+  store float %new_y, ptr %at_y
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; Two pointers that meet.
+; CHECK: store <
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @reverse(ptr %first, ptr %last) {
+entry:
+  br label %loop
+loop:
+  %low = phi ptr [ %first, %entry ], [ %higher, %loop ]
+  %high = phi ptr [ %last, %entry ], [ %lower, %loop ]
+  %a = load i32, ptr %low
+  %b = load i32, ptr %high
+  store i32 %b, ptr %low
+  store i32 %a, ptr %high
+  %higher = getelementptr inbounds i8, ptr %low, i64 4
+  %lower = getelementptr inbounds i8, ptr %high, i64 -4
+  %more = icmp ult ptr %higher, %lower
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; `fmaxf` skips a NaN in any order.
+; CHECK: call float @llvm.vector.reduce.fmax
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define float @f(ptr %p, float %start, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %most = phi float [ %start, %entry ], [ %new, %loop ]
+  %at = getelementptr inbounds float, ptr %p, i64 %i
+  %x = load float, ptr %at
+  %new = call float @llvm.maxnum.f32(float %most, float %x)
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret float %new
 }

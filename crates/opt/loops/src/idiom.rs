@@ -1,5 +1,5 @@
 //! `loop-idiom`: a store that fills or copies adjacent elements in each round becomes `memset`, `memcpy` or `memmove`
-//! before the loop, if nothing else in the loop touches them.
+//! before the loop, if nothing else in the loop touches them. A loop that counts bits gets [a count of its rounds](crate::bit_counts).
 
 use lanewright_analysis::{Access, Aliases, DominatorTree, Factor, LoopForest, LoopId, Ranges, Recurrences};
 use lanewright_ir::{Align, BinOp, Inst, Intrinsic, ModRef, Name, Op, Type, Value};
@@ -107,6 +107,7 @@ pub fn recognize_idioms(f: &mut Editor) {
     if f.gang().is_none() {
         crate::rewrite_loops(f, |f, dominators, loops, id| {
             let &[block] = &loops[id].blocks[..] else { return false };
+            crate::bit_counts::count_rounds(f, loops, id, block);
             let touches =
                 |&inst: &Inst| f.view().memory_effect(inst) != ModRef::NONE || !f.view().always_continues(inst);
             let mut accesses: Vec<Inst> = f.insts(block).filter(touches).take(MAX_ACCESSES + 1).collect();

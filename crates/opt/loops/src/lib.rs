@@ -1,5 +1,6 @@
 //! Loop passes: rotation, hoisting, unrolling, unswitching, vectorizing and deletion.
 
+mod bit_counts;
 mod carry;
 mod constraints;
 mod deletion;

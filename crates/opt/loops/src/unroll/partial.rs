@@ -3,8 +3,9 @@
 use super::whole::{always_continue, chain_copies};
 use super::{MAX_FORCED_SIZE, may_unroll};
 use lanewright_analysis::{DominatorTree, LoopForest, LoopId, Ranges};
-use lanewright_ir::{Block, Inst, Name, Value};
+use lanewright_ir::{BinOp, Block, Inst, IntPred, Name, Op, Value};
 use lanewright_transform::{Copies, CountedLoop, Editor, is_machine_instruction, size_of_blocks};
+use rustc_hash::FxHashMap;
 
 /// Of all copies together, unless a pragma asks.
 const MAX_SIZE: usize = 32;
@@ -14,6 +15,8 @@ const MAX_RECENT_SIZE: usize = 56;
 const MAX_BRANCHING_SIZE: usize = 72;
 /// A way is seldom taken if the other is this many times as likely.
 const RARELY: u64 = 100;
+/// A CPU starts at least this many scalar instructions in a cycle.
+const ISSUE_WIDTH: usize = 4;
 const FACTORS: [u64; 3] = [8, 4, 2];
 /// For a known count of rounds, which leaves none over and needs no second loop.
 const MAX_EXACT_SIZE: usize = 48;
@@ -75,6 +78,30 @@ fn usual_size(f: &Editor, dominators: &DominatorTree, loops: &LoopForest, id: Lo
     size.filter(|_| is_plain && !others.is_empty() && rest <= size && rest.is_some())
 }
 
+/// Whether each round of a loop of one block waits for integers of the last for longer than it takes to start. Fewer tests
+/// of the counter then gain nothing, and the rounds that are left over cost a second exit to predict.
+fn waits_for_itself(f: &Editor, block: Block, size: usize) -> bool {
+    let cycles_from = |phi: Inst| {
+        let mut ready = FxHashMap::from_iter([(Value::from(phi), 0)]);
+        for inst in f.insts(block).filter(|&inst| !f.is_phi(inst)) {
+            let cycles = match f.op(inst) {
+                Op::Load(_) => 4,
+                Op::Binary(op) if op == BinOp::Mul || op.is_division() => 3,
+                Op::Cast(_) | Op::Gep(_) | Op::Freeze => 0,
+                _ => 1,
+            };
+            let start = f.operands(inst).iter().filter_map(|operand| ready.get(operand)).max().copied();
+            ready.extend(start.map(|start| (inst.into(), start + cycles)));
+        }
+        ready.get(&f.incoming_from(phi, block)?).copied()
+    };
+    let is_integer = |&phi: &Inst| !f.cx.is_vector(f.type_of(phi)) && f.cx.float_kind(f.type_of(phi)).is_none();
+    f.phis(block)
+        .filter(is_integer)
+        .filter_map(cycles_from)
+        .any(|cycles: usize| cycles > 2 && cycles * ISSUE_WIDTH > size)
+}
+
 fn factor(f: &Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> Option<u64> {
     let latch = loops.latch(f, id).filter(|&latch| may_unroll(f, latch))?;
     let size = || size_of_blocks(f.view(), &loops[id].blocks).map(|size| size.max(1));
@@ -92,12 +119,17 @@ fn factor(f: &Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId
         return None;
     }
     let size = usual_size.or_else(size)?;
+    let has_carries = || loops.insts(f, id).any(|inst| is_machine_instruction(f.view(), inst));
+    let is_scalar_block = f.gang().is_none() && loops[id].blocks.len() == 1;
+    if is_scalar_block && size <= MAX_RECENT_SIZE && !has_carries() && waits_for_itself(f, latch, size) {
+        return None;
+    }
     let is_recent = f.cpu().has(lanewright_cpu::Feature::Avx2);
     let factors = &FACTORS[usize::from(!is_recent || f.gang().is_some())..];
     let most = match usual_size {
         Some(_) => MAX_BRANCHING_SIZE,
         // A chain of carries is broken at each test of the counter.
-        None if is_recent || loops.insts(f, id).any(|inst| is_machine_instruction(f.view(), inst)) => MAX_RECENT_SIZE,
+        None if is_recent || has_carries() => MAX_RECENT_SIZE,
         None => MAX_SIZE,
     };
     factors.iter().copied().find(|&factor| factor as usize * size <= most)
@@ -141,8 +173,9 @@ pub(super) fn unroll(f: &mut Editor, dominators: &DominatorTree, loops: &LoopFor
     };
     let phis: Vec<Inst> = originals.iter().map(&mut copy_phi).collect();
     let (mut last, mut current) = (head, Vec::from_iter(phis.iter().copied().map(Value::from)));
+    let mut copies = Copies::default();
     for _ in 0..factor {
-        let mut copies = Copies::default();
+        copies = Copies::default();
         copies.values.extend(originals.iter().copied().zip(current));
         f.copy_blocks(&loops[id].blocks, Some(header), &mut copies);
         f.body.set_target(f.terminator(last), 0, copies.block(header));
@@ -154,12 +187,28 @@ pub(super) fn unroll(f: &mut Editor, dominators: &DominatorTree, loops: &LoopFor
         f.body.set_metadata(f.terminator(last), Name::LOOP, None);
         current = originals.iter().map(|&phi| copies.value(entry(f, phi, latch))).collect();
     }
-    let available = counted.back_edges(f);
+    // Where only the latch leaves, the copies may do the last round too, and then the old loop is skipped.
+    let finishes =
+        f.gang().is_none() && counted.trips.is_exact() && counted.trips.tests.iter().all(|test| test.block == latch);
+    let back_edges = counted.back_edges(f);
+    let available = if finishes { f.before_end(preheader).binary_int(BinOp::Add, back_edges, 1) } else { back_edges };
     let fast = counted.start_fast_loop(f, head, available, factor);
     counted.finish_fast_loop(f, &fast, last, Value::TRUE);
     for ((original, phi), value) in originals.into_iter().zip(phis).zip(current) {
         f.body.add_entry(phi, last, value);
         f.body.add_entry(original, last, value);
+    }
+    if finishes {
+        let exit = f.successors(latch).iter().copied().find(|&next| next != header).expect("the latch leaves");
+        let after = f.block_on_edge(last, header);
+        for phi in f.phi_list(exit) {
+            let value = copies.value(entry(f, phi, latch));
+            f.body.add_entry(phi, after, value);
+        }
+        let jump = f.terminator(after);
+        let is_done = f.before(jump).icmp(IntPred::Eq, fast.rounds, available);
+        f.before(jump).cond_br(is_done, exit, header);
+        f.body.erase(jump);
     }
     true
 }

@@ -69,7 +69,7 @@ impl Planned {
     }
 
     /// The bytes by which it lies after another, in every round.
-    fn distance_from(&self, other: &Planned) -> Option<i128> {
+    pub fn distance_from(&self, other: &Planned) -> Option<i128> {
         let (own, other) = (&self.access.pointer, &other.access.pointer);
         let is_alike = own.base == other.base && own.offset.has_terms_of(&other.offset);
         (is_alike && self.layout != Layout::Scattered).then(|| own.offset.constant - other.offset.constant)
@@ -135,6 +135,7 @@ pub(super) fn guard(
             false if own.layout != Layout::Scattered && (is_always_made || own.is_readable(f, counted)) => Guard::None,
             true if is_adjacent && is_always_made => Guard::Blended,
             _ if is_adjacent && f.cpu().has_masked_access(f.cx.store_size(own.ty)) => Guard::Masked,
+            true if is_adjacent && f.cpu().triple.is_x86() && f.gang().is_none() => Guard::Masked,
             _ => return Err("it has a conditional access that this CPU cannot mask"),
         };
     }

@@ -16,6 +16,9 @@ const BRANCH: u32 = 3;
 const TINY: usize = 10;
 const SMALL: usize = 32;
 const MAX_LANES: u32 = 128;
+/// A masked store that the CPU lacks takes a test for each lane, but none where all lanes agree.
+const SCALARIZED_STORE: u32 = 2;
+const MAX_SCALARIZED_LANES: u32 = 16;
 
 /// `is_uniform` is asked of the last operand.
 pub(crate) fn operation(f: &Editor, inst: Inst, is_uniform: impl Fn(Value) -> bool) -> Lanewise {
@@ -44,17 +47,26 @@ fn of_scalar_round(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan) -> u
     loops.insts(f, id).map(of_inst).sum::<u32>() + LOOP
 }
 
-fn of_access(f: &Editor, planned: &Planned, lanes: u32) -> u32 {
+fn is_scalarized(f: &Editor, planned: &Planned) -> bool {
+    planned.guard == Guard::Masked && !f.cpu().has_masked_access(f.cx.store_size(planned.ty))
+}
+
+fn of_access(f: &Editor, plan: &Plan, planned: &Planned, lanes: u32) -> u32 {
     let (bits, is_write) = (f.cx.size_in_bits(planned.ty) as u32, planned.access.is_write);
     let registers = f.cpu().registers_for_lanes(bits, lanes);
     let each = match planned.guard {
         Guard::None => 1,
         Guard::Blended => 3,
         Guard::Masked if f.cpu().has_mask_registers() => 1,
+        Guard::Masked if is_scalarized(f, planned) => SCALARIZED_STORE * lanes / registers,
         Guard::Masked => 2 + 6 * u32::from(is_write),
     };
     // Bytes and halves have few shuffles without `pshufb`.
     let is_clumsy = bits < 32 && f.cpu().triple.is_x86() && !f.cpu().has(lanewright_cpu::Feature::Ssse3);
+    let inst = &planned.access.inst;
+    if let Some(record) = plan.records.iter().find(|own| own.stores.contains(inst) || own.own_loads.contains(inst)) {
+        return registers * (1 + u32::from(is_write) * record.shuffles * if is_clumsy { 4 } else { 1 });
+    }
     match planned.layout {
         Layout::Same => 2 * u32::from(is_write),
         Layout::Forward => registers * each,
@@ -83,7 +95,7 @@ fn of_vector_round(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan, lane
         let lanewise = operation(f, inst, |value| loops.is_invariant(f, id, value));
         let registers = || cpu.registers_for_lanes(f.cx.size_in_bits(lanewise.to) as u32, lanes);
         match plan.access(inst) {
-            Some(planned) => Some(of_access(f, planned, lanes)),
+            Some(planned) => Some(of_access(f, plan, planned, lanes)),
             None if plan.counters.contains_key(&inst) || plan.delayed.contains(&inst) => Some(registers()),
             None if plan.reductions.iter().any(|reduction| reduction.phi == inst) => Some(0),
             None if f.is_phi(inst) => {
@@ -127,5 +139,7 @@ pub(super) fn most_lanes(f: &Editor, plan: &Plan, is_long: bool) -> u32 {
     };
     // What is only computed in wide lanes may fill twice as many.
     let widest = computed.max().unwrap_or(8).max(stored);
-    (registers * register / stored).min(registers.max(2) * 2 * register / widest).min(MAX_LANES)
+    let most =
+        if plan.accesses.iter().any(|planned| is_scalarized(f, planned)) { MAX_SCALARIZED_LANES } else { MAX_LANES };
+    (registers * register / stored).min(registers.max(2) * 2 * register / widest).min(most)
 }

@@ -26,6 +26,8 @@ pub(super) struct Emitter<'a, 'f> {
     /// For each delayed phi, the phi that holds its next value's vector from the time before.
     pub earlier: FxHashMap<Inst, Inst>,
     pub masks: FxHashMap<Block, Value>,
+    /// For each interleaved load, the vectors that hold its records.
+    pub loaded_records: FxHashMap<Inst, Vec<Value>>,
     pub masked_stores: Vec<MaskedStore>,
 }
 
@@ -65,7 +67,7 @@ fn is_address_step(f: &Editor, inst: Inst) -> bool {
 }
 
 impl Emitter<'_, '_> {
-    fn at(&mut self, inst: Inst) -> Builder<'_> {
+    pub fn at(&mut self, inst: Inst) -> Builder<'_> {
         let location = self.f.location(inst);
         Builder { location, ..self.f.before_end(self.block) }
     }
@@ -298,6 +300,14 @@ impl Emitter<'_, '_> {
     }
 
     fn store_records(&mut self, planned: &Planned, (period, column): (u32, u32), members: &[Inst]) {
+        if let Some(record) = self.plan.records.iter().find(|record| record.stores == members) {
+            let align = planned.align.at_offset(self.f.cx.store_size(planned.ty));
+            for (index, piece) in (0..).zip(self.record_pieces(record)) {
+                let pointer = self.address(planned, index * i64::from(self.lanes) - i64::from(column));
+                self.store_in_order(planned.access.inst, piece, pointer, align, false);
+            }
+            return;
+        }
         let (lanes, mut columns) = (self.lanes, vec![Value::TRUE; period as usize]);
         for &member in members {
             if let Some(Layout::Interleaved { column, .. }) = self.plan.access(member).map(|member| &member.layout) {
@@ -355,7 +365,9 @@ impl Emitter<'_, '_> {
                     piece.map_or(List::POISON_LANE, |piece| piece as u32 * lanes + element - starts[piece])
                 };
                 let all = concatenate(&mut b, &pieces);
-                b.swizzle(all, &Vec::from_iter((0..lanes).map(|lane| place(lane * period + column))))
+                let own = b.swizzle(all, &Vec::from_iter((0..lanes).map(|lane| place(lane * period + column))));
+                self.loaded_records.insert(inst, pieces);
+                own
             }
         };
         self.vectors.insert(inst.into(), result);

@@ -10,6 +10,7 @@ mod emit;
 mod nest;
 mod phis;
 mod plan;
+mod records;
 mod saturate;
 mod stage;
 

@@ -48,14 +48,13 @@ pub(super) struct Reduction {
 fn step(f: &Editor, inst: Inst, index: usize) -> Option<Intrinsic> {
     let (op, flags) = (f.op(inst), f.flags(inst));
     let is_step = |step: Op| step == op || step.intrinsic().is_some_and(|bound| Some(bound) == op.intrinsic());
-    let is_ordered = flags.has(Flags::NNAN | Flags::NSZ);
     match (op, index) {
         (Op::Binary(BinOp::FAdd), _) | (Op::Binary(BinOp::FSub), 0) | (Op::Intrinsic(Intrinsic::FMulAdd, _), 2) => {
             flags.has(Flags::REASSOC).then_some(Intrinsic::ReduceFAdd)
         }
         (Op::Binary(BinOp::FMul), _) => flags.has(Flags::REASSOC).then_some(Intrinsic::ReduceFMul),
-        (Op::Intrinsic(Intrinsic::MinNum, _), _) => is_ordered.then_some(Intrinsic::ReduceFMin),
-        (Op::Intrinsic(Intrinsic::MaxNum, _), _) => is_ordered.then_some(Intrinsic::ReduceFMax),
+        (Op::Intrinsic(Intrinsic::MinNum, _), _) => Some(Intrinsic::ReduceFMin),
+        (Op::Intrinsic(Intrinsic::MaxNum, _), _) => Some(Intrinsic::ReduceFMax),
         (Op::Binary(BinOp::Sub), 0) => Some(Intrinsic::ReduceAdd),
         _ => Intrinsic::ALL.iter().copied().find(|reduce| reduce.reduction_step().is_some_and(is_step)),
     }
@@ -105,6 +104,11 @@ impl Reduction {
             }
         }
         let is_whole = done == chain.len() && chain[1..].contains(&next);
-        is_whole.then_some(Reduction { phi, next, kind: kind?, chain })
+        // A lane may still hold a NaN where the extreme so far does not.
+        let is_extreme = matches!(kind?, Kind::Joined(Intrinsic::ReduceFMin | Intrinsic::ReduceFMax));
+        let excludes_nan = |&inst: &Inst| f.flags(inst).has(Flags::NNAN);
+        let mut steps = chain.iter().filter(|&&inst| f.op(inst).intrinsic().is_some());
+        let is_mixed = is_extreme && chain.iter().any(excludes_nan) && !steps.all(excludes_nan);
+        (is_whole && !is_mixed).then_some(Reduction { phi, next, kind: kind?, chain })
     }
 }

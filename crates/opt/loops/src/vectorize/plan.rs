@@ -2,6 +2,7 @@
 
 use super::accesses::{self, Layout, Planned};
 use super::phis::{Counter, Reduction};
+use super::records::Record;
 use super::{Refusal, cost};
 use lanewright_analysis::{Condition, DominatorTree, Factor, LoopForest, LoopId, Ranges, Recurrences};
 use lanewright_ir::{Block, CastOp, Inst, IntPred, Intrinsic, Name, Op, Type, Value};
@@ -32,6 +33,8 @@ pub(super) struct Plan {
     pub widened: FxHashSet<Inst>,
     /// In the order of the program.
     pub accesses: Vec<Planned>,
+    /// The interleaved stores that need no transposing.
+    pub records: Vec<Record>,
     /// The stores of a sum so far to one address, of which only the last matters.
     pub final_stores: Vec<Inst>,
     /// The branches that stay in the loop either way, and the blocks that they may skip.
@@ -337,6 +340,7 @@ impl Plan {
         if planner.plan.widened.is_empty() {
             return Err("it does nothing");
         }
+        planner.plan.records = Record::all(f, &planner.plan);
         planner.plan.finishes = planner.can_finish();
         planner.choose_widths()?;
         Ok(planner.plan)

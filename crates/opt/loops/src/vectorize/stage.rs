@@ -81,7 +81,9 @@ fn finish_reduction(b: &mut Builder, reduction: &Reduction, start: Value, vector
     };
     let (operands, flags) = match reduce {
         Intrinsic::ReduceFAdd | Intrinsic::ReduceFMul => (&[start, vector][..], Flags::REASSOC),
-        Intrinsic::ReduceFMin | Intrinsic::ReduceFMax => (&[vector][..], Flags::NNAN | Flags::NSZ),
+        Intrinsic::ReduceFMin | Intrinsic::ReduceFMax => {
+            (&[vector][..], b.body.flags(reduction.next) & (Flags::NNAN | Flags::NSZ))
+        }
         _ => (&[vector][..], Flags::NONE),
     };
     let joined = b.emit(Op::Intrinsic(reduce, Call::PLAIN), flags, ty, operands);
@@ -156,6 +158,7 @@ impl Stages<'_> {
             vectors,
             earlier,
             masks,
+            loaded_records: FxHashMap::default(),
             masked_stores: Vec::new(),
         };
         for &(phi, value) in &start.carried {

@@ -11,13 +11,14 @@ const TYPES: [&str; 9] =
     ["uint8_t", "int8_t", "uint16_t", "int16_t", "uint32_t", "int32_t", "uint64_t", "float", "double"];
 const ARRAYS: [&str; 3] = ["a", "b", "c"];
 const COUNTERS: [&str; 4] = ["int", "long", "unsigned", "size_t"];
-const LOOPS: [&str; 6] = [
+const LOOPS: [&str; 7] = [
     "i = 0; i < n; i += step",
     "i = 0; i < n; i++",
     "i = 0; i < n; i++",
     "i = 1; i < n; i++",
     "i = n; i-- > 0;",
     "i = 0; i < n; i += 2",
+    "i = 0; i < n; i++, n--",
 ];
 
 const EXITS: [&str; 8] = [
@@ -88,13 +89,29 @@ impl Writer {
         }
     }
 
+    /// A value that each column of a record computes alike.
+    fn member(&mut self, depth: usize) -> String {
+        if depth > 0 && self.random.below(4) != 0 {
+            let (left, right) = (self.member(depth - 1), self.member(depth - 1));
+            return match self.random.below(5) {
+                0 => format!("MAX({left}, {right})"),
+                1 => format!("(# & 1 ? {left} + {right} : {right} + {left})"),
+                _ => format!("({left} {} {right})", self.pick(&["+", "-"])),
+            };
+        }
+        let (array, offset) = (self.random.below(ARRAYS.len()), self.pick(&["#", "#", "#", "(# ^ 1)", "0", "# + 8"]));
+        let element = format!("{}[{} * i + {offset}]", ARRAYS[array], self.strides[array]);
+        let leaf = self.pick(&[&element, &element, &element, "(# + 1)", "(k + #)", "c[i]", "c[#]"]);
+        format!("({}){leaf}", self.number)
+    }
+
     fn condition(&mut self) -> String {
         format!("{} {} {}", self.value(0), self.pick(&["<", ">", "!="]), self.pick(&["40", "k", "100"]))
     }
 
     fn statement(&mut self, depth: usize) -> String {
         let (array, value) = (self.pick(&[0, 0, 0, 1]), self.value(2));
-        match self.random.below(16) {
+        match self.random.below(20) {
             0 | 1 if depth > 0 => format!("if ({}) {{ {} }}", self.condition(), self.statement(depth - 1)),
             2 if depth > 0 => {
                 format!(
@@ -121,6 +138,10 @@ impl Writer {
                 format!(
                     "switch (index[i] & 7) {{ case 0: {first} case 5: {second} break; case 1: case 2: break; default: {third} }}"
                 )
+            }
+            14..=17 => {
+                let member = self.member(2);
+                format!("{}[{} * i + #] = {member};", ARRAYS[array], self.strides[array])
             }
             _ => format!("{} = {value};", self.element(array)),
         }
