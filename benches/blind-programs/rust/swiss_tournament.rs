@@ -1,63 +1,104 @@
-// Pairs Swiss-system chess tournaments, ranks them with tie-breaks and updates Elo ratings.
-use std::cmp::Reverse;
+// Pairs and plays Swiss-system chess tournaments, ranks them with tie-breaks and updates the players' ratings.
+use std::cmp::{Ordering, Reverse};
 
-struct Rng(u64);
-impl Rng {
-    fn below(&mut self, n: usize) -> usize {
-        self.0 = self.0.wrapping_mul(6364136223846793005).wrapping_add(1442695040888963407);
-        (self.0 >> 33) as usize % n
-    }
+#[derive(Clone, Copy, PartialEq)]
+enum Colour {
+    White,
+    Black,
 }
 
-#[derive(Clone, Copy)]
-enum Outcome { Loss, Draw, Win }
-struct Player { rating: i32, games: Vec<(usize, Outcome)> }
+struct Game {
+    opponent: usize,
+    colour: Colour,
+    half_points: u8,
+}
+
+struct Player {
+    strength: i32,
+    rating: i32,
+    games: Vec<Game>,
+}
 
 impl Player {
-    fn half_points(&self) -> u32 { self.games.iter().map(|&(_, outcome)| outcome as u32).sum() }
-    fn has_met(&self, other: usize) -> bool { self.games.iter().any(|&(id, _)| id == other) }
-    fn expected(&self, other: &Player) -> f64 { 1.0 / (1.0 + 10f64.powf((other.rating - self.rating) as f64 / 400.0)) }
-}
-
-fn standings(players: &[Player]) -> Vec<usize> {
-    let mut order: Vec<usize> = (0..players.len()).collect();
-    order.sort_by_cached_key(|&id| {
-        let opposition: u32 = players[id].games.iter().map(|&(other, _)| players[other].half_points()).sum();
-        Reverse((players[id].half_points(), opposition, players[id].rating))
-    });
-    order
-}
-
-fn play_round(players: &mut [Player], rng: &mut Rng) {
-    let mut waiting = standings(players);
-    while let Some(a) = waiting.pop() {
-        let Some(at) = waiting.iter().rposition(|&b| !players[a].has_met(b)) else { continue };
-        let b = waiting.remove(at);
-        let (for_a, for_b) = match players[a].expected(&players[b]) - rng.below(1000) as f64 / 1000.0 {
-            margin if margin.abs() < 0.12 => (Outcome::Draw, Outcome::Draw),
-            margin if margin > 0.0 => (Outcome::Win, Outcome::Loss),
-            _ => (Outcome::Loss, Outcome::Win),
-        };
-        players[a].games.push((b, for_a));
-        players[b].games.push((a, for_b));
+    fn score(&self) -> u32 {
+        self.games.iter().map(|game| u32::from(game.half_points)).sum()
     }
+
+    fn colour_balance(&self) -> i32 {
+        self.games.iter().map(|game| if game.colour == Colour::White { 1 } else { -1 }).sum()
+    }
+}
+
+fn expected_per_mille(difference: i32) -> i32 {
+    500 + 500 * difference / (difference.abs() + 250)
+}
+
+fn pair_round(players: &[Player]) -> Vec<(usize, usize)> {
+    let mut waiting: Vec<usize> = (0..players.len()).collect();
+    waiting.sort_by_cached_key(|&id| (players[id].score(), players[id].rating));
+    let mut boards = Vec::new();
+    while let Some(id) = waiting.pop() {
+        let player = &players[id];
+        let new_face = |&(_, &other): &(usize, &usize)| player.games.iter().all(|game| game.opponent != other);
+        let choice = waiting.iter().enumerate().rev().filter(new_face).take(8).min_by_key(|&(_, &other)| {
+            let rival = &players[other];
+            (player.score().abs_diff(rival.score()), (player.colour_balance() + rival.colour_balance()).abs())
+        });
+        let Some((slot, _)) = choice else { continue };
+        let other = waiting.remove(slot);
+        boards.push(match player.colour_balance().cmp(&players[other].colour_balance()) {
+            Ordering::Greater => (other, id),
+            _ => (id, other),
+        });
+    }
+    boards
 }
 
 fn main() {
-    let (mut rng, mut hash) = (Rng(20), 0usize);
-    let mut players: Vec<_> =
-        (0..240).map(|_| Player { rating: 1200 + rng.below(999) as i32, games: vec![] }).collect();
-    for _ in 0..400 {
-        (0..9).for_each(|_| play_round(&mut players, &mut rng));
-        hash = standings(&players).iter().take(10).fold(hash, |h, id| (h * 241 + id) % 1_000_000_007);
-        let surprise = |p: &Player| {
-            p.half_points() as f64 / 2.0 - p.games.iter().map(|&(id, _)| p.expected(&players[id])).sum::<f64>()
-        };
-        let changes: Vec<f64> = players.iter().map(surprise).collect();
-        for (player, change) in players.iter_mut().zip(changes) {
-            player.rating += (16.0 * change).round() as i32;
-            player.games.clear();
+    let mut rng = Rng(1895);
+    let mut players: Vec<Player> =
+        (0..200).map(|_| Player { strength: 1200 + rng.below(1200) as i32, rating: 1800, games: vec![] }).collect();
+    let (mut draws, mut checksum) = (0, 0u64);
+    for _ in 0..1000 {
+        for _ in 0..9 {
+            for (white, black) in pair_round(&players) {
+                let edge = expected_per_mille(players[white].strength + 30 - players[black].strength);
+                let half_points = match edge - rng.below(1000) as i32 {
+                    101.. => 2,
+                    -100..=100 => 1,
+                    _ => 0,
+                };
+                draws += u32::from(half_points == 1);
+                let expected = expected_per_mille(players[white].rating - players[black].rating);
+                let change = (i32::from(half_points) * 500 - expected) / 50;
+                players[white].rating += change;
+                players[black].rating -= change;
+                players[white].games.push(Game { opponent: black, colour: Colour::White, half_points });
+                players[black].games.push(Game {
+                    opponent: white,
+                    colour: Colour::Black,
+                    half_points: 2 - half_points,
+                });
+            }
         }
+        let buchholz = |p: &Player| p.games.iter().map(|game| players[game.opponent].score()).sum::<u32>();
+        let mut table: Vec<_> =
+            players.iter().zip(0u64..).map(|(p, id)| Reverse((p.score(), buchholz(p), id))).collect();
+        table.sort_unstable();
+        checksum = table.iter().take(10).fold(checksum, |sum, Reverse((.., id))| sum.wrapping_mul(211) ^ id);
+        players.iter_mut().for_each(|player| player.games.clear());
     }
-    println!("{hash}");
+    println!("draws {draws}\ntop rating {}", players.iter().map(|p| p.rating).max().unwrap_or(0));
+    println!("checksum {checksum:016x}");
+}
+
+struct Rng(u32);
+
+impl Rng {
+    fn below(&mut self, n: u32) -> u32 {
+        self.0 ^= self.0 << 13;
+        self.0 ^= self.0 >> 17;
+        self.0 ^= self.0 << 5;
+        self.0 % n
+    }
 }
