@@ -96,3 +96,18 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: loop-simplify
+; The hints stay with the inner loop, whose latch is also one of the outer loop's.
+; CHECK: inner:
+; CHECK-NEXT: !llvm.loop
+define void @f(i1 %skip, i1 %again) {
+entry:
+  br label %outer
+outer:
+  br i1 %skip, label %outer, label %inner
+inner:
+  br i1 %again, label %inner, label %outer, !llvm.loop !0
+}
+!0 = distinct !{!0, !1}
+!1 = !{!"llvm.loop.unroll.disable"}

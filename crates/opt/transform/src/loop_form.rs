@@ -25,8 +25,17 @@ impl Editor<'_> {
             if inside.len() > 1
                 && let Some(latch) = self.try_split(header, &inside)
             {
-                let hints = inside.iter().find_map(|&from| self.metadata(self.terminator(from), Name::LOOP));
-                inside.iter().for_each(|&from| self.body.set_metadata(self.terminator(from), Name::LOOP, None));
+                // The hints of a branch that also repeats an inner loop are that loop's.
+                let repeats_inner = |from: Block| {
+                    let is_inner_header =
+                        |&next: &Block| loops.loop_of(from).is_some_and(|own| loops[own].header == next);
+                    self.successors(from).iter().filter(|&&next| next != latch).any(is_inner_header)
+                };
+                let own = Vec::from_iter(
+                    inside.iter().filter(|&&from| !repeats_inner(from)).map(|&from| self.terminator(from)),
+                );
+                let hints = own.iter().find_map(|&branch| self.metadata(branch, Name::LOOP));
+                own.iter().for_each(|&branch| self.body.set_metadata(branch, Name::LOOP, None));
                 self.body.set_metadata(self.terminator(latch), Name::LOOP, hints);
             }
         }

@@ -53,7 +53,8 @@ fn bypass_one(f: &mut Editor, block: Block) -> bool {
         matches!(f.op(f.terminator(from)), Op::Br | Op::CondBr | Op::Switch)
             || (!has_phis && f.can_split_edge(from, block))
     };
-    let has_hints = f.has_loop_hints(jump) && f.predecessors(block).len() > 1;
+    let has_hints =
+        f.has_loop_hints(jump) && !matches!(f.predecessors(block), &[from] if !f.has_loop_hints(f.terminator(from)));
     if has_hints || !f.phis(block).all(feeds_only_target) || !f.predecessors(block).iter().all(is_plain) {
         return false;
     }
@@ -77,7 +78,7 @@ fn bypass_one(f: &mut Editor, block: Block) -> bool {
     entries.into_iter().for_each(|(phi, from, value)| f.body.add_entry(phi, from, value));
     for from in sources {
         f.redirect(from, block, target);
-        if let Some(hints) = f.metadata(jump, Name::LOOP) {
+        if let Some(hints) = f.metadata(jump, Name::LOOP).filter(|_| !f.has_loop_hints(f.terminator(from))) {
             f.body.set_metadata(f.terminator(from), Name::LOOP, Some(hints));
         }
     }
