@@ -365,3 +365,22 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: constraint-elimination
+; The remainder is used only after the index has passed its check.
+; CHECK-NOT: urem
+define void @ring(ptr %place, i64 %length) {
+entry:
+  br label %loop
+loop:
+  %at = load volatile i64, ptr %place
+  %after = add i64 %at, 1
+  %following = urem i64 %after, %length
+  %is_within = icmp ult i64 %at, %length
+  br i1 %is_within, label %body, label %done
+body:
+  store volatile i64 %following, ptr %place
+  br label %loop
+done:
+  ret void
+}

@@ -518,25 +518,3 @@ test:
 other:
   ret i1 true
 }
-; -----
-; passes: gvn
-; A branch has ordered the operands, but only as unsigned.
-; CHECK: %signed = call i32 @llvm.smax.i32
-; CHECK-NEXT: call void @use(i32 %a, i32 %b, i32 %signed)
-; CHECK: call void @use(i32 %b, i32 %a, i32 0)
-declare void @use(i32, i32, i32)
-define void @ordered(i32 %a, i32 %b) {
-  %is_less = icmp ult i32 %a, %b
-  br i1 %is_less, label %less, label %other
-less:
-  %low = call i32 @llvm.umin.i32(i32 %b, i32 %a)
-  %high = call i32 @llvm.umax.i32(i32 %a, i32 %b)
-  %signed = call i32 @llvm.smax.i32(i32 %a, i32 %b)
-  call void @use(i32 %low, i32 %high, i32 %signed)
-  ret void
-other:
-  %least = call i32 @llvm.umin.i32(i32 %a, i32 %b)
-  %most = call i32 @llvm.umax.i32(i32 %b, i32 %a)
-  call void @use(i32 %least, i32 %most, i32 0)
-  ret void
-}

@@ -386,3 +386,37 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: default<O2>
+; The inner count is known only when `gvn` has found it in memory. Then the outer loop can still be vectorized.
+; CHECK: llvm.loop.unroll.runtime.disable
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr noalias %pixels, i64 %n) {
+entry:
+  %iterator = alloca [4 x i64]
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  call void @llvm.memset.p0.i64(ptr %iterator, i8 0, i64 32, i1 false)
+  br label %inner
+inner:
+  %j = load i64, ptr %iterator
+  %at = getelementptr inbounds [2 x i64], ptr %pixels, i64 %i, i64 %j
+  %x = load i64, ptr %at
+  %following = add nuw nsw i64 %j, 1
+  %at_term = getelementptr inbounds i64, ptr %iterator, i64 %following
+  %term = load i64, ptr %at_term
+  %sum = add i64 %x, %term
+  %y = add i64 %sum, 7
+  store i64 %y, ptr %at
+  store i64 %following, ptr %iterator
+  %again = icmp ult i64 %following, 2
+  br i1 %again, label %inner, label %latch
+latch:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -856,3 +856,45 @@ loop:
 done:
   ret float %new
 }
+; -----
+; Without SSE4, rounding needs no call.
+; CHECK-NOT: @llvm.floor.v
+; CHECK: fadd <
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr inbounds float, ptr %p, i64 %i
+  %x = load float, ptr %at
+  %whole = call float @llvm.floor.f32(float %x)
+  store float %whole, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; After many bytes at a time come eight, so that few are left.
+; CHECK: add <128 x i8>
+; CHECK: add <8 x i8>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i64 %n) "target-cpu"="haswell" {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr inbounds i8, ptr %p, i64 %i
+  %x = load i8, ptr %at
+  %y = add i8 %x, 3
+  store i8 %y, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

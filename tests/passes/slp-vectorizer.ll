@@ -316,3 +316,109 @@ define float @f(ptr %a, float %start) {
   %t3 = fadd float %t2, %s33
   ret float %t3
 }
+; -----
+; passes: slp-vectorizer
+; Tests that are joined. A later one may be poison where an earlier one decides.
+; CHECK: icmp eq <8 x i32>
+; CHECK-NEXT: freeze
+; CHECK-NEXT: llvm.vector.reduce.or
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i1 @contains(ptr %p, i32 %key) {
+  %at0 = getelementptr i32, ptr %p, i64 0
+  %x0 = load i32, ptr %at0
+  %is0 = icmp eq i32 %x0, %key
+  %at1 = getelementptr i32, ptr %p, i64 1
+  %x1 = load i32, ptr %at1
+  %is1 = icmp eq i32 %x1, %key
+  %any1 = select i1 %is0, i1 true, i1 %is1
+  %at2 = getelementptr i32, ptr %p, i64 2
+  %x2 = load i32, ptr %at2
+  %is2 = icmp eq i32 %x2, %key
+  %any2 = select i1 %any1, i1 true, i1 %is2
+  %at3 = getelementptr i32, ptr %p, i64 3
+  %x3 = load i32, ptr %at3
+  %is3 = icmp eq i32 %x3, %key
+  %any3 = select i1 %any2, i1 true, i1 %is3
+  %at4 = getelementptr i32, ptr %p, i64 4
+  %x4 = load i32, ptr %at4
+  %is4 = icmp eq i32 %x4, %key
+  %any4 = select i1 %any3, i1 true, i1 %is4
+  %at5 = getelementptr i32, ptr %p, i64 5
+  %x5 = load i32, ptr %at5
+  %is5 = icmp eq i32 %x5, %key
+  %any5 = select i1 %any4, i1 true, i1 %is5
+  %at6 = getelementptr i32, ptr %p, i64 6
+  %x6 = load i32, ptr %at6
+  %is6 = icmp eq i32 %x6, %key
+  %any6 = select i1 %any5, i1 true, i1 %is6
+  %at7 = getelementptr i32, ptr %p, i64 7
+  %x7 = load i32, ptr %at7
+  %is7 = icmp eq i32 %x7, %key
+  %any7 = select i1 %any6, i1 true, i1 %is7
+  ret i1 %any7
+}
+; -----
+; passes: slp-vectorizer
+; The next round waits for one quotient, which should not wait for the other.
+; CHECK-NOT: x float>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr noalias %p, ptr noalias %q, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %level = phi float [ 0.0, %entry ], [ %new, %loop ]
+  %at = getelementptr inbounds float, ptr %p, i64 %i
+  %x = load float, ptr %at
+  %gap = fsub float %x, %level
+  %other = fadd float %x, %gap
+  %first = fdiv float %gap, 3.0
+  %second = fdiv float %other, 7.0
+  %new = fadd float %level, %first
+  store float %second, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: slp-vectorizer
+; The area in which two boxes overlap.
+; CHECK: @llvm.smin.v2i32
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(ptr %a, ptr %b) "target-cpu"="haswell" {
+  %at_a_low0 = getelementptr i32, ptr %a, i64 0
+  %a_low0 = load i32, ptr %at_a_low0
+  %at_a_size0 = getelementptr i32, ptr %a, i64 2
+  %a_size0 = load i32, ptr %at_a_size0
+  %a_high0 = add i32 %a_low0, %a_size0
+  %at_b_low0 = getelementptr i32, ptr %b, i64 0
+  %b_low0 = load i32, ptr %at_b_low0
+  %at_b_size0 = getelementptr i32, ptr %b, i64 2
+  %b_size0 = load i32, ptr %at_b_size0
+  %b_high0 = add i32 %b_low0, %b_size0
+  %high0 = call i32 @llvm.smin.i32(i32 %a_high0, i32 %b_high0)
+  %low0 = call i32 @llvm.smax.i32(i32 %a_low0, i32 %b_low0)
+  %gap0 = sub i32 %high0, %low0
+  %side0 = call i32 @llvm.smax.i32(i32 %gap0, i32 0)
+  %at_a_low1 = getelementptr i32, ptr %a, i64 1
+  %a_low1 = load i32, ptr %at_a_low1
+  %at_a_size1 = getelementptr i32, ptr %a, i64 3
+  %a_size1 = load i32, ptr %at_a_size1
+  %a_high1 = add i32 %a_low1, %a_size1
+  %at_b_low1 = getelementptr i32, ptr %b, i64 1
+  %b_low1 = load i32, ptr %at_b_low1
+  %at_b_size1 = getelementptr i32, ptr %b, i64 3
+  %b_size1 = load i32, ptr %at_b_size1
+  %b_high1 = add i32 %b_low1, %b_size1
+  %high1 = call i32 @llvm.smin.i32(i32 %a_high1, i32 %b_high1)
+  %low1 = call i32 @llvm.smax.i32(i32 %a_low1, i32 %b_low1)
+  %gap1 = sub i32 %high1, %low1
+  %side1 = call i32 @llvm.smax.i32(i32 %gap1, i32 0)
+  %area = mul i32 %side0, %side1
+  ret i32 %area
+}

@@ -80,3 +80,13 @@ define double @powers(double %x) {
   %root = call double @pow(double %cube, double 0.5)
   ret double %root
 }
+; -----
+; passes: instcombine
+; CHECK: fmul float %x, %x
+; CHECK-NEXT: fmul float
+; CHECK-NEXT: fdiv float 1.0
+define float @inverse_cube(float %x) {
+  %power = call float @llvm.powi.f32.i32(float %x, i32 -3)
+  ret float %power
+}
+declare float @llvm.powi.f32.i32(float, i32)

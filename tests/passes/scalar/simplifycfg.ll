@@ -189,3 +189,40 @@ join:
 }
 declare float @g(float)
 declare float @h(float)
+; -----
+; passes: simplifycfg
+; Only the check stays a branch, as in `a.partial_cmp(&b).unwrap()`.
+; CHECK: select i1 %a, i32 1, i32 2
+; CHECK: br i1
+; CHECK-NOT: br i1
+declare void @fail() noreturn
+define i32 @past_a_check(i1 %a, i1 %b) {
+  br i1 %a, label %join, label %check
+check:
+  br i1 %b, label %join, label %failure
+failure:
+  call void @fail()
+  unreachable
+join:
+  %x = phi i32 [ 1, %0 ], [ 2, %check ]
+  ret i32 %x
+}
+; -----
+; passes: simplifycfg
+; CHECK-NOT: call i8
+; CHECK: icmp sgt i32 %a, %b
+; CHECK: icmp eq i32 %a, %b
+declare void @use(i32)
+declare void @other()
+define void @three_ways(i32 %a, i32 %b) {
+  %order = call i8 @llvm.scmp.i8.i32(i32 %a, i32 %b)
+  switch i8 %order, label %less [ i8 0, label %done  i8 1, label %greater ]
+less:
+  call void @use(i32 %a)
+  br label %done
+greater:
+  call void @other()
+  br label %done
+done:
+  ret void
+}

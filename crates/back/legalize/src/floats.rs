@@ -2,7 +2,9 @@
 
 use crate::{Site, as_bits, compare_int, float_like};
 use lanewright_analysis::View;
-use lanewright_ir::{BinOp, Builder, CastOp, Flags, FloatPred, Inst, IntPred, Intrinsic, Op, Type, Value, int};
+use lanewright_ir::{
+    BinOp, Builder, CastOp, Flags, FloatPred, Inst, IntPred, Intrinsic, Op, Type, Value, int, rounding,
+};
 
 /// The bits of the fraction and of the whole.
 fn format(b: &Builder, ty: Type) -> Option<(u32, u32)> {
@@ -16,31 +18,6 @@ fn with_bits(b: &mut Builder, value: Value, op: BinOp, operand: i128) -> Value {
     let (ty, bits) = (b.type_of(value), as_bits(b, value));
     let result = b.binary_int(op, bits, operand);
     b.cast(CastOp::BitCast, result, ty)
-}
-
-/// A number so large that it has no fraction rounds another to an integer, when it is added and taken away.
-fn round(b: &mut Builder, how: Intrinsic, value: Value, fraction_bits: u32) -> Value {
-    let (ty, large) = (b.type_of(value), float_like(b, value, 2f64.powi(fraction_bits as i32)));
-    let size = b.intrinsic(Intrinsic::Fabs, ty, &[value]);
-    let sum = b.binary(BinOp::FAdd, size, large);
-    let mut nearest = b.binary(BinOp::FSub, sum, large);
-    if how != Intrinsic::Trunc {
-        nearest = b.intrinsic(Intrinsic::CopySign, ty, &[nearest, value]);
-    }
-    let correction = match how {
-        Intrinsic::Trunc => Some((FloatPred::Ogt, size, -1.0)),
-        Intrinsic::Floor => Some((FloatPred::Ogt, value, -1.0)),
-        Intrinsic::Ceil => Some((FloatPred::Olt, value, 1.0)),
-        _ => None,
-    };
-    if let Some((pred, original, step)) = correction {
-        let (is_past, back) =
-            (b.fcmp(pred, nearest, original), b.binary(BinOp::FAdd, nearest, float_like(b, value, step)));
-        let corrected = b.select(is_past, back, nearest);
-        nearest = b.intrinsic(Intrinsic::CopySign, ty, &[corrected, value]);
-    }
-    let has_fraction = b.fcmp(FloatPred::Olt, size, large);
-    b.select(has_fraction, nearest, value)
 }
 
 /// The classes are bits in the order: signalling and quiet NaN, then from negative infinity up to positive.
@@ -73,11 +50,9 @@ fn intrinsic(b: &mut Builder, intrinsic: Intrinsic, site: &Site) -> Option<Value
             let signed = b.binary(BinOp::Or, size, sign);
             b.cast(CastOp::BitCast, signed, ty)
         }
-        Floor | Ceil | Trunc | RoundEven | Rint | NearbyInt => round(b, intrinsic, x, fraction),
+        Floor | Ceil | Trunc | RoundEven | Rint | NearbyInt => rounding::by_addition(b, intrinsic, x, fraction),
         Round => {
-            let nearly_half = float_like(b, x, 0.5 - 2f64.powi(-(fraction as i32) - 2));
-            let away = b.intrinsic(CopySign, ty, &[nearly_half, x]);
-            let sum = b.binary(BinOp::FAdd, x, away);
+            let sum = rounding::plus_half(b, x, fraction);
             b.intrinsic(Trunc, ty, &[sum])
         }
         FMulAdd => {

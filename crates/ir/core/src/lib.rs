@@ -23,6 +23,7 @@ mod metadata;
 mod module;
 mod name;
 mod op;
+pub mod rounding;
 mod spmd;
 mod types;
 mod typing;

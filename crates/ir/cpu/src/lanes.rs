@@ -35,6 +35,12 @@ impl Cpu {
         (bits.max(8) * lanes).div_ceil(self.preferred_register_bits())
     }
 
+    /// Whether this is a rounding to whole numbers, for which a code generator would call the library.
+    pub fn rounds_by_call(&self, how: Intrinsic) -> bool {
+        use Intrinsic::*;
+        matches!(how, Floor | Ceil | Trunc | Round | RoundEven) && self.triple.is_x86() && !self.has(Feature::Sse41)
+    }
+
     /// Of the operation on scalars.
     pub fn scalar_cost(&self, operation: Lanewise) -> u32 {
         use Intrinsic::*;
@@ -47,6 +53,8 @@ impl Cpu {
             Op::Binary(op) if op.is_division() => 20,
             Op::Binary(BinOp::FDiv) | Op::Intrinsic(Sqrt, _) => 12,
             Op::Intrinsic(Ctpop, _) if self.triple.is_x86() && !self.has(Feature::Popcnt) => 12,
+            Op::Intrinsic(how, _) if self.rounds_by_call(how) => 12,
+            Op::Intrinsic(Round, _) => 4,
             Op::Intrinsic(BitReverse, _) if self.triple.is_x86() => 14,
             Op::Intrinsic(FPToSISat | FPToUISat | MinNum | MaxNum, _) => 4,
             Op::Intrinsic(SAddSat | UAddSat | SSubSat | USubSat | CopySign, _) => 3,
@@ -121,6 +129,7 @@ impl Cpu {
             (Op::Intrinsic(FMulAdd, _), _) => Whole(2),
             (Op::Intrinsic(Intrinsic::Fma, _), _) if self.has_fused_multiply_add() => Whole(1),
             (Op::Intrinsic(Floor | Ceil | Trunc | Rint | NearbyInt | RoundEven, _), _) if has(Sse41) => Whole(1),
+            (Op::Intrinsic(Round, _), _) if has(Sse41) => Whole(4),
             (Op::Intrinsic(CopySign, _), _) => Whole(3),
             (Op::Intrinsic(MinNum | MaxNum, _), _) => either(Sse41, 3, 5),
             (Op::Intrinsic(Fshl | Fshr, _), 16..) if is_constant => either(Avx512f, 1, 3),

@@ -1,6 +1,6 @@
 //! Orders the functions so that callees come before their callers, in levels whose functions can be done in parallel.
 //!
-//! Within a cycle smaller functions come first, since those are the ones worth inlining.
+//! Within a cycle the functions with one caller come first, and then the smaller, since those are the ones worth inlining.
 
 use crate::references::References;
 use lanewright_ir::{AttrKind, EntityMap, GlobalId, Module};
@@ -61,7 +61,11 @@ impl CallGraph {
                     .function()
                     .is_some_and(|info| module.cx.has_attr(info.attrs.function, AttrKind::AlwaysInline))
             };
-            component.sort_by_key(|&id| (!is_forced(id), module.bodies.get(id).map(|body| body.inst_count()), id));
+            let has_one_caller =
+                |id: GlobalId| module.globals[id].linkage.is_local() && graph.reference_counts[id] == 1;
+            component.sort_by_key(|&id| {
+                (!is_forced(id), !has_one_caller(id), module.bodies.get(id).map(|body| body.inst_count()), id)
+            });
             for &id in &component {
                 let level =
                     callees[id].iter().filter_map(|&callee| level_of[callee]).max().map_or(0, |below| below + 1);

@@ -1,7 +1,7 @@
 //! `constraint-elimination`: decides the tests in a loop that its counters' bounds imply, such as bounds checks, and gives
 //! narrow index arithmetic the flags that those bounds allow. A remainder that wraps at most once, as in a ring, needs no division.
 
-use lanewright_analysis::{Extension, Factor, LoopForest, LoopId, Range, Ranges, Recurrences};
+use lanewright_analysis::{DominatorTree, Extension, Factor, LoopForest, LoopId, Range, Ranges, Recurrences};
 use lanewright_ir::{BinOp, Block, CastOp, Flags, Inst, IntPred, Op, Value};
 use lanewright_transform::Editor;
 
@@ -11,11 +11,11 @@ const MAX_USERS: usize = 8;
 
 struct Finder<'a> {
     f: &'a Editor<'a>,
+    dominators: &'a DominatorTree,
     loops: &'a LoopForest,
     ranges: Ranges<'a>,
     decided: Vec<(Inst, bool)>,
     flags: Vec<(Inst, Flags)>,
-    small_remainders: Vec<Inst>,
 }
 
 impl Finder<'_> {
@@ -60,9 +60,19 @@ impl Finder<'_> {
     }
 
     /// Whether the quotient is 0 or 1. A power of two is cheaper as a mask.
-    fn wraps_at_most_once(&self, remainder: Inst, dividend: Value, divisor: Value) -> bool {
+    fn wraps_at_most_once(&self, remainder: Inst) -> bool {
         let (f, ty) = (self.f, self.f.type_of(remainder));
-        let holds = |pred: IntPred, right: Value| self.ranges.holds(pred, dividend, right, f.block_of(remainder));
+        let (Op::Binary(BinOp::URem | BinOp::SRem), &[dividend, divisor]) = (f.op(remainder), f.operands(remainder))
+        else {
+            return false;
+        };
+        // It need only be right where it is used, which may be after a bounds check.
+        let blocks = f.uses(remainder).map(|at| f.block_of_use(at));
+        let block = blocks.reduce(|first, second| self.dominators.common_dominator(first, second));
+        let block = block.filter(|&block| self.loops.loop_of(block) == self.loops.loop_of(f.block_of(remainder)));
+        let block = block.unwrap_or(f.block_of(remainder));
+        let holds =
+            |pred: IntPred, right: Value| !f.cx.is_vector(ty) && self.ranges.holds(pred, dividend, right, block);
         let is_signed = f.op(remainder) == Op::Binary(BinOp::SRem);
         let bound = match f.view().range(divisor).filter(|range| range.least == range.most && range.width <= 64) {
             Some(range) if range.least <= 0 || range.least.count_ones() == 1 => return false,
@@ -96,11 +106,6 @@ impl Finder<'_> {
                         self.wanted_extension(user).filter(|&extension| self.ranges.never_wraps(user, extension));
                     self.flags.extend(extension.map(|extension| (user, extension.no_wrap())));
                     self.visit_users(id, user, depth - 1, seen);
-                }
-                (Op::Binary(BinOp::URem | BinOp::SRem), &[left, right])
-                    if self.wraps_at_most_once(user, left, right) =>
-                {
-                    self.small_remainders.push(user)
                 }
                 (Op::Binary(BinOp::Or | BinOp::Xor | BinOp::LShr) | Op::Cast(CastOp::ZExt | CastOp::SExt), _)
                     if depth > 0 =>
@@ -161,7 +166,7 @@ pub fn eliminate_constraints(f: &mut Editor) {
     }
     let ranges = Ranges::new(f.view(), &dominators, &loops);
     let mut finder =
-        Finder { f, loops: &loops, ranges, decided: Vec::new(), flags: Vec::new(), small_remainders: Vec::new() };
+        Finder { f, dominators: &dominators, loops: &loops, ranges, decided: Vec::new(), flags: Vec::new() };
     for id in loops.ids() {
         let mut seen = Vec::new();
         for phi in f.phis(loops[id].header) {
@@ -170,13 +175,10 @@ pub fn eliminate_constraints(f: &mut Editor) {
             }
         }
     }
-    let Finder { decided, flags, small_remainders, .. } = finder;
+    let small_remainders = Vec::from_iter(f.all_insts().filter(|&inst| finder.wraps_at_most_once(inst)));
+    let Finder { decided, flags, .. } = finder;
     flags.into_iter().for_each(|(inst, flag)| f.body.set_flags(inst, f.flags(inst) | flag));
     for remainder in small_remainders {
-        // The counters of several loops may lead to it.
-        if !f.is_placed(remainder) {
-            continue;
-        }
         let (dividend, divisor) = (f.operand(remainder, 0), f.operand(remainder, 1));
         let mut b = f.before(remainder);
         let dividend = b.freeze(dividend);

@@ -30,7 +30,7 @@ pub use pragmas::report_unmet_requests;
 pub use rotate::rotate_loops;
 pub use straight::vectorize_straight_code;
 pub use strength::{reduce_long_loops, reduce_strength};
-pub use unroll::{unroll_fully, unroll_partly};
+pub use unroll::{unroll_fully, unroll_inner_loops, unroll_partly};
 pub use unswitch::unswitch_loops;
 pub use vectorize::vectorize_loops;
 

@@ -176,6 +176,7 @@ pub static PASSES: &[Pass] = &[
     function(&["loop-load-elim"], loops::carry_stores, "keep in a register what the next round loads"),
     function(&["loop-deletion"], loops::delete_loops, "remove loops that do nothing"),
     function(&["loop-unroll-full"], loops::unroll_fully, "unroll short loops whole").leaves(BRANCHES | FOLDS | SLOTS),
+    function(&["unroll-inner-loops"], loops::unroll_inner_loops, "the same, for those inside another").leaves(BRANCHES | FOLDS | SLOTS),
     function(&["loop-unroll"], loops::unroll_partly, "unroll loops, whole or in part").leaves(BRANCHES | FOLDS | COPIES | SLOTS),
     function(&["flatten-masked"], vector::flatten_masked_branches, "remove tests for no lane on that save too little").leaves(FOLDS).spmd(),
     function(&["blend-stack-stores"], vector::blend_stack_stores, "make masked stores to the stack plain ones").spmd(),

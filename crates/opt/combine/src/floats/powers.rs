@@ -1,4 +1,4 @@
-//! Powers of a constant exponent, whether of the C library or of `llvm.pow`.
+//! Powers of a constant exponent, whether of the C library or of `llvm.pow` and `llvm.powi`.
 
 use crate::combiner::Change;
 use lanewright_ir::{AttrKind, BinOp, Call, Flags, FloatPred, Inst, Intrinsic, Op, Value};
@@ -6,11 +6,37 @@ use lanewright_transform::Editor;
 
 /// The greatest exponent that becomes products, where the call allows an approximation.
 const MAX_MULTIPLIED: f64 = 32.0;
+const MAX_MULTIPLIED_FOR_SIZE: u64 = 8;
 
 pub(crate) fn intrinsic(f: &mut Editor, inst: Inst) -> Option<Change> {
     let view = f.view();
-    let is_power = f.cx.name_bytes(view.globals[view.called_function(inst)?].name).starts_with(b"llvm.pow.");
-    if is_power && !view.has_attr(AttrKind::StrictFp) { fold(f, inst, true) } else { None }
+    match f.cx.name_bytes(view.globals[view.called_function(inst)?].name).strip_prefix(b"llvm.pow")? {
+        _ if view.has_attr(AttrKind::StrictFp) => None,
+        [b'.', ..] => fold(f, inst, true),
+        [b'i', b'.', ..] => multiply_out(f, inst),
+        _ => None,
+    }
+}
+
+/// Any order is allowed. This one, from the lowest bit up, rounds as the library's function does.
+fn multiply_out(f: &mut Editor, inst: Inst) -> Option<Change> {
+    let &[base, exponent] = f.call_arguments(inst) else { return None };
+    let most = if f.goal.is_speed() { MAX_MULTIPLIED as u64 } else { MAX_MULTIPLIED_FOR_SIZE };
+    let exponent = f.cx.as_i64(exponent).filter(|exponent| exponent.unsigned_abs() <= most)?;
+    // A reciprocal is finite where the product is not.
+    let (flags, one) = (f.flags(inst).when(exponent > 0), Value::from(f.cx.float(f.type_of(inst), 1.0)));
+    let (mut b, mut rest, mut square, mut product) = (f.before(inst), exponent.unsigned_abs(), base, None);
+    while rest > 0 {
+        if rest & 1 == 1 {
+            product = Some(product.map_or(square, |product| b.binary_with(BinOp::FMul, flags, product, square)));
+        }
+        rest >>= 1;
+        if rest > 0 {
+            square = b.binary_with(BinOp::FMul, flags, square, square);
+        }
+    }
+    let product = product.unwrap_or(one);
+    Some((if exponent < 0 { b.binary(BinOp::FDiv, one, product) } else { product }).into())
 }
 
 pub(crate) fn fold(f: &mut Editor, inst: Inst, is_pure: bool) -> Option<Change> {

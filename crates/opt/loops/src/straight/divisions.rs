@@ -1,16 +1,35 @@
 //! Pairs of divisions or of square roots, which share the divider well whatever uses them.
 
-use lanewright_ir::{BinOp, Block, Inst, Intrinsic, Op, Type};
+use lanewright_ir::{BinOp, Block, Inst, Intrinsic, Op, Type, Value};
 use lanewright_transform::Editor;
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 /// The cycles that one may wait for the other. A division takes longer, so neither of a pair needs the other.
 const MAX_WAIT: u32 = 6;
 const MAX_PAIRS: usize = 16;
+const MAX_PHIS: usize = 8;
 
 pub(super) fn is_slow(f: &Editor, inst: Inst) -> bool {
     matches!(f.op(inst), Op::Binary(BinOp::FDiv) | Op::Intrinsic(Intrinsic::Sqrt, _))
         && matches!(f.type_of(inst), Type::FLOAT | Type::DOUBLE)
+}
+
+/// Whether the next round of the block waits for this one's `inst`, which then should wait for no other lane.
+fn is_on_recurrence(f: &Editor, block: Block, inst: Inst) -> bool {
+    let carries = |phi: Inst| {
+        let (mut from_phi, mut from_inst) = (FxHashSet::from_iter([Value::from(phi)]), FxHashSet::default());
+        for own in f.insts(block).filter(|&own| !f.is_phi(own)) {
+            let needs = |set: &FxHashSet<Value>| f.operands(own).iter().any(|operand| set.contains(operand));
+            if needs(&from_inst) || (own == inst && needs(&from_phi)) {
+                from_inst.insert(own.into());
+            } else if needs(&from_phi) {
+                from_phi.insert(own.into());
+            }
+        }
+        f.incoming_from(phi, block).is_some_and(|next| from_inst.contains(&next))
+    };
+    f.successors(block).contains(&block)
+        && f.phis(block).filter(|&phi| f.type_of(phi) == f.type_of(inst)).take(MAX_PHIS).any(carries)
 }
 
 /// Those that follow each other, and whose operands are ready at about the same time.
@@ -31,5 +50,6 @@ pub(super) fn pairs(f: &Editor, block: Block) -> Vec<[Inst; 2]> {
             None => waiting = Some((inst, start)),
         }
     }
+    pairs.retain(|pair| !pair.iter().any(|&inst| is_on_recurrence(f, block, inst)));
     pairs
 }

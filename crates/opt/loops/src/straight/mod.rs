@@ -88,6 +88,8 @@ fn reduction(f: &Editor, inst: Inst) -> Option<Intrinsic> {
         Op::Binary(BinOp::Or) => Some(Intrinsic::ReduceOr),
         Op::Binary(BinOp::And) => Some(Intrinsic::ReduceAnd),
         Op::Binary(BinOp::Xor) => Some(Intrinsic::ReduceXor),
+        Op::Select if f.view().as_logical(inst.into(), true).is_some() => Some(Intrinsic::ReduceAnd),
+        Op::Select if f.view().as_logical(inst.into(), false).is_some() => Some(Intrinsic::ReduceOr),
         Op::Intrinsic(Intrinsic::SMin, _) => Some(Intrinsic::ReduceSMin),
         Op::Intrinsic(Intrinsic::SMax, _) => Some(Intrinsic::ReduceSMax),
         Op::Intrinsic(Intrinsic::UMin, _) => Some(Intrinsic::ReduceUMin),
@@ -107,7 +109,9 @@ fn terms(f: &Editor, root: Inst) -> (Vec<Value>, Vec<Inst>) {
         match value.as_inst().filter(|&inst| inst == root || (links.len() < MAX_TERMS && is_link(f, inst, root))) {
             Some(link) => {
                 links.push(link);
-                work.extend(f.operands(link).iter().rev());
+                let tests = f.view().as_logical(link.into(), reduction(f, link) == Some(Intrinsic::ReduceAnd));
+                let (left, right) = tests.unwrap_or((f.operand(link, 0), f.operand(link, 1)));
+                work.extend([right, left]);
             }
             None => terms.push(value),
         }
@@ -128,26 +132,33 @@ fn vectorize_sum(f: &mut Editor, places: &mut Places, aliases: &mut Aliases, roo
     terms.sort_by_key(|term| (kind(term) != usual, term.as_inst().map(|inst| places.of(inst))));
     let alike = terms.iter().filter(|term| usual.is_some() && kind(term) == usual).count();
     let most = Some(alike).filter(|&alike| alike >= MIN_TERMS).map(|alike| 1 << alike.ilog2());
-    let Some(lanes) =
-        most.filter(|&lanes| lanes as u64 * f.cx.size_in_bits(ty) <= 4 * u64::from(f.cpu().preferred_register_bits()))
+    // A test fills a lane as wide as what it compares.
+    let compared = terms[0].as_inst().filter(|&test| matches!(f.op(test), Op::ICmp(_) | Op::FCmp(_)));
+    let bits = f.cx.size_in_bits(compared.map_or(ty, |test| f.type_of(f.operand(test, 0))));
+    let Some(lanes) = most.filter(|&lanes| lanes as u64 * bits <= 4 * u64::from(f.cpu().preferred_register_bits()))
     else {
         return;
     };
     let tree = Tree::grow(f, places, aliases, &[&terms[..lanes]], &[]);
     let outcome = tree.outcome(f, places, &links);
-    let registers = f.cpu().registers_for_lanes(f.cx.size_in_bits(ty) as u32, lanes as u32);
-    let joining = registers as i32 + HALVING * (lanes as u32 / registers).ilog2() as i32;
+    let registers = f.cpu().registers_for_lanes(bits as u32, lanes as u32);
+    let halvings = if ty == Type::I1 { 1 } else { (lanes as u32 / registers).ilog2() };
+    let joining = registers as i32 + HALVING * halvings as i32;
     if outcome.gain + lanes as i32 - 1 - joining <= 0 {
         return;
     }
-    let (vector, op, flags) =
-        (tree.emit(f, places, root, &outcome), f.op(root), f.flags(root) & (Flags::REASSOC | Flags::NSZ));
+    let (vector, flags) = (tree.emit(f, places, root, &outcome), f.flags(root) & (Flags::REASSOC | Flags::NSZ));
+    // A `select` hides the poison of a later test behind an earlier one.
+    let hides_poison = links.iter().any(|&link| f.op(link) == Op::Select);
+    let op = reduce.reduction_step().filter(|_| hides_poison).unwrap_or(f.op(root));
     let mut b = f.before(root);
+    let mut guarded = |value: Value| if hides_poison { b.freeze(value) } else { value };
+    let (vector, others) = (guarded(vector), Vec::from_iter(terms[lanes..].iter().copied().map(guarded)));
     let start = (reduce == Intrinsic::ReduceFAdd).then(|| b.cx.float(ty, -0.0).into());
     let joined =
         b.emit(Op::Intrinsic(reduce, Call::PLAIN), flags, ty, &Vec::from_iter(start.into_iter().chain([vector])));
     let total =
-        terms[lanes..].iter().fold(joined, |total, &term| b.emit(op.with_call(Call::PLAIN), flags, ty, &[total, term]));
+        others.into_iter().fold(joined, |total, term| b.emit(op.with_call(Call::PLAIN), flags, ty, &[total, term]));
     f.replace_with_operands(root, total);
 }
 
@@ -237,8 +248,13 @@ fn vectorize_insertions(f: &mut Editor, places: &mut Places, aliases: &mut Alias
 fn twins(f: &Editor, inst: Inst) -> Option<[Value; 2]> {
     let (Op::Binary(_) | Op::FCmp(_), &[left, right]) = (f.op(inst), f.operands(inst)) else { return None };
     let (first, second) = (left.as_inst()?, right.as_inst()?);
-    let is_alike =
-        matches!(f.type_of(first), Type::FLOAT | Type::DOUBLE) && first != second && f.op(first) == f.op(second);
+    // Integers are dear to take out of their lanes again, but a scalar minimum may become a branch.
+    let is_bound =
+        matches!(f.op(first).intrinsic(), Some(Intrinsic::SMin | Intrinsic::SMax | Intrinsic::UMin | Intrinsic::UMax));
+    let is_alike = (is_bound && f.type_of(first) == Type::I32
+        || matches!(f.type_of(first), Type::FLOAT | Type::DOUBLE))
+        && first != second
+        && f.op(first) == f.op(second);
     let is_here = [first, second]
         .iter()
         .all(|&twin| f.block_of(twin) == f.block_of(inst) && !matches!(f.op(twin), Op::Load(_) | Op::Phi));
@@ -269,13 +285,16 @@ fn by_pieces(f: &mut Editor, run: &[Inst], ty: Type, mut try_lanes: impl FnMut(&
 }
 
 fn vectorize_block(f: &mut Editor, aliases: &mut Aliases, block: Block) {
+    let joins_tests = |inst: Inst| {
+        f.type_of(inst) == Type::I1 && matches!(reduction(f, inst), Some(Intrinsic::ReduceAnd | Intrinsic::ReduceOr))
+    };
     let is_root = |&inst: &Inst| {
         let has_links =
             || f.operands(inst).iter().filter_map(|operand| operand.as_inst()).any(|inner| is_link(f, inner, inst));
         reduction(f, inst).is_some()
             && has_links()
             && !f.users(inst).any(|user| is_link(f, inst, user))
-            && tree::is_element(f, f.type_of(inst))
+            && (tree::is_element(f, f.type_of(inst)) || joins_tests(inst))
             && terms(f, inst).0.len() >= MIN_TERMS
     };
     let (runs, sums) = (runs_of_stores(f, block), Vec::from_iter(f.insts(block).filter(is_root)));

@@ -21,6 +21,15 @@ pub fn unroll_fully(f: &mut Editor) {
     });
 }
 
+/// For the counts that were found too late for `loop-unroll-full`. SPMD code has its lanes already.
+pub fn unroll_inner_loops(f: &mut Editor) {
+    if f.gang().is_none() && f.loops().loops.iter().any(|own| own.parent.is_some()) {
+        crate::rewrite_loops(f, |f, dominators, loops, id| {
+            loops[id].parent.is_some() && whole::unroll(f, dominators, loops, id)
+        });
+    }
+}
+
 pub fn unroll_partly(f: &mut Editor) {
     crate::rewrite_loops(f, |f, dominators, loops, id| {
         selects::keep(f, dominators, loops, id);

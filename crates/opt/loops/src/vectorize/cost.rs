@@ -1,8 +1,8 @@
 //! What a round costs as it is, and what several cost in lanes.
 
 use super::accesses::{Guard, Layout, Planned};
+use super::expansion::Expansion;
 use super::plan::Plan;
-use super::saturate;
 use lanewright_analysis::{LoopForest, LoopId};
 use lanewright_cpu::{LANE_MOVE, Lanewise, Operand};
 use lanewright_ir::{Inst, Op, Type, Value};
@@ -102,10 +102,10 @@ fn of_vector_round(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan, lane
                 let choice = cpu.lanewise_cost(f.cx, Lanewise { op: Op::Select, ..lanewise }, lanes)?;
                 Some(choice * (f.operands(inst).len() as u32 - 1))
             }
-            None if saturate::limits(f, inst).is_some() => {
-                Some(saturate::COST * cpu.registers_for_lanes(f.cx.size_in_bits(lanewise.from) as u32, lanes))
-            }
-            None => cpu.lanewise_cost(f.cx, lanewise, lanes),
+            None => match Expansion::of(f, inst) {
+                Some(own) => Some(own.cost() * cpu.registers_for_lanes(f.cx.size_in_bits(lanewise.from) as u32, lanes)),
+                None => cpu.lanewise_cost(f.cx, lanewise, lanes),
+            },
         }
     };
     let ways = plan

@@ -1,6 +1,7 @@
 //! Builds the body of one vector loop. Memory is accessed in the order of the program, and the rest is made on demand.
 
 use super::accesses::{Guard, Layout, Planned};
+use super::expansion::Expansion;
 use super::phis::Counter;
 use super::plan::Plan;
 use lanewright_analysis::{Factor, LoopForest, Sum};
@@ -197,12 +198,16 @@ impl Emitter<'_, '_> {
         // Partial sums may overflow where the sum in order does not.
         let is_sum = self.plan.reductions.iter().any(|reduction| reduction.chain.contains(&inst));
         let flags = self.f.flags(inst).without(Flags::POISONING.without(Flags::FAST).when(is_sum));
-        let ty = self.f.cx.vector_type(self.f.type_of(inst), self.lanes);
-        if let Some(limits) = super::saturate::limits(self.f, inst) {
-            let lanes = self.lanes;
-            return super::saturate::convert(&mut self.at(inst), operands[0], ty, lanes, limits);
+        self.emit_like(inst, flags, &operands)
+    }
+
+    /// The operation of a scalar instruction, on vectors.
+    pub fn emit_like(&mut self, inst: Inst, flags: Flags, operands: &[Value]) -> Value {
+        let (op, ty) = (self.f.op(inst), self.f.cx.vector_type(self.f.type_of(inst), self.lanes));
+        match Expansion::of(self.f, inst) {
+            Some(expansion) => expansion.emit(&mut self.at(inst), operands[0], ty),
+            None => self.at(inst).emit(op.with_call(Call::PLAIN), flags, ty, operands),
         }
-        self.at(inst).emit(op.with_call(Call::PLAIN), flags, ty, &operands)
     }
 
     /// The address of an access in lane 0, plus some elements.

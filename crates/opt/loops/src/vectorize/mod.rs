@@ -7,11 +7,11 @@
 mod accesses;
 mod cost;
 mod emit;
+mod expansion;
 mod nest;
 mod phis;
 mod plan;
 mod records;
-mod saturate;
 mod stage;
 
 use lanewright_analysis::{DominatorTree, LoopForest, LoopId, Ranges};

@@ -17,6 +17,8 @@ const MAX_CASES: usize = 9;
 const MIN_ROUNDS_OF_SEARCH: u64 = 15;
 /// A loop of this many lanes is followed by one of a quarter as many.
 const MIN_LANES_FOR_SECOND: u32 = 16;
+/// But no more than this where the count is not known, as the rounds that it leaves are done one by one.
+const MAX_LANES_OF_SECOND: u32 = 8;
 const MANY_ROUNDS: u64 = 256;
 const MIN_ROUNDS_APART: u64 = 16;
 /// Tests before a loop do not pay for fewer rounds than this, for each of them.
@@ -282,7 +284,8 @@ impl Planner<'_> {
             if let Some(conditions) = conditions {
                 // Where the rounds that are left are known, the second loop takes most of them at once.
                 let left = self.counted.constant_back_edges().map(|_| (rounds % u64::from(lanes)) as u32);
-                let second = left.filter(|left| left.is_power_of_two()).unwrap_or(0).max(lanes / 4);
+                let usual = if left.is_some() { lanes / 4 } else { (lanes / 4).min(MAX_LANES_OF_SECOND) };
+                let second = left.filter(|left| left.is_power_of_two()).unwrap_or(0).max(usual);
                 let has_second = lanes >= MIN_LANES_FOR_SECOND
                     && left.is_none_or(|left| left >= second)
                     && cost::pays(f, loops, id, plan, second);

@@ -7,7 +7,6 @@
 use super::accesses::Layout;
 use super::emit::Emitter;
 use super::plan::Plan;
-use super::saturate;
 use lanewright_ir::{Call, Flags, Inst, Intrinsic, Op, Type, Value};
 use lanewright_transform::{Editor, concatenate};
 
@@ -93,7 +92,7 @@ impl Matcher<'_> {
                 && !self.plan.counters.contains_key(&inst)
         };
         let has_flag = matches!(op.intrinsic(), Some(Intrinsic::Abs | Intrinsic::Ctlz | Intrinsic::Cttz));
-        let is_special = matches!(op, Op::Phi | Op::Gep(_)) || has_flag || saturate::limits(f, insts[0]).is_some();
+        let is_special = matches!(op, Op::Phi | Op::Gep(_)) || has_flag;
         if is_special || !insts.iter().all(is_alike) {
             return None;
         }
@@ -213,8 +212,7 @@ impl Emitter<'_, '_> {
             Row::Operation(insts, rows) => {
                 let operands = Vec::from_iter(rows.iter().map(|row| self.piece(row, piece)));
                 let flags = insts.iter().fold(self.f.flags(insts[0]), |all, &inst| all & self.f.flags(inst));
-                let (op, ty) = (self.f.op(insts[0]), self.f.cx.vector_type(self.f.type_of(insts[0]), piece.lanes));
-                self.at(insts[0]).emit(op.with_call(Call::PLAIN), flags, ty, &operands)
+                self.emit_like(insts[0], flags, &operands)
             }
         }
     }

@@ -202,6 +202,8 @@ const TABLE: &[(Parts, Row)] = &[
     (O1, Run("strided-accesses")),
     (O1, TIDY),
     (O1, Run("narrow-arithmetic")),
+    (O2, Run("unroll-inner-loops")),
+    (O2, TIDY),
     (O2, Run("share-reciprocals")),
     (O1, Run("licm")),
     (O1, Run("indvars")),

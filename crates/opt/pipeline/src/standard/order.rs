@@ -36,6 +36,8 @@ const RULES: &[(&str, Rule, &str, &str)] = &[
     ("licm", Precedes, "simple-loop-unswitch", "a condition counts as invariant once it is outside"),
     ("loop-rotate", Precedes, "loop-unroll-full", "unrolling counts the test at the foot"),
     ("loop-unroll-full", FollowedBy, "sroa", "unrolling makes indices constant"),
+    ("unroll-inner-loops", AllBefore, "loop-vectorize", "a loop around a short one is then innermost"),
+    ("gvn", Precedes, "unroll-inner-loops", "an iterator in memory has a count only when its start is known"),
     ("gvn", Precedes, "constraint-elimination", "two loads of one length must be one value"),
     ("constraint-elimination", AllBefore, "indvars", "a counter is widened only with the flags that it adds"),
     ("constraint-elimination", AllBefore, "loop-vectorize", "fewer exits are left to count"),

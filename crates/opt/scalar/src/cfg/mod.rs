@@ -33,10 +33,13 @@ fn rewrites_for(terminator: Op) -> &'static [Rewrite] {
             branches::fold_decided,
             common_code::hoist,
             selects::flatten,
+            selects::flatten_past_check,
             switches::grow_from_comparisons,
             branches::join_with_predecessor,
         ],
-        Op::Switch => &[switches::simplify, switches::grow_from_comparisons, selects::flatten_switch],
+        Op::Switch => {
+            &[switches::simplify, switches::grow_from_comparisons, selects::flatten_switch, switches::split_three_way]
+        }
         Op::Invoke(_) => &[unreachable::needless_invoke],
         Op::Unreachable => &[unreachable::cut_off],
         _ => &[],

@@ -84,6 +84,64 @@ pub(super) fn flatten(f: &mut Editor, head: Block) -> bool {
     true
 }
 
+/// The same where one arm is a check that seldom fails, which leaves one branch that is easy to predict.
+///
+/// ```text
+/// if (a) x = f; else if (b) x = g; else abort();        if (a || b) x = a ? f : g; else abort();
+/// ```
+pub(super) fn flatten_past_check(f: &mut Editor, head: Block) -> bool {
+    let branch = f.terminator(head);
+    let sides = [0, 1].map(|side| f.targets(branch)[side]);
+    let is_arm = |side: Block| f.predecessors(side).len() == 1 && !f.is_address_taken(side) && side != head;
+    let Some(check_side) = sides.iter().position(|&side| is_arm(side) && f.op(f.terminator(side)) == Op::CondBr) else {
+        return false;
+    };
+    let (check, other) = (sides[check_side], sides[1 - check_side]);
+    let (join, from) = match f.successors(other) {
+        &[next] if is_arm(other) && f.op(f.terminator(other)) == Op::Br => (next, other),
+        _ => (other, head),
+    };
+    let test = f.terminator(check);
+    let Some(join_side) = f.targets(test).iter().position(|&target| target == join) else { return false };
+    let failure = f.targets(test)[1 - join_side];
+    if f.op(f.terminator(failure)) != Op::Unreachable
+        || [failure, head].contains(&join)
+        || f.metadata(branch, Name::PROF).is_some()
+    {
+        return false;
+    }
+    let arms: SmallVec<[Block; 2]> = [check, from].into_iter().filter(|&arm| arm != head).collect();
+    let insts = arms.iter().flat_map(|&arm| f.insts(arm).take(2 * BUDGET));
+    let work: SmallVec<[Inst; 8]> = insts.filter(|&inst| !f.op(inst).is_terminator()).collect();
+    let values = |f: &Editor, phi| [check, from].map(|end| f.incoming_from(phi, end).expect("a predecessor"));
+    let differing: SmallVec<[Inst; 4]> = f.phis(join).filter(|&phi| values(f, phi)[0] != values(f, phi)[1]).collect();
+    let total = differing.iter().map(|&phi| choice_cost(f, phi)).sum::<usize>()
+        + work.iter().map(|&inst| cost(f, inst)).sum::<usize>();
+    let can_run = work.len() < BUDGET && work.iter().all(|&inst| !f.is_phi(inst) && f.view().is_speculatable(inst));
+    if differing.is_empty() || total >= BUDGET || !can_run || !differing.iter().all(|&phi| is_selectable(f, phi)) {
+        return false;
+    }
+    f.forget_assignments(&arms, branch);
+    work.iter().for_each(|&inst| f.speculate(inst, branch));
+    let (condition, passes) = (f.operand(branch, 0), f.operand(test, 0));
+    for phi in differing {
+        let mut arms = values(f, phi);
+        arms.rotate_left(check_side);
+        let chosen = f.before(branch).select(condition, arms[0], arms[1]);
+        let index = f.targets(phi).iter().position(|&end| end == check).expect("a predecessor");
+        f.body.set_operand(phi, index, chosen);
+    }
+    let (mut arms, skipped) = ([passes; 2], f.cx.bool(join_side == 0).into());
+    arms[1 - check_side] = skipped;
+    let both = f.before(branch).select(condition, arms[0], arms[1]);
+    f.body.set_operand(test, 0, both);
+    f.end_with_jump(head, Some(check));
+    if from != head {
+        f.erase_blocks(&[from]);
+    }
+    true
+}
+
 /// The same for a `switch` with few cases. One that only chooses constants is left to become a table.
 pub(super) fn flatten_switch(f: &mut Editor, head: Block) -> bool {
     let switch = f.terminator(head);

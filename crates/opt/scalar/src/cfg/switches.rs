@@ -1,6 +1,6 @@
 //! Makes `switch`es from chains of comparisons, and takes from a `switch` the cases that decide nothing.
 
-use lanewright_ir::{BinOp, Block, Inst, IntPred, Name, Op, Value};
+use lanewright_ir::{BinOp, Block, Builder, Inst, IntPred, Intrinsic, Name, Op, Value};
 use lanewright_transform::Editor;
 use rustc_hash::FxHashSet;
 
@@ -34,8 +34,7 @@ pub(super) fn simplify(f: &mut Editor, block: Block) -> bool {
     }
     let (range, before) = (f.view().range(subject), f.operands(switch).len());
     let mut nearby = f.insts_reversed(block).take(MAX_DISTANCE);
-    let assumed =
-        nearby.find_map(|inst| f.view().as_intrinsic(inst.into(), lanewright_ir::Intrinsic::Assume)?.first().copied());
+    let assumed = nearby.find_map(|inst| f.view().as_intrinsic(inst.into(), Intrinsic::Assume)?.first().copied());
     drop(nearby);
     for index in (1..before).rev() {
         let assumption =
@@ -86,6 +85,37 @@ fn to_branch(f: &mut Editor, switch: Inst) -> bool {
     }
     (1..values.len()).for_each(|_| f.drop_incoming(block, target));
     f.body.erase(switch);
+    true
+}
+
+/// A `switch` on a three-way comparison becomes two branches on its operands, as for Rust's `match a.cmp(&b)`.
+pub(super) fn split_three_way(f: &mut Editor, block: Block) -> bool {
+    let switch = f.terminator(block);
+    let subject = f.operand(switch, 0);
+    let Some((Op::Intrinsic(order @ (Intrinsic::SCmp | Intrinsic::UCmp), _), &[left, right])) = f.definition(subject)
+    else {
+        return false;
+    };
+    let has_notes = f.metadata(switch, Name::PROF).is_some() || f.has_loop_hints(switch);
+    if has_notes || !subject.as_inst().is_some_and(|subject| f.has_one_use(subject)) {
+        return false;
+    }
+    let [less, equal, greater] = [-1, 0, 1].map(|outcome| {
+        let case = f.incoming(switch).skip(1).find(|case| f.cx.as_i64(case.1) == Some(outcome));
+        case.map_or(f.targets(switch)[0], |case| case.0)
+    });
+    let (old_targets, rest) = (f.targets(switch).to_vec(), f.body.add_block_after(block));
+    for (to, from) in [(greater, block), (equal, rest), (less, rest)] {
+        f.copy_incoming(to, block, from);
+    }
+    old_targets.into_iter().for_each(|to| f.drop_incoming(block, to));
+    let mut b = f.before(switch);
+    let is_greater = b.icmp(if order == Intrinsic::SCmp { IntPred::Sgt } else { IntPred::Ugt }, left, right);
+    b.cond_br(is_greater, greater, rest);
+    let mut b = Builder { location: f.location(switch), ..f.at_end(rest) };
+    let is_equal = b.icmp(IntPred::Eq, left, right);
+    b.cond_br(is_equal, equal, less);
+    f.erase_with_operands(switch);
     true
 }
 

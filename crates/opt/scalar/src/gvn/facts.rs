@@ -14,13 +14,6 @@ const MAX_CASES: usize = 256;
 const MAX_DEPTH: u32 = 2;
 /// How many uses of a value are looked at.
 const MAX_USES: usize = 12;
-/// With the comparison under which each gives its first operand.
-const EXTREMES: [(Intrinsic, IntPred); 4] = [
-    (Intrinsic::UMin, IntPred::Ule),
-    (Intrinsic::UMax, IntPred::Uge),
-    (Intrinsic::SMin, IntPred::Sle),
-    (Intrinsic::SMax, IntPred::Sge),
-];
 
 #[derive(Clone, Copy)]
 enum Claim {
@@ -273,27 +266,10 @@ impl Facts {
             && (self.claims(dominators, length, block).any(excludes_zero) || view.is_nonzero(length))
     }
 
-    /// The operand that a minimum or a maximum gives, where a branch has compared the two.
-    fn decide_extreme(&self, f: &Editor, dominators: &DominatorTree, inst: Inst, wins: IntPred) -> Option<Value> {
-        let (left, right) = (f.operand(inst, 0), f.operand(inst, 1));
-        self.claims(dominators, left, f.block_of(inst)).find_map(|claim| {
-            let Claim::Tested(condition, holds) = claim else { return None };
-            let (Op::ICmp(pred), &[first, second]) = f.definition(condition)? else { return None };
-            let known = if holds { pred } else { pred.inverse() };
-            let is_implied = |pred: IntPred| known.outcomes() & !pred.outcomes() == 0;
-            let is_of_both = [(left, right), (right, left)].contains(&(first, second));
-            let winner = if is_implied(wins) { Some(first) } else { is_implied(wins.swapped()).then_some(second) };
-            winner.filter(|_| is_of_both && !known.is_equality() && known.is_signed() == wins.is_signed())
-        })
-    }
-
-    /// The result of a comparison, a minimum, a maximum or a phi that the facts decide.
+    /// The result of a comparison or a phi that the facts decide.
     pub fn decide(&self, f: &Editor, dominators: &DominatorTree, inst: Inst) -> Option<Value> {
         if f.is_phi(inst) {
             return self.decide_phi(f, dominators, inst);
-        }
-        if let Some(&(_, wins)) = EXTREMES.iter().find(|row| f.op(inst).intrinsic() == Some(row.0)) {
-            return self.decide_extreme(f, dominators, inst, wins);
         }
         let (Op::ICmp(pred), &[left, right]) = (f.op(inst), f.operands(inst)) else { return None };
         let (view, block) = (f.view(), f.block_of(inst));
