@@ -420,3 +420,22 @@ latch:
 done:
   ret void
 }
+; -----
+; passes: loop-unroll
+; The index of a ring seldom wraps.
+; CHECK: !"branch_weights", i32 1, i32 1000
+define void @ring(ptr %cells, i64 %length, ptr %goes_on) {
+entry:
+  br label %loop
+loop:
+  %at = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %cell = getelementptr i8, ptr %cells, i64 %at
+  store i8 0, ptr %cell
+  %after = add i64 %at, 1
+  %is_end = icmp eq i64 %after, %length
+  %next = select i1 %is_end, i64 0, i64 %after
+  %more = load volatile i1, ptr %goes_on
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}

@@ -898,3 +898,25 @@ loop:
 done:
   ret void
 }
+; -----
+; No more lanes than the array has elements.
+; CHECK-NOT: <32 x i32>
+; CHECK: store <8 x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+declare void @use(ptr)
+define void @f(i64 %n) "target-cpu"="haswell" {
+entry:
+  %array = alloca [12 x i32]
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr inbounds i32, ptr %array, i64 %i
+  store i32 7, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  call void @use(ptr %array)
+  ret void
+}

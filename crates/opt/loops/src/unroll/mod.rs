@@ -32,6 +32,7 @@ pub fn unroll_inner_loops(f: &mut Editor) {
 
 pub fn unroll_partly(f: &mut Editor) {
     crate::rewrite_loops(f, |f, dominators, loops, id| {
+        selects::predict_rings(f, loops, id);
         selects::keep(f, dominators, loops, id);
         whole::unroll(f, dominators, loops, id)
             || partial::unroll_exactly(f, dominators, loops, id)

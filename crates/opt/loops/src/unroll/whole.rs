@@ -24,6 +24,7 @@ const SPMD_BUDGET: usize = 100;
 /// Where an array then becomes registers.
 const ARRAY_BUDGET: usize = 400;
 const MAX_TRIPS_FOR_ARRAY: u64 = 16;
+const MAX_BLOCKS_FOR_ARRAY: usize = 16;
 const UNFOLDED_FACTOR: usize = 4;
 
 /// Makes `count` copies of the loop's body, each leading to the next and the last back to the header. Returns the
@@ -181,11 +182,13 @@ fn is_worth_it(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block, trips: 
     let is_forced = asked.is_some_and(|count| count >= trips)
         || ["llvm.loop.unroll.full", "llvm.loop.unroll.enable"].iter().any(|hint| f.loop_hint(latch, hint).is_some());
     let (size, frees_array) = size_when_unrolled(f, loops, id);
+    // Each copy of a branch has to be learned anew.
+    let is_branchy = f.gang().is_none() && loops[id].blocks.len() > MAX_BLOCKS_FOR_ARRAY;
     let budget = match f.goal {
         _ if is_forced => MAX_FORCED_SIZE,
         _ if asked.is_some() || f.inst_count() > MAX_FUNCTION_SIZE => 0,
         Goal::LeastSize | Goal::Size => whole,
-        _ if frees_array && trips <= MAX_TRIPS_FOR_ARRAY => ARRAY_BUDGET,
+        _ if frees_array && trips <= MAX_TRIPS_FOR_ARRAY && !is_branchy => ARRAY_BUDGET,
         _ if f.gang().is_some() => SPMD_BUDGET << u8::from(4 * size <= 3 * whole),
         Goal::Speed => SPEED_BUDGET,
         Goal::MostSpeed => MOST_SPEED_BUDGET,

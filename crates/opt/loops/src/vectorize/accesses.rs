@@ -80,6 +80,16 @@ impl Planned {
         self.layout != Layout::Scattered && !f.view().is_sanitized() && stays_in_object(f, counted, self) == Some(true)
     }
 
+    /// The most rounds for which its object has room, if it steps through one of a known size.
+    pub fn rounds_in_object(&self, f: &Editor, id: LoopId) -> Option<u64> {
+        let pointer = &self.access.pointer;
+        let step = pointer.offset.step(Factor::round(id)).as_number().filter(|_| self.layout != Layout::Scattered)?;
+        let &[object] = &f.view().underlying_objects(pointer.base)?[..] else { return None };
+        let size =
+            Some(object).filter(|&object| f.view().is_alloca(object)).and_then(|own| f.view().object_size(own))?;
+        Some(size.div_ceil(u64::try_from(step.unsigned_abs()).ok().filter(|&step| step > 0)?))
+    }
+
     /// The instruction at whose place it is done.
     fn site(&self) -> Inst {
         match &self.layout {

@@ -20,6 +20,8 @@ const MIN_LANES_FOR_SECOND: u32 = 16;
 /// But no more than this where the count is not known, as the rounds that it leaves are done one by one.
 const MAX_LANES_OF_SECOND: u32 = 8;
 const MANY_ROUNDS: u64 = 256;
+/// A loop of unknown count over a shorter local array seldom fills a vector.
+const MIN_ROOM: u64 = 8;
 const MIN_ROUNDS_APART: u64 = 16;
 /// Tests before a loop do not pay for fewer rounds than this, for each of them.
 const ROUNDS_PER_CONDITION: u64 = 4;
@@ -262,6 +264,13 @@ impl Planner<'_> {
     fn choose_widths(&mut self) -> Result<(), Refusal> {
         let (f, loops, id, plan) = (self.f, self.loops, self.counted.trips.id, &mut self.plan);
         let rounds = self.counted.most_back_edges().map_or(u64::MAX, |most| most.saturating_add(plan.finishes.into()));
+        let is_always_made = |planned: &&Planned| !plan.conditional.contains(&f.block_of(planned.access.inst));
+        let limits = plan.accesses.iter().filter(is_always_made).filter_map(|planned| planned.rounds_in_object(f, id));
+        let room = limits.min().filter(|&room| room < rounds);
+        if room.is_some_and(|room| room < MIN_ROOM) {
+            return Err("its array is short");
+        }
+        let rounds = room.unwrap_or(rounds);
         // Such a loop is better unrolled, or has adjacent accesses within a round for `slp-vectorizer`.
         let is_apart = |planned: &Planned| matches!(planned.layout, Layout::Strided | Layout::Scattered);
         if rounds < MIN_ROUNDS_APART && plan.accesses.iter().any(is_apart) {
