@@ -265,3 +265,19 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: instcombine
+; Each coordinate takes one test, in whatever order its two stand.
+; CHECK-NOT: icmp s
+; CHECK: icmp ult
+; CHECK: icmp ult
+; CHECK-NOT: icmp
+define i1 @is_inside(i32 %x, i32 %y) {
+  %either = or i32 %x, %y
+  %signs = icmp sgt i32 %either, -1
+  %x_fits = icmp slt i32 %x, 640
+  %three = and i1 %signs, %x_fits
+  %y_fits = icmp slt i32 %y, 480
+  %all = select i1 %three, i1 %y_fits, i1 false
+  ret i1 %all
+}

@@ -50,7 +50,7 @@ fn folds_for(op: Op) -> &'static [Fold] {
             vectors::sink_shuffles,
         ],
         Op::Binary(And | Or) => &[
-            comparisons::join, comparisons::join_floats, demanded_bits::prune, facts::decide_bits, selects::into_arms,
+            comparisons::join, comparisons::join_past_others, comparisons::join_floats, demanded_bits::prune, facts::decide_bits, selects::into_arms,
             phis::into_incoming, vectors::sink_shuffles, integers::tighten, reversals::recognize,
             vectors::split_lane_index,
         ],
@@ -74,7 +74,7 @@ fn folds_for(op: Op) -> &'static [Fold] {
         ],
         Op::FCmp(_) => &[floats::compare, selects::into_arms, facts::decide_comparison, vectors::sink_shuffles],
         Op::Select => &[
-            comparisons::uninvert, comparisons::join, comparisons::join_floats, selects::implied_arms,
+            comparisons::uninvert, comparisons::join, comparisons::join_past_others, comparisons::join_floats, selects::implied_arms,
             selects::substitute_equal, selects::of_addresses, phis::into_incoming, facts::decide_select,
             edges::specialize_arm,
         ],

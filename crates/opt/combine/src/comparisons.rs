@@ -3,8 +3,11 @@
 use crate::combiner::Change;
 use crate::pointers;
 use lanewright_analysis::{Interval, Range, View};
-use lanewright_ir::{AttrKind, BinOp, Builder, Flags, Inst, IntPred, Intrinsic, Name, Op, Value, ValueKind, int};
+use lanewright_ir::{AttrKind, BinOp, Builder, Flags, Inst, IntPred, Intrinsic, Name, Op, Type, Value, ValueKind, int};
 use lanewright_transform::Editor;
+use smallvec::SmallVec;
+
+const MAX_JOINED_DEPTH: u32 = 3;
 
 /// A quick way to tell that no analysis knows anything about an integer.
 fn says_nothing(f: View, value: Value) -> bool {
@@ -124,6 +127,49 @@ pub(crate) fn join(f: &mut Editor, inst: Inst) -> Option<Change> {
     }
     let joined = joined.filter(|_| subject == same && (f.has_one_use(first) || f.has_one_use(second)))?;
     Some(test_interval(&mut f.before(inst), subject, joined).into())
+}
+
+/// The uses of the tests that a tree of `and`s or of `or`s joins, if nothing else needs its parts.
+fn joined_tests(f: View, link: Value, is_and: bool, depth: u32, found: &mut SmallVec<[(Inst, Value); 8]>) {
+    let Some(((left, right), inst)) = f.as_logical(link, is_and).zip(link.as_inst()) else { return };
+    for side in [left, right].into_iter().filter(|&side| depth > 0 && !side.is_constant() && f.has_one_use(side)) {
+        found.push((inst, side));
+        joined_tests(f, side, is_and, depth - 1, found);
+    }
+}
+
+/// A test joins an earlier one of the same value, past others, as in `x >= 0 && y >= 0 && x < 640`. The first two may
+/// have become a test of the sign of `x | y`.
+pub(crate) fn join_past_others(f: &mut Editor, inst: Inst) -> Option<Change> {
+    let view = f.view();
+    let (is_and, first, last) = as_either_logic(view, inst).filter(|_| f.type_of(inst) == Type::I1)?;
+    let (subject, own) = view.as_interval_test(last).filter(|_| f.has_one_use(last) && f.has_one_use(first))?;
+    let (mut earlier, sign) = (SmallVec::from_iter([(inst, first)]), int::sign_bit(own.width));
+    joined_tests(view, first, is_and, MAX_JOINED_DEPTH, &mut earlier);
+    let (user, test, other, interval, joined) = earlier.into_iter().find_map(|(user, test)| {
+        let (tested, interval) = view.as_interval_test(test)?;
+        let is_of_signs = interval.count == sign && interval.first == if is_and { 0 } else { sign };
+        let other = match view.as_binary(tested, BinOp::Or).filter(|_| is_of_signs && f.has_one_use(tested)) {
+            Some((left, right)) if left == subject || right == subject => {
+                Some(if left == subject { right } else { left })
+            }
+            _ if tested == subject && user != inst => None,
+            _ => return None,
+        };
+        Some((user, test, other, interval, if is_and { interval.intersection(own) } else { interval.union(own) }?))
+    })?;
+    let mut b = f.before(user);
+    let mut new = test_interval(&mut b, subject, joined);
+    if let Some(other) = other {
+        let rest = test_interval(&mut b, other, interval);
+        new = b.binary(if is_and { BinOp::And } else { BinOp::Or }, rest, new);
+    }
+    if user == inst {
+        return Some(new.into());
+    }
+    let index = f.operands(user).iter().position(|&operand| operand == test).expect("it is an operand");
+    f.body.set_operand(user, index, new);
+    Some(first.into())
 }
 
 /// The lower of two intervals that differ only in one bit, as the two cases of letters do, and that bit.

@@ -82,14 +82,18 @@ pub(crate) fn test_of_orderings(f: &mut Editor, test: Inst) -> Option<Change> {
         _ => is_three_way(f, value),
     };
     let made = || f.operands(phi).iter().filter(|value| !value.is_constant());
-    if !made().any(|&value| is_three_way(f, value)) || !made().all(|value| is_ordering(value) && f.has_one_use(*value))
-    {
+    // One other value takes the test that the phi had.
+    let others = made().filter(|value| !is_ordering(value) || !f.has_one_use(**value)).count();
+    if others > 1 || !made().any(|&value| is_three_way(f, value) && f.has_one_use(value)) {
         return None;
     }
     let (op, ty, block) = (f.op(test), f.type_of(test), f.block_of(phi));
     let mut incoming: SmallVec<[(Block, Value); 4]> = f.incoming(phi).collect();
-    let is_plain_edge = |entry: &(Block, Value)| matches!(f.op(f.terminator(entry.0)), Op::Br | Op::CondBr);
     let is_repeated = |entry: &(Block, Value)| incoming.iter().filter(|other| other.0 == entry.0).count() > 1;
+    if others > 0 && is_loop_header(f, block) {
+        return None;
+    }
+    let is_plain_edge = |entry: &(Block, Value)| matches!(f.op(f.terminator(entry.0)), Op::Br | Op::CondBr);
     if !incoming.iter().all(is_plain_edge) || incoming.iter().any(is_repeated) {
         return None;
     }
