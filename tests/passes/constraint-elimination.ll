@@ -384,3 +384,56 @@ body:
 done:
   ret void
 }
+; -----
+; passes: constraint-elimination
+; Two counters with constant counts bound an index into a picture, although no flag says that it does not wrap.
+; CHECK: br i1 true, label %body
+; CHECK: br i1 %is_one_short, label %latch
+define void @picture(ptr %p) {
+entry:
+  br label %rows
+rows:
+  %y = phi i64 [ 0, %entry ], [ %next_y, %row_done ]
+  %start = mul i64 %y, 640
+  br label %columns
+columns:
+  %x = phi i64 [ 0, %rows ], [ %next_x, %latch ]
+  %index = add i64 %start, %x
+  %is_within = icmp ult i64 %index, 307200
+  br i1 %is_within, label %body, label %done
+body:
+  %is_one_short = icmp ult i64 %index, 307199
+  br i1 %is_one_short, label %latch, label %done
+latch:
+  store volatile i64 %index, ptr %p
+  %next_x = add i64 %x, 1
+  %more = icmp ult i64 %x, 639
+  br i1 %more, label %columns, label %row_done
+row_done:
+  %next_y = add i64 %y, 1
+  %more_rows = icmp ne i64 %next_y, 480
+  br i1 %more_rows, label %rows, label %done
+done:
+  ret void
+}
+; -----
+; passes: final-values,instcombine
+; The length of what Rust's `(0..n).map(f).collect()` gives.
+; CHECK: ret i64 %n
+define i64 @length(ptr %p, i64 %n) {
+entry:
+  %has_any = icmp ne i64 %n, 0
+  br i1 %has_any, label %loop, label %none
+loop:
+  %ahead = phi i64 [ 1, %entry ], [ %next, %loop ]
+  %length = phi i64 [ 0, %entry ], [ %longer, %loop ]
+  store volatile i64 %length, ptr %p
+  %longer = add i64 %length, 1
+  %more = icmp ult i64 %ahead, %n
+  %next = add i64 %ahead, 1
+  br i1 %more, label %loop, label %done
+done:
+  ret i64 %longer
+none:
+  ret i64 -1
+}

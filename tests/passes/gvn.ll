@@ -518,3 +518,44 @@ test:
 other:
   ret i1 true
 }
+; -----
+; passes: gvn
+; The length of Rust's `vec![x; n]`, and one that is wrong for 2.
+; CHECK: ret i64 %n
+; CHECK: ret i64 %length
+define i64 @filled(i64 %n) {
+entry:
+  %is_long = icmp ugt i64 %n, 1
+  br i1 %is_long, label %long, label %rest
+long:
+  %most = add i64 %n, -1
+  br label %rest
+rest:
+  %so_far = phi i64 [ %most, %long ], [ 0, %entry ]
+  %has_last = icmp ne i64 %n, 0
+  br i1 %has_last, label %last, label %done
+last:
+  %all = add i64 %so_far, 1
+  br label %done
+done:
+  %length = phi i64 [ %all, %last ], [ %so_far, %rest ]
+  ret i64 %length
+}
+define i64 @one_short(i64 %n) {
+entry:
+  %is_long = icmp ugt i64 %n, 2
+  br i1 %is_long, label %long, label %rest
+long:
+  %most = add i64 %n, -1
+  br label %rest
+rest:
+  %so_far = phi i64 [ %most, %long ], [ 0, %entry ]
+  %has_last = icmp ne i64 %n, 0
+  br i1 %has_last, label %last, label %done
+last:
+  %all = add i64 %so_far, 1
+  br label %done
+done:
+  %length = phi i64 [ %all, %last ], [ %so_far, %rest ]
+  ret i64 %length
+}

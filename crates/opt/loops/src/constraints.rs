@@ -2,7 +2,7 @@
 //! narrow index arithmetic the flags that those bounds allow. A remainder that wraps at most once, as in a ring, needs no division.
 
 use lanewright_analysis::{DominatorTree, Extension, Factor, LoopForest, LoopId, Range, Ranges, Recurrences};
-use lanewright_ir::{BinOp, Block, CastOp, Flags, Inst, IntPred, Op, Value};
+use lanewright_ir::{BinOp, Block, CastOp, Flags, Inst, IntPred, Intrinsic, Op, Value};
 use lanewright_transform::Editor;
 
 /// The operations between a counter and a value that is worth a search.
@@ -16,6 +16,16 @@ struct Finder<'a> {
     ranges: Ranges<'a>,
     decided: Vec<(Inst, bool)>,
     flags: Vec<(Inst, Flags)>,
+}
+
+fn passes_bounds_on(op: Op) -> bool {
+    use {BinOp::*, Intrinsic::*};
+    matches!(
+        op,
+        Op::Binary(Or | Xor | And | LShr | UDiv | URem)
+            | Op::Cast(CastOp::ZExt | CastOp::SExt)
+            | Op::Intrinsic(UMin | UMax | SMin | SMax | USubSat, _)
+    )
 }
 
 impl Finder<'_> {
@@ -107,11 +117,7 @@ impl Finder<'_> {
                     self.flags.extend(extension.map(|extension| (user, extension.no_wrap())));
                     self.visit_users(id, user, depth - 1, seen);
                 }
-                (Op::Binary(BinOp::Or | BinOp::Xor | BinOp::LShr) | Op::Cast(CastOp::ZExt | CastOp::SExt), _)
-                    if depth > 0 =>
-                {
-                    self.visit_users(id, user, depth - 1, seen)
-                }
+                (op, _) if depth > 0 && passes_bounds_on(op) => self.visit_users(id, user, depth - 1, seen),
                 _ => {}
             }
         }

@@ -4,13 +4,15 @@
 //! for (i = 0; i < n; i++) sum += 3 + i;        leaves        sum + 3·n + n·(n - 1)/2
 //! ```
 
-use lanewright_analysis::{Factor, LoopForest, LoopId, Recurrences, Sum};
+use lanewright_analysis::{DominatorTree, Factor, LoopForest, LoopId, Ranges, Recurrences, Sum};
 use lanewright_ir::{BinOp, Builder, Flags, Inst, Position, Type, Use, Value};
 use lanewright_transform::{Copies, CountedLoop, Editor, Expander};
 use rustc_hash::FxHashMap;
 
 /// The instructions between the counters and a value that is used after the loop.
 const MAX_DEPTH: u32 = 6;
+/// Of a count that is cheap to compute.
+const MAX_TERMS: usize = 2;
 
 /// In round `r` a phi gains `fixed + rising·r`.
 struct Gain {
@@ -83,7 +85,8 @@ impl<'a> ClosedForms<'a> {
     /// Computes them all in the preheader, for the last round, and gives them to their users after the loop. The
     /// count must be exact.
     pub fn replace_final_uses(self, f: &mut Editor, counted: &CountedLoop) {
-        let (rounds, end, mut copies) = (counted.back_edges(f), f.terminator(counted.preheader), Copies::default());
+        let (rounds, end, mut copies) =
+            (counted.finished_back_edges(f), f.terminator(counted.preheader), Copies::default());
         for &inst in &self.insts {
             // The next value of a counter is the counter one round later, which is the shorter form.
             let advances =
@@ -127,4 +130,38 @@ pub(crate) fn final_uses<'a>(
     inst: Inst,
 ) -> impl Iterator<Item = Use> + 'a {
     f.uses(inst).filter(move |at| !loops.contains(id, f.block_of(at.user)))
+}
+
+/// Does so for the integer counters of a loop, if its count takes next to nothing to compute.
+fn replace_counters(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) -> Option<()> {
+    let is_used_after = |inst: &Inst| final_uses(f, loops, id, *inst).next().is_some();
+    let counter = |phi: Inst| {
+        let next = loops.entries(f, id, phi)?.1;
+        let is_step =
+            f.view().as_binary(next, BinOp::Add).is_some_and(|(from, step)| from == phi.into() && step.is_constant());
+        Some([phi, next.as_inst().filter(|_| is_step)?])
+    };
+    let mut wanted = f.phis(loops[id].header).filter_map(counter).flatten().filter(is_used_after).peekable();
+    wanted.peek()?;
+    let ranges = Ranges::new(f.view(), dominators, loops);
+    let counted = CountedLoop::new(f, &ranges, loops, id).filter(|counted| counted.trips.is_exact())?;
+    let [test] = &counted.trips.tests[..] else { return None };
+    let (count, mut forms) = (ranges.simplest_count(id, test), ClosedForms::new(loops, id));
+    let is_plain = count.guard.is_none() && count.distance.terms().len() <= MAX_TERMS;
+    let is_cheap = count.as_number().is_some()
+        || (is_plain && count.stride.as_number().is_some_and(|stride| stride.count_ones() == 1));
+    let has_forms = is_cheap && wanted.all(|inst| forms.add(f, inst.into()));
+    drop(wanted);
+    has_forms.then(|| forms.replace_final_uses(f, &counted))
+}
+
+/// `final-values`: what follows a loop learns early how far it has counted, as with the length of a collected `Vec`.
+pub fn replace_final_counts(f: &mut Editor) {
+    if f.gang().is_none() && !f.loops().loops.is_empty() {
+        let (loops, dominators) = (f.simplify_loops(), f.dominators());
+        // A count may be the next loop's bound.
+        let mut ids = Vec::from_iter(loops.ids());
+        ids.sort_by_key(|&id| dominators.position(loops[id].header));
+        ids.into_iter().for_each(|id| _ = replace_counters(f, &dominators, &loops, id));
+    }
 }

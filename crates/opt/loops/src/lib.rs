@@ -23,6 +23,7 @@ pub use carry::carry_stores;
 pub use constraints::eliminate_constraints;
 pub use deletion::delete_loops;
 pub use distribute::distribute_loops;
+pub use final_values::replace_final_counts;
 pub use hoist::{hoist_arithmetic, hoist_invariants};
 pub use idiom::recognize_idioms;
 pub use inductions::simplify_inductions;

@@ -164,6 +164,7 @@ pub static PASSES: &[Pass] = &[
     function(&["loop-reduce"], loops::reduce_strength, "step addresses by counters of bytes"),
     function(&["reduce-long-loops"], loops::reduce_long_loops, "`loop-reduce`, for loops of very many accesses").spmd(),
     function(&["indvars"], loops::simplify_inductions, "widen loop counters, and remove those that have a closed form").leaves(FOLDS),
+    function(&["final-values"], loops::replace_final_counts, "compute before a loop how far it will count").leaves(BRANCHES | FOLDS),
     function(&["constraint-elimination"], loops::eliminate_constraints, "decide the tests that a loop's bounds imply").leaves(BRANCHES),
     function(&["simple-loop-unswitch", "loop-unswitch", "extra-simple-loop-unswitch-passes"], loops::unswitch_loops,
         "test invariant conditions before loops").leaves(BRANCHES),

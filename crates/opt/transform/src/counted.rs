@@ -79,6 +79,15 @@ impl CountedLoop {
         self.least_of(f, self.counts.iter())
     }
 
+    /// The same, for use only after the loop has left by a test, which was then no poison.
+    pub fn finished_back_edges(&self, f: &mut Editor) -> Value {
+        let [count] = &self.counts[..] else { return self.back_edges(f) };
+        let (ty, mut b) =
+            (f.cx.int_type(count.distance.bits.max(f.cx.layout().index_bits(0))), f.before_end(self.preheader));
+        let value = Expander::default().count(&mut b, count);
+        b.resize(value, ty, false)
+    }
+
     /// Computes in the preheader a round that the loop does not go past. It must be [finite](Trips::is_finite).
     pub fn last_round(&self, f: &mut Editor) -> Value {
         self.least_of(f, self.counts.iter().zip(&self.trips.tests).filter(|pair| pair.1.is_exact).map(|pair| pair.0))

@@ -20,6 +20,8 @@ use std::rc::Rc;
 const MAX_CLAIMS: u32 = 60;
 /// The values that one line of the search may remove.
 const MAX_DEPTH: u32 = 5;
+/// The operations between a counter and a value whose range follows from it.
+const MAX_RANGE_DEPTH: u32 = 5;
 const MAX_INDUCTIONS: u32 = 2;
 /// How far up the dominator tree facts are looked for.
 const MAX_DOMINATORS: usize = 20;
@@ -121,7 +123,46 @@ impl<'a> Ranges<'a> {
     }
 
     fn range(&self, value: Value) -> Option<crate::Range> {
-        *self.limits.borrow_mut().entry(value).or_insert_with(|| self.f.range(value))
+        self.range_within(value, MAX_RANGE_DEPTH)
+    }
+
+    /// It also knows how far a counter goes in a constant number of rounds.
+    fn range_within(&self, value: Value, depth: u32) -> Option<crate::Range> {
+        if let Some(&known) = self.limits.borrow().get(&value) {
+            return known;
+        }
+        let plain = self.f.range(value);
+        // Counting the rounds may ask again.
+        self.limits.borrow_mut().insert(value, plain);
+        let in_loop = value.as_inst().filter(|&inst| depth > 0 && self.loops.loop_of(self.f.block_of(inst)).is_some());
+        let counted = in_loop.and_then(|inst| match self.f.op(inst) {
+            Op::Phi => self.range_of_counter(inst),
+            Op::Binary(BinOp::Add | BinOp::Sub | BinOp::Mul | BinOp::Shl) | Op::Cast(CastOp::ZExt | CastOp::SExt) => {
+                self.f.range_given(inst, &|operand| self.range_within(operand, depth - 1))
+            }
+            _ => None,
+        });
+        let range = plain.map(|plain| counted.map_or(plain, |counted| plain.meet(counted)));
+        self.limits.borrow_mut().insert(value, range);
+        range
+    }
+
+    fn range_of_counter(&self, phi: Inst) -> Option<crate::Range> {
+        let (f, block) = (self.f, self.f.block_of(phi));
+        let id = self.loops.loop_of(block).filter(|&id| self.loops[id].header == block)?;
+        let (start, next) = self.loops.entries(&f, id, phi).filter(|_| !f.cx.is_vector(f.type_of(phi)))?;
+        let (_, step) = f.as_binary(next, BinOp::Add).filter(|sum| sum.0 == phi.into())?;
+        let (start, step) = (i128::from(f.cx.as_i64(start)?), i128::from(f.cx.as_i64(step)?));
+        let rounds = self.trips(id).tests.iter().filter_map(|test| self.constant_count(id, test)).min()?;
+        let (last, full) = (
+            start.checked_add(step.checked_mul(rounds.into())?)?,
+            crate::Range::full(f.cx.int_bits(f.type_of(phi)).filter(|&bits| bits <= 64)?),
+        );
+        (full.least..=full.most).contains(&last).then_some(crate::Range {
+            least: start.min(last),
+            most: start.max(last),
+            ..full
+        })
     }
 
     /// Both extensions of a value that is not negative become one factor.

@@ -302,11 +302,15 @@ impl Ranges<'_> {
     /// entered through a test of its own is like that.
     fn starts_before_bound(&self, id: LoopId, test: &ExitTest) -> Option<bool> {
         let (mut recurrences, round) = (Recurrences::in_loop(self.f, self.loops, id), Factor::round(id));
-        let counter = recurrences
-            .extended(test.sides[0], test.extension(), Sum::EXACT)
-            .filter(|sum| recurrences.is_regular(sum))?;
+        let first = match test.first.as_number() {
+            Some(first) => Sum::number(test.extension().read(first as u128, test.first.bits), Sum::EXACT),
+            None => {
+                let counter = recurrences.extended(test.sides[0], test.extension(), Sum::EXACT);
+                counter.filter(|sum| recurrences.is_regular(sum))?.without(round)
+            }
+        };
         let step = if test.rises { test.stride.as_number()? } else { -test.stride.as_number()? };
-        let before = self.normalized(&counter.without(round).plus_number(-step))?;
+        let before = self.normalized(&first.plus_number(-step))?;
         let (bound, limits) = (self.exact(test.sides[1], test.extension())?, test.extension().limits(test.first.bits));
         let (edge, preheader) =
             (Sum::number(if test.rises { limits.0 } else { limits.1 }, Sum::EXACT), self.loops.preheader(&self.f, id)?);

@@ -6,6 +6,7 @@ mod exceptions;
 mod funclets;
 mod legality;
 mod locations;
+mod results;
 mod scopes;
 mod splice;
 
@@ -196,6 +197,9 @@ impl<'a> Inliner<'a> {
             let verdict = self.judge(f, site, callee, &inlined);
             Self::remark(f, call, id, verdict);
             if verdict.is_err() {
+                if self.policy == Policy::ByCost && !view.has_attr(AttrKind::OptNone) {
+                    results::restate(f, call, callee);
+                }
                 continue;
             }
             inlined.personality = inlined.personality.or(callee.info().personality);

@@ -3,7 +3,7 @@
 use super::{MAX_FORCED_SIZE, may_unroll};
 use lanewright_analysis::{DominatorTree, ExitTest, Factor, LoopForest, LoopId, Ranges, Recurrences};
 use lanewright_combine::fold_constants;
-use lanewright_ir::{Block, Inst, Name, Op, Value};
+use lanewright_ir::{BinOp, Block, Inst, Name, Op, Value};
 use lanewright_transform::{Copies, Editor, Goal, size_of_blocks};
 
 /// No loop of a function this large is unrolled unless a pragma asks.
@@ -19,6 +19,8 @@ const MAX_TRIPS_BY_EARLIER_EXIT: u64 = 9;
 /// The sizes that all rounds may have once constants are folded. Before that they may have several times as much.
 const SPEED_BUDGET: usize = 150;
 const MOST_SPEED_BUDGET: usize = 300;
+/// Where the time goes into inner loops, which would only be copied.
+const NEST_BUDGET: usize = 60;
 /// Twice this where a quarter of a round folds.
 const SPMD_BUDGET: usize = 100;
 /// Where an array then becomes registers.
@@ -174,6 +176,23 @@ fn trips(
     }
 }
 
+/// Whether it has inner loops, none of which starts or ends at its counter.
+fn only_copies_inner_loops(f: &Editor, loops: &LoopForest, id: LoopId) -> bool {
+    let bounds_inner = |user: Inst| {
+        let inner =
+            loops.loop_of(f.block_of(user)).filter(|&inner| inner != id && loops.contains(id, f.block_of(user)));
+        inner.is_some() && matches!(f.op(user), Op::Phi | Op::ICmp(_))
+    };
+    let is_step = |inst: &Inst| matches!(f.op(*inst), Op::Binary(BinOp::Add | BinOp::Sub));
+    let mut counters = f.phis(loops[id].header).filter(|&phi| {
+        loops.entries(f, id, phi).is_some_and(|(start, next)| {
+            start.is_constant() && f.view().as_binary(next, BinOp::Add).is_some_and(|sum| sum.1.is_constant())
+        })
+    });
+    let is_a_bound = |phi: Inst| f.users(phi).filter(is_step).chain([phi]).any(|own| f.users(own).any(bounds_inner));
+    !loops[id].children.is_empty() && !counters.any(is_a_bound)
+}
+
 fn is_worth_it(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block, trips: u64) -> bool {
     let Some(whole) = size_of_blocks(f.view(), &loops[id].blocks).filter(|_| trips <= MAX_FORCED_SIZE as u64) else {
         return false;
@@ -190,6 +209,7 @@ fn is_worth_it(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block, trips: 
         Goal::LeastSize | Goal::Size => whole,
         _ if frees_array && trips <= MAX_TRIPS_FOR_ARRAY && !is_branchy => ARRAY_BUDGET,
         _ if f.gang().is_some() => SPMD_BUDGET << u8::from(4 * size <= 3 * whole),
+        _ if !frees_array && only_copies_inner_loops(f, loops, id) => NEST_BUDGET,
         Goal::Speed => SPEED_BUDGET,
         Goal::MostSpeed => MOST_SPEED_BUDGET,
     };

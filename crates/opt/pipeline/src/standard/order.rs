@@ -38,6 +38,7 @@ const RULES: &[(&str, Rule, &str, &str)] = &[
     ("loop-unroll-full", FollowedBy, "sroa", "unrolling makes indices constant"),
     ("unroll-inner-loops", AllBefore, "loop-vectorize", "a loop around a short one is then innermost"),
     ("gvn", Precedes, "unroll-inner-loops", "an iterator in memory has a count only when its start is known"),
+    ("final-values", AllBefore, "constraint-elimination", "a length that a loop has counted bounds later ones"),
     ("gvn", Precedes, "constraint-elimination", "two loads of one length must be one value"),
     ("constraint-elimination", AllBefore, "indvars", "a counter is widened only with the flags that it adds"),
     ("constraint-elimination", AllBefore, "loop-vectorize", "fewer exits are left to count"),

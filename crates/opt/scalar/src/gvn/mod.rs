@@ -4,6 +4,7 @@
 //! and `loads` asks memory SSA.
 
 mod calls;
+mod cases;
 mod costly;
 mod cycles;
 mod facts;
@@ -125,6 +126,9 @@ fn run(f: &mut Editor, reach: Reach) {
             let edits = f.edit_count();
             facts.apply(f, &dominators, inst);
             let mut same = facts.decide(f, &dominators, inst);
+            if same.is_none() && reach == Reach::Global && f.is_phi(inst) {
+                same = cases::tested_value(f, &dominators, inst);
+            }
             if f.type_of(inst) != Type::VOID && (reach != Reach::Conditions || f.edit_count() != edits) {
                 order_operands(f, inst);
                 same = same.or_else(|| simplify(f.view(), inst));
