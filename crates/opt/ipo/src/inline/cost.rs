@@ -27,11 +27,12 @@ const RARE_DISCOUNT: usize = 4;
 const MAX_USERS: usize = 8;
 /// Only a callee of so many blocks is searched for loops.
 const SEARCHED_BLOCKS: std::ops::Range<usize> = 4..64;
-/// Frequencies of a call. `-O3` gives more to the hottest.
+/// Frequencies of a call. The hottest are in nested loops.
 const COLD: f32 = 0.015;
 const HOT: f32 = 6.0;
 const HOTTEST: f32 = 60.0;
-const HOTTEST_BUDGET: usize = 105;
+const HOTTEST_BUDGET: usize = 80;
+const MOST_HOTTEST_BUDGET: usize = 105;
 const MAX_RECURSIVE_FRAME_BYTES: u64 = 1024;
 /// How many of a caller's instructions are searched for a call of itself.
 const MAX_RECURSION_SCAN: usize = 2000;
@@ -98,7 +99,8 @@ fn budget(f: &Editor, callee: View, site: Site, threshold: Option<i32>) -> usize
             let frees = arguments.iter().any(|&pointer| keeps_in_memory(f.view(), site.call, pointer));
             return if frees { FREEING_BUDGET } else { COLD_BUDGET };
         }
-        Goal::MostSpeed if site.frequency >= HOTTEST => HOTTEST_BUDGET,
+        Goal::MostSpeed if site.frequency >= HOTTEST => MOST_HOTTEST_BUDGET,
+        Goal::Speed if site.frequency >= HOTTEST && f.gang().is_none() => HOTTEST_BUDGET,
         _ if callee.has_attr(AttrKind::InlineHint) => HINTED_BUDGET,
         Goal::Speed => SPEED_BUDGET,
         Goal::MostSpeed => MOST_SPEED_BUDGET,
