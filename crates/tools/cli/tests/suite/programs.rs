@@ -4,14 +4,14 @@
 //! |---|---|
 //! | `//~ error: words`, `//~ warning: words` | A message that holds the words is reported on this line |
 //! | `// flags: -DX` | More flags |
-//! | `// targets: generic-i1x64` | Targets to run on, besides the usual ones |
+//! | `// targets: generic-i1x64` | Targets to run on, besides the usual ones. Those that the CPU lacks run in the interpreter |
 //! | `// prints: text` | The next line of standard output; the program then runs only at width 4 |
 //!
 //! A program with expected messages is only compiled, and every error must be expected; so must every warning if it
 //! expects no error. Any other program is run, and
 //! its `main` must return 0. `tests/expect.isph` has macros for that.
 
-use crate::support::{Outcome, Run, data, expect_status, files, lanewright};
+use crate::support::{Outcome, Run, Scratch, data, expect_status, files, lanewright, runnable_targets};
 use libtest_mimic::Trial;
 use std::fs;
 use std::path::Path;
@@ -30,7 +30,7 @@ fn usual_settings(name: &str) -> Vec<(&'static str, &'static str)> {
 }
 
 pub fn trials() -> Vec<Trial> {
-    let mut trials = Vec::new();
+    let (mut trials, runnable) = (Vec::new(), runnable_targets());
     for (name, path) in TOPICS.iter().flat_map(|topic| files(topic, "ispc")) {
         let text = String::from_utf8_lossy(&fs::read(&path).unwrap()).into_owned();
         if text.contains("//~") {
@@ -39,7 +39,15 @@ pub fn trials() -> Vec<Trial> {
         }
         let mut settings = usual_settings(&name);
         settings.retain(|(target, _)| target.ends_with("x4") || directives(&text, "prints").next().is_none());
-        settings.extend(directives(&text, "targets").flat_map(str::split_whitespace).map(|target| (target, "-O2")));
+        for target in directives(&text, "targets").flat_map(str::split_whitespace) {
+            if target.starts_with("generic") || runnable.iter().any(|own| own == target) {
+                settings.push((target, "-O2"));
+            } else {
+                let (path, text, flag) = (path.clone(), text.clone(), format!("--target={target}"));
+                trials
+                    .push(Trial::test(format!("{name} {target} interpreted"), move || interpret(&path, &text, &flag)));
+            }
+        }
         for (target, level) in settings {
             let (path, text, flags) = (path.clone(), text.clone(), [format!("--target={target}"), level.to_owned()]);
             trials.push(Trial::test(format!("{name} {target} {level}"), move || run(&path, &text, &flags)));
@@ -60,6 +68,13 @@ pub fn own_flags(text: &str) -> impl Iterator<Item = String> {
 fn run(path: &Path, text: &str, flags: &[String]) -> Outcome {
     let printed = lanewright().args(["run", "--woff"]).args(flags).args(own_flags(text)).arg(path).succeeds()?;
     check_printed(text, &printed)
+}
+
+fn interpret(path: &Path, text: &str, target: &str) -> Outcome {
+    let scratch = Scratch::new();
+    let mut compile = scratch.command("lanewright --woff -O2 --emit-llvm-text -o a.ll");
+    compile.arg(target).args(own_flags(text)).arg(path).succeeds()?;
+    check_printed(text, &scratch.command("lanewright check a.ll").succeeds()?)
 }
 
 pub fn check_printed(text: &str, printed: &str) -> Outcome {
