@@ -1,6 +1,7 @@
 //! Orders the functions so that callees come before their callers, in levels whose functions can be done in parallel.
 //!
-//! Within a cycle the functions with one caller come first, and then the smaller, since those are the ones worth inlining.
+//! Within a cycle a function with one caller comes before that caller, and otherwise the smaller come first, since those are
+//! the ones worth inlining.
 
 use crate::references::References;
 use lanewright_ir::{AttrKind, EntityMap, GlobalId, Module};
@@ -55,6 +56,7 @@ impl CallGraph {
             references.in_code[id].iter().for_each(|reference| callees[reference.function].push(id));
         }
         let mut level_of: EntityMap<GlobalId, Option<usize>> = EntityMap::with_len(module.globals.id_bound());
+        let mut is_begun: EntityMap<GlobalId, bool> = EntityMap::default();
         for mut component in components(&functions, &callees) {
             let is_forced = |id: GlobalId| {
                 module.globals[id]
@@ -66,7 +68,15 @@ impl CallGraph {
             component.sort_by_key(|&id| {
                 (!is_forced(id), !has_one_caller(id), module.bodies.get(id).map(|body| body.inst_count()), id)
             });
-            for &id in &component {
+            let mut work: Vec<(GlobalId, bool)> = component.iter().rev().map(|&id| (id, false)).collect();
+            while let Some((id, is_due)) = work.pop() {
+                if !is_due {
+                    if !std::mem::replace(&mut is_begun[id], true) {
+                        let own = callees[id].iter().filter(|&&callee| !is_forced(id) && has_one_caller(callee));
+                        work.extend([(id, true)].into_iter().chain(own.map(|&callee| (callee, false))));
+                    }
+                    continue;
+                }
                 let level =
                     callees[id].iter().filter_map(|&callee| level_of[callee]).max().map_or(0, |below| below + 1);
                 graph.levels.resize(graph.levels.len().max(level + 1), Vec::new());

@@ -25,8 +25,8 @@ const MAX_FORCED_CALLER_SIZE: usize = 300_000;
 const TINY_SIZE: usize = 8;
 /// How deep the calls that inlining brings in are themselves inlined.
 const MAX_DEPTH: u32 = 6;
-/// Code is optimized again in each function that absorbs it, so a longer chain of those is cut.
-const MAX_HEIGHT: u32 = 8;
+/// Code is optimized again in each function that absorbs it, so a chain of those is cut at so many instructions in all.
+const MAX_CHAIN_SIZE: usize = 12_000;
 /// A function of this many instructions adds nothing to that.
 const LIGHT_SIZE: usize = 200;
 
@@ -43,8 +43,8 @@ pub struct Inliner<'a> {
     threshold: Option<i32>,
     /// A function that is not finished is never inlined.
     inlinable: EntityMap<GlobalId, Inlinable>,
-    /// How many functions, one inside the next, each function has absorbed.
-    heights: EntityMap<GlobalId, u32>,
+    /// The sum of the sizes of the functions, one inside the next, that each function has absorbed.
+    chain_sizes: EntityMap<GlobalId, usize>,
 }
 
 /// What inlining into one function means for the module, to be committed at the next barrier.
@@ -68,7 +68,7 @@ fn gained_knowledge(f: &Editor, copy: Inst, callee: &Body, original: Inst) -> bo
 
 impl<'a> Inliner<'a> {
     pub fn new(graph: &'a CallGraph, policy: Policy, threshold: Option<i32>) -> Self {
-        Inliner { graph, policy, threshold, inlinable: EntityMap::default(), heights: EntityMap::default() }
+        Inliner { graph, policy, threshold, inlinable: EntityMap::default(), chain_sizes: EntityMap::default() }
     }
 
     /// From now on the function may be inlined.
@@ -85,9 +85,8 @@ impl<'a> Inliner<'a> {
             crate::strict::constrain_floats(module, caller);
         }
         for id in absorbed {
-            self.heights[caller] = self.heights[caller].max(
-                self.heights[id] + u32::from(module.bodies.get(id).is_some_and(|body| body.inst_count() > LIGHT_SIZE)),
-            );
+            let size = module.bodies.get(id).map(Body::inst_count).filter(|&size| size > LIGHT_SIZE).unwrap_or(0);
+            self.chain_sizes[caller] = self.chain_sizes[caller].max(self.chain_sizes[id] + size);
             if module.globals[id].comdat.is_none() {
                 module.remove(id);
             }
@@ -139,7 +138,7 @@ impl<'a> Inliner<'a> {
         let are_compatible =
             attribute_table::are_compatible(f.cx, view.info().attrs.function, callee.info().attrs.function);
         unless(are_compatible, "their attributes conflict")?;
-        let absorbs = self.is_last_call(view, site, callee.id) && self.heights[callee.id] < MAX_HEIGHT;
+        let absorbs = self.is_last_call(view, site, callee.id) && self.chain_sizes[callee.id] < MAX_CHAIN_SIZE;
         unless(cost::pays(f, callee, site, absorbs, self.threshold), "too costly to inline")
     }
 

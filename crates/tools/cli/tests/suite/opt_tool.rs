@@ -13,6 +13,7 @@ pub fn trials() -> Vec<Trial> {
             dumps_are_filtered,
             the_printed_pipeline_is_the_one_that_runs,
             flags_reach_functions,
+            chains_of_only_calls_are_inlined_but_cut,
         ],
     );
     trials.extend(scenarios("peers/opt tool", named![llvms_pipeline_runs]));
@@ -128,6 +129,24 @@ fn llvms_pipeline_runs(scratch: &Scratch) -> Outcome {
         let [module, warnings] = run(scratch, &format!("-verify-each -passes={}", pipeline.trim()))?;
         assert!(!module.contains("call i32 @twice") && !warnings.contains("ignores"), "{module}{warnings}");
         contains(&module, " x i32>")?;
+    }
+    Ok(())
+}
+
+/// Rust's iterators wrap one long body many times, and each wrapper optimizes it again.
+fn chains_of_only_calls_are_inlined_but_cut(scratch: &Scratch) -> Outcome {
+    for (depth, is_cut) in [(20, false), (200, true)] {
+        let work = "  store volatile i8 0, ptr %p\n".repeat(300);
+        let mut text = format!("define internal void @f0(ptr %p) {{\n{work}  ret void\n}}\n");
+        for level in 1..=depth {
+            let (linkage, callee) = (if level < depth { "internal" } else { "" }, level - 1);
+            text += &format!(
+                "define {linkage} void @f{level}(ptr %p) {{\n  call void @f{callee}(ptr %p)\n  ret void\n}}\n"
+            );
+        }
+        scratch.write("a.ll", text);
+        let output = scratch.command("lanewright opt -S -passes=inline a.ll").succeeds()?;
+        assert_eq!(output.contains("call void"), is_cut, "at a depth of {depth}");
     }
     Ok(())
 }
