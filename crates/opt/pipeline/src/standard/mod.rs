@@ -240,6 +240,7 @@ const TABLE: &[(Parts, Row)] = &[
     (O2, Again("simplifycfg")),
     (O2, Run("div-rem-pairs")),
     (O1, Run("tailcallelim")),
+    (O2, Run("prefetch-heaps")),
     (O2, Run("flip-signs")),
     (O2, Run("guess-branches")),
     (O2, Run("constmerge")),
