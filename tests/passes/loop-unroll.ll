@@ -439,3 +439,142 @@ loop:
 done:
   ret void
 }
+; -----
+; passes: loop-unroll
+; A bounds check does not make a choice easier to predict.
+; CHECK: !unpredictable
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, ptr %counts, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %count ]
+  %from = getelementptr i64, ptr %p, i64 %i
+  %x = load i64, ptr %from
+  %is_large = icmp sgt i64 %x, 99
+  %bin = select i1 %is_large, i64 7, i64 %x
+  %fits = icmp ult i64 %bin, 50
+  br i1 %fits, label %count, label %done
+count:
+  %to = getelementptr i8, ptr %counts, i64 %bin
+  store i8 1, ptr %to
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; passes: loop-unroll-full
+; After one round there is a best so far.
+; CHECK: xor i1 true, true
+define i32 @f(ptr %p, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %tag = phi i64 [ 0, %entry ], [ %new_tag, %loop ]
+  %best = phi i32 [ 0, %entry ], [ %new_best, %loop ]
+  %from = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %from
+  %is_some = trunc nuw i64 %tag to i1
+  %is_none = xor i1 %is_some, true
+  %is_less = icmp slt i32 %x, %best
+  %takes = select i1 %is_none, i1 true, i1 %is_less
+  %new_tag = select i1 %takes, i64 1, i64 %tag
+  %new_best = select i1 %takes, i32 %x, i32 %best
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i32 %new_best
+}
+; -----
+; passes: loop-unroll-full
+; The same where its index is negative until then.
+; CHECK: or i1 false,
+define i64 @f(ptr %p, i16 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i16 [ 0, %entry ], [ %next, %latch ]
+  %best = phi i64 [ -1, %entry ], [ %new_best, %latch ]
+  %wide = zext i16 %i to i64
+  %from = getelementptr i8, ptr %p, i64 %wide
+  %is_better = load i1, ptr %from
+  %is_none = icmp slt i64 %best, 0
+  %takes = or i1 %is_none, %is_better
+  br i1 %takes, label %take, label %latch
+take:
+  br label %latch
+latch:
+  %new_best = phi i64 [ %wide, %take ], [ %best, %loop ]
+  %next = add i16 %i, 1
+  %more = icmp ult i16 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret i64 %new_best
+}
+; -----
+; passes: loop-unroll-full,instcombine,sroa
+; A pointer that steps through a local array frees it as an index does.
+; CHECK-NOT: alloca
+define i32 @f(i32 %x) {
+entry:
+  %array = alloca [16 x i32]
+  %end = getelementptr inbounds i8, ptr %array, i64 64
+  br label %loop
+loop:
+  %at = phi ptr [ %array, %entry ], [ %next, %loop ]
+  %v0 = phi i32 [ %x, %entry ], [ %v12, %loop ]
+  %v1 = mul i32 %v0, %x
+  %v2 = mul i32 %v1, %x
+  %v3 = mul i32 %v2, %x
+  %v4 = mul i32 %v3, %x
+  %v5 = mul i32 %v4, %x
+  %v6 = mul i32 %v5, %x
+  %v7 = mul i32 %v6, %x
+  %v8 = mul i32 %v7, %x
+  %v9 = mul i32 %v8, %x
+  %v10 = mul i32 %v9, %x
+  %v11 = mul i32 %v10, %x
+  %v12 = mul i32 %v11, %x
+  store i32 %v12, ptr %at
+  %next = getelementptr inbounds i8, ptr %at, i64 4
+  %more = icmp ne ptr %next, %end
+  br i1 %more, label %loop, label %done
+done:
+  %first = load i32, ptr %array
+  ret i32 %first
+}
+; -----
+; passes: loop-unroll-full
+; Unrolling would only copy the inner loop.
+; CHECK: br i1 %again
+define void @f(ptr %p, i32 %x, i64 %n) {
+entry:
+  br label %outer
+outer:
+  %row = phi i64 [ 0, %entry ], [ %next_row, %latch ]
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %outer ], [ %next, %loop ]
+  %v0 = load volatile i32, ptr %p
+  %v1 = mul i32 %v0, %x
+  %v2 = mul i32 %v1, %x
+  %v3 = mul i32 %v2, %x
+  %v4 = mul i32 %v3, %x
+  %v5 = mul i32 %v4, %x
+  %v6 = mul i32 %v5, %x
+  store volatile i32 %v6, ptr %p
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %latch
+latch:
+  %next_row = add nuw nsw i64 %row, 1
+  %again = icmp ult i64 %next_row, 8
+  br i1 %again, label %outer, label %done
+done:
+  ret void
+}

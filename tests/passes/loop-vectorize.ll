@@ -282,7 +282,7 @@ done:
 ; A value of the round before.
 ; CHECK: shufflevector <32 x i32>
 ; CHECK: sub <32 x i32>
-; CHECK: sub <8 x i32>
+; CHECK: sub <4 x i32>
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"
 define void @f(ptr %p, ptr %q, i64 %n) "target-cpu"="x86-64-v3" {
@@ -918,5 +918,62 @@ loop:
   br i1 %more, label %loop, label %done
 done:
   call void @use(ptr %array)
+  ret void
+}
+; -----
+; With SSE2 each of two arms would test every lane.
+; CHECK-NOT: x i32>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr noalias %p, ptr noalias %q, ptr noalias %r, i64 %n) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %latch ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %y = add i32 %x, 3
+  %z = xor i32 %y, 9
+  %c = icmp sgt i32 %z, 5
+  br i1 %c, label %then, label %else
+then:
+  %in_q = getelementptr i32, ptr %q, i64 %i
+  store i32 %y, ptr %in_q
+  br label %latch
+else:
+  %in_r = getelementptr i32, ptr %r, i64 %i
+  store i32 %z, ptr %in_r
+  br label %latch
+latch:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}
+; -----
+; A stride that an outer loop steps is 1 at most once, and gets no copy for that.
+; CHECK-NOT: x i8>
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i64 %n) {
+entry:
+  br label %outer
+outer:
+  %stride = phi i64 [ 1, %entry ], [ %longer, %latch ]
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %outer ], [ %next, %loop ]
+  %index = mul nuw nsw i64 %i, %stride
+  %at = getelementptr inbounds i8, ptr %p, i64 %index
+  store i8 0, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %latch
+latch:
+  %longer = add nuw nsw i64 %stride, 1
+  %again = icmp ult i64 %longer, %n
+  br i1 %again, label %outer, label %done
+done:
   ret void
 }

@@ -9,6 +9,7 @@ use lanewright_transform::{Copies, Editor, size_of_blocks};
 
 const MAX_SIZE: usize = 60;
 const MAX_USERS: usize = 8;
+const MAX_BLOCKS_ABOVE: usize = 8;
 /// The phis between a value and the latch.
 const MAX_DEPTH: u32 = 3;
 
@@ -33,14 +34,36 @@ impl Test<'_, '_> {
         f.cx.as_int(result).map(|bit| bit != 0)
     }
 
-    /// Whether a branch on the condition has gone that way before the edge.
-    fn has_been(&self, outcome: bool, (from, to): (Block, Block)) -> bool {
-        let f = self.f;
-        f.users(self.condition).take(MAX_USERS).filter(|&user| f.op(user) == Op::CondBr).any(|branch| {
-            let (head, [taken, other]) =
-                (f.block_of(branch), [!outcome, outcome].map(|side| f.targets(branch)[usize::from(side)]));
-            taken != other && ((head, taken) == (from, to) || self.dominators.edge_dominates(f, head, taken, from))
-        })
+    /// Whether a branch of this round, before the edge, has shown that outcome.
+    fn has_been(&self, outcome: bool, edge: (Block, Block)) -> bool {
+        let (f, header) = (self.f, self.f.block_of(self.phi));
+        let above = std::iter::successors(Some(edge.0), |&block| self.dominators.parent(block));
+        let entries = above.take_while(|&block| block != header).take(MAX_BLOCKS_ABOVE).filter_map(|block| {
+            match f.predecessors(block) {
+                &[from] => Some((from, block)),
+                _ => None,
+            }
+        });
+        let mut facts = entries.chain([edge]).filter_map(|(from, to)| f.view().branch_outcome(from, to));
+        facts.any(|fact| self.follows(outcome, fact))
+    }
+
+    fn follows(&self, outcome: bool, (fact, holds): (Value, bool)) -> bool {
+        let mut follows = false;
+        self.f.view().for_each_implied(fact, holds, &mut |part, holds| {
+            follows |= (part, holds) == (self.condition.into(), outcome)
+        });
+        follows
+    }
+
+    /// The outcome for all that the value can be.
+    fn outcome_by_range(&self, value: Value) -> Option<bool> {
+        let (Op::ICmp(pred), &[subject, bound]) = (self.f.op(self.condition), self.f.operands(self.condition)) else {
+            return None;
+        };
+        let view = self.f.view();
+        (subject == self.phi.into() && bound.is_constant()).then_some(())?;
+        view.range(value)?.compare(pred, view.range(bound)?)
     }
 
     /// Whether the value is a pointer that is not null at the end of the block.
@@ -66,7 +89,7 @@ impl Test<'_, '_> {
             _ if for_non_null == Some(outcome) && self.is_non_null(value, edge.0) => true,
             None => value.is_constant() && self.outcome_for(value) == Some(outcome),
             Some(inst) if inst == self.phi => self.has_been(outcome, edge),
-            Some(phi) if f.is_phi(phi) && depth > 0 => {
+            Some(phi) if f.is_phi(phi) && f.block_of(phi) != f.block_of(self.phi) && depth > 0 => {
                 // A phi of a header has its values from an earlier round.
                 let is_forward =
                     |from: Block| self.dominators.position(from) < self.dominators.position(f.block_of(phi));
@@ -75,7 +98,14 @@ impl Test<'_, '_> {
                         is_forward(from) && self.is_sure(outcome, own, (from, f.block_of(phi)), depth - 1)
                     })
             }
-            Some(_) => false,
+            Some(select) if f.op(select) == Op::Select && depth > 0 => {
+                [(1, true), (2, false)].into_iter().all(|(index, holds)| {
+                    let arm = f.operand(select, index);
+                    (arm == self.phi.into() && self.follows(outcome, (f.operand(select, 0), holds)))
+                        || self.is_sure(outcome, arm, edge, depth - 1)
+                })
+            }
+            Some(_) => self.outcome_by_range(value) == Some(outcome),
         }
     }
 }
@@ -90,10 +120,16 @@ fn first_round_tests(
 ) -> Vec<(Inst, bool)> {
     let (header, mut found) = (loops[id].header, Vec::new());
     for phi in f.phis(header) {
-        let Some((start, next)) = loops.entries(f, id, phi).filter(|entries| entries.0.is_constant()) else { continue };
+        let Some((start, next)) = loops.entries(f, id, phi) else { continue };
+        // An outer loop may carry it too.
+        if start.as_inst().map_or(!start.is_constant(), |start| !f.is_phi(start)) {
+            continue;
+        }
         let decides = |condition: Inst| {
-            let is_choice =
-                |user: Inst| matches!(f.op(user), Op::CondBr | Op::Select) && loops.contains(id, f.block_of(user));
+            let is_choice = |user: Inst| {
+                (matches!(f.op(user), Op::CondBr | Op::Select) || f.type_of(user) == Type::I1)
+                    && loops.contains(id, f.block_of(user))
+            };
             f.type_of(condition) == Type::I1
                 && loops.contains(id, f.block_of(condition))
                 && (condition == phi || matches!(f.op(condition), Op::ICmp(_) | Op::Cast(_)))
@@ -101,10 +137,16 @@ fn first_round_tests(
         };
         for condition in f.users(phi).take(MAX_USERS).chain([phi]).filter(|&condition| decides(condition)) {
             let test = Test { f, dominators, phi, condition };
-            let later = test.outcome_for(start).map(|first| !first);
+            let may_differ = |&later: &bool| match start.is_constant() {
+                true => test.outcome_for(start) == Some(!later),
+                false => {
+                    f.operands(condition).iter().skip(1).all(|operand| operand.is_constant()) && next != phi.into()
+                }
+            };
+            let mut outcomes = [true, false].into_iter().filter(may_differ);
             found.extend(
-                later
-                    .filter(|&later| test.is_sure(later, next, (latch, header), MAX_DEPTH))
+                outcomes
+                    .find(|&later| test.is_sure(later, next, (latch, header), MAX_DEPTH))
                     .map(|later| (condition, later)),
             );
         }

@@ -40,8 +40,7 @@ pub(super) fn predict_rings(f: &mut Editor, loops: &LoopForest, id: LoopId) {
 }
 
 pub(super) fn keep(f: &mut Editor, dominators: &DominatorTree, loops: &LoopForest, id: LoopId) {
-    let header = loops[id].header;
-    if loops[id].blocks.len() > 1 || !f.cpu().triple.is_x86() || f.gang().is_some() {
+    if !loops[id].children.is_empty() || !f.cpu().triple.is_x86() || f.gang().is_some() {
         return;
     }
     let is_move = |&inst: &Inst| {
@@ -50,12 +49,16 @@ pub(super) fn keep(f: &mut Editor, dominators: &DominatorTree, loops: &LoopFores
             && f.cx.int_bits(f.type_of(inst)).is_some_and(|bits| bits > 1)
             && f.metadata(inst, Name::PROF).is_none()
     };
-    let mut selects = Vec::from_iter(f.insts(header).filter(is_move));
+    let mut selects = Vec::from_iter(loops.insts(f, id).filter(is_move));
     let counted =
         (!selects.is_empty()).then(|| CountedLoop::new(f, &Ranges::new(f.view(), dominators, loops), loops, id));
-    let Some(counted) = counted.flatten().filter(|counted| counted.trips.is_complete) else { return };
+    let Some(counted) = counted.flatten() else { return };
     if counted.most_back_edges().is_none_or(|most| most >= FEW_ROUNDS) {
-        selects.retain(|&select| !f.operands(select).iter().any(|arm| arm.as_inst().is_some_and(|arm| f.is_phi(arm))));
+        selects.retain(|&select| {
+            !f.operands(select)
+                .iter()
+                .any(|arm| arm.as_inst().is_some_and(|arm| f.is_phi(arm) && f.block_of(arm) == loops[id].header))
+        });
     }
     let mark = f.cx.tuple(&[]);
     selects.into_iter().for_each(|select| f.body.set_metadata(select, Name::UNPREDICTABLE, Some(mark)));

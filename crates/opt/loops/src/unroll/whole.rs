@@ -93,7 +93,11 @@ fn size_when_unrolled(f: &Editor, loops: &LoopForest, id: LoopId) -> (usize, boo
             (is_counter || follows_from_itself()).then_some(start)
         };
         let folded = if f.is_phi(inst) {
-            start()
+            let start = start();
+            let first = loops.entries(f, id, inst).map(|entries| view.strip_offsets(entries.0).0);
+            frees_array |= first.is_some_and(|object| view.is_alloca(object))
+                && recurrences.step_of(inst).is_some_and(|step| step.as_number().is_some());
+            start
         } else {
             fold_constants(view, f.op(inst), f.flags(inst), f.type_of(inst), &operands).map(Value::from)
         };

@@ -46,13 +46,29 @@ pub(super) struct Planned {
 }
 
 impl Planned {
-    /// A stride that is only known at run time is taken to be one element.
-    pub fn of(f: &Editor, recurrences: &mut Recurrences, id: LoopId, inst: Inst) -> Option<Planned> {
+    /// A stride that is only known at run time is taken to be one element, unless an outer loop steps it.
+    pub fn of(
+        f: &Editor,
+        loops: &LoopForest,
+        recurrences: &mut Recurrences,
+        id: LoopId,
+        inst: Inst,
+    ) -> Option<Planned> {
         let (Op::Load(how) | Op::Store(how)) = f.op(inst) else { return None };
         let mut access = recurrences.access(inst)?;
         let ty = if access.is_write { f.type_of(f.operand(inst, 0)) } else { f.type_of(inst) };
         let (size, round) = (i128::from(f.cx.store_size(ty)), Factor::round(id));
+        let is_stepped = |factor| {
+            let Factor::Value(value, _) = factor else { return false };
+            let block = value.as_inst().filter(|&inst| f.is_phi(inst)).map(|phi| f.block_of(phi));
+            block.is_some_and(|block| {
+                loops
+                    .loop_of(block)
+                    .is_some_and(|outer| loops[outer].header == block && loops.contains(outer, loops[id].header))
+            })
+        };
         if let Some(stride) = recurrences.stride(&access.pointer).filter(|stride| stride.as_number().is_none())
+            && !stride.factors().any(is_stepped)
             && recurrences.assume_step(&stride, size)
         {
             let steps = Sum::factor(round, stride.bits).times_number(size)?;

@@ -118,8 +118,12 @@ fn of_vector_round(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan, lane
 
 /// Whether that many lanes are clearly quicker than the loop as it is.
 pub(super) fn pays(f: &Editor, loops: &LoopForest, id: LoopId, plan: &Plan, lanes: u32) -> bool {
-    of_vector_round(f, loops, id, plan, lanes)
-        .is_some_and(|cost| 2 * cost * 9 <= lanes * of_scalar_round(f, loops, id, plan) * 8)
+    // The stores of two arms would each take the tests that the loop as it is makes once.
+    let is_scalarized = |planned: &&Planned| is_scalarized(f, planned);
+    let mut arms = plan.accesses.iter().filter(is_scalarized).map(|planned| f.block_of(planned.access.inst));
+    arms.next().is_none_or(|first| arms.all(|arm| arm == first))
+        && of_vector_round(f, loops, id, plan, lanes)
+            .is_some_and(|cost| 2 * cost * 9 <= lanes * of_scalar_round(f, loops, id, plan) * 8)
 }
 
 /// Several registers at a time hide the latency of a sum, and spread the loop's own cost. A long round needs its

@@ -17,7 +17,8 @@ const MAX_CASES: usize = 9;
 const MIN_ROUNDS_OF_SEARCH: u64 = 15;
 /// A loop of this many lanes is followed by one of a quarter as many.
 const MIN_LANES_FOR_SECOND: u32 = 16;
-/// But no more than this where the count is not known, as the rounds that it leaves are done one by one.
+/// But where the count is not known, the rounds that it leaves are done one by one. It then has the square root of the
+/// lanes if those pay, and else no more than this.
 const MAX_LANES_OF_SECOND: u32 = 8;
 const MANY_ROUNDS: u64 = 256;
 /// A loop of unknown count over a shorter local array seldom fills a vector.
@@ -209,7 +210,7 @@ impl Planner<'_> {
         if insts.len() > MAX_ACCESSES {
             return Err("it is too large");
         }
-        let planned = insts.iter().map(|&inst| Planned::of(f, &mut self.recurrences, id, inst));
+        let planned = insts.iter().map(|&inst| Planned::of(f, self.loops, &mut self.recurrences, id, inst));
         let mut all: Vec<Planned> = planned.collect::<Option<_>>().ok_or("an address is not understood")?;
         let is_conditional = |inst: Inst| self.plan.conditional.contains(&f.block_of(inst));
         accesses::guard(f, loops, self.counted, &mut all, is_conditional)?;
@@ -293,7 +294,9 @@ impl Planner<'_> {
             if let Some(conditions) = conditions {
                 // Where the rounds that are left are known, the second loop takes most of them at once.
                 let left = self.counted.constant_back_edges().map(|_| (rounds % u64::from(lanes)) as u32);
+                let is_enough = |&few: &u32| left.is_none() && few < lanes / 4 && cost::pays(f, loops, id, plan, few);
                 let usual = if left.is_some() { lanes / 4 } else { (lanes / 4).min(MAX_LANES_OF_SECOND) };
+                let usual = Some(1 << (lanes.ilog2() / 2)).filter(is_enough).unwrap_or(usual);
                 let second = left.filter(|left| left.is_power_of_two()).unwrap_or(0).max(usual);
                 let has_second = lanes >= MIN_LANES_FOR_SECOND
                     && left.is_none_or(|left| left >= second)
