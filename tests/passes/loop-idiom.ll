@@ -222,3 +222,26 @@ loop:
 done:
   ret i32 %next
 }
+; -----
+; passes: default<O2>
+; Nothing but the count is left of the loop and its guard.
+; CHECK: call i32 @llvm.ctpop
+; CHECK-NEXT: ret i32
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define i32 @f(i32 %bits) "target-cpu"="x86-64-v3" {
+entry:
+  br label %test
+test:
+  %left = phi i32 [ %bits, %entry ], [ %fewer, %round ]
+  %count = phi i32 [ 0, %entry ], [ %more, %round ]
+  %any = icmp ne i32 %left, 0
+  br i1 %any, label %round, label %done
+round:
+  %less = add i32 %left, -1
+  %fewer = and i32 %left, %less
+  %more = add i32 %count, 1
+  br label %test
+done:
+  ret i32 %count
+}

@@ -1,5 +1,6 @@
 ; passes: loop-vectorize
-; The triple alone promises SSE2. The distance is tested before the loop.
+; The triple alone promises SSE2. The distance is tested before the loop, if it has rounds enough.
+; CHECK: br i1
 ; CHECK: ptrtoint ptr %q
 ; CHECK: load <8 x i32>
 ; CHECK: store <4 x i32>
@@ -974,6 +975,27 @@ latch:
   %longer = add nuw nsw i64 %stride, 1
   %again = icmp ult i64 %longer, %n
   br i1 %again, label %outer, label %done
+done:
+  ret void
+}
+; -----
+; A choice that no round changes keeps its one condition.
+; CHECK: select i1 %is_negated, <
+target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
+target triple = "x86_64-unknown-linux-gnu"
+define void @f(ptr %p, i64 %n, i1 %is_negated) {
+entry:
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %loop ]
+  %at = getelementptr i32, ptr %p, i64 %i
+  %x = load i32, ptr %at
+  %negated = sub i32 0, %x
+  %chosen = select i1 %is_negated, i32 %negated, i32 %x
+  store i32 %chosen, ptr %at
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, %n
+  br i1 %more, label %loop, label %done
 done:
   ret void
 }

@@ -319,8 +319,9 @@ define float @f(ptr %a, float %start) {
 ; -----
 ; passes: slp-vectorizer
 ; Tests that are joined. A later one may be poison where an earlier one decides.
+; Only with nothing between the comparison and the join does the code generator test whole registers.
+; CHECK: freeze <8 x i32>
 ; CHECK: icmp eq <8 x i32>
-; CHECK-NEXT: freeze
 ; CHECK-NEXT: llvm.vector.reduce.or
 target datalayout = "e-m:e-i64:64-n8:16:32:64-S128"
 target triple = "x86_64-unknown-linux-gnu"

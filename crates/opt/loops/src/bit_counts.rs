@@ -19,6 +19,8 @@ struct Countdown {
     measure: Intrinsic,
     step: u32,
     floor: u32,
+    /// Whether a test before the loop has shown that `start` is not 0.
+    has_a_bit: bool,
 }
 
 /// How `next` loses bits of `phi`, and how many.
@@ -54,19 +56,28 @@ fn countdown(f: &Editor, loops: &LoopForest, id: LoopId, block: Block) -> Option
     f.phis(block).find_map(|phi| {
         let (start, next) = loops.entries(f, id, phi).filter(|entries| [phi.into(), entries.1].contains(&subject))?;
         let (measure, step) = loss(f, phi.into(), next).filter(|loss| loss.0 == Intrinsic::Ctlz || least == 1)?;
-        Some(Countdown { start, measure, step, floor: least.ilog2() + if subject == next { step } else { 0 } })
+        let guard = f.view().deciding_branch(loops.preheader(f, id)?, block).and_then(|(_, (test, holds))| {
+            let (tested, interval) = f.view().as_interval_test(test)?;
+            Some(tested == start && interval.contains(0) != holds)
+        });
+        let floor = least.ilog2() + if subject == next { step } else { 0 };
+        Some(Countdown { start, measure, step, floor, has_a_bit: guard == Some(true) })
     })
 }
 
-fn back_edges(b: &mut Builder, &Countdown { start, measure, step, floor }: &Countdown) -> Value {
-    let (ty, start) = (b.type_of(start), b.freeze(start));
+/// The loop branches on the start, which is therefore not poison.
+fn back_edges(b: &mut Builder, &Countdown { start, measure, step, floor, has_a_bit }: &Countdown) -> Value {
+    let ty = b.type_of(start);
     let bits = if measure == Intrinsic::Ctpop {
         b.intrinsic(measure, ty, &[start])
     } else {
         let zeros = b.intrinsic(measure, ty, &[start, Value::FALSE]);
         b.binary(BinOp::Sub, b.int(ty, b.cx.size_in_bits(ty)), zeros)
     };
-    let spare = b.intrinsic(Intrinsic::USubSat, ty, &[bits, b.int(ty, floor)]);
+    let spare = match floor <= has_a_bit.into() {
+        true => b.binary_int(BinOp::Sub, bits, floor),
+        false => b.intrinsic(Intrinsic::USubSat, ty, &[bits, b.int(ty, floor)]),
+    };
     let rounded_up = b.binary_int(BinOp::Add, spare, step - 1);
     b.binary_int(BinOp::UDiv, rounded_up, step)
 }

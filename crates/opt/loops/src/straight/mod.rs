@@ -152,7 +152,15 @@ fn vectorize_sum(f: &mut Editor, places: &mut Places, aliases: &mut Aliases, roo
     let hides_poison = links.iter().any(|&link| f.op(link) == Op::Select);
     let op = reduce.reduction_step().filter(|_| hides_poison).unwrap_or(f.op(root));
     let mut b = f.before(root);
-    let mut guarded = |value: Value| if hides_poison { b.freeze(value) } else { value };
+    let mut guarded = |value: Value| match b.body.definition(value) {
+        _ if !hides_poison => value,
+        // LLVM's code generator tests whole registers only where it sees the comparison.
+        Some((Op::ICmp(pred), &[left, right])) if pred.is_equality() && value == vector => {
+            let [left, right] = [left, right].map(|side| b.freeze(side));
+            b.icmp(pred, left, right)
+        }
+        _ => b.freeze(value),
+    };
     let (vector, others) = (guarded(vector), Vec::from_iter(terms[lanes..].iter().copied().map(guarded)));
     let start = (reduce == Intrinsic::ReduceFAdd).then(|| b.cx.float(ty, -0.0).into());
     let joined =

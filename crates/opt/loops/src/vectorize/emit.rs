@@ -187,7 +187,9 @@ impl Emitter<'_, '_> {
         for (index, operand) in operands.iter_mut().enumerate() {
             let is_flag =
                 index == 1 && matches!(op.intrinsic(), Some(Intrinsic::Abs | Intrinsic::Ctlz | Intrinsic::Cttz));
-            let stays_scalar = is_flag || matches!(op, Op::Gep(_)) && self.loops.is_invariant(self.f, id, *operand);
+            // A choice that no round changes becomes a branch, which is cheaper than a blend.
+            let may_stay = matches!(op, Op::Gep(_)) || (op, index) == (Op::Select, 0) && self.f.gang().is_none();
+            let stays_scalar = is_flag || may_stay && self.loops.is_invariant(self.f, id, *operand);
             if !stays_scalar {
                 *operand = self.vector(*operand);
             }

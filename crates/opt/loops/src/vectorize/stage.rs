@@ -1,7 +1,7 @@
 //! Puts the vector loops of a plan, one after another, before the old loop.
 //!
 //! ```text
-//! preheader -> start -> before -> loop -> after -> next start ... -> resume -> old loop -> exit
+//! preheader -> tests -> start -> before -> loop -> after -> next start ... -> resume -> old loop -> exit
 //! ```
 //!
 //! A start skips its loop if too few rounds are left, and an `after` goes to the exit if none are.
@@ -267,12 +267,10 @@ fn end_with_jump(f: &mut Editor, block: Block, target: Block) {
 pub(super) fn vectorize(f: &mut Editor, loops: &LoopForest, counted: &CountedLoop, plan: &Plan) {
     let &CountedLoop { preheader, header, latch, .. } = counted;
     let back_edges = counted.back_edges(f);
-    let is_safe = f.test_conditions(counted.trips.id, preheader, back_edges, &plan.conditions);
     let mut b = f.before_end(preheader);
     let available = if plan.finishes { b.binary_int(BinOp::Add, back_edges, 1) } else { back_edges };
     let fewest = b.int(b.type_of(available), plan.widths[plan.widths.len() - 1]);
     let (has_rounds, zero) = (b.icmp(IntPred::Uge, available, fewest), b.int(b.type_of(available), 0));
-    let enters = b.logical_and(has_rounds, is_safe);
 
     let (stages, phis) = (Stages { loops, counted, plan, available }, f.phi_list(header));
     let start = |&phi: &Inst| {
@@ -282,8 +280,18 @@ pub(super) fn vectorize(f: &mut Editor, loops: &LoopForest, counted: &CountedLoo
         (phi, if is_flag { f.frozen_before(value, f.terminator(preheader)) } else { value })
     };
     let carried = phis.iter().filter(|phi| !plan.counters.contains_key(phi)).map(start).collect();
-    let first = State { block: stages.new_block(f), round: zero, carried };
-    end_with_branch(f, preheader, enters, [first.block, header]);
+    let mut first = State { block: stages.new_block(f), round: zero, carried };
+    end_with_branch(f, preheader, has_rounds, [first.block, header]);
+    // A short loop does not wait for these tests.
+    if !plan.conditions.is_empty() {
+        let tests = std::mem::replace(&mut first.block, stages.new_block(f));
+        let is_safe = f.test_conditions(counted.trips.id, tests, back_edges, &plan.conditions);
+        end_with_branch(f, tests, is_safe, [first.block, header]);
+        for &phi in &phis {
+            let start = f.incoming_from(phi, preheader).expect("the loop is simple");
+            f.body.add_entry(phi, tests, start);
+        }
+    }
     let resume = plan.widths.iter().fold(first, |state, &lanes| stages.add_loop(f, state, lanes));
     for phi in phis {
         let value = match plan.counters.get(&phi) {
