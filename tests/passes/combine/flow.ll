@@ -281,3 +281,13 @@ define i1 @is_inside(i32 %x, i32 %y) {
   %all = select i1 %three, i1 %y_fits, i1 false
   ret i1 %all
 }
+; -----
+; passes: instcombine
+; Two tests do not become one of a minimum.
+; CHECK-NOT: umin
+define i1 @f(i8 %a, i8 %b) {
+  %no_a = icmp eq i8 %a, 0
+  %no_b = icmp eq i8 %b, 0
+  %either = or i1 %no_a, %no_b
+  ret i1 %either
+}

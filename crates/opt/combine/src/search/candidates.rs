@@ -251,7 +251,9 @@ impl<'a> Search<'a> {
                 LOGIC.into_iter().for_each(|op| both_ways(Op::Binary(op), sort));
             }
             if is_word && gives(sort) {
-                ARITHMETIC.map(Op::Binary).into_iter().chain(BOUNDS).for_each(|op| both_ways(op, sort));
+                // A test of a bound is no quicker than two tests, and hides them from branches and loops.
+                let bounds = BOUNDS.into_iter().filter(|_| !self.goal.is_bool());
+                ARITHMETIC.map(Op::Binary).into_iter().chain(bounds).for_each(|op| both_ways(op, sort));
                 SATURATING.into_iter().filter(|&op| has(op)).for_each(|op| both_ways(call(op), sort));
             }
         }
