@@ -1,14 +1,16 @@
-//! `switch-to-lookup`: a `switch` that only chooses constants becomes a load from a table. It is a module pass because
-//! the tables are new globals.
+//! `switch-to-lookup`: a `switch` that only chooses constants becomes a load from a table, as does a lane of a long
+//! constant vector. It is a module pass because the tables are new globals.
 
 use lanewright_ir::{
     BinOp, Block, Body, Builder, Constant, ConstantKind, DllStorage, Flags, Global, Inst, IntPred, Module, Op, Type,
     Value,
 };
+use rustc_hash::FxHashMap;
 
 const MIN_CASES: usize = 4;
 /// At most this many entries for each case.
 const MAX_SPARSENESS: u64 = 4;
+const MIN_LANES: u32 = 256;
 
 /// Where an edge of the `switch` arrives, and from which block, looking through one that only jumps.
 fn arrival(body: &Body, home: Block, target: Block) -> (Block, Block) {
@@ -45,7 +47,7 @@ fn tables_for(module: &Module, body: &Body, switch: Inst) -> Option<Tables> {
         .filter(|&count| cases >= MIN_CASES && count <= MAX_SPARSENESS * cases as u64)?;
     let join = arrival(body, home, body.targets(switch)[1]).0;
     let column = |phi: Inst| {
-        let by_source: rustc_hash::FxHashMap<Block, Value> = body.incoming(phi).collect();
+        let by_source: FxHashMap<Block, Value> = body.incoming(phi).collect();
         let value_for = |target: Block| {
             let (_, from) = Some(arrival(body, home, target)).filter(|arrival| arrival.0 == join)?;
             by_source.get(&from)?.as_constant().filter(|&value| is_static(module, value))
@@ -88,23 +90,53 @@ fn rewrite(module: &mut Module, body: &mut Body, switch: Inst, Tables { join, le
     b.br(join);
 }
 
+/// A code generator would copy the whole vector to the stack.
+fn load_lane(
+    module: &mut Module,
+    body: &mut Body,
+    extract: Inst,
+    tables: &mut FxHashMap<Constant, Value>,
+) -> Option<()> {
+    let (cx, vector, ty) = (module.cx.clone(), body.operand(extract, 0).as_constant()?, body.type_of(extract));
+    let lanes = cx.lanes(cx.constant_type(vector)).filter(|lanes| *lanes >= MIN_LANES && lanes.is_power_of_two())?;
+    let member = |lane: u32| cx.member(vector, lane.into()).filter(|&member| is_static(module, member));
+    let values: Vec<Constant> = (0..lanes).map(member).collect::<Option<_>>()?;
+    let table = *tables.entry(vector).or_insert_with(|| {
+        let table = module.add_constant("lane.table", cx.aggregate(cx.array_type(ty, lanes.into()), &values));
+        module.address(table).into()
+    });
+    let (index, mut b) = (body.operand(extract, 1), Builder::before(&cx, body, extract));
+    // A lane that does not exist is poison, which a load must not reach for.
+    let index = b.freeze(index);
+    let index = b.resize(index, cx.index_type(Type::PTR), false);
+    let index = b.binary_int(BinOp::And, index, lanes - 1);
+    let address = b.gep(Flags::INBOUNDS, ty, table, &[index]);
+    let value = b.load(ty, address, cx.abi_align(ty));
+    body.replace_uses(extract, value);
+    body.erase(extract);
+    Some(())
+}
+
 pub fn make_switch_tables(module: &mut Module) {
     // The tables would be in address space 0, where such a target has no globals.
     if module.cx.layout().global_space != 0 {
         return;
     }
+    let mut of_vectors = FxHashMap::default();
     for id in module.bodies.iter().map(|(id, _)| id).collect::<Vec<_>>() {
         let attrs = module.globals[id].function().map(|info| info.attrs.function).unwrap_or_default();
-        if module.cx.text_attr(attrs, "no-jump-tables") == Some(b"true")
-            || module.cx.has_attr(attrs, lanewright_ir::AttrKind::OptNone)
-        {
+        if module.cx.has_attr(attrs, lanewright_ir::AttrKind::OptNone) {
             continue;
         }
+        let takes_switches = module.cx.text_attr(attrs, "no-jump-tables") != Some(b"true");
         let mut body = module.bodies.take(id).expect("a defined function");
+        for extract in Vec::from_iter(body.all_insts().filter(|&inst| body.op(inst) == Op::ExtractElement)) {
+            load_lane(module, &mut body, extract, &mut of_vectors);
+        }
         for switch in body
             .blocks()
             .map(|block| body.terminator(block))
-            .filter(|&end| body.op(end) == Op::Switch)
+            .filter(|&end| takes_switches && body.op(end) == Op::Switch)
             .collect::<Vec<_>>()
         {
             if let Some(tables) = tables_for(module, &body, switch) {

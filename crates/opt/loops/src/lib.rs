@@ -3,6 +3,7 @@
 mod bit_counts;
 mod carry;
 mod constraints;
+mod crc;
 mod deletion;
 mod distribute;
 mod exit_tests;
@@ -22,6 +23,7 @@ mod vectorize;
 
 pub use carry::carry_stores;
 pub use constraints::eliminate_constraints;
+pub use crc::tabulate_crcs;
 pub use deletion::delete_loops;
 pub use distribute::distribute_loops;
 pub use final_values::replace_final_counts;

@@ -176,6 +176,7 @@ pub static PASSES: &[Pass] = &[
     function(&["vector-combine"], vector::narrow_arithmetic, "`narrow-arithmetic`, for any function"),
     function(&["loop-load-elim"], loops::carry_stores, "keep in a register what the next round loads"),
     function(&["prefetch-heaps"], loops::prefetch_heaps, "fetch ahead on the way down a tree in an array"),
+    function(&["loop-crc"], loops::tabulate_crcs, "look up in a table what a loop computes of a CRC bit by bit").leaves(FOLDS),
     function(&["loop-deletion"], loops::delete_loops, "remove loops that do nothing"),
     function(&["loop-unroll-full"], loops::unroll_fully, "unroll short loops whole").leaves(BRANCHES | FOLDS | SLOTS),
     function(&["unroll-inner-loops"], loops::unroll_inner_loops, "the same, for those inside another").leaves(BRANCHES | FOLDS | SLOTS),

@@ -139,6 +139,8 @@ const TABLE: &[(Parts, Row)] = &[
     (O2, Run("final-values")),
     (O2, TIDY),
     (O2, Again("final-values")),
+    (O2, Run("loop-crc")),
+    (O2, Again("loop-deletion")),
     (O2, TIDY),
     (O2, Run("loop-unroll-full")),
     (O2, TIDY),

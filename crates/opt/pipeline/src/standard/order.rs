@@ -46,6 +46,8 @@ const RULES: &[(&str, Rule, &str, &str)] = &[
     ("dse", Precedes, "loop-deletion", "a loop with a dead store still has an effect"),
     ("function-attrs", AllBefore, "elim-avail-extern", "a borrowed body may be inlined until then"),
     ("inline", AllBefore, "switch-to-lookup", "a constant argument folds a switch, and not a table"),
+    ("loop-crc", AllBefore, "loop-unroll-full", "it needs the loop"),
+    ("loop-crc", AllBefore, "switch-to-lookup", "its table is only a vector until then"),
     ("inline", AllBefore, "lower-constant-intrinsics", "a size is known only in the caller"),
     ("inline", AllBefore, "loop-vectorize", "the copy would count towards the callee's size"),
     ("stack-arguments", AllBefore, "blend-stack-stores", "it reads the marks"),
