@@ -140,7 +140,6 @@ const TABLE: &[(Parts, Row)] = &[
     (O2, TIDY),
     (O2, Again("final-values")),
     (O2, Run("loop-crc")),
-    (O2, Again("loop-deletion")),
     (O2, TIDY),
     (O2, Run("loop-unroll-full")),
     (O2, TIDY),
