@@ -1,7 +1,7 @@
 //! The dominator tree, by the Semi-NCA algorithm, and the reverse postorder of the reachable blocks.
 
 use lanewright_ir::{Block, Body, Entity, EntityMap};
-use smallvec::{SmallVec, smallvec};
+use smallvec::SmallVec;
 use std::ops::Range;
 
 const FEW_BLOCKS: usize = 64;
@@ -52,20 +52,22 @@ impl DominatorTree {
             (SmallVec::<[Block; FEW_BLOCKS]>::with_capacity(bound), Vec::with_capacity(bound));
         preorder.push(body.entry());
         (parent[0], number[body.entry().index()]) = (0, 0);
-        let mut stack: SmallVec<[_; FEW_BLOCKS]> = smallvec![(body.entry(), body.successors(body.entry()))];
-        while let Some((block, successors)) = stack.last_mut() {
+        let (mut block, mut successors) = (body.entry(), body.successors(body.entry()));
+        let mut stack = SmallVec::<[_; FEW_BLOCKS]>::new();
+        loop {
             // The last successor first, so that the reverse postorder follows the source.
-            let Some((&next, rest)) = successors.split_last() else {
-                order.push(*block);
-                stack.pop();
+            let Some(&next) = successors.split_off_last() else {
+                order.push(block);
+                let Some(above) = stack.pop() else { break };
+                (block, successors) = above;
                 continue;
             };
-            *successors = rest;
             if number[next.index()] == u32::MAX {
                 number[next.index()] = preorder.len() as u32;
                 parent[preorder.len()] = number[block.index()];
                 preorder.push(next);
-                stack.push((next, body.successors(next)));
+                stack.push((block, successors));
+                (block, successors) = (next, body.successors(next));
             }
         }
         order.reverse();

@@ -83,7 +83,7 @@ impl Context {
     }
 
     pub fn bool(&self, value: bool) -> Constant {
-        self.constant(Type::I1, ConstantKind::Int(value.into()))
+        if value { Constant::TRUE } else { Constant::FALSE }
     }
 
     /// An integer, or a vector with it in every lane. The value is truncated or sign-extended to fit.

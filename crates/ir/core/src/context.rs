@@ -4,7 +4,7 @@ use crate::attribute::AttrSet;
 use crate::constant::ConstantData;
 use crate::interner::Interner;
 use crate::types::TypeData;
-use crate::{CallInfo, DataLayout, Md, MdNode, Name};
+use crate::{CallInfo, DataLayout, Md, MdNode, Name, Type};
 use std::sync::{Arc, OnceLock};
 
 /// Interned types, constants, names, attributes and metadata, with the data layout that gives types their sizes.
@@ -36,8 +36,8 @@ impl Context {
         // These give the associated constants, such as `Type::I32`, their ids.
         cx.intern_fixed_names();
         cx.intern_fixed_types();
-        cx.bool(false);
-        cx.bool(true);
+        cx.int(Type::I1, 0);
+        cx.int(Type::I1, 1);
         cx.attrs([]);
         cx.call(CallInfo::default());
         cx.attachments([]);

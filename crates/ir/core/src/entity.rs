@@ -148,6 +148,12 @@ impl<K: Entity, V: Clone> EntityMap<K, V> {
     pub fn filled(count: usize, default: V) -> Self {
         EntityMap { entries: vec![default.clone(); count], default, key: PhantomData }
     }
+
+    #[cold]
+    fn grow_to(&mut self, index: usize) -> &mut V {
+        self.entries.resize(index + 1, self.default.clone());
+        &mut self.entries[index]
+    }
 }
 
 impl<K: Entity, V: Clone + Default> EntityMap<K, V> {
@@ -175,7 +181,7 @@ impl<K: Entity, V: Clone> IndexMut<K> for EntityMap<K, V> {
     #[inline]
     fn index_mut(&mut self, key: K) -> &mut V {
         if key.index() >= self.entries.len() {
-            self.entries.resize(key.index() + 1, self.default.clone());
+            return self.grow_to(key.index());
         }
         &mut self.entries[key.index()]
     }

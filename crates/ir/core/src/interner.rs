@@ -1,22 +1,29 @@
-//! An append-only table that gives equal values one id. Reading takes no lock; adding locks one shard.
+//! An append-only table that gives equal values one id. Reading takes no lock, nor does finding a value that
+//! was asked for lately. Any other search locks one shard.
 
+use crate::append_only::AppendOnly;
 use hashbrown::HashTable;
 use rustc_hash::FxBuildHasher;
 use std::borrow::Borrow;
 use std::hash::{BuildHasher, Hash};
+use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 const SHARDS: usize = 16;
+const RECENT: usize = 256;
 
 pub(crate) struct Interner<T> {
-    items: boxcar::Vec<T>,
+    items: AppendOnly<T>,
+    /// By hash: some other bits of the hash, never all zero, above an id.
+    recent: [AtomicU64; RECENT],
     /// Each entry is an id and the low half of its hash, so growing a table touches no item.
     shards: [Mutex<HashTable<(u32, u32)>>; SHARDS],
 }
 
 impl<T> Default for Interner<T> {
     fn default() -> Self {
-        Interner { items: boxcar::Vec::new(), shards: Default::default() }
+        let recent = [const { AtomicU64::new(0) }; RECENT];
+        Interner { items: AppendOnly::default(), recent, shards: Default::default() }
     }
 }
 
@@ -27,11 +34,11 @@ fn spread(hash: u32) -> u64 {
 impl<T> Interner<T> {
     #[inline]
     pub fn get(&self, id: u32) -> &T {
-        &self.items[id as usize]
+        self.items.get(id as usize)
     }
 
     pub fn len(&self) -> usize {
-        self.items.count()
+        self.items.len()
     }
 
     /// Adds an item that is equal to no other.
@@ -41,6 +48,17 @@ impl<T> Interner<T> {
 
     pub fn intern_with<K: Hash>(&self, key: K, equals: impl Fn(&K, &T) -> bool, make: impl FnOnce(K) -> T) -> u32 {
         let full = FxBuildHasher.hash_one(&key);
+        let (slot, tag) = (&self.recent[full as usize % RECENT], full >> 32 | 1);
+        let latest = slot.load(Ordering::Acquire);
+        if latest >> 32 == tag && equals(&key, self.get(latest as u32)) {
+            return latest as u32;
+        }
+        let id = self.find_or_add(full, key, equals, make);
+        slot.store(tag << 32 | u64::from(id), Ordering::Release);
+        id
+    }
+
+    fn find_or_add<K>(&self, full: u64, key: K, equals: impl Fn(&K, &T) -> bool, make: impl FnOnce(K) -> T) -> u32 {
         let hash = full as u32;
         let mut table = self.shards[(full >> 40) as usize % SHARDS].lock().unwrap_or_else(PoisonError::into_inner);
         if let Some(&(id, _)) = table.find(spread(hash), |&(id, other)| other == hash && equals(&key, self.get(id))) {

@@ -4,6 +4,7 @@
 //! names, attributes, metadata) is interned in an append-only [`Context`] that many threads may add to. The ids of
 //! interned things depend on scheduling, so they have no order.
 
+mod append_only;
 mod attribute;
 mod body;
 mod builder;

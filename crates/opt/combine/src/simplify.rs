@@ -11,8 +11,10 @@ const MAX_POISON_DEPTH: u32 = 2;
 
 /// The constant that an operation on `operands` gives, if they are all constants. Reads constant globals too.
 pub fn fold_constants(f: View, op: Op, flags: Flags, ty: Type, operands: &[Value]) -> Option<Constant> {
-    let constants: SmallVec<[Constant; 4]> =
-        operands.iter().map(|operand| operand.as_constant()).collect::<Option<_>>()?;
+    let mut constants = SmallVec::<[Constant; 4]>::new();
+    for operand in operands {
+        constants.push(operand.as_constant()?);
+    }
     match op {
         Op::Load(access) if !access.volatile => {
             let (base, offset, _) = f.cx.constant_base(constants[0]);

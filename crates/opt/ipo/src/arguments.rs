@@ -40,7 +40,7 @@ fn shared_constant(module: &Module, id: GlobalId, calls: &[Reference], index: us
 
 fn returned_constant(module: &Module, id: GlobalId) -> Option<Value> {
     let body = module.bodies.get(id)?;
-    let ends = body.blocks().map(|block| body.terminator(block)).filter(|&end| body.op(end) == Op::Ret);
+    let ends = body.blocks().map(|block| body.terminator(block)).filter(|&end| matches!(body.op(end), Op::Ret));
     let mut values = ends.map(|end| body.operands(end).first().copied());
     let first = values.next()?.filter(|value| value.is_constant())?;
     values.all(|value| value == Some(first)).then_some(first)
@@ -53,7 +53,7 @@ pub fn propagate_arguments(module: &mut Module, simplify: Simplify) -> Result<()
     for _ in 0..MAX_ROUNDS {
         let (references, mut changed) = (References::new(module), Vec::new());
         for id in module.bodies.iter().map(|(id, _)| id).collect::<Vec<_>>() {
-            let calls = references.all_calls(module, id).unwrap_or_default();
+            let Some(calls) = references.all_calls(module, id) else { continue };
             for index in 0..module.bodies.get(id).map_or(0, |body| body.argument_count()) {
                 let constant =
                     shared_constant(module, id, calls, index).filter(|_| is_plain_argument(module, id, index));

@@ -20,9 +20,8 @@ pub fn remove_dead_globals(module: &mut Module) {
         }
         // The linker keeps or drops a comdat whole.
         work.extend(globals[id].comdat.and_then(|comdat| members.remove(&comdat)).into_iter().flatten());
-        let operands =
-            module.bodies.get(id).into_iter().flat_map(|body| body.all_insts().flat_map(|inst| body.operands(inst)));
-        for constant in operands.filter_map(|operand| operand.as_constant()).chain(globals[id].constants()) {
+        let operands = module.bodies.get(id).map(|body| body.symbolic_operands()).unwrap_or_default();
+        for constant in operands.iter().map(|operand| operand.constant).chain(globals[id].constants()) {
             globals_in(cx, constant, &mut seen, &mut |used| work.push(used));
         }
     }

@@ -11,6 +11,9 @@ pub(crate) fn globals_in(
     seen: &mut FxHashSet<Constant>,
     visit: &mut impl FnMut(GlobalId),
 ) {
+    if let Some(id) = cx.as_global(root) {
+        return visit(id);
+    }
     let mut work: smallvec::SmallVec<[Constant; 4]> = smallvec::smallvec![root];
     while let Some(constant) = work.pop() {
         match *cx.constant_kind(constant) {
@@ -32,20 +35,11 @@ pub struct Reference {
 
 fn references_of(cx: &Context, function: GlobalId, body: &Body) -> Vec<(GlobalId, Reference)> {
     let (mut found, mut seen) = (Vec::new(), FxHashSet::default());
-    body.all_insts().for_each(|inst| {
-        for (index, operand) in body.operands(inst).iter().enumerate() {
-            let Some(constant) = operand.as_constant() else { continue };
-            let mut add = |id| found.push((id, Reference { function, inst, index }));
-            match *cx.constant_kind(constant) {
-                ConstantKind::Global(id) => add(id),
-                ConstantKind::Int(_) | ConstantKind::Float(_) | ConstantKind::Zero => {}
-                _ => {
-                    seen.clear();
-                    globals_in(cx, constant, &mut seen, &mut add);
-                }
-            }
-        }
-    });
+    for operand in body.symbolic_operands().iter() {
+        let reference = Reference { function, inst: operand.inst, index: operand.index as usize };
+        seen.clear();
+        globals_in(cx, operand.constant, &mut seen, &mut |id| found.push((id, reference)));
+    }
     found
 }
 

@@ -44,14 +44,8 @@ pub(crate) fn substitute(module: &mut Module, mut replacements: FxHashMap<Consta
         module.globals[id].constants_mut().for_each(|slot| *slot = substituted(&module.cx, *slot, &mut replacements));
     }
     for (_, body) in module.bodies.iter_mut() {
-        for inst in body.all_insts().collect::<Vec<_>>() {
-            for index in 0..body.operands(inst).len() {
-                let Some(old) = body.operand(inst, index).as_constant() else { continue };
-                let new = substituted(&module.cx, old, &mut replacements);
-                if new != old {
-                    body.set_operand(inst, index, new);
-                }
-            }
+        for old in body.symbolic_operands().iter() {
+            body.set_operand(old.inst, old.index as usize, substituted(&module.cx, old.constant, &mut replacements));
         }
     }
 }

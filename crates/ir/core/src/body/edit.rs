@@ -4,8 +4,6 @@
 use super::{ArgumentData, BlockData, Body, InstData, Link, NONE, Position};
 use crate::{Attachments, Block, DebugRecord, Entity, Flags, Inst, Md, Name, Op, Type, Value, ValueKind};
 
-const SPARE: Link = Link { user: None, previous: NONE, next: NONE };
-
 impl Body {
     #[inline]
     fn data_mut(&mut self, inst: Inst) -> &mut InstData {
@@ -53,11 +51,10 @@ impl Body {
     /// Gives an instruction without operands `room` new slots, and fills the first with `operands`.
     fn allocate_operands(&mut self, inst: Inst, operands: &[Value], room: usize) {
         let start = self.operands.len();
-        self.operands.resize(start + room, Value::FALSE);
         // A spare slot names its owner, so that `add_entry` can tell that it may grow into it.
-        self.links.resize(start + room, SPARE);
-        for slot in start + operands.len()..start + room {
-            self.links[slot].user = Some(inst);
+        for _ in 0..room {
+            self.operands.push(Value::FALSE);
+            self.links.push(Link { user: Some(inst), previous: NONE, next: NONE });
         }
         for (slot, &value) in (start as u32..).zip(operands) {
             self.link(slot, inst, value);

@@ -5,6 +5,7 @@
 mod compact;
 mod edit;
 mod salvage;
+mod symbolic;
 
 use crate::debug_record::DebugRecords;
 use crate::{
@@ -92,6 +93,7 @@ pub struct Body {
     edits: u64,
     flow_edits: u64,
     debug: Option<Box<DebugRecords>>,
+    symbolic: symbolic::KeptList,
 }
 
 impl Body {
@@ -111,6 +113,7 @@ impl Body {
             edits: 0,
             flow_edits: 0,
             debug: None,
+            symbolic: Default::default(),
         }
     }
 
@@ -203,7 +206,8 @@ impl Body {
     /// One entry for each edge.
     #[inline]
     pub fn successors(&self, block: Block) -> &[Block] {
-        self.try_terminator(block).map_or(&[], |terminator| self.targets(terminator))
+        // Only phis and terminators have targets.
+        self.last_inst(block).filter(|&last| !self.is_phi(last)).map_or(&[], |last| self.targets(last))
     }
 
     #[inline]

@@ -112,25 +112,15 @@ pub fn lex(source: &[u8], mut start: usize) -> Token<'_> {
     let at = |offset: usize| source.get(offset).copied().unwrap_or(0);
     let bare =
         |kind, from: usize, to: usize, end| Token { kind, is_quoted: false, text: &source[from..to], start, end };
-    let bad = || bare(Kind::Bad, start, start, start + 1);
-    let quoted = |kind, open: usize| match find(source, open + 1, b'"') {
-        close if close == source.len() => Token { end: close, ..bad() },
-        close => Token { kind, is_quoted: true, text: &source[open + 1..close], start, end: close + 1 },
-    };
-    let sigil = |kind| match name_end(source, start + 1) {
-        end if end > start + 1 => bare(kind, start + 1, end, end),
-        end if at(end) == b'"' => quoted(kind, end),
-        _ => bad(),
-    };
     match first {
-        b'%' => sigil(Kind::Local),
-        b'@' => sigil(Kind::Global),
-        b'#' => sigil(Kind::Hash),
+        b'%' => after_sigil(source, start, Kind::Local),
+        b'@' => after_sigil(source, start, Kind::Global),
+        b'#' => after_sigil(source, start, Kind::Hash),
         b'!' => match skip_while(source, start + 1, |byte| NAME_BYTES[usize::from(byte)] || byte == b'\\') {
             end if end > start + 1 => bare(Kind::Metadata, start + 1, end, end),
             end => bare(Kind::Punctuation(b'!'), start, end, end),
         },
-        b'"' => match quoted(Kind::String, start) {
+        b'"' => match quoted(source, start, start, Kind::String) {
             token if at(token.end) == b':' => Token { kind: Kind::Label, end: token.end + 1, ..token },
             token => token,
         },
@@ -142,7 +132,7 @@ pub fn lex(source: &[u8], mut start: usize) -> Token<'_> {
             let end = name_end(source, word_end);
             let (kind, end) = match first {
                 _ if end > start && at(end) == b':' => return bare(Kind::Label, start, end, end + 1),
-                b'$' => return sigil(Kind::Comdat),
+                b'$' => return after_sigil(source, start, Kind::Comdat),
                 b'i' if at(start + 1).is_ascii_digit() => {
                     let end = skip_while(source, start + 1, |byte| byte.is_ascii_digit());
                     return bare(Kind::IntType, start + 1, end, end);
@@ -153,10 +143,33 @@ pub fn lex(source: &[u8], mut start: usize) -> Token<'_> {
                 b'0'..=b'9' => number(source, start),
                 b'-' | b'+' if at(start + 1).is_ascii_digit() => number(source, start + 1),
                 b'.' if source[start..].starts_with(b"...") => (Kind::Ellipsis, start + 3),
-                _ => return bad(),
+                _ => return bad(start, start + 1),
             };
             bare(kind, start, end, end)
         }
+    }
+}
+
+#[inline(always)]
+fn bad(start: usize, end: usize) -> Token<'static> {
+    Token { kind: Kind::Bad, is_quoted: false, text: &[], start, end }
+}
+
+#[inline(always)]
+fn quoted(source: &[u8], start: usize, open: usize, kind: Kind) -> Token<'_> {
+    match find(source, open + 1, b'"') {
+        close if close == source.len() => bad(start, close),
+        close => Token { kind, is_quoted: true, text: &source[open + 1..close], start, end: close + 1 },
+    }
+}
+
+// A call that returns a token would send every token through memory.
+#[inline(always)]
+fn after_sigil(source: &[u8], start: usize, kind: Kind) -> Token<'_> {
+    match name_end(source, start + 1) {
+        end if end > start + 1 => Token { kind, is_quoted: false, text: &source[start + 1..end], start, end },
+        end if source.get(end) == Some(&b'"') => quoted(source, start, end, kind),
+        _ => bad(start, start + 1),
     }
 }
 
@@ -177,18 +190,21 @@ fn number(source: &[u8], start: usize) -> (Kind, usize) {
 
 /// The offset after the bracket that closes the one at `open`, or the end of the file. Makes no tokens.
 pub fn skip_brackets(source: &[u8], open: usize) -> usize {
-    const MATTERS: [u8; 256] = {
-        let mut table = [0; 256];
-        (table[b'{' as usize], table[b'}' as usize]) = (1, 1);
-        (table[b'(' as usize], table[b')' as usize]) = (2, 2);
-        (table[b'[' as usize], table[b']' as usize]) = (4, 4);
-        (table[b'"' as usize], table[b';' as usize], table[b'/' as usize]) = (7, 7, 7);
-        table
+    const STRIDE: usize = 16;
+    let (opening, closing) = match source[open] {
+        b'(' => (b'(', b')'),
+        b'[' => (b'[', b']'),
+        _ => (b'{', b'}'),
     };
-    let family = MATTERS[usize::from(source[open])];
+    let matters = |byte: u8| (byte == opening) | (byte == closing) | (byte == b'"') | (byte == b';') | (byte == b'/');
+    // With no early exit this is a few vector instructions.
+    let is_plain = |bytes: &[u8; STRIDE]| !bytes.iter().fold(false, |found, &byte| found | matters(byte));
     let (mut at, mut depth) = (open + 1, 1usize);
     while depth > 0 {
-        at = skip_while(source, at, |byte| MATTERS[usize::from(byte)] & family == 0);
+        while source.get(at..).and_then(<[u8]>::first_chunk).is_some_and(is_plain) {
+            at += STRIDE;
+        }
+        at = skip_while(source, at, |byte| !matters(byte));
         match source.get(at) {
             None => return source.len(),
             Some(b'"') => at = find(source, at + 1, b'"'),

@@ -148,7 +148,7 @@ pub(super) fn pays(f: &Editor, callee: View, site: Site, is_last_call: bool, thr
     let of_arguments: SmallVec<[Known; 8]> = arguments.iter().map(of_argument).collect();
     let (mut blocks, mut is_seen, mut size) = (vec![callee.entry()], EntityMap::<Block, bool>::default(), 0);
     let is_eager = f.goal.is_speed() && !site.is_cold() && callee.has_attr(AttrKind::InlineHint);
-    let (mut rare_blocks, mut rare_size) = (Vec::new(), 0);
+    let (mut rare_blocks, mut rare_size, mut operands) = (Vec::new(), 0, Vec::new());
     while let Some((block, is_rare)) =
         blocks.pop().map(|block| (block, false)).or_else(|| Some((rare_blocks.pop()?, true)))
     {
@@ -161,14 +161,15 @@ pub(super) fn pays(f: &Editor, callee: View, site: Site, is_last_call: bool, thr
                 lanewright_ir::ValueKind::Argument(index) => of_arguments[index],
                 lanewright_ir::ValueKind::Constant(_) => Known::Constant(*value),
             };
-            let (op, operands) =
-                (callee.op(inst), callee.operands(inst).iter().map(of).collect::<SmallVec<[Known; 4]>>());
-            let constants: Option<SmallVec<[Value; 4]>> = operands
-                .iter()
-                .map(|known| if let Known::Constant(value) = known { Some(*value) } else { None })
-                .collect();
-            let folded = constants
-                .and_then(|constants| fold_constants(view, op, callee.flags(inst), callee.type_of(inst), &constants));
+            operands.clear();
+            operands.extend(callee.operands(inst).iter().map(of));
+            let constant = |known: &Known| if let Known::Constant(value) = *known { Some(value) } else { None };
+            let (op, is_constant) = (callee.op(inst), operands.iter().all(|known| constant(known).is_some()));
+            let fold = || {
+                let constants: SmallVec<[Value; 4]> = operands.iter().filter_map(constant).collect();
+                fold_constants(view, op, callee.flags(inst), callee.type_of(inst), &constants)
+            };
+            let folded = is_constant.then(fold).flatten();
             let mut targets = callee.targets(inst);
             match (op, &operands[..]) {
                 (Op::Phi, _) => continue,

@@ -71,10 +71,10 @@ impl Splice<'_> {
     fn copy_inst(&mut self, f: &mut Editor, inst: Inst, block: Block) {
         let (callee, mut op) = (self.callee.body, self.callee.op(inst));
         self.copy_records(f, inst, block);
-        let sources = if op == Op::Phi { &[] } else { callee.operands(inst) };
+        let sources = if callee.is_phi(inst) { &[] } else { callee.operands(inst) };
         let mut operands: SmallVec<[Value; 4]> =
             sources.iter().map(|&value| self.value(value).expect("a definition dominates its uses")).collect();
-        let mut targets = if op == Op::Phi { &[] } else { callee.targets(inst) };
+        let mut targets = if callee.is_phi(inst) { &[] } else { callee.targets(inst) };
         if operands.first().is_some_and(|first| first.is_constant()) {
             let chosen = || {
                 f.cx.as_int(operands[0]).filter(|_| op == Op::Select).map(|condition| operands[2 - condition as usize])

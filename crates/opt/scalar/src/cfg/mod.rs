@@ -11,9 +11,8 @@ pub use common_code::merge_stores;
 pub(crate) use common_code::must_precede_return;
 pub use tails::merge_tails;
 
-use lanewright_ir::{Block, EntityMap, Op};
+use lanewright_ir::{Block, Body, EntityMap, Op};
 use lanewright_transform::Editor;
-use smallvec::SmallVec;
 
 /// How many of a block's phis, or of its predecessors, are looked at again after a change.
 const NEARBY: usize = 8;
@@ -54,9 +53,11 @@ fn simplify_block(f: &mut Editor, block: Block, edges_seen: &mut usize) -> bool 
     }
     let mut has_changed = false;
     let has_new_edges = std::mem::replace(edges_seen, f.predecessors(block).len()) != f.predecessors(block).len();
-    let phis: SmallVec<[_; 8]> = f.phis(block).take(if has_new_edges { usize::MAX } else { NEARBY }).collect();
-    for phi in phis {
-        if let Some(value) = Some(phi).filter(|&phi| f.is_placed(phi)).and_then(|phi| f.only_incoming(phi)) {
+    let mut cursor = f.first_inst(block);
+    for _ in 0..if has_new_edges { usize::MAX } else { NEARBY } {
+        let Some(phi) = cursor.filter(|&inst| f.is_phi(inst)) else { break };
+        cursor = f.next_inst(phi);
+        if let Some(value) = f.only_incoming(phi) {
             f.body.replace(phi, value);
             has_changed = true;
         }
@@ -69,6 +70,10 @@ fn simplify_block(f: &mut Editor, block: Block, edges_seen: &mut usize) -> bool 
     rewrites_for(f.op(f.terminator(block))).iter().any(|rewrite| rewrite(f, block)) || has_changed
 }
 
+fn neighbours(body: &Body, block: Block) -> impl Iterator<Item = Block> {
+    body.predecessors(block).iter().take(NEARBY).chain(body.successors(block)).copied()
+}
+
 pub fn simplify_cfg(f: &mut Editor) {
     unreachable::end_blocks_early(f);
     unreachable::cut_edges_to_faults(f);
@@ -76,16 +81,14 @@ pub fn simplify_cfg(f: &mut Editor) {
     let mut work: Vec<Block> = f.dominators().order().iter().rev().copied().collect();
     let mut is_listed = EntityMap::filled(f.block_bound(), true);
     let mut edges_seen: EntityMap<Block, usize> = EntityMap::with_len(f.block_bound());
-    let mut fuel = FIRST_FUEL + FUEL_PER_BLOCK * work.len();
+    let (mut fuel, mut old_neighbours) = (FIRST_FUEL + FUEL_PER_BLOCK * work.len(), Vec::new());
     while let Some(block) = work.pop().filter(|_| fuel > 0) {
         is_listed[block] = false;
         if !f.has_block(block) {
             continue;
         }
-        let neighbours = |f: &Editor| -> SmallVec<[Block; 8]> {
-            f.predecessors(block).iter().take(NEARBY).chain(f.successors(block)).copied().collect()
-        };
-        let old_neighbours = neighbours(f);
+        old_neighbours.clear();
+        neighbours(f, block).for_each(|near| old_neighbours.push(near));
         if simplify_block(f, block, &mut edges_seen[block]) {
             fuel -= 1;
             // A diamond is flattened from its head, which may be two steps back.
@@ -93,9 +96,8 @@ pub fn simplify_cfg(f: &mut Editor) {
                 .iter()
                 .filter(|&&near| f.has_block(near))
                 .filter_map(|&near| f.predecessors(near).first());
-            let again: SmallVec<[Block; 16]> =
-                heads.copied().chain(old_neighbours.iter().copied()).chain(neighbours(f)).chain([block]).collect();
-            work.extend(again.into_iter().filter(|&near| !std::mem::replace(&mut is_listed[near], true)));
+            let again = heads.chain(&old_neighbours).copied().chain(neighbours(f, block)).chain([block]);
+            again.filter(|&near| !std::mem::replace(&mut is_listed[near], true)).for_each(|near| work.push(near));
         }
     }
     f.remove_unreachable_blocks();

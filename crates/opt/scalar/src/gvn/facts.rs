@@ -1,10 +1,12 @@
 //! What the branches and assumptions above an instruction say about its operands.
 
 use lanewright_analysis::{DominatorTree, Range};
-use lanewright_ir::{AttrKind, BinOp, Block, CastOp, Flags, Inst, IntPred, Intrinsic, Op, Type, Value};
+use lanewright_ir::{
+    AttrKind, BinOp, Block, CastOp, EntityMap, Flags, Inst, IntPred, Intrinsic, Op, Type, Value, ValueKind,
+};
 use lanewright_transform::Editor;
-use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
+use std::num::NonZeroU32;
 
 /// How many of the latest facts about a value are looked at.
 const MAX_FACTS: usize = 6;
@@ -22,9 +24,23 @@ enum Claim {
     Tested(Value, bool),
 }
 
-/// Each claim holds in the blocks that its block dominates.
-#[derive(Default)]
-pub(super) struct Facts(FxHashMap<Value, SmallVec<[(Block, Claim); 2]>>);
+/// A claim, which holds in the blocks that its block dominates.
+struct Fact {
+    block: Block,
+    claim: Claim,
+    /// The one before it about the same value.
+    earlier: Option<FactNumber>,
+}
+
+/// A place in the list of facts, counted from 1.
+type FactNumber = NonZeroU32;
+
+/// A stack of facts for each value.
+pub(super) struct Facts {
+    all: Vec<Fact>,
+    latest_of_inst: EntityMap<Inst, Option<FactNumber>>,
+    latest_of_argument: Vec<Option<FactNumber>>,
+}
 
 /// Whether `value` is a constant that can stand for whatever equals it. Equal pointers may differ in what they may
 /// access, unless they are null or lie within a constant, past its start.
@@ -60,20 +76,41 @@ fn was_accessed(f: &Editor, dominators: &DominatorTree, pointer: Value, block: B
 }
 
 impl Facts {
-    fn add(&mut self, dominators: &DominatorTree, subject: Value, block: Block, claim: Claim) {
-        if !subject.is_constant() {
-            let claims = self.0.entry(subject).or_default();
-            // The walk has left for good the blocks that do not dominate this one.
-            while claims.last().is_some_and(|last| !dominators.dominates(last.0, block)) {
-                claims.pop();
-            }
-            claims.push((block, claim));
-        }
+    pub fn new(f: &Editor) -> Facts {
+        let latest_of_argument = vec![None; f.argument_count()];
+        Facts { all: Vec::new(), latest_of_inst: EntityMap::with_len(f.inst_bound()), latest_of_argument }
     }
 
+    /// The latest first.
+    #[inline]
+    fn about(&self, subject: Value) -> impl Iterator<Item = (FactNumber, &Fact)> {
+        let mut next = match subject.kind() {
+            ValueKind::Inst(inst) => self.latest_of_inst[inst],
+            ValueKind::Argument(index) => self.latest_of_argument[index],
+            ValueKind::Constant(_) => None,
+        };
+        std::iter::from_fn(move || {
+            let fact = &self.all[next?.get() as usize - 1];
+            Some((std::mem::replace(&mut next, fact.earlier)?, fact))
+        })
+    }
+
+    fn add(&mut self, dominators: &DominatorTree, subject: Value, block: Block, claim: Claim) {
+        // The walk has left for good the blocks that do not dominate this one.
+        let earlier = self.about(subject).find(|(_, fact)| dominators.dominates(fact.block, block)).map(|kept| kept.0);
+        let latest = match subject.kind() {
+            ValueKind::Inst(inst) => &mut self.latest_of_inst[inst],
+            ValueKind::Argument(index) => &mut self.latest_of_argument[index],
+            ValueKind::Constant(_) => return,
+        };
+        self.all.push(Fact { block, claim, earlier });
+        *latest = FactNumber::new(self.all.len() as u32);
+    }
+
+    #[inline]
     fn claims(&self, dominators: &DominatorTree, subject: Value, block: Block) -> impl Iterator<Item = Claim> {
-        let claims = self.0.get(&subject).into_iter().flat_map(|claims| claims.iter().rev().take(MAX_FACTS));
-        claims.filter(move |claim| dominators.dominates(claim.0, block)).map(|claim| claim.1)
+        let facts = self.about(subject).take(MAX_FACTS).map(|(_, fact)| fact);
+        facts.filter(move |fact| dominators.dominates(fact.block, block)).map(|fact| fact.claim)
     }
 
     fn learn(&mut self, f: &Editor, dominators: &DominatorTree, block: Block, condition: Value, holds: bool) {
@@ -190,7 +227,7 @@ impl Facts {
             return self.learn(f, dominators, block, f.operand(inst, 0), true);
         }
         // An assumption in this block, or in one that a phi's back edge comes from, has not been passed yet.
-        if self.0.is_empty() || f.is_phi(inst) {
+        if self.all.is_empty() || f.is_phi(inst) {
             return;
         }
         for index in 0..f.operands(inst).len() {

@@ -105,7 +105,7 @@ fn run(f: &mut Editor, reach: Reach) {
     }
     f.remove_unreachable_blocks();
     let dominators = f.dominators();
-    let (mut expressions, mut facts) = (Expressions::default(), Facts::default());
+    let (mut expressions, mut facts) = (Expressions::default(), Facts::new(f));
     let mut costly = costly::Costly::default();
     expressions.0.reserve(f.inst_count());
     let mut loads = (reach != Reach::Conditions).then(|| Loads::new(f, reach == Reach::Global));
