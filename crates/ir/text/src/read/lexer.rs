@@ -190,27 +190,26 @@ fn number(source: &[u8], start: usize) -> (Kind, usize) {
 
 /// The offset after the bracket that closes the one at `open`, or the end of the file. Makes no tokens.
 pub fn skip_brackets(source: &[u8], open: usize) -> usize {
-    const STRIDE: usize = 16;
     let (opening, closing) = match source[open] {
         b'(' => (b'(', b')'),
         b'[' => (b'[', b']'),
         _ => (b'{', b'}'),
     };
-    let matters = |byte: u8| (byte == opening) | (byte == closing) | (byte == b'"') | (byte == b';') | (byte == b'/');
-    // With no early exit this is a few vector instructions.
-    let is_plain = |bytes: &[u8; STRIDE]| !bytes.iter().fold(false, |found, &byte| found | matters(byte));
-    let (mut at, mut depth) = (open + 1, 1usize);
+    let (mut at, mut depth, mut bracket) = (open + 1, 1usize, open);
     while depth > 0 {
-        while source.get(at..).and_then(<[u8]>::first_chunk).is_some_and(is_plain) {
-            at += STRIDE;
+        if bracket < at {
+            let Some(offset) = source.get(at..).and_then(|rest| memchr::memchr2(opening, closing, rest)) else {
+                return source.len();
+            };
+            bracket = at + offset;
         }
-        at = skip_while(source, at, |byte| !matters(byte));
-        match source.get(at) {
-            None => return source.len(),
-            Some(b'"') => at = find(source, at + 1, b'"'),
-            Some(b';' | b'/') => at = comment_end(source, at).map_or(at, |end| end - 1),
-            Some(b'{' | b'(' | b'[') => depth += 1,
-            Some(_) => depth -= 1,
+        // A string or a comment may hide it.
+        at = memchr::memchr3(b'"', b';', b'/', &source[at..bracket]).map_or(bracket, |offset| at + offset);
+        match source[at] {
+            b'"' => at = find(source, at + 1, b'"'),
+            b';' | b'/' => at = comment_end(source, at).map_or(at, |end| end - 1),
+            byte if byte == opening => depth += 1,
+            _ => depth -= 1,
         }
         at += 1;
     }
