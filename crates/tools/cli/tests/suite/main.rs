@@ -3,6 +3,7 @@
 //! `cargo test --test suite -- WORD` runs the trials whose names hold `WORD`. Trials named `peers/...` need more than
 //! Rust and a C compiler, so they are ignored unless `--ignored` is given.
 
+mod allocation;
 mod array_loops;
 #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
 mod backends;
@@ -49,6 +50,7 @@ fn main() {
     let topics = [
         #[cfg(all(target_arch = "x86_64", target_os = "linux"))]
         backends::trials,
+        allocation::trials,
         array_loops::trials,
         bitcode::trials,
         builds::trials,
