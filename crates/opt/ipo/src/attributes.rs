@@ -122,19 +122,23 @@ fn is_fresh(f: View, result: Value) -> bool {
 
 /// Nothing if there is nothing new to say, or if another definition may run in this one's place.
 pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
-    let (dominators, view, cx) = (f.dominators(), f.view(), f.cx);
     if !f.globals.is_exact(f.id)
         || [AttrKind::Naked, AttrKind::OptNone, AttrKind::PresplitCoroutine, AttrKind::ReturnsTwice]
             .iter()
-            .any(|&kind| view.has_attr(kind))
+            .any(|&kind| f.view().has_attr(kind))
     {
         return None;
     }
+    let (dominators, view, cx) = (f.dominators(), f.view(), f.cx);
     let mut attrs = view.info().attrs.clone();
     let (mut effects, mut unwinds, mut continues, mut returned, mut is_leaf) =
         (MemoryEffects::NONE, false, true, Vec::new(), true);
     let (mut callees_progress, mut recursions) = (true, Vec::new());
     for inst in dominators.order().iter().flat_map(|&block| f.insts(block)) {
+        if matches!(f.op(inst), Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Gep(_) | Op::Phi | Op::Br | Op::CondBr)
+        {
+            continue;
+        }
         if is_plain_recursion(f, inst) {
             recursions.push(inst);
         } else {

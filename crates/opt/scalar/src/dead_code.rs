@@ -11,16 +11,22 @@ pub fn remove_unused(f: &mut Editor) {
 
 /// `adce`: also cycles of instructions that only use each other.
 pub fn remove_dead_code(f: &mut Editor) {
-    let insts = f.inst_list();
+    let mut insts = f.inst_list();
     let mut is_live: EntityMap<Inst, bool> = EntityMap::with_len(f.inst_bound());
-    let mut work: Vec<Inst> = insts.iter().copied().filter(|&inst| f.view().has_side_effects(inst)).collect();
-    work.iter().for_each(|&inst| is_live[inst] = true);
-    while let Some(inst) = work.pop() {
-        let operands = f.operands(inst).iter().filter_map(|operand| operand.as_inst());
-        work.extend(operands.filter(|&operand| !std::mem::replace(&mut is_live[operand], true)));
+    let (mut work, mut dead) = (Vec::new(), Vec::new());
+    // From the last, so that most instructions are known to be live before anything asks for their effects.
+    for &root in insts.iter().rev() {
+        if !is_live[root] && f.view().has_side_effects(root) {
+            is_live[root] = true;
+            work.push(root);
+        }
+        while let Some(inst) = work.pop() {
+            let operands = f.operands(inst).iter().filter_map(|operand| operand.as_inst());
+            operands.filter(|&operand| !std::mem::replace(&mut is_live[operand], true)).for_each(|new| work.push(new));
+        }
     }
-    let (live, mut dead): (Vec<Inst>, Vec<Inst>) = insts.into_iter().partition(|&inst| is_live[inst]);
-    dead.extend(idle_declarations(f, &live));
+    dead.extend(insts.extract_if(.., |inst| !is_live[*inst]));
+    dead.extend(idle_declarations(f, &insts));
     f.body.erase_all(&dead);
 }
 

@@ -1,8 +1,7 @@
 //! Rebuilds a body without what was erased, in the order of its instructions.
 
 use super::{Body, Position};
-use crate::{Block, Entity, EntityMap, Inst, Op, Type, Value};
-use smallvec::SmallVec;
+use crate::{Block, Entity, EntityMap, Inst, Type, Value};
 
 impl Body {
     /// If much has been erased, renumbers the instructions, and the blocks unless a `blockaddress` names one. Every
@@ -40,22 +39,21 @@ impl Body {
                 .as_inst()
                 .map_or(value, |inst| values[inst].unwrap_or_else(|| self.cx.poison(self.type_of(inst)).into()))
         };
+        let (mut targets, mut operands) = (Vec::new(), Vec::new());
         // An operand may come later than its user, so all instructions exist before any has operands.
         for &inst in &insts {
             let copy = new.create_like(Some(self), inst, &[]);
-            if self.op(inst) == Op::Phi || !self.targets(inst).is_empty() {
-                new.set_targets(
-                    copy,
-                    &SmallVec::<[Block; 4]>::from_iter(self.targets(inst).iter().map(|&block| blocks[block])),
-                );
+            if self.is_phi(inst) || !self.targets(inst).is_empty() {
+                targets.clear();
+                targets.extend(self.targets(inst).iter().map(|&block| blocks[block]));
+                new.set_targets(copy, &targets);
             }
             new.place(copy, Position::End(blocks[self.block_of(inst)]));
         }
         for (index, &inst) in insts.iter().enumerate() {
-            new.set_operands(
-                Inst::new(index),
-                &SmallVec::<[Value; 4]>::from_iter(self.operands(inst).iter().map(|&value| renamed(value))),
-            );
+            operands.clear();
+            operands.extend(self.operands(inst).iter().map(|&value| renamed(value)));
+            new.set_operands(Inst::new(index), &operands);
             self.debug_records(inst)
                 .iter()
                 .for_each(|record| new.add_debug_record(Position::Before(Inst::new(index)), record.clone()));

@@ -27,7 +27,9 @@ use smallvec::SmallVec;
 /// The module as text that LLVM of the given major version reads.
 pub fn print(module: &Module, llvm_version: u32) -> String {
     let mut printer = Printer::new(&module.cx, &module.globals, Some(&module.bodies), llvm_version);
-    printer.out.reserve(module.bodies.iter().map(|(_, body)| 48 * body.inst_count()).sum());
+    // Room that stays unused is never touched, whereas growing copies everything.
+    let code = module.bodies.iter().map(|(_, body)| 96 * body.inst_count());
+    printer.out.reserve(code.chain(module.assembly.iter().map(|&line| 2 * module.cx.name_bytes(line).len())).sum());
     printer.module(module);
     printer.out
 }

@@ -54,13 +54,17 @@ impl Piece for Block {
 impl Printer<'_> {
     /// Writes the bytes for which `is_plain` holds as they are, and the others in hexadecimal.
     pub(super) fn escaped(&mut self, bytes: &[u8], is_plain: impl Fn(u8) -> bool) {
-        let digit = |nibble: u8| char::from(b"0123456789ABCDEF"[usize::from(nibble)]);
-        for &byte in bytes {
-            if is_plain(byte) {
-                self.out.push(char::from(byte & 0x7f));
-            } else {
-                self.out.extend(['\\', digit(byte >> 4), digit(byte & 15)]);
+        const BATCH: usize = 64;
+        let digit = |nibble: u8| b"0123456789ABCDEF"[usize::from(nibble)];
+        // Binary data has no pattern that a branch could learn, so each byte is written as if it needed three.
+        for batch in bytes.chunks(BATCH) {
+            let (mut text, mut length) = ([0; 3 * BATCH], 0);
+            for &byte in batch {
+                let (first, count) = std::hint::select_unpredictable(is_plain(byte), (byte, 1), (b'\\', 3));
+                text[length..][..3].copy_from_slice(&[first, digit(byte >> 4), digit(byte & 15)]);
+                length += count;
             }
+            self.out.push_str(str::from_utf8(&text[..length]).expect("plain bytes are ASCII"));
         }
     }
 

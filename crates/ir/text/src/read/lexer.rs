@@ -222,18 +222,16 @@ pub fn unescape(text: &[u8]) -> std::borrow::Cow<'_, [u8]> {
     }
     let (mut bytes, mut rest) = (Vec::with_capacity(text.len()), text);
     let digit = |byte: u8| char::from(byte).to_digit(16).unwrap_or(0) as u8;
-    while let Some(at) = memchr::memchr(b'\\', rest) {
-        bytes.extend_from_slice(rest.split_off(..at).unwrap_or_default());
+    while let Some(&first) = rest.first() {
         let (byte, length) = match *rest {
-            [b'\\', b'\\', ..] => (b'\\', 2),
+            [b'\\', b'\\', ..] => (first, 2),
             [b'\\', high, low, ..] if high.is_ascii_hexdigit() && low.is_ascii_hexdigit() => {
                 (digit(high) << 4 | digit(low), 3)
             }
-            _ => (b'\\', 1),
+            _ => (first, 1),
         };
         bytes.push(byte);
         rest = &rest[length..];
     }
-    bytes.extend_from_slice(rest);
     bytes.into()
 }
