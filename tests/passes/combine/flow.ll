@@ -205,6 +205,26 @@ done:
 }
 ; -----
 ; passes: instcombine
+; One ordering that comes from elsewhere takes the test that the phi had.
+; CHECK-NOT: @llvm.ucmp
+; CHECK: icmp slt i8 %second, 0
+; CHECK: phi i1
+declare i8 @compare_rest()
+define i1 @f(i32 %a, i32 %b) {
+entry:
+  %first = call i8 @llvm.ucmp.i8.i32(i32 %a, i32 %b)
+  %is.tie = icmp eq i32 %a, %b
+  br i1 %is.tie, label %tie, label %done
+tie:
+  %second = call i8 @compare_rest()
+  br label %done
+done:
+  %order = phi i8 [ %first, %entry ], [ %second, %tie ]
+  %is.less = icmp slt i8 %order, 0
+  ret i1 %is.less
+}
+; -----
+; passes: instcombine
 ; Round the loop the step is 1. The exit keeps its own.
 ; CHECK: %next = add i32 %i, %step
 ; CHECK-NEXT: add i32 %i, 1

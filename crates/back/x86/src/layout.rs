@@ -143,3 +143,11 @@ pub(crate) fn lay_out(mut code: Code, mut pieces: Vec<Piece>) -> Code {
     }
     Code { bytes, ..code }
 }
+
+#[test]
+fn a_loop_is_aligned_by_three_instructions_at_most() {
+    let piece = |label: usize| Piece { label, bytes: label..label + 1, exit: Exit::None, is_aligned: label == 1 };
+    let code = lay_out(Code { bytes: vec![0x50, 0x58], ..Code::default() }, vec![piece(0), piece(1)]);
+    assert_eq!(code.bytes, [&[0x50], NOPS[11], NOPS[11], NOPS[9], &[0x58]].concat());
+    assert!(NOPS.iter().enumerate().all(|(length, nop)| nop.len() == length));
+}

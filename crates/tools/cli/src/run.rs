@@ -147,6 +147,9 @@ fn exit_code(status: ExitStatus) -> ExitCode {
     #[cfg(unix)]
     if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
         tell(&format!("lanewright: the program ended with {status}\n"));
+        if signal == libc::SIGILL {
+            tell("note: it ran into a trap, or this CPU lacks the instructions of its `--target`\n");
+        }
         return ExitCode::from(128 + signal as u8);
     }
     ExitCode::from(status.code().unwrap_or(1) as u8)

@@ -342,5 +342,8 @@ fn run_says_how_the_program_ended(scratch: &Scratch) -> Outcome {
     scratch.write("a.ispc", "export uniform int main(uniform int count) { assert(count == 5); return 0; }");
     let [output, errors] = expect_status(&mut scratch.command("lanewright run a.ispc"), 134)?;
     contains(&output, "Assertion failed: count == 5")?;
-    contains(&errors, "the program ended with signal")
+    contains(&errors, "the program ended with signal")?;
+    let illegal = r#"extern "C" uniform int raise(uniform int); export uniform int main() { return raise(4); }"#;
+    scratch.write("b.ispc", illegal);
+    contains(&expect_status(&mut scratch.command("lanewright run b.ispc"), 132)?[1], "this CPU lacks")
 }
