@@ -14,6 +14,7 @@ pub fn trials() -> Vec<Trial> {
         library_functions_take_quicker_forms,
         a_crowded_loop_starts_with_room,
         inner_loops_share_their_constants,
+        only_the_gather_computes_its_indices,
         llvm_gets_what_it_would_not_find,
     ];
     let peers: &[Scenario] = named![assembly_is_the_same_program, gdb_shows_inlined_frames];
@@ -173,6 +174,7 @@ const PATTERNS: &[(&str, &str, &str)] = &[
     ("avx2", "i = j > k ? i : i + 1;", "!vblendvps"),
     ("avx2", "i = ints[4 * programIndex] * ints[4 * programIndex + 1] + ints[4 * programIndex + 3];", "!vpermd"),
     ("avx512skx-x8", "i = shuffle((int16)j, k);", "vpermw"),
+    ("avx2", "uniform float<4> v = *(uniform float<4> *uniform)floats; a = (v * v).y;", "!vinsertf128"),
 ];
 
 /// Sixteen sums leave no register for a product. Those that wait longest stay in memory from round to round.
@@ -192,6 +194,17 @@ fn a_crowded_loop_starts_with_room(scratch: &Scratch) -> Outcome {
     let text = scratch.command(compile).succeeds()?;
     let start = text.split_once("mulps").and_then(|(before, _)| before.rsplit_once(":\n"));
     assert!(start.is_some_and(|(_, start)| start.contains("pshufd") && !start.contains("[rsp")), "{text}");
+    Ok(())
+}
+
+/// The usual path, where the unsigned index does not wrap, is one load.
+fn only_the_gather_computes_its_indices(scratch: &Scratch) -> Outcome {
+    let source = "export void f(varying float *uniform x, uniform float y[], uniform unsigned int first) {
+    x[0] = y[first + programIndex];
+}";
+    scratch.write("a.ispc", source);
+    let text = scratch.command("lanewright a.ispc --woff --backend=own --target=avx2 --emit-asm -o -").succeeds()?;
+    assert!(text.split_once("vpaddd").is_some_and(|(before, _)| before.contains("ret")), "{text}");
     Ok(())
 }
 

@@ -19,6 +19,7 @@ pub fn trials() -> Vec<Trial> {
             old_ir_compiles_and_runs,
             intrinsics_that_cannot_be_lowered_are_named,
             every_architecture_compiles,
+            many_branches_are_not_copied_to_free_an_array,
         ],
     )
 }
@@ -170,4 +171,35 @@ fn every_architecture_compiles(scratch: &Scratch) -> Outcome {
     }
     scratch.write("b.ll", format!("target triple = \"aarch64-unknown-linux-gnu\"\n{OLD_PROGRAM}"));
     contains(&scratch.command("lanewright b.ll --emit-asm -o -").succeeds()?, "adrp")
+}
+
+fn many_branches_are_not_copied_to_free_an_array(scratch: &Scratch) -> Outcome {
+    for (ways, copies) in [(14, 6), (15, 1)] {
+        let cases = String::from_iter((0..ways).map(|way| format!("i32 {way}, label %way{way} ")));
+        let arm = |way| format!("way{way}:\n  store volatile i32 {way}, ptr %p\n  br label %foot\n");
+        let arms = String::from_iter((0..ways).map(arm));
+        let function = format!(
+            "define void @f([6 x i32] %all, ptr %p) {{
+entry:
+  %array = alloca [6 x i32]
+  store [6 x i32] %all, ptr %array
+  br label %loop
+loop:
+  %i = phi i64 [ 0, %entry ], [ %next, %foot ]
+  %at = getelementptr inbounds i32, ptr %array, i64 %i
+  %x = load i32, ptr %at
+  switch i32 %x, label %foot [ {cases}]
+{arms}foot:
+  %next = add nuw nsw i64 %i, 1
+  %more = icmp ult i64 %next, 6
+  br i1 %more, label %loop, label %done
+done:
+  ret void
+}}"
+        );
+        scratch.write("a.ll", function);
+        let text = scratch.command("lanewright opt -S -passes=loop-unroll-full a.ll").succeeds()?;
+        assert_eq!(text.matches("switch").count(), copies, "{text}");
+    }
+    Ok(())
 }
