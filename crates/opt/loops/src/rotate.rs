@@ -26,6 +26,21 @@ fn is_better_last(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block) -> b
         && made_by(latch).any(|inst| matches!(f.op(inst), Op::Load(_) | Op::Call(_)) && f.block_of(inst) != header)
 }
 
+/// When size matters most: whether the copy of the test folds away, or unrolling or the SPMD passes need the loop rotated.
+fn is_worth_a_test(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block) -> bool {
+    const HINTS: [&str; 3] = ["llvm.loop.unroll.count", "llvm.loop.unroll.enable", "llvm.loop.unroll.full"];
+    let header = loops[id].header;
+    let starts_constant = |&side: &Value| match side.as_inst().filter(|&phi| f.is_phi(phi) && f.block_of(phi) == header)
+    {
+        Some(phi) => loops.entries(f, id, phi).is_some_and(|(start, _)| start.is_constant()),
+        None => side.is_constant(),
+    };
+    let test = f.definition(f.operand(f.terminator(header), 0));
+    matches!(test, Some((Op::ICmp(_), sides)) if sides.iter().all(starts_constant))
+        || f.gang().is_some()
+        || HINTS.iter().any(|hint| f.loop_hint(latch, hint).is_some())
+}
+
 /// The block after the header, if the header is a test that is worth moving to the foot.
 fn first_of_body(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block) -> Option<Block> {
     let header = loops[id].header;
@@ -36,7 +51,11 @@ fn first_of_body(f: &Editor, loops: &LoopForest, id: LoopId, latch: Block) -> Op
     {
         return None;
     }
-    let limit = if f.goal == Goal::LeastSize { MAX_TINY_HEADER_SIZE } else { MAX_HEADER_SIZE };
+    let limit = match f.goal {
+        Goal::LeastSize if is_worth_a_test(f, loops, id, latch) => MAX_TINY_HEADER_SIZE,
+        Goal::LeastSize => return None,
+        _ => MAX_HEADER_SIZE,
+    };
     if size_of_blocks(f.view(), &[header])? > limit || f.insts(header).any(|inst| f.view().is_alloca(inst.into())) {
         return None;
     }

@@ -4,10 +4,12 @@
 use lanewright_analysis::Interval;
 use lanewright_combine::fold_constants;
 use lanewright_ir::{BinOp, Block, Entity, EntityMap, Inst, IntPred, Op, Position, Value};
-use lanewright_transform::{Copies, Editor, size_of_inst};
+use lanewright_transform::{Copies, Editor, Goal, size_of_inst};
 use smallvec::SmallVec;
 
 const MAX_COPIED_SIZE: usize = 6;
+/// In its place, when size matters most.
+const MAX_COPIED_FOR_SIZE: usize = 1;
 /// How many branches above an edge are asked.
 const LOOK_UP: usize = 4;
 /// Added to `MAX_COPIED_SIZE`, for what threading saves.
@@ -217,7 +219,8 @@ fn is_landing_pad(f: &Editor, block: Block) -> bool {
 
 fn is_small(f: &Editor, block: Block) -> bool {
     let branch = f.terminator(block);
-    let budget = MAX_COPIED_SIZE + if f.op(branch) == Op::Switch { SWITCH_BONUS } else { BRANCH_BONUS };
+    let copied = if f.goal == Goal::LeastSize { MAX_COPIED_FOR_SIZE } else { MAX_COPIED_SIZE };
+    let budget = copied + if f.op(branch) == Op::Switch { SWITCH_BONUS } else { BRANCH_BONUS };
     let mut sizes = f.insts(block).filter(|&inst| inst != branch).map(|inst| {
         // A lifetime marker cannot take a phi of two `alloca`s.
         let is_pinned = (f.op(inst).is_pad() && !is_landing_pad(f, block)) || f.view().is_alloca(inst.into());

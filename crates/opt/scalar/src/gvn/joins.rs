@@ -8,7 +8,7 @@ use super::sources::{Found, Source};
 use super::translate::Edge;
 use lanewright_analysis::{Address, DominatorTree, Place, State};
 use lanewright_ir::{Block, Inst, Op, Position, Type, Value};
-use lanewright_transform::{Definitions, Editor};
+use lanewright_transform::{Definitions, Editor, Goal};
 use rustc_hash::FxHashMap;
 use smallvec::SmallVec;
 
@@ -203,7 +203,8 @@ impl Loads {
         if let Some(twin) = (f.op(end) == Op::CondBr).then(|| self.hoist_twin(f, search, edge, place)).flatten() {
             return Some(Source::Access(twin, 0));
         }
-        if f.op(end) != Op::Br || f.view().is_sanitized() {
+        // A load that moves up saves no bytes, and its phi may take some.
+        if f.op(end) != Op::Br || f.view().is_sanitized() || f.goal == Goal::LeastSize {
             return None;
         }
         let address = edge.translate(f, search.pointer, true)?;
