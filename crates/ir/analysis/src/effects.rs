@@ -16,6 +16,12 @@ const MAX_FIELDS: usize = 32;
 const PROMISES: [Name; 4] = [Name::RANGE, Name::NONNULL, Name::ALIGN, Name::NOUNDEF];
 
 impl<'a> View<'a> {
+    /// A shortcut for walks: the commonest instructions that touch no memory, call nothing and stay in the function.
+    #[inline]
+    pub fn is_plainly_inert(self, inst: Inst) -> bool {
+        matches!(self.op(inst), Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Gep(_) | Op::Phi | Op::Br | Op::CondBr)
+    }
+
     /// What a call of any kind may do to memory.
     pub fn call_effects(self, call: Inst) -> MemoryEffects {
         let on_arguments = |effect| MemoryEffects::only(MemoryEffects::ARGUMENTS, effect);

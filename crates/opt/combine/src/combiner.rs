@@ -50,9 +50,9 @@ fn folds_for(op: Op) -> &'static [Fold] {
             vectors::sink_shuffles,
         ],
         Op::Binary(And | Or) => &[
-            comparisons::join, comparisons::join_past_others, comparisons::join_floats, demanded_bits::prune, facts::decide_bits, selects::into_arms,
-            phis::into_incoming, vectors::sink_shuffles, integers::tighten, reversals::recognize,
-            vectors::split_lane_index,
+            comparisons::join, comparisons::join_past_others, comparisons::join_floats, demanded_bits::prune,
+            facts::decide_bits, selects::into_arms, phis::into_incoming, vectors::sink_shuffles, integers::tighten,
+            reversals::recognize, vectors::split_lane_index,
         ],
         Op::Binary(Shl | LShr | AShr) => &[
             demanded_bits::prune, selects::into_arms, phis::into_incoming, vectors::sink_shuffles, integers::tighten,

@@ -135,8 +135,7 @@ pub fn deduce_attributes(f: &mut Editor, graph: &CallGraph) -> Option<Deduced> {
         (MemoryEffects::NONE, false, true, Vec::new(), true);
     let (mut callees_progress, mut recursions) = (true, Vec::new());
     for inst in dominators.order().iter().flat_map(|&block| f.insts(block)) {
-        if matches!(f.op(inst), Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Gep(_) | Op::Phi | Op::Br | Op::CondBr)
-        {
+        if view.is_plainly_inert(inst) {
             continue;
         }
         if is_plain_recursion(f, inst) {

@@ -71,10 +71,7 @@ impl MemorySsa {
             let mut list = List::default();
             for (index, inst) in f.insts(block).enumerate() {
                 order.append(inst, index);
-                if matches!(
-                    f.op(inst),
-                    Op::Binary(_) | Op::Cast(_) | Op::ICmp(_) | Op::Gep(_) | Op::Phi | Op::Br | Op::CondBr
-                ) {
+                if f.is_plainly_inert(inst) {
                     continue;
                 }
                 returns_twice |= f.returns_twice(inst);
