@@ -119,9 +119,13 @@ pub fn bitcode(bytes: &[u8]) {
 
 #[cfg(feature = "optimizer")]
 fn optimize(mut module: Module) {
-    lanewright_pipeline::optimize(&mut module, lanewright_pipeline::Level::O2, &Default::default())
-        .unwrap_or_else(|error| panic!("{error:?}"));
-    verify_module(&module).unwrap_or_else(|error| panic!("the optimized module is invalid: {error}"));
+    use lanewright_pipeline::{Failure, Level};
+    match lanewright_pipeline::optimize(&mut module, Level::O2, &Default::default()) {
+        Ok(_) => verify_module(&module).unwrap_or_else(|error| panic!("the optimized module is invalid: {error}")),
+        // A clear refusal is the right answer to what we do not support.
+        Err(Failure::Unsupported(_)) => {}
+        Err(Failure::Fault(fault)) => panic!("{fault}"),
+    }
 }
 
 #[cfg(not(feature = "optimizer"))]
