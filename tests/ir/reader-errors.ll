@@ -94,3 +94,28 @@ define void @f(<vscale x 4 x i8> %s) {
   %r = shufflevector <vscale x 4 x i8> %s, <vscale x 4 x i8> poison, <2 x i32> <i32 2, i32 poison>
   ret void
 }
+; -----
+; ERROR: an intrinsic cannot be defined
+define i8 @llvm.ctpop(i8 %x) {
+  ret i8 %x
+}
+; -----
+; ERROR: an intrinsic cannot be defined
+define i8 @llvm.dbg.value(i8 %x) {
+  ret i8 %x
+}
+; -----
+; ERROR: an intrinsic cannot be defined
+define i8 @llvm.ctpop.i8(i8 %x) {
+  ret i8 %x
+}
+; -----
+; ERROR: an intrinsic cannot be defined
+define i1 @llvm.coro.end(ptr %frame, i1 %unwinds) {
+  ret i1 %unwinds
+}
+; -----
+; ERROR: an intrinsic cannot be defined
+define i8 @lanewright.permute(i8 %x) {
+  ret i8 %x
+}

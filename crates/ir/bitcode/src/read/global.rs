@@ -9,6 +9,7 @@ use crate::format::{
 };
 use crate::{Fallible, damage, require, unsupported};
 use lanewright_ir::{Align, Constant, FunctionInfo, Global, GlobalId, GlobalKind, Linkage, Name, Variable, Visibility};
+use lanewright_text::upgrade::is_intrinsic_name;
 use rustc_hash::{FxHashMap, FxHashSet};
 use smallvec::SmallVec;
 
@@ -189,7 +190,7 @@ impl Reader<'_> {
         global.dso_local = record.take()? != 0;
         global.address_space = record.narrow()?;
         global.partition = self.symbol_name(record)?;
-        if info.is_defined && self.cx.name_bytes(name).starts_with(b"llvm.") {
+        if info.is_defined && is_intrinsic_name(self.cx.name_bytes(name)) {
             return Err(unsupported("a definition of an intrinsic"));
         }
         Ok(Global { kind: GlobalKind::Function(info), ..global })

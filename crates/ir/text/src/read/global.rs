@@ -276,8 +276,11 @@ impl<'a> Reader<'a> {
         let start = self.token.start;
         let result = self.any_type()?.ty;
         self.check_result_type(result, start)?;
-        let id = self.global_id()?;
+        let (name_start, id) = (self.token.start, self.global_id()?);
         global.name = self.module.globals[id].name;
+        if is_definition && crate::upgrade::is_intrinsic_name(self.cx.name_bytes(global.name)) {
+            return fail(name_start, "an intrinsic cannot be defined");
+        }
         let mut arguments = Vec::new();
         global.ty = self.parameters(result, &mut info, &mut arguments)?;
         global.unnamed_address = self.keyword(UnnamedAddress::from_keyword).unwrap_or(global.unnamed_address);

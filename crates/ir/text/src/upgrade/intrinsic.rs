@@ -44,6 +44,12 @@ fn modelled(name: &str) -> Option<Intrinsic> {
     }
 }
 
+/// Whether a function of this name can only be declared. The upgrades replace such functions, and would lose a body.
+pub fn is_intrinsic_name(name: &[u8]) -> bool {
+    name.starts_with(b"llvm.")
+        || (name.starts_with(b"lanewright.") && str::from_utf8(name).ok().and_then(modelled).is_some())
+}
+
 /// Finds the declarations of the intrinsics that we model.
 pub fn declarations(module: &mut Module) -> FxHashMap<GlobalId, Intrinsic> {
     let ids: Vec<GlobalId> = module.globals.ids().collect();
@@ -54,7 +60,7 @@ pub fn declarations(module: &mut Module) -> FxHashMap<GlobalId, Intrinsic> {
 pub fn declaration(module: &mut Module, id: GlobalId) -> Option<Intrinsic> {
     let (cx, global) = (module.cx.clone(), &module.globals[id]);
     let name = cx.name_bytes(global.name);
-    if !(name.starts_with(b"llvm.") || name.starts_with(b"lanewright.")) || global.function().is_none() {
+    if !is_intrinsic_name(name) || global.function().is_none() {
         return None;
     }
     let name = str::from_utf8(name).ok()?;

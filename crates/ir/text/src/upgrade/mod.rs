@@ -14,8 +14,8 @@ pub use debug_info::{DebugInfo, field_label, is_node_kind};
 pub use exception::{exception_type, exceptions};
 pub use expression::Expressions;
 pub use intrinsic::{
-    Argument, Arguments, asm_labels, declaration, declarations, element_types, intrinsic_arguments, lifetimes,
-    split_assumption,
+    Argument, Arguments, asm_labels, declaration, declarations, element_types, intrinsic_arguments, is_intrinsic_name,
+    lifetimes, split_assumption,
 };
 
 use crate::Parsed;
